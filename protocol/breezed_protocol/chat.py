@@ -1,0 +1,213 @@
+"""Requests and replies about turns and sessions."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from ._base import Mode, ThinkingLevel, Widgets, Wire
+from .frames import Queue
+from .parts import Answer, Citation, Message, Source
+
+Count = Annotated[int, Meta(ge=0, le=1_000_000_000)]
+
+
+class Problem(Wire):
+    message: str
+    ok: bool | None = None
+
+
+class Ok(Wire):
+    ok: bool
+    session_id: str | None = None
+
+
+class ModelRef(Wire):
+    provider: str
+    id: str
+    thinking_level: ThinkingLevel | None = None
+
+
+class SessionRef(Wire, kw_only=True):
+    session_id: str | None = None
+    session_file: str | None = None
+
+
+class Attachment(Wire):
+    name: str
+    media_type: str = ""
+    data: bytes | None = None
+    path: str | None = None  # A workspace file, in place of `data`.
+
+
+class ChatRequest(SessionRef):
+    message: str
+    cwd: str | None = None
+    model: str | ModelRef | None = None
+    thinking_level: ThinkingLevel | None = None
+    mode: Mode = "agent"
+    plan_action: Literal["execute", "refine"] | None = None
+    streaming_behavior: Literal["steer", "followUp"] = "followUp"
+    web_search: bool | None = None
+    widgets: Widgets | None = None
+    attachments: list[Attachment] = []
+    replaces: str | None = None  # A user message: this one starts a branch beside it.
+
+
+class QuestionRequest(SessionRef):
+    tool_call_id: str
+    answer: Answer
+
+
+class QuestionReply(Wire):
+    ok: bool
+    message: str | None = None
+    plan_action: Literal["execute", "refine"] | None = None
+
+
+class NewRequest(Wire):
+    cwd: str | None = None
+    model: str | ModelRef | None = None
+    thinking_level: ThinkingLevel | None = None
+
+
+class PinRequest(SessionRef):
+    model: ModelRef
+
+
+class Session(Wire):
+    session_id: str
+    session_file: str
+    cwd: str
+
+
+class Snapshot(Wire):
+    session: Session
+    messages: list[Message]
+    running: bool
+    last_event_id: int
+    name: str | None = None
+    queue: Queue | None = None
+    status: str | None = None
+
+
+class SessionsQuery(Wire):
+    cwd: str | None = None
+    q: Annotated[str, Meta(max_length=1000)] | None = None
+    limit: Count = 200
+    offset: Count = 0
+
+
+class SessionRow(Wire):
+    path: str
+    id: str
+    cwd: str
+    created: str
+    modified: str
+    message_count: int
+    first_message: str
+    name: str | None = None
+
+
+class SessionList(Wire):
+    sessions: list[SessionRow]
+
+
+class EventsQuery(SessionRef):
+    last_event_id: str | None = None
+
+
+class ExportQuery(SessionRef):
+    format: Literal["html", "md", "jsonl"] = "html"
+
+
+class CommandRequest(SessionRef):
+    command: str
+    args: str = ""
+
+
+class ContextUsage(Wire):
+    tokens: int
+    context_window: int
+    percent: float
+
+
+class TreeMessage(Wire):
+    role: str
+    content: str
+
+
+class TreeEntry(Wire):
+    id: str
+    type: Literal["message"]
+    message: TreeMessage
+
+
+class TreeNode(Wire):
+    entry: TreeEntry
+    children: "list[TreeNode]"
+
+
+class Tree(Wire):
+    leaf_id: str | None
+    tree: list[TreeNode]
+
+
+class NameReply(Wire):
+    ok: bool
+    name: str | None
+
+
+class CommandReply(Wire):
+    ok: bool
+    usage: ContextUsage | None = None
+    system_prompt: str | None = None
+    path: str | None = None
+    format: Literal["html", "md", "jsonl"] | None = None
+    tree: Tree | None = None
+    new_session_id: str | None = None
+    selected_text: str | None = None
+    diagnostics: list[str] | None = None
+
+
+class RenderItem(Wire):
+    text: Annotated[str, Meta(max_length=1_000_000)]
+    sources: list[Source] = []
+    citations: list[Citation] = []
+    streaming: bool = False
+
+
+class RenderRequest(Wire):
+    items: Annotated[list[RenderItem], Meta(max_length=100)]
+
+
+class Rendered(Wire):
+    blocks: list[str]  # HTML, one string for each top-level block.
+    settled_blocks: int  # While streaming: how many blocks no further text can change,
+    settled_lines: int  # and how many lines of the text they cover.
+
+
+class RenderReply(Wire):
+    items: list[Rendered]
+
+
+class KernelHealth(Wire):
+    ok: bool
+    reason: str | None = None
+
+
+class Health(Wire):
+    ok: bool
+    kernel: KernelHealth
+    uptime_ms: int
+
+
+class ActorInfo(Wire):
+    name: str
+    mailbox: int
+
+
+class Debug(Wire):
+    actors: list[ActorInfo]
+    tasks: int
+    running_turns: int
+    subscribers: int

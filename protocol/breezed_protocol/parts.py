@@ -1,0 +1,228 @@
+"""Messages, and the parts that they are made of."""
+
+from typing import Literal
+
+import msgspec
+
+from ._base import Wire
+
+ToolState = Literal["input-streaming", "output-available", "output-error"]
+Verdict = Literal["supported", "unsupported", "unknown-source"]
+StopReason = Literal["aborted", "interrupted", "length", "error"]
+
+
+class TextPart(Wire, tag="text"):
+    text: str
+
+
+class ErrorPart(Wire, tag="error"):
+    message: str
+    title: str | None = None
+
+
+class _ToolPart(Wire):
+    tool_call_id: str
+    state: ToolState
+
+
+class ToolOutput(Wire, kw_only=True):
+    """A tool that failed gives `error` alone."""
+
+    error: str | None = None
+
+
+class SearchInput(Wire):
+    query: str
+
+
+class SearchResult(Wire):
+    title: str
+    url: str
+    source: str
+    date: str
+
+
+class SearchOutput(ToolOutput):
+    backend: str | None = None
+    results: list[SearchResult] | None = None
+    notes: list[str] | None = None  # Why earlier backends were passed over.
+
+
+class WebSearchPart(_ToolPart, tag="tool-WebSearch"):
+    input: SearchInput
+    output: SearchOutput | None = None
+
+
+class FetchInput(Wire):
+    url: str
+
+
+class FetchOutput(ToolOutput):
+    title: str | None = None
+    url: str | None = None
+
+
+class WebFetchPart(_ToolPart, tag="tool-WebFetch"):
+    input: FetchInput
+    output: FetchOutput | None = None
+
+
+class Source(Wire):
+    n: int
+    title: str
+    url: str  # Empty for an attachment or the kernel's output.
+    passages: list[str]
+    date: str | None = None
+
+
+class Citation(Wire):
+    n: int
+    claim: str
+    verdict: Verdict
+    quote: str | None = None
+    added: bool = False
+
+
+class NoInput(Wire):
+    pass
+
+
+class SourcesOutput(ToolOutput):
+    sources: list[Source]
+    citations: list[Citation]
+
+
+class SourcesPart(_ToolPart, tag="tool-Sources"):
+    input: NoInput
+    output: SourcesOutput
+
+
+class Thought(Wire):
+    thought: str
+
+
+class ThinkingPart(_ToolPart, tag="tool-Thinking"):
+    input: Thought
+
+
+class Code(Wire):
+    code: str
+
+
+class Raised(Wire):
+    ename: str
+    evalue: str
+
+
+class KernelOutput(Wire):
+    stdout: str | None = None
+    stderr: str | None = None
+    result: str | None = None
+    error: Raised | str | None = None  # Text when the run itself failed.
+    images: list[str] | None = None  # `data:` URLs.
+    kernel_restarted: bool = False
+
+
+class IPythonPart(_ToolPart, tag="tool-IPython"):
+    input: Code
+    output: KernelOutput | None = None
+
+
+class Option(Wire):
+    value: str
+    label: str
+
+
+class Question(Wire):
+    id: str
+    kind: Literal["single", "multi", "text"]
+    title: str
+    options: list[Option] | None = None
+    allow_custom: bool = False
+
+
+class Questions(Wire):
+    questions: list[Question]
+
+
+class Answer(Wire):
+    kind: Literal["single", "multi", "text", "skip"]
+    question_id: str | None = None
+    selected_ids: list[str] | None = None
+    text: str | None = None
+
+
+class Answered(ToolOutput):
+    answer: Answer
+
+
+class QuestionPart(_ToolPart, tag="tool-Question"):
+    input: Questions
+    output: Answered | None = None
+
+
+class Todo(Wire):
+    step: int
+    text: str
+    completed: bool
+
+
+class Plan(Wire):
+    id: str
+    title: str
+    summary: str
+    status: Literal["awaiting_approval", "approved", "completed"]
+    todos: list[Todo]
+
+
+class PlanInput(Wire):
+    action: Literal["create", "update"]
+    pending_decision: bool
+    executing: bool
+    completed: int
+    total: int
+    plan: Plan
+
+
+class PlanWritePart(_ToolPart, tag="tool-PlanWrite"):
+    input: PlanInput
+
+
+ToolPart = WebSearchPart | WebFetchPart | SourcesPart | ThinkingPart | IPythonPart | QuestionPart | PlanWritePart
+Part = TextPart | ErrorPart | ToolPart
+
+
+class Usage(Wire):
+    input_tokens: int
+    output_tokens: int
+
+
+class AttachmentInfo(Wire):
+    name: str
+    media_type: str
+
+
+class Message(Wire):
+    id: str
+    role: Literal["user", "assistant"]
+    parts: list[Part]
+    created_at: str
+    model: str | None = None
+    usage: Usage | None = None
+    stop_reason: StopReason | None = None
+    duration_ms: int | None = None
+    attachments: list[AttachmentInfo] | None = None
+    branches: list[str] | None = None  # The ids of this message and its alternatives, when it has any.
+
+    @property
+    def text(self) -> str:
+        return "".join(part.text for part in self.parts if isinstance(part, TextPart))
+
+    @property
+    def sources(self) -> SourcesOutput | None:
+        return next((part.output for part in self.parts if isinstance(part, SourcesPart)), None)
+
+    def with_part(self, new: ToolPart) -> "Message":
+        """This message, with the tool part of the same id replaced."""
+        parts = [new if getattr(part, "tool_call_id", None) == new.tool_call_id else part for part in self.parts]
+        return msgspec.structs.replace(self, parts=parts)
