@@ -1,0 +1,3 @@
+from breezed.cli import main
+
+main()

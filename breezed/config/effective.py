@@ -1,0 +1,124 @@
+"""The values in force: the environment beats what was saved, which beats the file."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal, TypeVar, get_args
+
+import msgspec
+
+from breezed.config import file, saved
+from breezed.config.catalog import CATALOG, Known
+from breezed.config.file import Api, Config, ProviderEntry
+from breezed.config.saved import Keys, Saved
+from breezed.errors import Invalid
+from breezed_protocol.providers import Origin
+from breezed_protocol.settings import Role, Settings, Switches
+
+T = TypeVar("T")
+
+
+class Provider(msgspec.Struct, frozen=True):
+    id: str
+    name: str
+    kind: Literal["model", "search"]
+    api: Api
+    base_url: str
+    key: str = ""
+    key_variable: str = ""
+    window: int | None = None
+    models: tuple[str, ...] = ()
+    configured: bool = True
+    url_origin: Origin = "default"
+    key_origin: Origin | None = None
+
+    def __repr__(self) -> str:
+        return f"Provider({self.id})"  # Never the key.
+
+
+class Effective:
+    """One immutable view of every setting. A turn keeps the view that it started with."""
+
+    def __init__(self, config: Config, stored: Saved, keys: Keys, environ: Mapping[str, str]) -> None:
+        self.config, self.saved, self.keys, self.environ = config, stored, keys, environ
+        try:
+            self.settings = msgspec.convert(stored.settings, Settings)
+            self.switches = msgspec.convert(stored.switches, Switches)
+        except msgspec.ValidationError as error:
+            raise Invalid(f"Invalid settings: {file.explain(error)}.") from None
+        self.backends = config.search.backends if stored.search_backends is None else tuple(stored.search_backends)
+        self.workspace = Path(os.path.expanduser(stored.workspace or config.server.workspace)).absolute()
+        self.providers = {name: self._provider(name) for name in {**CATALOG, **config.providers, **stored.providers}}
+        self.roles = {role: found for role in get_args(Role) if (found := self._role(role))}
+
+    def _role(self, role: Role) -> tuple[str, Origin] | None:
+        chosen = self.saved.roles.get(role)
+        if role == "default" and self.settings.default_provider and self.settings.default_model:
+            chosen = f"{self.settings.default_provider}/{self.settings.default_model}"
+        return _first((chosen, "saved"), (getattr(self.config.models, role), "file"))
+
+    def _provider(self, name: str) -> Provider:
+        known = CATALOG.get(name, Known(name))
+        in_file = self.config.providers.get(name, ProviderEntry())
+        stored = self.saved.providers.get(name, ProviderEntry())
+        file_url = in_file.base_url or (getattr(self.config.search, f"{name}_url") if known.kind == "search" else None)
+        ollama_host = self.environ.get("OLLAMA_HOST") if name == "ollama" else None
+        url, url_origin = _first(
+            (ollama_host and _ollama_url(ollama_host), "environment"), (stored.base_url, "saved"), (file_url, "file")
+        ) or (known.base_url, "default")
+        url = url.rstrip("/")
+        if not url and name not in CATALOG:
+            raise Invalid(f"The provider `{name}` needs a `base_url`, such as http://127.0.0.1:8000/v1.")
+
+        # A key goes only to the address that it was given for, so that changing the address cannot leak it.
+        variable = in_file.api_key_env or known.key_variable
+        at_home = url_origin != "saved" or url == (file_url or known.base_url).rstrip("/")
+        kept = self.keys.keys.get(name)
+        key, key_origin = _first(
+            (self.environ.get(variable, "").strip() if at_home else None, "environment"),
+            (kept.key if kept and kept.base_url == url else None, "saved"),
+            (in_file.api_key if at_home else None, "file"),
+        ) or ("", None)
+        if not (key.isascii() and key.isprintable()):
+            raise Invalid(f"The key of `{name}` ({key_origin}) holds a character that no key has. Copy it again.")
+        named = name in self.config.providers or name in self.saved.providers or url_origin in ("file", "saved")
+        return Provider(
+            id=name,
+            name=stored.display_name or in_file.display_name or known.name,
+            kind=known.kind,
+            api=stored.api or in_file.api or known.api,
+            base_url=url,
+            key=key,
+            key_variable=variable,
+            window=in_file.context_window,
+            models=stored.models or in_file.models,
+            configured=bool(key) if known.key_variable else named,
+            url_origin=url_origin,
+            key_origin=key_origin,
+        )
+
+
+def load(named: Path | None) -> Effective:
+    config = file.load(named)
+    stored = saved.read(config.data_dir / "settings.json", Saved)
+    return Effective(config, stored, saved.read(config.data_dir / "keys.json", Keys), _credentials() | dict(os.environ))
+
+
+def _credentials() -> dict[str, str]:
+    """systemd's credentials, each named like the variable that it stands for."""
+    folder = os.environ.get("CREDENTIALS_DIRECTORY")
+    files = Path(folder).glob("*") if folder else ()
+    return {path.name: path.read_text(encoding="utf-8-sig", errors="replace").strip() for path in files}
+
+
+def _ollama_url(host: str) -> str:
+    """OLLAMA_HOST is what the server binds, and may lack a scheme or a port."""
+    host = host.replace("0.0.0.0", "127.0.0.1")
+    if "://" in host:
+        return host
+    name, _, port = host.rpartition(":") if ":" in host else (host, "", "11434")
+    return f"http://{name or '127.0.0.1'}:{port}"
+
+
+def _first(*candidates: tuple[T | None, Origin]) -> tuple[T, Origin] | None:
+    return next(((value, origin) for value, origin in candidates if value), None)

@@ -1,0 +1,152 @@
+"""The configuration file."""
+
+import difflib
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+from breezed.errors import Invalid
+from breezed_protocol.settings import Backend
+
+Api = Literal["openai-completions", "ollama", "anthropic-messages"]
+Url = Annotated[str, Meta(pattern=r"^https?://[^\s/?#@]+(/[^\s?#]*)?$")]
+Seconds = Annotated[float, Meta(gt=0, le=3600)]
+ModelKey = Annotated[str, Meta(pattern=r"^[^/]+/.+$")]
+
+
+class _Table(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, frozen=True):
+    pass
+
+
+class Server(_Table, frozen=True):
+    port: Annotated[int, Meta(ge=0, le=65535)] = 7337
+    data_dir: str = "~/.local/share/breezed"
+    workspace: str = "~"
+    allowed_origins: tuple[Url, ...] = ()
+    same_user_only: bool = True
+
+
+class ProviderEntry(_Table, frozen=True):
+    api: Api | None = None
+    base_url: Url | None = None
+    api_key: str | None = None
+    api_key_env: str | None = None
+    context_window: Annotated[int, Meta(ge=512)] | None = None
+    display_name: str | None = None
+    models: tuple[str, ...] = ()
+
+
+class Models(_Table, frozen=True):
+    detect: bool = True
+    default: ModelKey | None = None
+    acquire: ModelKey | None = None
+    evidence: ModelKey | None = None
+    thinking: ModelKey | None = None
+    widgets: ModelKey | None = None
+    vision: ModelKey | None = None
+    summary: ModelKey | None = None
+    verify: ModelKey | None = None
+
+
+class Search(_Table, frozen=True):
+    backends: tuple[Backend, ...] = ("tavily", "brave", "searxng", "duckduckgo", "wikipedia")
+    max_results: Annotated[int, Meta(ge=1, le=20)] = 8
+    read_pages: Annotated[int, Meta(ge=0, le=20)] = 8
+    timeout_s: Seconds = 8
+    duckduckgo_interval_s: Annotated[float, Meta(ge=0, le=60)] = 1
+    tavily_url: Url = "https://api.tavily.com"
+    brave_url: Url = "https://api.search.brave.com/res/v1/web/search"
+    searxng_url: Url | None = None
+    duckduckgo_url: Url = "https://html.duckduckgo.com/html/"
+    wikipedia_url: Url = "https://en.wikipedia.org/w/api.php"
+
+
+class Fetch(_Table, frozen=True):
+    allow_hosts: tuple[str, ...] = ()
+    timeout_s: Seconds = 10
+
+
+class Evidence(_Table, frozen=True):
+    max_chars: Annotated[int, Meta(ge=200, le=1_000_000)] = 6000
+
+
+class Tracing(_Table, frozen=True):
+    include_text: bool = False
+
+
+class Logging(_Table, frozen=True):
+    include_text: bool = False
+
+
+class Config(_Table, frozen=True):
+    server: Server = Server()
+    providers: dict[str, ProviderEntry] = {}
+    models: Models = Models()
+    search: Search = Search()
+    fetch: Fetch = Fetch()
+    evidence: Evidence = Evidence()
+    tracing: Tracing = Tracing()
+    logging: Logging = Logging()
+
+    @property
+    def data_dir(self) -> Path:
+        return Path(os.path.expanduser(self.server.data_dir)).absolute()
+
+
+def xdg_folder(variable: str, fallback: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / fallback)
+
+
+def config_folder() -> Path:
+    return xdg_folder("XDG_CONFIG_HOME", ".config") / "breezed"
+
+
+def named_path(flag: str | None) -> Path | None:
+    """The file that the user named, if any."""
+    named = flag or os.environ.get("BREEZED_CONFIG")
+    return Path(os.path.expanduser(named)).absolute() if named else None
+
+
+def load(named: Path | None) -> Config:
+    path = named or config_folder() / "config.toml"
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        _refuse_unknown_keys(table, Config, "")
+        return msgspec.convert(table, Config)
+    except FileNotFoundError:
+        if named:
+            raise Invalid(f"The config file {path} does not exist. Create it, or name another.") from None
+        return Config()
+    except OSError as error:
+        raise Invalid(f"Cannot read the config file {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise Invalid(f"The config file {path} is not UTF-8 text. Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise Invalid(f'{path} is not valid TOML: {error}. Text values need "straight quotes".') from None
+    except msgspec.ValidationError as error:
+        raise Invalid(f"{path}: {explain(error)}. config.example.toml shows every key.") from None
+
+
+def explain(error: msgspec.DecodeError) -> str:
+    """msgspec's message, with its patterns put into words."""
+    text = re.sub(r"`str` matching regex '\^https.*'", "a URL that starts with http:// or https://", str(error))
+    return re.sub(r"`str` matching regex .*'", 'a model as "provider/id"', text).replace("`$.", "`")
+
+
+def _refuse_unknown_keys(table: object, shape: type[msgspec.Struct], prefix: str) -> None:
+    """msgspec refuses them too, but cannot name the provider or guess what was meant."""
+    fields = {field.name: field.type for field in msgspec.structs.fields(shape)}
+    for key, value in table.items() if isinstance(table, dict) else ():
+        if key not in fields:
+            guess = "".join(f" (did you mean `{near}`?)" for near in difflib.get_close_matches(key.lower(), fields, 1))
+            raise msgspec.ValidationError(f"unknown key `{prefix}{key}`{guess}")
+        if key == "providers" and isinstance(value, dict):
+            for name, entry in value.items():
+                _refuse_unknown_keys(entry, ProviderEntry, f"providers.{name}.")
+        elif shape is Config:
+            _refuse_unknown_keys(value, fields[key], f"{key}.")

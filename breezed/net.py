@@ -1,0 +1,115 @@
+"""Outbound HTTP: which route a request takes, and how much of a reply is read."""
+
+import ipaddress
+import ssl
+import urllib.request
+from collections.abc import AsyncIterator
+from functools import cache
+
+import httpx
+import trio
+
+from breezed import __version__
+from breezed.limits import MIB
+
+USER_AGENT = f"breezed/{__version__} (a personal answer engine; run by its user)"
+REPLY_BYTES = 16 * MIB  # Of a JSON reply or of one line of a stream: far above any real one.
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def proxy_for(url: httpx.URL) -> str | None:
+    proxies = _proxies()
+    if not proxies or urllib.request.proxy_bypass(url.netloc.decode()):
+        return None
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    return proxy if not proxy or "://" in proxy else f"http://{proxy}"
+
+
+@cache
+def _proxies() -> dict[str, str]:
+    return urllib.request.getproxies()
+
+
+@cache
+def _verifying_context() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
+
+
+class Router(httpx.AsyncBaseTransport):
+    """One connection pool for each route. Certificates are loaded only when a request first needs them."""
+
+    def __init__(self, *, loopback_is_direct: bool = True) -> None:
+        self._loopback_is_direct = loopback_is_direct
+        self._pools: dict[tuple[bool, str | None], httpx.AsyncBaseTransport] = {}
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        proxy = None if self._loopback_is_direct and is_loopback(request.url.host) else proxy_for(request.url)
+        route = (request.url.scheme == "https" or bool(proxy), proxy)
+        if route not in self._pools:
+            # A context with no certificates trusts nobody, and costs nothing to make.
+            tls = await trio.to_thread.run_sync(_verifying_context) if route[0] else None
+            self._pools.setdefault(route, self._open(tls or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), proxy))
+        return await self._pools[route].handle_async_request(request)
+
+    def _open(self, tls: ssl.SSLContext, proxy: str | None) -> httpx.AsyncBaseTransport:
+        limits = httpx.Limits(max_connections=None, max_keepalive_connections=16)
+        try:
+            return httpx.AsyncHTTPTransport(verify=tls, proxy=proxy, limits=limits)
+        except (ImportError, ValueError) as error:
+            raise httpx.ProxyError("only http:// and https:// proxies are supported") from error
+
+    async def aclose(self) -> None:
+        for pool in self._pools.values():
+            await pool.aclose()
+
+
+def new_client(transport: httpx.AsyncBaseTransport | None = None) -> httpx.AsyncClient:
+    """A client that keeps no cookies. It has no timeouts: each caller sets a deadline for its whole job."""
+    client = httpx.AsyncClient(
+        transport=transport or Router(),
+        timeout=None,
+        trust_env=False,
+        headers={"User-Agent": USER_AGENT, "Accept-Encoding": "identity"},
+    )
+    client.cookies.jar.extract_cookies = lambda response, request: None  # type: ignore[method-assign]
+    return client
+
+
+async def read_reply(response: httpx.Response) -> bytes:
+    body = bytearray()
+    async for data in response.aiter_bytes():
+        body += data
+        if len(body) > REPLY_BYTES:
+            raise httpx.DecodingError("the reply is too large")
+    return bytes(body)
+
+
+class Lines:
+    """Splits bytes into lines. httpx's own splitter also breaks at U+2028, which is legal inside JSON."""
+
+    def __init__(self) -> None:
+        self._rest = b""
+
+    def feed(self, data: bytes) -> list[bytes]:
+        *lines, self._rest = (self._rest + data).split(b"\n")
+        if len(self._rest) > REPLY_BYTES:
+            raise httpx.DecodingError("a line of the reply is too long")
+        return lines
+
+
+def body_of(response: httpx.Response) -> AsyncIterator[bytes]:
+    """The raw stream where possible: it skips two layers of generators for every token."""
+    return response.aiter_bytes() if "content-encoding" in response.headers else aiter(response.stream)  # type: ignore[arg-type]
+
+
+def reason(error: Exception) -> str:
+    """Why a request failed, in a few words."""
+    if isinstance(error, httpx.ConnectError) and "attempts" in str(error):
+        return "connection refused"
+    return str(error) or "the connection was lost"
