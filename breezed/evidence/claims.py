@@ -1,0 +1,64 @@
+"""The sentences of an answer, and the sources that each one cites."""
+
+import re
+from collections.abc import Iterator
+
+import msgspec
+
+from breezed.evidence.sentences import split_sentences
+
+_NUMBER = r"(?:\^|(?:[Ss]ources?|SOURCE|[Rr]ef)\.?:? ?#?)?\d{1,3}"
+MARKER = re.compile(rf"[\[【] ?({_NUMBER}(?: ?(?:[,;，、–-]|and|&) ?{_NUMBER}){{0,20}})(?:†[^\]】\n]{{0,30}})? ?[\]】]")
+_MARKED = re.compile(rf" ?{MARKER.pattern}(?:\(https?://[^)\s]*\))?")
+_CODE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|`[^`\n]+`", re.S | re.M)
+_LINE_SYNTAX = re.compile(r"^(?:\s*(?:[-*+>]|#+|\d+[.)])\s+)+")
+_PLACEHOLDER = 0xF0000  # Private-use characters stand for markers while a line is cut into sentences.
+_HELD = re.compile("[\U000f0000-\U000f03e7]")
+_AFTER_STOP = re.compile(f"([.!?。！？][\"”')*]*)({_HELD.pattern}+)")
+
+
+class Claim(msgspec.Struct, frozen=True):
+    text: str
+    cites: tuple[int, ...]
+
+
+def numbers_in(marker: str) -> list[int]:
+    numbers: list[int] = []
+    for low, high in re.findall(r"(\d+)(?: ?[–-] ?(\d+))?", marker):
+        numbers += range(int(low), min(int(high), int(low) + 20) + 1) if high and int(high) > int(low) else [int(low)]
+    return list(dict.fromkeys(numbers))
+
+
+def _prose_and_code(answer: str) -> Iterator[tuple[str, str]]:
+    start = 0
+    for code in _CODE.finditer(answer):
+        yield answer[start : code.start()], code[0]
+        start = code.end()
+    yield answer[start:], ""
+
+
+def without_markers(answer: str) -> str:
+    if "[" not in answer and "【" not in answer:
+        return answer
+    return "".join(_MARKED.sub("", prose) + code for prose, code in _prose_and_code(answer))
+
+
+def claims(answer: str) -> list[Claim]:
+    def hold(marker: re.Match[str]) -> str:
+        return "".join(chr(_PLACEHOLDER + n) for n in numbers_in(marker[1]))
+
+    held = "".join(
+        _MARKED.sub(hold, prose) + ("\n" if code.lstrip().startswith(("```", "~~~")) else code)
+        for prose, code in _prose_and_code(_HELD.sub("", answer))
+    )
+    found: list[Claim] = []
+    for line in held.split("\n"):
+        # A marker after the full stop belongs to the sentence before it.
+        for sentence in split_sentences(_AFTER_STOP.sub(r"\2\1", _LINE_SYNTAX.sub("", line))):
+            cites = tuple(dict.fromkeys(ord(mark) - _PLACEHOLDER for mark in _HELD.findall(sentence)))
+            text = _HELD.sub("", sentence).strip()
+            if any(character.isalnum() for character in text):
+                found.append(Claim(text, cites))
+            elif cites and found:
+                found[-1] = Claim(found[-1].text, tuple(dict.fromkeys(found[-1].cites + cites)))
+    return found

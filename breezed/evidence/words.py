@@ -1,0 +1,62 @@
+"""Words as they are compared: folded, stemmed, and in pairs of characters where a script has no spaces."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(rf"[{UNSPACED}]+|(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
+_ACCENTS = re.compile("[\u0300-\u036f\u064b-\u0655\u0640]")
+
+STOP_WORDS = frozenset(
+    """a about above after again all also am an and any are as at be because been before being between both but by can
+    could did do does doing during each for from further had has have having he her here hers him his how i if in into
+    is it its itself just may me might more most much must my of off on once only or other our out over own s same shall
+    she should so some such t than that the their them then there these they this those through to too under until up
+    upon us very was we were what when where which while who whom whose why will with within would you your
+    der die das und ist von zu den dem des ein eine im mit wie wer welche welcher wurde el la los las de del que en un
+    una es por con para se cual como le les du et est une qui dans и в на что как с по из""".split()
+)
+
+_stemmers = threading.local()  # A stemmer keeps state, so threads cannot share one.
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold())))
+
+
+def is_unspaced(word: str) -> bool:
+    return _IS_UNSPACED(word) is not None
+
+
+def words(text: str) -> list[str]:
+    found: list[str] = []
+    for word in _WORD.findall(fold(text)):
+        if len(word) > 2 and is_unspaced(word):
+            size = 3 if word[0] < "\u3040" else 2  # Alphabets need a letter more than ideographs to say as much.
+            found += [word[start : start + size] for start in range(len(word) - size + 1)]
+        else:
+            found.append(word)
+    return found
+
+
+@lru_cache(maxsize=8192)
+def stem(word: str) -> str:
+    script = ord(word[0])
+    language = "russian" if 0x400 <= script < 0x500 else "arabic" if 0x600 <= script < 0x700 else "english"
+    if not hasattr(_stemmers, language):
+        setattr(_stemmers, language, Stemmer.Stemmer(language, 0))
+    stemmed: str = getattr(_stemmers, language).stemWord(word) or word
+    # Cutting long stems joins derived forms, and serves the languages that have no stemmer here.
+    return stemmed[:7] if stemmed.isalpha() else stemmed
+
+
+def content_stems(text: str) -> list[str]:
+    return [stem(word) for word in words(text) if word not in STOP_WORDS]

@@ -1,0 +1,1 @@
+"""The web: search backends, and fetching and reading pages."""

@@ -1,0 +1,186 @@
+"""Flattens a page into blocks of visible text, and the boxes that hold them."""
+
+import re
+from functools import lru_cache
+
+import msgspec
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+MAX_DEPTH = 200
+
+_UNREAD = frozenset(
+    """script style noscript template svg math iframe object embed canvas video audio map select textarea input img
+    picture source link meta dialog datalist rt rp title -comment""".split()
+)
+_INLINE = frozenset(
+    """a span b i em strong u s small big sub sup code kbd samp var tt mark abbr cite q time font label bdi bdo ins del
+    data dfn ruby wbr nobr acronym strike""".split()
+)
+_HEADINGS = {f"h{level}": "#" * level + " " for level in range(1, 7)}
+_HIDING_STYLE = re.compile(
+    r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|(?<![\w-])(?:font-size|opacity)\s*:\s*0(?:px|em|rem|pt|%)?\s*(?:[;!]|$)"
+    r"|(?:left|top|text-indent)\s*:\s*-\d{4}",
+    re.I,
+)
+_HIDING_RULE = re.compile(r"(?:^|[};])\s*([.#][\w-]+)\s*\{[^{}]{0,200}?(?:display\s*:\s*none|visibility\s*:\s*hidden)")
+_HIDING_CLASSES = frozenset(
+    "sr-only visually-hidden visuallyhidden screen-reader-text mw-editsection headerlink".split()
+)
+SMALL_STYLESHEET = 2000  # A large one hides things for some screens only, or until a script runs.
+
+FURNITURE, COMMENTS, CONTENT = 1, 2, 3
+_TAG_ROLES = dict.fromkeys(("nav", "footer", "aside", "button", "menu", "figcaption", "form"), FURNITURE)
+_TAG_ROLES |= {"main": CONTENT, "article": CONTENT}
+_ARIA_ROLES = dict.fromkeys(
+    "navigation banner contentinfo complementary search dialog alertdialog menu menubar toolbar tooltip button".split(),
+    FURNITURE,
+) | {"main": CONTENT}
+_FURNITURE_WORDS = frozenset(
+    """nav navbar navigation menu menus submenu megamenu sidebar footer breadcrumb breadcrumbs share sharing social
+    related recommended recommendations promo ad ads advert advertisement sponsor sponsored cookie cookies consent gdpr
+    newsletter subscribe subscription signup login popup modal pagination pager toc toolbar masthead skip tags
+    caption credit byline bio dropdown filter filters facet facets signature trending popular cart drawer feedback
+    disclaimer copyright btn button meta navbox noprint rail cta tooltip""".split()
+)
+_COMMENT_WORDS = frozenset(("comment", "comments", "commentlist", "disqus", "respond", "reviews", "review"))
+_STATE_WORDS = frozenset(("has", "with", "no", "is", "tag", "category", "without"))  # As in `has-sidebar`.
+_NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+
+
+class Block(msgspec.Struct, gc=False):
+    text: str
+    tag: str
+    size: int
+    linked: int  # How many of its characters are in links.
+
+
+class Box(msgspec.Struct, gc=False):
+    """An element, as the range of the blocks inside it."""
+
+    start: int
+    end: int
+    tag: str
+    role: int
+
+
+def flatten(tree: LexborHTMLParser) -> tuple[list[Block], list[Box]]:
+    """The blocks in order, and the boxes with children before their parents."""
+    hidden = set(_HIDING_CLASSES)
+    for style in tree.css("style"):
+        if len(sheet := style.text()) < SMALL_STYLESHEET:
+            hidden.update(name.removeprefix(".") for name in _HIDING_RULE.findall(sheet))
+    walk = _Walk(frozenset(hidden))
+    if tree.body:
+        walk.children(tree.body, "body", 0, False)
+        walk.flush("body")
+    return walk.blocks, [*walk.boxes, Box(0, len(walk.blocks), "body", 0)]
+
+
+@lru_cache(maxsize=2048)
+def _role_by_name(names: str) -> int:
+    role = 0
+    for name in names.split():
+        parts = [part.lower() for part in _NAME_WORD.findall(name)]
+        if "[" in name or ":" in name or not _STATE_WORDS.isdisjoint(parts):
+            continue
+        if not _FURNITURE_WORDS.isdisjoint(parts):
+            return FURNITURE
+        if not _COMMENT_WORDS.isdisjoint(parts):
+            role = COMMENTS
+    return role
+
+
+class _Walk:
+    def __init__(self, hidden: frozenset[str]) -> None:
+        self.blocks: list[Block] = []
+        self.boxes: list[Box] = []
+        self._hidden = hidden
+        self._pieces: list[str] = []
+        self._linked = 0
+        self._in_pre = False
+
+    def children(self, parent: LexborNode, block_tag: str, depth: int, in_link: bool) -> None:
+        pieces = self._pieces
+        for node in parent.iter(include_text=True):
+            tag = node.tag or "-comment"
+            if tag == "-text":
+                text = node.text_content or ""
+                pieces.append(text)
+                if in_link:
+                    self._linked += len(text.strip())
+                continue
+            if tag in _UNREAD or depth > MAX_DEPTH:
+                continue
+            if tag == "br":
+                pieces.append("\n" if self._in_pre else "\x00")
+                continue
+            attributes = node.attributes
+            if attributes and self._is_hidden(attributes):
+                continue
+            if tag in _INLINE or self._in_pre:
+                if tag == "sup" and "reference" in (attributes.get("class") or ""):
+                    continue
+                self.children(node, block_tag, depth + 1, in_link or (tag == "a" and "href" in attributes))
+                if tag not in _INLINE:
+                    pieces.append("\n")
+                elif tag in ("a", "span", "label", "time") and not self._in_pre:
+                    pieces.append("\x01")
+            else:
+                self.flush(block_tag)
+                self._box(node, tag, attributes, depth + 1, in_link)
+
+    def _box(self, node: LexborNode, tag: str, attributes: dict[str, str | None], depth: int, in_link: bool) -> None:
+        start, first_box = len(self.blocks), len(self.boxes)
+        self._in_pre = tag == "pre"
+        self.children(node, tag, depth, in_link)
+        self.flush(tag)
+        self._in_pre = False
+        if len(self.blocks) == start:
+            return
+        if tag == "tr" and self._is_data_row(start):
+            cells = self.blocks[start:]
+            text = " | ".join(cell.text.lstrip("# ").replace("\n", " ") for cell in cells)
+            self.blocks[start:] = [Block(text, tag, len(text), sum(cell.linked for cell in cells))]
+            del self.boxes[first_box:]
+        role = _TAG_ROLES.get(tag, 0)
+        if attributes:
+            # A heading's or a section's id repeats its words, and says nothing about the layout.
+            own_id = "" if tag in _HEADINGS or tag in ("section", "dt") else attributes.get("id") or ""
+            named = _role_by_name(f"{attributes.get('class') or ''} {own_id}"[:300])
+            role = _ARIA_ROLES.get(attributes.get("role") or "") or (role if tag != "article" else 0) or named or role
+        self.boxes.append(Box(start, len(self.blocks), tag, role))
+
+    def _is_data_row(self, start: int) -> bool:
+        """Tables also lay out whole pages, and their cells are then long."""
+        cells = self.blocks[start : start + 41]
+        return 1 < len(cells) <= 40 and all(cell.size < 400 and cell.tag != "tr" for cell in cells)
+
+    def _is_hidden(self, attributes: dict[str, str | None]) -> bool:
+        if "hidden" in attributes and attributes["hidden"] != "until-found":
+            return True
+        if (style := attributes.get("style")) and _HIDING_STYLE.search(style):
+            return True
+        if (names := attributes.get("class")) and not self._hidden.isdisjoint(names.split()):
+            return True
+        return "id" in attributes and f"#{attributes['id']}" in self._hidden
+
+    def flush(self, tag: str) -> None:
+        if not self._pieces:
+            return
+        raw = "".join(self._pieces)
+        self._pieces.clear()
+        linked, self._linked = self._linked, 0
+        if "\x01" in raw:
+            raw = _ABUTTING.sub(" ", raw).replace("\x01", "")
+        if self._in_pre:
+            text = raw.strip("\n").rstrip()
+        elif "\x00" in raw:
+            text = "\n".join(filter(None, (" ".join(line.split()) for line in raw.split("\x00"))))
+        else:
+            text = " ".join(raw.split())
+        if text:
+            self.blocks.append(Block(_HEADINGS.get(tag, "") + text, tag, len(text), min(linked, len(text))))
+
+
+# Two inline elements with no space between them, which a style sheet sets apart: `<a>Home</a><a>News</a>`.
+_ABUTTING = re.compile("\x01(?<=[a-z]\x01)\x01*(?=[A-Z0-9$])")

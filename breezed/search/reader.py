@@ -1,0 +1,96 @@
+"""Turns a URL, or the bytes of a file, into Evidence."""
+
+import csv
+import io
+from collections.abc import Callable
+
+import trio
+
+from breezed.config.file import Fetch
+from breezed.errors import UpstreamError
+from breezed.evidence.document import PAGE_BREAK, Evidence
+from breezed.limits import DOCUMENT_CHARS, MIB
+from breezed.search.cache import Cache
+from breezed.search.fetch import download
+from breezed.search.pdf import is_pdf, read_pdf
+
+CACHE_SECONDS = 900
+CACHE_CHARS = 4 * MIB
+
+
+class Reader:
+    def __init__(self) -> None:
+        self._cache: Cache[Evidence] = Cache(CACHE_SECONDS, CACHE_CHARS)
+        self._cores = trio.CapacityLimiter(2)  # Parsing takes many times a page's size in memory.
+
+    async def read(self, config: Fetch, url: str, on_download: Callable[[], None] = lambda: None) -> Evidence:
+        if cached := self._cache.get(url):
+            return cached
+        try:
+            with trio.fail_after(config.timeout_s):
+                page = await download(url, config.allow_hosts)
+            on_download()
+            evidence = await self.decode(page.body, page.content_type, url=url)
+        except trio.TooSlowError:
+            raise UpstreamError(f"not read within {config.timeout_s:g} s") from None
+        self._cache.put(url, evidence, len(evidence.text) + 500)
+        return evidence
+
+    async def decode(self, data: bytes, content_type: str, *, url: str = "", name: str = "") -> Evidence:
+        if is_pdf(data):
+            async with self._cores:
+                title, text = await read_pdf(data)
+            return Evidence(name or title or url, url, text)
+        return await trio.to_thread.run_sync(
+            _decode, data, content_type.lower(), url, name, limiter=self._cores, abandon_on_cancel=True
+        )
+
+
+def _decode(data: bytes, content_type: str, url: str, name: str) -> Evidence:
+    from w3lib.encoding import html_to_unicode
+
+    from breezed.search.html.page import read_html
+
+    text = html_to_unicode(content_type, data)[1]
+    sample = text[:4000]
+    if "\x00" in sample or sample.count("\ufffd") > len(sample) / 10:
+        raise UpstreamError("it is not text, HTML or a PDF")
+    if name and "\ufffd" in text and "\ufffd".encode() not in data:
+        raise UpstreamError("it is not UTF-8 text; save it again as UTF-8")
+    suffix = name.lower().rpartition(".")[2]
+    if (
+        "html" in content_type
+        or suffix in ("html", "htm")
+        or sample.lstrip()[:14].lower().startswith(("<!doctype html", "<html"))
+    ):
+        page = read_html(text)
+        return Evidence(name or page.title or url, url, page.text, page.date)
+    if len(text) > DOCUMENT_CHARS:
+        raise UpstreamError(f"it has over {DOCUMENT_CHARS:,} characters; split it")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace(PAGE_BREAK, "\n")
+    if "csv" in content_type or suffix in ("csv", "tsv"):
+        text = _table(text)
+    if not text.strip():
+        raise UpstreamError("it is empty")
+    return Evidence(name or url, url, text)
+
+
+def _table(text: str) -> str:
+    """Rows as ` | ` lines, so that the header travels with every row that is quoted."""
+    if text[:4].lower() == "sep=":  # Excel's hint.
+        text = text.partition("\n")[2]
+
+    def rows(source: str, delimiter: str) -> list[list[str]]:
+        read = csv.reader(io.StringIO(source), delimiter=delimiter, skipinitialspace=True)
+        return [[" ".join(cell.split()) for cell in row] for row in read if any(map(str.strip, row))]
+
+    def regularity(delimiter: str) -> tuple[int, int]:
+        widths = [len(row) for row in rows(text[:8000], delimiter) if len(row) > 1]
+        return max(((widths.count(width), width) for width in widths), default=(0, 0))
+
+    try:
+        table = rows(text, max("\t;|,", key=regularity))
+    except csv.Error as error:
+        raise UpstreamError(f"it is not valid CSV ({error})") from None
+    # A title above the header has one cell, and must not be taken for the header.
+    return "\n".join(" | ".join(row) if sum(map(bool, row)) > 1 else "".join(row) for row in table)
