@@ -1,0 +1,197 @@
+"""Speaks to one kernel over plain ZeroMQ sockets, since jupyter_client's own client needs asyncio."""
+
+import importlib
+import importlib.util
+import re
+import secrets
+import shutil
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import trio
+
+from breezed import children
+from breezed.errors import UpstreamError
+from breezed.limits import KERNEL_OUTPUT_CHARS, KERNEL_RUN_SECONDS, MIB
+from breezed_protocol.chat import KernelHealth
+from breezed_protocol.parts import KernelOutput, Raised
+
+START_SECONDS = 60
+INTERRUPT_SECONDS = 1.5  # Code that ignores an interrupt for this long is killed.
+IDLE_SECONDS = 1800
+MAX_IMAGES = 6
+MESSAGE_BYTES = 8 * MIB
+_PORTS = ("shell", "iopub", "stdin", "control", "hb")
+_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+
+
+class Readiness:
+    """What /api/health says of kernels: whether one can be started, going by the last attempt."""
+
+    def __init__(self) -> None:
+        self.failure: str | None = None
+        missing = [name for name in ("ipykernel", "jupyter_client", "zmq") if importlib.util.find_spec(name) is None]
+        if missing:
+            self.failure = f"{missing[0]} is not installed. Install breezed again."
+
+    @property
+    def health(self) -> KernelHealth:
+        return KernelHealth(self.failure is None, self.failure)
+
+
+class Kernel:
+    def __init__(self, cwd: str, secret_names: frozenset[str], readiness: Readiness) -> None:
+        self._cwd, self._secret_names, self._readiness = cwd, secret_names, readiness
+        self._link: _Link | None = None
+        self._has_run = False
+
+    @property
+    def is_running(self) -> bool:
+        return self._link is not None
+
+    async def run(self, code: str) -> KernelOutput:
+        restarted = False
+        if self._link is None or self._link.process.poll() is not None:
+            restarted = self._has_run
+            await self.stop()
+            await self._start()
+        assert self._link
+        link, output, self._has_run = self._link, KernelOutput("", "", kernel_restarted=restarted), True
+        request = link.request(
+            "execute_request", {"code": code, "silent": False, "allow_stdin": False, "stop_on_error": False}
+        )
+        finished = False
+        try:
+            with trio.move_on_after(KERNEL_RUN_SECONDS):
+                finished = await link.collect(request, output)
+                if not finished:
+                    output.error = Raised(
+                        "KernelDied", "The kernel died. The next run starts a new one, with no variables."
+                    )
+                return output
+        finally:
+            if not finished:
+                with trio.move_on_after(INTERRUPT_SECONDS, shield=True):
+                    children.kill_group(link.process.pid, signal.SIGINT)
+                    finished = await link.collect(request, output if output.error is None else KernelOutput())
+            if not finished:
+                await self.stop()
+        output.error = Raised("Timeout", f"The code was interrupted after {KERNEL_RUN_SECONDS} s.")
+        return output
+
+    async def _start(self) -> None:
+        try:
+            await trio.to_thread.run_sync(importlib.import_module, "jupyter_client.session")
+            with trio.CancelScope(shield=True):
+                self._link = await _Link.open(self._cwd, children.environment(self._secret_names))
+            with trio.fail_after(START_SECONDS):
+                await self._link.wait_until_ready()
+        except (ImportError, OSError, trio.TooSlowError) as error:
+            await self.stop()
+            self._readiness.failure = f"The kernel did not start: {error or 'it did not answer'}."
+            raise UpstreamError(f"{self._readiness.failure} `breezed doctor` can say more.") from None
+        except trio.Cancelled:
+            await self.stop()
+            raise
+        self._readiness.failure = None
+
+    async def stop(self) -> None:
+        link, self._link = self._link, None
+        if link:
+            await link.close()
+
+
+class _Link:
+    def __init__(self, process: trio.Process, folder: Path, key: str) -> None:
+        import zmq
+        from jupyter_client.session import Session
+
+        self.process, self._folder, self._session = process, folder, Session(key=key.encode())
+        self._context = zmq.Context()
+        self._shell, self._iopub = self._context.socket(zmq.DEALER), self._context.socket(zmq.SUB)
+        self._iopub.rcvhwm = 64
+        self._iopub.subscribe(b"")
+        self._shell.connect(f"ipc://{folder}/k-1")
+        self._iopub.connect(f"ipc://{folder}/k-2")
+
+    @classmethod
+    async def open(cls, cwd: str, environment: dict[str, str]) -> "_Link":
+        # Unix sockets in a folder of mode 0700: no other user can reach the kernel.
+        folder, key = Path(tempfile.mkdtemp(prefix="breezed-")), secrets.token_hex(32)
+        ports = {f"{name}_port": number for number, name in enumerate(_PORTS, 1)}
+        connection = {"transport": "ipc", "ip": f"{folder}/k", "key": key, "signature_scheme": "hmac-sha256"} | ports
+        await trio.Path(folder / "kernel.json").write_bytes(msgspec.json.encode(connection))
+        process = await trio.lowlevel.open_process(
+            children.command("breezed.kernel.launcher", str(folder / "kernel.json")),
+            cwd=cwd,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        return cls(process, folder, key)
+
+    def request(self, kind: str, content: dict[str, Any]) -> str:
+        while self._shell.poll(0):  # All that matters arrives on iopub too.
+            self._shell.recv_multipart()
+        message = self._session.send(self._shell, kind, content)
+        assert message
+        return str(message["header"]["msg_id"])
+
+    async def wait_until_ready(self) -> None:
+        """Early iopub messages are lost until the subscription is in place, so ask until one arrives."""
+        while True:
+            with trio.move_on_after(0.3):
+                if await self.collect(self.request("kernel_info_request", {}), KernelOutput()):
+                    return
+                raise OSError(f"it exited with status {self.process.returncode}")
+
+    async def collect(self, request: str, output: KernelOutput) -> bool:
+        """Gather the request's output until it is done (True) or the kernel is dead (False)."""
+        while True:
+            await trio.lowlevel.checkpoint()
+            if not self._iopub.poll(0):
+                if self.process.poll() is not None:
+                    return False
+                with trio.move_on_after(0.2):  # A dead kernel is only silent.
+                    await trio.lowlevel.wait_readable(self._iopub.fileno())
+                continue
+            frames = self._iopub.recv_multipart()
+            if sum(map(len, frames)) > MESSAGE_BYTES:
+                output.stderr = _capped(output.stderr, "[output of over 8 MiB was left out]\n")
+                continue
+            message = self._session.deserialize(self._session.feed_identities(frames)[1])
+            if message["parent_header"].get("msg_id") == request:
+                if message["content"].get("execution_state") == "idle":
+                    return True
+                _add(output, message["msg_type"], message["content"])
+
+    async def close(self) -> None:
+        self._context.destroy(linger=0)
+        await children.stop(self.process)
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def _add(output: KernelOutput, kind: str, content: dict[str, Any]) -> None:
+    if kind == "stream" and content["name"] == "stdout":
+        output.stdout = _capped(output.stdout, content["text"])
+    elif kind == "stream":
+        output.stderr = _capped(output.stderr, content["text"])
+    elif kind == "error":
+        output.error = Raised(_capped("", content["ename"]), _capped("", content["evalue"]))
+    elif kind in ("execute_result", "display_data"):
+        data = content["data"]
+        if image := next((media for media in ("image/png", "image/jpeg") if media in data), None):
+            output.images = [*(output.images or ()), f"data:{image};base64,{str(data[image]).strip()}"][:MAX_IMAGES]
+        elif "text/plain" in data:
+            output.result = _capped(output.result and output.result + "\n", str(data["text/plain"]))
+
+
+def _capped(so_far: str | None, more: str) -> str:
+    text = (so_far or "") + _COLOURS.sub("", more[: KERNEL_OUTPUT_CHARS + 1]).encode(errors="replace").decode()
+    return text if len(text) <= KERNEL_OUTPUT_CHARS else text[:KERNEL_OUTPUT_CHARS] + "\n[the rest was cut]"

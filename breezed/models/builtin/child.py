@@ -1,0 +1,155 @@
+"""Downloads, loads and runs one model on mistralrs."""
+
+import contextlib
+import fcntl
+import json
+import os
+import select
+import sys
+import time
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+
+from breezed import children, net
+from breezed.models.base import Call
+from breezed.models.builtin import files
+from breezed.models.builtin.wire import Event, Request
+from breezed_protocol.parts import Usage
+
+REQUIRED = ("config.json", "tokenizer.json", "tokenizer_config.json")
+OPTIONAL = ("generation_config.json", "special_tokens_map.json", "chat_template.jinja")
+QUANTISE_ABOVE = 2 * 10**9  # Bytes of weights. Smaller models lose too much, and gain little.
+PREFIXES_CACHED = 4
+
+
+class Worker:
+    def __init__(self, model: str, output: BinaryIO) -> None:
+        self._model, self._output, self._name = model, output, model.rstrip("/").rpartition("/")[2]
+
+    def send(self, event: Event) -> None:
+        self._output.write(msgspec.json.encode(event) + b"\n")
+        self._output.flush()
+
+    def load(self) -> Any:
+        from mistralrs import Runner, Which
+
+        folder, cache = files.model_folder(self._model), files.cache_folder(self._model)
+        cache.mkdir(parents=True, exist_ok=True)
+        options = {"max_seqs": 2, "prefix_cache_n": PREFIXES_CACHED, "token_source": "none"}
+        with (cache / "lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)  # Two commands at once share one download.
+            if folder == cache and not (cache / files.COMPLETE).exists():
+                self._download(cache)
+                (cache / files.COMPLETE).touch()
+            if not (folder / "config.json").exists():
+                raise FileNotFoundError(f"{folder} holds no config.json")
+            quantised = cache / "q4k"
+            large = sum(path.stat().st_size for path in folder.glob("*.safetensors")) > QUANTISE_ABOVE
+            if large and not (quantised / files.COMPLETE).exists():
+                self.send(Event("status", f"Compressing {self._name}, once: this takes a minute or two"))
+                quantised.mkdir(exist_ok=True)
+                which = Which.Plain(model_id=str(folder), write_uqff=str(quantised / "model.uqff"))
+                Runner(which=which, in_situ_quant="Q4K", **options)
+                (quantised / files.COMPLETE).touch()
+                os.dup2(self._output.fileno(), 1)
+                os.execv(sys.executable, sys.orig_argv)  # Gives back the gigabytes that quantising took.
+        self.send(Event("status", f"Loading {self._name}"))
+        if large:
+            shards = sorted(map(str, quantised.glob("*.uqff")))
+            return Runner(which=Which.Plain(model_id=str(quantised), from_uqff=shards), **options)
+        return Runner(which=Which.Plain(model_id=str(folder)), **options)
+
+    def _download(self, folder: Path) -> None:
+        from huggingface_hub import hf_hub_download
+        from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
+        from tqdm import tqdm
+
+        size = f" ({files.OFFERED[self._model]})" if self._model in files.OFFERED else ""
+        what, send = f"Downloading {self._model}{size} from huggingface.co, once", self.send
+        send(Event("status", what))
+
+        class Progress(tqdm):  # type: ignore[misc]
+            received, shown = 0.0, 0.0
+
+            def update(self, n: float = 1) -> None:
+                self.received += n
+                if (self.total or 0) > 10**7 and time.monotonic() - self.shown > 0.5:
+                    self.shown = time.monotonic()
+                    send(Event("status", f"{what}: {min(1, (self.n + self.received) / self.total):.0%}"))
+
+        def fetch(name: str) -> Path:
+            return Path(hf_hub_download(self._model, name, local_dir=folder, tqdm_class=Progress))
+
+        for name in REQUIRED:
+            fetch(name)
+        for name in OPTIONAL:
+            with contextlib.suppress(EntryNotFoundError, HfHubHTTPError):
+                fetch(name)
+        try:
+            fetch("model.safetensors")
+        except EntryNotFoundError:
+            index = json.loads(fetch("model.safetensors.index.json").read_text())
+            for shard in sorted(set(index["weight_map"].values())):
+                fetch(shard)
+
+    def serve(self, runner: Any) -> None:
+        lines = net.Lines()
+        while data := os.read(0, 1 << 20):
+            for line in lines.feed(data)[-1:]:
+                request = msgspec.json.decode(line, type=Request)
+                try:
+                    if request.call:
+                        self._generate(runner, request.id, request.call)
+                except (ValueError, RuntimeError) as error:
+                    self.send(Event("error", str(error), request.id))
+
+    def _generate(self, runner: Any, request: int, call: Call) -> None:
+        from mistralrs import ChatCompletionRequest
+
+        options: dict[str, Any] = {"temperature": 0.2, "repetition_penalty": 1.05}
+        if call.schema:
+            schema = call.schema.schema | {
+                "x-guidance": {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+            }
+            options = {"temperature": 0.0, "grammar_type": "json_schema", "grammar": json.dumps(schema)}
+        messages = [{"role": said.role, "content": said.text} for said in call.messages]
+        asked = ChatCompletionRequest(
+            model="default",
+            messages=messages,
+            max_tokens=call.max_tokens,
+            stream=True,
+            enable_thinking=call.thinking != "off",
+            **options,
+        )
+        for chunk in runner.send_chat_completion_request(asked):
+            if select.select([0], [], [], 0)[0]:
+                return
+            choice = chunk.choices[0]
+            if thought := getattr(choice.delta, "reasoning_content", None):
+                self.send(Event("thinking", thought, request))
+            if choice.delta.content:
+                self.send(Event("text", choice.delta.content, request))
+            if choice.finish_reason:
+                usage = Usage(chunk.usage.prompt_tokens, chunk.usage.completion_tokens) if chunk.usage else None
+                self.send(Event("end", choice.finish_reason, request, usage))
+                return
+        self.send(Event("error", "the model stopped without a reason", request))
+
+
+def main() -> None:
+    children.die_with_parent()
+    worker = Worker(sys.argv[1], os.fdopen(os.dup(1), "wb"))
+    os.dup2(2, 1)  # mistralrs logs to standard output.
+    try:
+        runner = worker.load()
+    except Exception as error:  # Whatever the hub or the loader raises is the reason to show.
+        worker.send(Event("error", f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"))
+        return
+    worker.send(Event("ready"))
+    worker.serve(runner)
+
+
+if __name__ == "__main__":
+    main()

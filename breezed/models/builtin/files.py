@@ -1,0 +1,35 @@
+"""Which model is the default, and where models are kept."""
+
+import contextlib
+import os
+import re
+from pathlib import Path
+
+from breezed.config.file import xdg_folder
+from breezed.models.base import ModelError
+
+SIZES = {"1.7B": "3.4 GB", "360M": "0.7 GB", "135M": "0.3 GB"}
+OFFERED = {f"HuggingFaceTB/SmolLM2-{size}-Instruct": download for size, download in SIZES.items()}
+LARGE_MODEL_MEMORY = 12 * 10**9  # Quantising the 1.7B model, which happens once, peaks at 10 GB.
+COMPLETE = "complete"  # A file that marks a finished download, so that later starts need no network.
+
+
+def default_model() -> str:
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    with contextlib.suppress(OSError, ValueError):  # A container may have less than the machine.
+        memory = min(memory, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return list(OFFERED)[0 if memory >= LARGE_MODEL_MEMORY else 1]
+
+
+def is_folder(model: str) -> bool:
+    return model.startswith(("/", "~", "."))
+
+
+def cache_folder(model: str) -> Path:
+    if not is_folder(model) and not re.fullmatch(r"[\w.-]+/[\w.-]+", model):
+        raise ModelError(f"builtin/{model} is neither ORG/NAME on the model hub nor a path that starts with / or ~.")
+    return xdg_folder("XDG_CACHE_HOME", ".cache") / "breezed" / "models" / model.replace("/", "--")
+
+
+def model_folder(model: str) -> Path:
+    return Path(os.path.expanduser(model)) if is_folder(model) else cache_folder(model)

@@ -1,0 +1,134 @@
+"""Ollama's own API, which unlike its /v1 lets the window be set and reports errors."""
+
+import contextlib
+from typing import Any
+
+import httpx
+import msgspec
+
+from breezed.config.effective import Provider
+from breezed.models.base import Call, Completion, Ending, ModelError, ModelInfo, Sink, ToolCall
+from breezed.models.server import Server, event_data
+from breezed_protocol.parts import Usage
+
+WINDOW = 8192  # Room for evidence and history, at a memory cost that a laptop bears.
+_LEVELS = {"minimal": "low", "low": "low", "medium": "medium"}
+
+
+class _Listed(msgspec.Struct):
+    name: str
+    remote_host: str = ""
+    context_length: int = 0
+
+
+class _Listing(msgspec.Struct):
+    models: list[_Listed] | None
+
+
+class _Shown(msgspec.Struct):
+    capabilities: list[str] | None = None
+    model_info: dict[str, Any] | None = None
+    remote_host: str = ""
+
+
+class _ToolCall(msgspec.Struct):
+    function: ToolCall
+
+
+class _Message(msgspec.Struct):
+    content: str = ""
+    thinking: str = ""
+    tool_calls: list[_ToolCall] | None = None
+
+
+class _Chunk(msgspec.Struct):
+    message: _Message | None = None
+    done: bool = False
+    done_reason: str = ""
+    prompt_eval_count: int = 0
+    eval_count: int = 0
+    error: Any = None
+
+
+class Ollama:
+    def __init__(self, transport: httpx.AsyncBaseTransport, provider: Provider) -> None:
+        self._provider, self._root = provider, provider.base_url.removesuffix("/v1")
+        self._server = Server(transport, provider, {"Authorization": f"Bearer {provider.key}"} if provider.key else {})
+
+    async def models(self) -> list[ModelInfo]:
+        listed, loaded = await self._list("tags"), await self._loaded()
+        found = [await self._show(row.name, loaded) for row in listed]
+        return [info for info in found if info]
+
+    async def describe(self, model: str) -> ModelInfo:
+        return await self._show(model, await self._loaded()) or ModelInfo(model, WINDOW)
+
+    async def _list(self, route: str) -> list[_Listed]:
+        return (await self._server.json(f"{self._root}/api/{route}", _Listing)).models or []
+
+    async def _loaded(self) -> dict[str, int]:
+        with contextlib.suppress(ModelError):
+            return {row.name.removesuffix(":latest"): row.context_length for row in await self._list("ps")}
+        return {}
+
+    async def _show(self, model: str, loaded: dict[str, int]) -> ModelInfo | None:
+        """None for a model that cannot chat."""
+        shown = _Shown()
+        with contextlib.suppress(ModelError):  # The chat request will report it, in its own words.
+            shown = await self._server.json(f"{self._root}/api/show", _Shown, {"model": model})
+        can = shown.capabilities
+        if (can is not None and "completion" not in can) or (can is None and "embed" in model):
+            return None
+        lengths = (size for key, size in (shown.model_info or {}).items() if key.endswith(".context_length"))
+        in_use = loaded.get(model.removesuffix(":latest"))
+        return ModelInfo(
+            model,
+            # Keeping a larger window that is already loaded spares a reload.
+            window=min(next(lengths, WINDOW), max(WINDOW, in_use or 0)),
+            tools=can is None or "tools" in can,
+            vision=None if can is None else "vision" in can,
+            reasoning=can is not None and "thinking" in can,
+            hosted=bool(shown.remote_host) or model.endswith(("-cloud", ":cloud")),
+            loaded=in_use is not None,
+        )
+
+    async def complete(self, model: ModelInfo, call: Call, sink: Sink) -> Completion:
+        reply = await self._server.json(f"{self._root}/api/chat", _Chunk, self._body(model, call, stream=False))
+        message = reply.message or _Message()
+        calls = [made.function for made in message.tool_calls or ()]
+        return Completion(message.content, calls, Usage(reply.prompt_eval_count, reply.eval_count))
+
+    async def stream(self, model: ModelInfo, call: Call, sink: Sink) -> Ending:
+        ending = Ending()
+
+        async def handle(lines: list[bytes]) -> None:
+            for data in event_data(lines):
+                chunk = self._server.decode(data, _Chunk)
+                if chunk.error:
+                    raise self._server.failure(200, data)
+                if chunk.message and chunk.message.thinking:
+                    await sink.thinking(chunk.message.thinking)
+                if chunk.message and chunk.message.content:
+                    await sink.text(chunk.message.content)
+                if chunk.done:
+                    ending.finished, ending.cut_off = True, chunk.done_reason == "length"
+                    ending.usage = Usage(chunk.prompt_eval_count, chunk.eval_count)
+
+        await self._server.lines(f"{self._root}/api/chat", self._body(model, call, stream=True), handle)
+        return ending
+
+    def _body(self, model: ModelInfo, call: Call, *, stream: bool) -> dict[str, Any]:
+        body: dict[str, Any] = {"model": model.id, "stream": stream, "truncate": False, "shift": False}
+        body["messages"] = [
+            {"role": said.role, "content": said.text, "images": [image.base64 for image in said.images]}
+            for said in call.messages
+        ]
+        body["options"] = {"num_ctx": model.window, "num_predict": call.max_tokens, "temperature": 0.3 if stream else 0}
+        if call.tools:
+            body["tools"] = [{"type": "function", "function": tool} for tool in call.tools]
+        if call.schema:
+            body["format"] = call.schema.schema
+        if model.reasoning:  # Only gpt-oss takes a level, and it cannot be told not to think.
+            level = "low" if call.thinking == "off" else _LEVELS.get(call.thinking, "high")
+            body["think"] = level if "gpt-oss" in model.id else call.thinking != "off"
+        return body

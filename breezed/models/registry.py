@@ -1,0 +1,162 @@
+"""Finds the model that a key names, and the default one when nothing is configured."""
+
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+
+import httpx
+import msgspec
+import trio
+from msgspec.structs import replace
+
+from breezed import net
+from breezed.config.catalog import CATALOG, Known
+from breezed.config.effective import Effective, Provider
+from breezed.errors import Invalid
+from breezed.models.anthropic import Anthropic
+from breezed.models.base import ModelApi, ModelError, ModelInfo
+from breezed.models.builtin import files
+from breezed.models.builtin.host import Builtin
+from breezed.models.ollama import Ollama
+from breezed.models.openai import OpenAi
+
+APIS: dict[str, Callable[[httpx.AsyncBaseTransport, Provider], ModelApi]] = {
+    "openai-completions": OpenAi,
+    "ollama": Ollama,
+    "anthropic-messages": Anthropic,
+}
+FALLBACK_WINDOW = 4096  # The smallest that local servers load by default.
+DESCRIBE_SECONDS = 5
+DETECT_SECONDS = 2
+FRESH_SECONDS = 300
+LEARNED_SECONDS = 3600  # The user may load the model again with a larger window.
+MODELS_REMEMBERED = 256
+
+
+class Model(msgspec.Struct, frozen=True):
+    key: str
+    api: ModelApi
+    info: ModelInfo
+    window: int
+    local: bool
+
+    @property
+    def is_builtin(self) -> bool:
+        return isinstance(self.api, Builtin)
+
+
+class Models:
+    def __init__(self, data_dir: Path) -> None:
+        self.builtin = Builtin()
+        self.detected: dict[str, Provider] = {}
+        self._router = net.Router()
+        self._apis: dict[str, tuple[Provider, ModelApi]] = {}
+        self._described: dict[tuple[Provider, str], tuple[float, ModelInfo]] = {}
+        self._default: str | None = None
+        self._used = trio.Path(data_dir / "detected-server")  # Names the server that was last used.
+
+    async def aclose(self) -> None:
+        await self._router.aclose()
+
+    def api(self, provider: Provider) -> ModelApi:
+        if provider.id not in self._apis or self._apis[provider.id][0] != provider:
+            self._apis[provider.id] = (provider, APIS[provider.api](self._router, provider))
+        return self._apis[provider.id][1]
+
+    def provider(self, config: Effective, name: str) -> Provider:
+        provider = config.providers.get(name)
+        if provider is None or provider.kind != "model":
+            raise Invalid(f"There is no model provider `{name}`. Add it in the settings, or under [providers.{name}].")
+        if provider.key_variable and not provider.key:
+            raise Invalid(f"{provider.name} has no key. Set {provider.key_variable}, or add the key in the settings.")
+        return provider if provider.configured else self.detected.get(name, provider)
+
+    def check(self, config: Effective, key: str) -> None:
+        name, _, model = key.partition("/")
+        if not model:
+            raise Invalid(f'`model` must be "provider/id", such as ollama/qwen3:4b, and not "{key[:100]}".')
+        if name != "builtin":
+            self.provider(config, name)
+
+    def is_local(self, config: Effective, key: str) -> bool:
+        name, _, model = key.partition("/")
+        provider = config.providers.get(name)
+        if provider is None:
+            return name == "builtin"
+        known = self._described.get((self.detected.get(name, provider), model))
+        hosted = model.endswith(("-cloud", ":cloud")) or bool(known and known[1].hosted)
+        return not hosted and net.is_loopback(provider.base_url.split("/")[2].rsplit(":", 1)[0].strip("[]"))
+
+    async def get(self, config: Effective, key: str) -> Model:
+        self.check(config, key)
+        name, _, model = key.partition("/")
+        if name == "builtin":
+            info = await self.builtin.describe(model)
+            return Model(key, self.builtin, info, info.window or FALLBACK_WINDOW, local=True)
+        provider = self.provider(config, name)
+        api = self.api(provider)
+        until, info = self._described.get((provider, model), (0, ModelInfo(model)))
+        if trio.current_time() >= until:
+            with trio.move_on_after(DESCRIBE_SECONDS):
+                info = await api.describe(model)
+            info = replace(info, window=provider.window or info.window)
+            # A server that has not loaded the model yet cannot tell its window, so it is asked again soon.
+            self.remember(provider, info, FRESH_SECONDS if info.window or provider.key_variable else 10)
+        window = info.window or CATALOG.get(name, Known(name)).window or FALLBACK_WINDOW
+        return Model(key, api, replace(info, window=window), window, self.is_local(config, key))
+
+    def remember(self, provider: Provider, info: ModelInfo, seconds: float) -> None:
+        if len(self._described) >= MODELS_REMEMBERED:
+            del self._described[next(iter(self._described))]
+        self._described[provider, info.id] = (trio.current_time() + seconds, info)
+
+    def learn(self, config: Effective, model: Model, **facts: object) -> Model:
+        """Keep what a reply has shown about a model: its real window, or that it cannot call tools."""
+        info = replace(model.info, **facts)
+        if not model.is_builtin:
+            self.remember(self.provider(config, model.key.partition("/")[0]), info, LEARNED_SECONDS)
+        return replace(model, info=info, window=info.window or model.window)
+
+    async def default_key(self, config: Effective, *, using: bool = False) -> str:
+        """Never a cloud model unless the user named one. With `using`, a detected server is remembered."""
+        if "default" in config.roles:
+            return config.roles["default"][0]
+        self._default = self._default or await self._detect(config)
+        if self._default:
+            if using:
+                with contextlib.suppress(OSError):
+                    await self._used.write_text(self._default)
+            return self._default
+        if config.config.models.detect and await self._used.exists():
+            return await self._used.read_text()  # Its being down is an error to show, not a reason to download.
+        return f"builtin/{files.default_model()}"
+
+    def forget_default(self) -> None:
+        self._default = None
+
+    async def _detect(self, config: Effective) -> str | None:
+        candidates = [p for p in config.providers.values() if p.configured and self.is_local(config, f"{p.id}/")]
+        for name, known in CATALOG.items() if config.config.models.detect else ():
+            provider = config.providers[name]
+            if known.probe and not provider.configured and self.is_local(config, f"{name}/"):
+                named = provider.url_origin == "environment"
+                candidates += (
+                    [provider]
+                    if named
+                    else [replace(provider, base_url=url, url_origin="detected") for url in known.probe]
+                )
+        found: dict[Provider, list[ModelInfo]] = {}
+
+        async def probe(provider: Provider) -> None:
+            with contextlib.suppress(ModelError), trio.move_on_after(DETECT_SECONDS):
+                found[provider] = await APIS[provider.api](self._router, provider).models()
+
+        async with trio.open_nursery() as nursery:
+            for provider in candidates:
+                if provider.kind == "model":
+                    nursery.start_soon(probe, provider)
+        self.detected = {p.id: p for p in reversed(candidates) if p in found and not p.configured}
+        for provider in candidates:
+            if usable := [info for info in found.get(provider, ()) if not info.hosted]:
+                return f"{provider.id}/{max(usable, key=lambda info: (info.loaded, info.tools)).id}"
+        return None

@@ -1,0 +1,86 @@
+"""What is stored. These structs are a file format: add optional fields, and migrate for anything else."""
+
+import os
+from datetime import UTC, datetime
+
+import msgspec
+
+from breezed_protocol import Message, ThinkingLevel
+from breezed_protocol.parts import Source
+
+
+class Step(msgspec.Struct, omit_defaults=True):
+    text: str
+    found: list[Source] | None = None  # None until the step has finished.
+
+
+class Research(msgspec.Struct, omit_defaults=True):
+    card_id: str
+    question: str
+    steps: list[Step]
+    approved: bool = False
+    reported: bool = False
+
+
+class SessionState(msgspec.Struct, omit_defaults=True):
+    model: str | None = None
+    thinking_level: ThinkingLevel | None = None
+    has_outside_text: bool = False
+    research: Research | None = None
+
+
+class SessionRecord(msgspec.Struct):
+    id: str
+    cwd: str
+    created: str
+    modified: str
+    name: str | None = None
+    leaf_id: str | None = None
+    message_count: int = 0
+    first_message: str = ""
+    state: SessionState = msgspec.field(default_factory=SessionState)
+
+
+class Attached(msgspec.Struct, omit_defaults=True):
+    name: str
+    media_type: str
+    text: str = ""  # A document's text, or an image as base64.
+
+    @property
+    def is_image(self) -> bool:
+        return self.media_type.startswith("image/")
+
+
+class Entry(msgspec.Struct, omit_defaults=True):
+    """A message in its session's tree."""
+
+    message: Message
+    parent_id: str | None = None
+    prompt: str | None = None  # What the model was sent, where a template or a skill expanded the text.
+    summary: str | None = None  # Of the branch up to and including this message.
+    queued: bool = False  # Acknowledged, and not in the tree yet.
+
+
+class Transcript(msgspec.Struct):
+    record: SessionRecord
+    entries: list[Entry]
+    attached: dict[str, list[Attached]] = {}  # By message id.
+
+    def branch(self) -> list[Entry]:
+        return branch_to({entry.message.id: entry for entry in self.entries}, self.record.leaf_id)
+
+
+def branch_to(entries: dict[str, Entry], leaf_id: str | None) -> list[Entry]:
+    branch = []
+    while leaf_id in entries:
+        branch.append(entries[leaf_id])
+        leaf_id = branch[-1].parent_id
+    return branch[::-1]
+
+
+def new_id() -> str:
+    return os.urandom(12).hex()
+
+
+def timestamp(moment: datetime | None = None) -> str:
+    return (moment or datetime.now(UTC)).isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -1,0 +1,124 @@
+"""AGENTS.md, prompt templates and skills. A broken file is named, and spoils nothing else."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from breezed.config.file import config_folder
+from breezed_protocol.settings import Settings
+from breezed_protocol.workspace import Resource
+
+FILE_BYTES = 200_000
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.S | re.M)
+_FIELD = re.compile(r"^([\w-]+):[ \t]+(?![\"'|>])(.*?)[ \t]*$(?!\n[ \t]+\S)", re.M)
+_PLACEHOLDER = re.compile(r"\$(?:ARGUMENTS\b|@|([1-9])(?![\d,.]?\d))")
+
+
+class Loaded(msgspec.Struct, frozen=True):
+    about: Resource
+    body: str
+
+
+class Resources(msgspec.Struct):
+    agents: list[Loaded] = []
+    prompts: dict[str, Loaded] = {}
+    skills: dict[str, Loaded] = {}
+    diagnostics: list[str] = []
+
+    @property
+    def instructions(self) -> str:
+        return "\n\n".join(file.body for file in self.agents)
+
+    def expand(self, name: str, arguments: str) -> str | None:
+        if name.startswith("skill:") and (skill := self.skills.get(name.removeprefix("skill:"))):
+            return f"Follow these instructions:\n\n{skill.body}\n\n{arguments}".strip()
+        if name not in self.prompts:
+            return None
+        try:
+            words = shlex.split(arguments)
+        except ValueError:  # An apostrophe.
+            words = arguments.split()
+        text, used = _PLACEHOLDER.subn(
+            lambda found: "".join(words[int(found[1]) - 1 : int(found[1])]) if found[1] else arguments,
+            self.prompts[name].body,
+        )
+        return text if used else f"{text}\n\n{arguments}".strip()
+
+
+def load(cwd: Path, settings: Settings, *, agents_only: bool = False) -> Resources:
+    """The workspace's files win over the config folder's."""
+    found, shared = Resources(), config_folder()
+    for path, source in ((shared / "AGENTS.md", "user"), (cwd / "AGENTS.md", "workspace")):
+        if os.path.exists(path) and (file := _read(path, "AGENTS.md", source, found.diagnostics)):
+            found.agents.append(file)
+    if agents_only:
+        return found
+    kinds = (
+        ("prompts", settings.prompts, "*.md", found.prompts),
+        ("skills", settings.skills, "*/SKILL.md", found.skills),
+    )
+    for kind, extra, pattern, into in kinds:
+        places = [(shared / kind, "user"), (cwd / ".breezed" / kind, "workspace")]
+        for place, source in [*places, *((cwd / os.path.expanduser(p.replace("\x00", "")), "settings") for p in extra)]:
+            if source == "settings" and not os.path.exists(place):
+                found.diagnostics.append(f"The setting `{kind}` names {place}, which does not exist.")
+            for path in _files(place, pattern):
+                name = path.parent.name if kind == "skills" else path.stem
+                if file := _read(path, name, source, found.diagnostics):
+                    into[file.about.name] = file
+    return found
+
+
+def _files(place: Path, pattern: str) -> Iterator[Path]:
+    if os.path.isfile(place):
+        yield place
+    elif os.path.isdir(place):
+        yield from (
+            p for p in sorted({*place.glob(pattern), *place.glob(pattern.removeprefix("*/"))}) if p.name[0] != "."
+        )
+
+
+def _read(path: Path, name: str, source: str, diagnostics: list[str]) -> Loaded | None:
+    try:
+        if not path.is_file() or path.stat().st_size > FILE_BYTES:
+            raise ValueError(f"it is not a file of at most {FILE_BYTES // 1000} kB")
+        text = path.read_text(encoding="utf-8-sig")
+        if "\x00" in text:
+            raise UnicodeError
+        head = _FRONT_MATTER.match(text)
+        fields = _fields(head[1]) if head else {}
+    except UnicodeError:
+        diagnostics.append(f"{path} was skipped: it is not UTF-8 text. Save it again as UTF-8.")
+    except (OSError, ValueError) as error:
+        diagnostics.append(f"{path} was skipped: {error}.")
+    else:
+        body = text[head.end() if head else 0 :].strip()
+        name = "-".join((fields.get("name", name) if path.name == "SKILL.md" else name).split())
+        description = fields.get("description") or body.partition("\n")[0].lstrip("# ")[:100]
+        return Loaded(Resource(name, description, str(path), source, fields.get("argument-hint")), body)
+    return None
+
+
+def _fields(head: str) -> dict[str, str]:
+    import yaml
+
+    def quoted(line: re.Match[str]) -> str:
+        """People write `description: Use when: ...` and `argument-hint: [a] [b]`, which YAML would refuse."""
+        value = line[2]
+        unclosed = value.count("[") != value.count("]") or value.count("{") != value.count("}")
+        return line[0] if unclosed else f"{line[1]}: {msgspec.json.encode(value).decode()}"
+
+    try:
+        fields = yaml.safe_load(_FIELD.sub(quoted, head)) or {}
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        raise ValueError(
+            "its front matter is not valid YAML" + (f" near line {mark.line + 2}" if mark else "")
+        ) from None
+    if not isinstance(fields, dict):
+        raise ValueError("its front matter is not a list of `key: value` lines")
+    return {str(key): value.strip() for key, value in fields.items() if isinstance(value, str)}
