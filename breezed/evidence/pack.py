@@ -60,6 +60,22 @@ def pack(question: str, evidence: Sequence[Evidence], budget: int) -> Block:
     return Block(sources)
 
 
+def joined(packed: Sequence[Sequence[Source]]) -> tuple[Block, list[Block]]:
+    """The sources of several blocks under one numbering: all together, and each block again."""
+    merged: dict[str, Source] = {}
+    blocks = []
+    for sources in packed:
+        blocks.append(Block([]))
+        for source in sources:
+            whole = merged.setdefault(
+                source.url or source.title, msgspec.structs.replace(source, n=len(merged) + 1, passages=[])
+            )
+            passages = [contain(passage) for passage in source.passages]  # They were stored, and may be imported.
+            whole.passages += [passage for passage in passages if passage not in whole.passages]
+            blocks[-1].sources.append(msgspec.structs.replace(whole, passages=passages))
+    return Block(list(merged.values())), blocks
+
+
 class _Choice:
     def __init__(self, documents: list[list[Unit]], budget: int) -> None:
         self.chosen: dict[int, set[int]] = {}  # By document, the best one first.

@@ -50,7 +50,7 @@ class Listing:
         self._known = {provider: known for provider, known in self._known.items() if provider in providers}
         unknown = [self._refresh(provider) for provider in providers]
         with trio.move_on_after(PATIENCE_SECONDS):
-            for event in filter(None, unknown):
+            for event in [event for event in unknown if event is not None]:
                 await event.wait()
 
         rows, diagnostics, up = {}, [], {"builtin"}

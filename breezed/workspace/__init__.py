@@ -1,1 +1,1 @@
-"""The user's files: the tree that may be shown, and the AGENTS.md, prompts and skills in it. All of it blocks."""
+"""The user's files: the tree that may be shown, and the AGENTS.md, prompts and skills in it."""

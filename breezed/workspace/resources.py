@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
+import trio
 
 from breezed.config.file import config_folder
 from breezed_protocol.settings import Settings
@@ -47,6 +48,11 @@ class Resources(msgspec.Struct):
             self.prompts[name].body,
         )
         return text if used else f"{text}\n\n{arguments}".strip()
+
+
+async def instructions(cwd: Path, settings: Settings) -> str:
+    """The AGENTS.md files, read anew for each turn so that an edit applies at once."""
+    return (await trio.to_thread.run_sync(lambda: load(cwd, settings, agents_only=True))).instructions
 
 
 def load(cwd: Path, settings: Settings, *, agents_only: bool = False) -> Resources:

@@ -1,0 +1,90 @@
+"""What a session actor can be sent. Each message carries the Reply that answers it."""
+
+import msgspec
+
+from breezed.actors.mail import Reply
+from breezed.actors.outlet import Outlet
+from breezed.store.records import Attached, Entry, SessionRecord
+from breezed.turn.context import Ask
+from breezed.turn.history import History
+from breezed_protocol import Frame, Message
+from breezed_protocol.chat import QuestionReply
+from breezed_protocol.frames import Queue
+from breezed_protocol.parts import Answer
+
+
+class Send(msgspec.Struct):
+    entry: Entry
+    files: list[Attached]
+    ask: Ask
+    steers: bool
+    replaces: str | None
+    session_reset: bool
+    reply: Reply[Outlet]
+
+
+class Abort(msgspec.Struct):
+    reply: Reply[None]
+
+
+class Respond(msgspec.Struct):
+    tool_call_id: str
+    answer: Answer
+    reply: Reply[QuestionReply]
+
+
+class View(msgspec.Struct):
+    record: SessionRecord
+    history: History
+    messages: list[Message]
+    last_event_id: Reply[int]
+    queue: Queue | None  # None when nothing is running.
+    status: str | None
+
+
+class Look(msgspec.Struct):
+    reply: Reply[View]
+
+
+class Rename(msgspec.Struct):
+    name: str
+    by_user: bool
+    reply: Reply[None]
+
+
+class Pin(msgspec.Struct):
+    model: str
+    reply: Reply[None]
+
+
+class Move(msgspec.Struct):
+    message_id: str
+    to_the_end: bool
+    reply: Reply[None]
+
+
+class Summarise(msgspec.Struct):
+    message_id: str
+    summary: str
+    reply: Reply[None]
+
+
+class Announce(msgspec.Struct):
+    frame: Frame
+    reply: Reply[None]
+
+
+class Close(msgspec.Struct):
+    """End what is running, keep it, and retire; or with `delete`, remove the session."""
+
+    delete: bool
+    reply: Reply[None]
+
+
+class Ended(msgspec.Struct):
+    """From the running turn's own task."""
+
+    reply: Reply[None]
+
+
+Mail = Send | Abort | Respond | Look | Rename | Pin | Move | Summarise | Announce | Close | Ended

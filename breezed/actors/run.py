@@ -1,0 +1,173 @@
+"""One turn of a stored session, from its messages being accepted to its end."""
+
+import time
+from pathlib import Path
+
+import trio
+from msgspec.structs import replace
+
+from breezed.actors.broadcaster import Publish
+from breezed.actors.conversation import Conversation
+from breezed.actors.mail import Reply, post
+from breezed.actors.outlet import Outlet
+from breezed.actors.shared import Shared
+from breezed.evidence.document import Evidence
+from breezed.kernel.client import Kernel
+from breezed.limits import ATTACHMENTS, QUESTION_SECONDS
+from breezed.models.base import Image
+from breezed.service.tracing import Trace
+from breezed.store.records import Entry, Research, new_id
+from breezed.turn import plan
+from breezed.turn.context import Ask, Turn
+from breezed.turn.draft import ended
+from breezed.turn.history import History
+from breezed.turn.outcome import attempt
+from breezed.turn.output import Output
+from breezed.turn.run import run_turn
+from breezed.workspace import resources
+from breezed_protocol import Frame, Message
+from breezed_protocol import parts as wire
+
+CHECKPOINT_SECONDS = 0.8  # With the write itself, at least once a second.
+IMAGE_MEMORY = 6  # An image is sent again for this many later messages.
+
+
+class Python:
+    """A session's kernel, and whether the user said `always`. Neither outlives the session's actor."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        self.kernel, self.always = kernel, False
+
+
+class Run:
+    def __init__(self, shared: Shared, conversation: Conversation, python: Python, ask: Ask, steers: bool) -> None:
+        self.id, self.ask, self.steers = new_id(), ask, steers
+        self.messages: list[Entry] = []
+        self.streams: list[Outlet] = []
+        self.beside: Entry | None = None
+        self.session_reset = False
+        self.stop_reason: wire.StopReason | None = None
+        self.error: str | None = None
+        self.questions: dict[str, Reply[wire.Answer]] = {}
+        self.out = Output(new_id(), self.publish)
+        self._shared, self._conversation, self._python = shared, conversation, python
+        self._scope, self._began = trio.CancelScope(), time.monotonic()
+        self._reason: wire.StopReason = "aborted"
+
+    async def publish(self, frame: Frame) -> None:
+        await post(self._shared.broadcaster.mailbox, Publish(self._conversation.record.id, frame, self.streams))
+
+    def stop(self, reason: wire.StopReason) -> None:
+        self._reason = reason
+        self._scope.cancel()
+
+    def final_message(self) -> Message:
+        reason = self.stop_reason or ("error" if self.error and not self.out.draft.cut_off else None)
+        return replace(
+            self.out.draft.message(reason, self.error), duration_ms=round((time.monotonic() - self._began) * 1000)
+        )
+
+    async def execute(self) -> None:
+        self._began, trace = time.monotonic(), Trace(self._conversation.record.id)
+
+        async def work() -> None:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._keep_saving)
+                await run_turn(await self._turn(trace))
+                nursery.cancel_scope.cancel()
+
+        with self._scope:
+            await self.out.state("agent_start")
+            if error := await attempt(work, self.id, trace, self.out, self._shared.exporter):
+                self.error = str(error)
+        if self._scope.cancelled_caught:
+            self.stop_reason = self._reason
+        for part in self.out.draft.tools:
+            if part.state == "input-streaming":
+                await self.out.tool(ended(part))
+
+    async def _keep_saving(self) -> None:
+        saved = 0
+        while True:
+            await trio.sleep(CHECKPOINT_SECONDS)
+            if saved != (saved := self.out.draft.changes):
+                await self._conversation.checkpoint(self.out.draft.message("interrupted"))
+
+    async def _turn(self, trace: Trace) -> Turn:
+        config, conversation = self._shared.config.current, self._conversation
+        branch, state = conversation.branch, conversation.record.state
+        if self.ask.plan_action:
+            await self._settle_plan_card()
+        files = await conversation.files([past.entry for past in branch if past.entry.message.attachments])
+        own = {entry.message.id for entry in self.messages}
+        recent = {past.entry.message.id for past in branch[-IMAGE_MEMORY:]}
+        newest_first = [(key, file) for key, attached in reversed(files.items()) for file in attached]
+        documents = [Evidence(f.name, "", f.text, whole=key in own) for key, f in newest_first if not f.is_image]
+        images = [Image(f.media_type, f.text) for key, f in newest_first if f.is_image and key in own]
+        earlier = [Image(f.media_type, f.text) for key, f in newest_first if f.is_image and key in recent]
+        can_see = "vision" in config.roles or any(
+            past.entry.message.role == "assistant" and not past.entry.message.stop_reason for past in branch[-2:-1]
+        )
+        found = await resources.instructions(Path(conversation.record.cwd), config.settings)
+        ask = replace(
+            self.ask,
+            text="\n\n".join(entry.prompt or entry.message.text for entry in self.messages),
+            model=state.model or self.ask.model,
+            thinking=self.ask.thinking or state.thinking_level or config.settings.default_thinking_level or "off",
+            instructions=found,
+            documents=tuple(documents[:ATTACHMENTS]),
+            images=tuple(images or (earlier if can_see else ())),
+        )
+        history = History(branch[: len(branch) - len(self.messages)])
+        return Turn(ask, history, config, self._shared.services, self.out, trace, self)
+
+    async def _settle_plan_card(self) -> None:
+        research = self.research
+        owner = self._conversation.entries.get(research.card_id.rpartition("-")[2]) if research else None
+        if research and owner and not research.approved:
+            await self._conversation.amend(
+                owner.message.id, message=owner.message.with_part(plan.card(research, pending=False))
+            )
+
+    # What the turn may ask of its session: see SessionHost.
+
+    @property
+    def research(self) -> Research | None:
+        return self._conversation.record.state.research
+
+    @property
+    def runs_without_asking(self) -> bool:
+        conversation = self._conversation
+        holds_outside_text = conversation.record.state.has_outside_text or any(
+            entry.message.attachments
+            or any(isinstance(p, wire.WebSearchPart | wire.WebFetchPart) for p in entry.message.parts)
+            for entry in conversation.entries.values()
+        )
+        return self._python.always and not holds_outside_text
+
+    def allow_runs(self) -> None:
+        self._python.always = True
+
+    async def save_research(self, research: Research) -> None:
+        await self._conversation.update(state=replace(self._conversation.record.state, research=research))
+        await self._conversation.checkpoint(self.out.draft.message("interrupted"))
+
+    async def save_summary(self, message_id: str, summary: str) -> None:
+        await self._conversation.amend(message_id, summary=summary)
+
+    async def ask_user(self, question: wire.Question) -> wire.Answer:
+        part = wire.QuestionPart(self.out.tool_call_id(), "input-streaming", wire.Questions([question]))
+        reply = self.questions[part.tool_call_id] = Reply[wire.Answer]()
+        try:
+            await self.out.tool(part)
+            with trio.move_on_after(QUESTION_SECONDS):
+                answer = await reply.get()
+                await self.out.tool(replace(part, state="output-available", output=wire.Answered(answer)))
+                return answer
+        finally:
+            self.questions.pop(part.tool_call_id, None)
+        await self.out.tool(ended(part))
+        return wire.Answer("skip")
+
+    async def run_python(self, code: str) -> wire.KernelOutput:
+        return await self._python.kernel.run(code)

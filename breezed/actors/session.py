@@ -1,0 +1,265 @@
+"""The actor that owns one session. A turn runs as its child task, so its mailbox always answers."""
+
+import contextlib
+
+import structlog
+import trio
+from msgspec.structs import replace
+
+from breezed.actors import messages as mail
+from breezed.actors.broadcaster import Mark, Publish, Release
+from breezed.actors.conversation import Conversation
+from breezed.actors.mail import Reply, post
+from breezed.actors.outlet import Outlet
+from breezed.actors.run import Python, Run
+from breezed.actors.shared import Shared
+from breezed.errors import BreezedError, Conflict, Invalid, NotFound, TooMany
+from breezed.kernel import client
+from breezed.limits import WAITING_MESSAGES
+from breezed.store import queries
+from breezed.store.records import Entry, Transcript
+from breezed.turn import compact
+from breezed.turn.history import History
+from breezed.turn.output import Silence
+from breezed.turn.roles import model_for
+from breezed_protocol import Frame
+from breezed_protocol.chat import QuestionReply
+from breezed_protocol.frames import Done, Error, Queue, Start, State, Status
+from breezed_protocol.parts import StopReason
+
+IDLE_SECONDS = 60
+TITLE_DELAY_SECONDS = 0.5  # A script's next message comes sooner than this, and the title then waits for its end.
+CRASHED = "This session hit a fault in breezed. What was stored is safe: send the message again."
+log = structlog.get_logger()
+
+
+def session_file(session_id: str) -> str:
+    return f"breezed:{session_id}"
+
+
+class SessionActor:
+    def __init__(self, shared: Shared, transcript: Transcript, inbox: trio.MemoryReceiveChannel[mail.Mail]) -> None:
+        self._shared, self._inbox, self._id = shared, inbox, transcript.record.id
+        self._conversation = Conversation(shared.store, transcript)
+        secrets = frozenset(provider.key_variable for provider in shared.config.current.providers.values())
+        self._python = Python(client.Kernel(transcript.record.cwd, secrets, shared.kernels))
+        self._running: Run | None = None
+        self._waiting: list[Run] = []
+        self._ended = trio.Event()
+        self._closed = False
+
+    async def run(self, own_mailbox: trio.MemorySendChannel[mail.Mail]) -> None:
+        """Returns when idle or closed."""
+        self._mailbox = own_mailbox
+        try:
+            async with trio.open_nursery() as self._nursery:
+                if left := self._conversation.queued:  # By a crash: they join the transcript, unanswered.
+                    await self._conversation.append(left)
+                while not self._closed and (message := await self._next()):
+                    try:
+                        await self._handle(message)
+                    except BreezedError as error:
+                        message.reply.fail(error)
+                    except Exception:
+                        message.reply.fail(BreezedError(CRASHED))
+                        raise
+                self._nursery.cancel_scope.cancel()
+        finally:
+            for run in filter(None, [self._running, *self._waiting]):
+                await self._publish(Error(CRASHED, run.id), run.streams)
+            if self._running:
+                self._shared.traffic.leave()
+            await self._python.kernel.stop()
+
+    async def _next(self) -> mail.Mail | None:
+        patience = client.IDLE_SECONDS if self._python.kernel.is_running else IDLE_SECONDS
+        with trio.move_on_after(float("inf") if self._running else patience):
+            return await self._inbox.receive()
+        return None
+
+    async def _handle(self, message: mail.Mail) -> None:
+        conversation = self._conversation
+        match message:
+            case mail.Send():
+                return message.reply.give(await self._accept(message))
+            case mail.Respond():
+                return message.reply.give(self._respond(message))
+            case mail.Look():
+                return message.reply.give(await self._view())
+            case mail.Ended():
+                if self._ended.is_set():
+                    await self._finish()
+            case mail.Abort():
+                await self._stop("aborted")
+            case mail.Rename(name, by_user):
+                if by_user or not conversation.record.name:
+                    await conversation.update(name=name)
+            case mail.Pin(model):
+                await conversation.update(state=replace(conversation.record.state, model=model))
+            case mail.Move(message_id, to_the_end):
+                self._require_idle()
+                await conversation.move_to(message_id, to_the_end=to_the_end)
+                await self._publish(State(Status("agent_settled")))
+            case mail.Summarise(message_id, summary):
+                await conversation.amend(message_id, summary=summary)
+            case mail.Announce(frame):
+                await self._publish(frame)
+            case mail.Close(delete):
+                await self._stop("aborted" if delete else "interrupted")
+                if delete:
+                    await self._shared.store.write(queries.delete, self._id)
+                    await self._shared.store.read(queries.empty_log)
+                    await post(self._shared.broadcaster.mailbox, Release(self._id, deleted=True))
+                self._closed = True
+        return message.reply.give(None)
+
+    async def _accept(self, send: mail.Send) -> Outlet:
+        """The message is on the disk before its `start` frame."""
+        conversation, stream = self._conversation, Outlet()
+        run = Run(self._shared, conversation, self._python, send.ask, send.steers)
+        run.session_reset = send.session_reset
+        if send.replaces:
+            self._require_idle()
+            run.beside = conversation.find(send.replaces)
+            if run.beside.message.role != "user":
+                raise Invalid("`replaces` must be the id of a user's message.")
+            if not send.files:  # An edited or repeated message keeps its attachments.
+                send.files = (await conversation.files([run.beside])).get(send.replaces, [])
+                send.entry.message.attachments = run.beside.message.attachments
+        if self._running:
+            run = await self._enqueue(run, send)
+        else:
+            self._shared.traffic.admit()
+            try:
+                await conversation.append([send.entry], send.files, run.beside)
+            except BreezedError:
+                self._shared.traffic.leave()
+                raise
+        run.messages.append(send.entry)
+        run.streams = [*run.streams, stream]
+        await self._publish(self._start_frame(run), [stream], to_session=False)
+        if self._running:
+            await self._publish_queue()
+            if send.steers:
+                self._running.stop("aborted")
+        else:
+            await self._start(run)
+        return stream
+
+    async def _enqueue(self, run: Run, send: mail.Send) -> Run:
+        """The run that will answer it: with the setting `all`, one that is waiting already."""
+        if sum(len(waiting.messages) for waiting in self._waiting) >= WAITING_MESSAGES:
+            raise TooMany(f"{WAITING_MESSAGES} messages are waiting in this session. Wait for them, or stop the turn.")
+        await self._conversation.queue(send.entry, send.files)
+        settings = self._shared.config.current.settings
+        alike = [waiting for waiting in self._waiting if waiting.steers == run.steers]
+        if alike and (settings.steering_mode if run.steers else settings.follow_up_mode) == "all":
+            return alike[-1]
+        self._waiting.insert(len(alike) if run.steers else len(self._waiting), run)
+        return run
+
+    async def _start(self, run: Run) -> None:
+        async def execute(ended: trio.Event) -> None:
+            await run.execute()
+            ended.set()
+            await self._mailbox.send(mail.Ended(Reply()))
+
+        self._running, self._ended = run, trio.Event()
+        await self._publish(self._start_frame(run))
+        self._nursery.start_soon(execute, self._ended)
+
+    async def _finish(self) -> None:
+        """The running turn has ended: store it, say so, and start the next."""
+        run, conversation = self._running, self._conversation
+        assert run
+        message = run.final_message()
+        try:
+            await conversation.append([Entry(message)])
+        except BreezedError as error:
+            run.error = f"The answer could not be stored. {error}"
+        await run.out.state("agent_end")
+        done = Done(run.id, message, self._id, session_file(self._id), run.session_reset)
+        await self._publish(Error(run.error, run.id) if run.error else done, run.streams)
+        self._running, self._ended = None, trio.Event()
+        while self._waiting:
+            following = self._waiting.pop(0)
+            try:
+                await conversation.append(following.messages)
+            except BreezedError as error:
+                await self._publish(Error(str(error), following.id), following.streams)
+                continue
+            await self._start(following)
+            return await self._publish_queue()
+        self._shared.traffic.leave()
+        await self._publish(State(Status("agent_settled")))
+        if not (conversation.record.name or run.error or run.stop_reason):
+            self._nursery.start_soon(self._write_title, conversation.record.state.model or run.ask.model)
+        return None
+
+    async def _stop(self, reason: StopReason) -> None:
+        """End the turn and its queue. Waiting messages join the transcript, unanswered."""
+        if not self._running:
+            return
+        self._running.stop(reason)
+        await self._ended.wait()
+        dropped, self._waiting = self._waiting, []
+        if dropped:
+            await self._publish_queue(dropped)
+        await self._finish()
+        try:
+            if dropped:
+                await self._conversation.append([entry for run in dropped for entry in run.messages])
+                await self._publish(State(Status("agent_settled")))
+        finally:
+            for run in dropped:
+                done = Done(run.id, run.out.draft.message(reason), self._id, session_file(self._id))
+                await self._publish(done, run.streams, to_session=False)
+
+    def _respond(self, message: mail.Respond) -> QuestionReply:
+        answer, research = message.answer, self._conversation.record.state.research
+        if self._running and (waiting := self._running.questions.pop(message.tool_call_id, None)):
+            waiting.give(answer)
+            return QuestionReply(True)
+        if not research or research.reported or message.tool_call_id.removesuffix("-run") != research.card_id:
+            raise NotFound("That question is not waiting for an answer.")
+        if answer.selected_ids == ["execute"]:
+            return QuestionReply(True, "Execute the plan.", "execute")
+        if answer.selected_ids == ["refine"] or (answer.text or "").strip():
+            return QuestionReply(
+                True, (answer.text or "").strip() or "Make the plan sharper and more complete.", "refine"
+            )
+        return QuestionReply(True)
+
+    async def _view(self) -> mail.View:
+        conversation, run, mark = self._conversation, self._running, Reply[int]()
+        messages = [*conversation.shown(), *([run.out.draft.message(live=True)] if run else [])]
+        view = mail.View(conversation.record, History(conversation.branch), messages, mark, None, None)
+        if run:
+            view.queue, view.status = self._queue(), run.out.draft.status
+        await post(self._shared.broadcaster.mailbox, Mark(self._id, mark))
+        return view
+
+    async def _write_title(self, chosen: str | None) -> None:
+        with self._shared.traffic.in_background(), contextlib.suppress(BreezedError):
+            await trio.sleep(TITLE_DELAY_SECONDS)
+            model = await model_for(self._shared.services.models, self._shared.config.current, "summary", chosen)
+            name = await compact.title(model, self._conversation.branch[0].entry.message.text, Silence())
+            await self._mailbox.send(mail.Rename(name, False, Reply()))
+
+    def _require_idle(self) -> None:
+        if self._running:
+            raise Conflict("A turn is running in this session. Wait for it, or stop it.")
+
+    def _start_frame(self, run: Run) -> Start:
+        return Start(run.out.draft.id, run.id, self._id, session_file(self._id), run.session_reset)
+
+    def _queue(self) -> Queue:
+        texts = [(run.steers, entry.message.text) for run in self._waiting for entry in run.messages]
+        return Queue([text for steers, text in texts if steers], [text for steers, text in texts if not steers])
+
+    async def _publish_queue(self, also: list[Run] | None = None) -> None:
+        runs = filter(None, [self._running, *self._waiting, *(also or ())])
+        await self._publish(self._queue(), [stream for run in runs for stream in run.streams])
+
+    async def _publish(self, frame: Frame, streams: list[Outlet] | None = None, *, to_session: bool = True) -> None:
+        await post(self._shared.broadcaster.mailbox, Publish(self._id if to_session else None, frame, streams or ()))

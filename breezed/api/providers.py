@@ -1,0 +1,50 @@
+"""Models and providers."""
+
+from msgspec.structs import replace
+from quart import request
+
+from breezed.api.route import Core, Nothing, Routes
+from breezed_protocol import providers as wire
+
+routes = Routes()
+
+
+@routes("GET", "/api/chat/models")
+async def models(core: Core, asked: wire.ModelsQuery) -> wire.ModelList:
+    """The models of every provider, and which of them has which role."""
+    return await core.listing.list_models(core.config, enabled_only=asked.scope == "enabled")
+
+
+@routes("POST", "/api/chat/models/discover")
+async def discover(core: Core, asked: wire.ProviderRef) -> wire.Discovered:
+    """Ask a provider for its models now."""
+    return wire.Discovered(asked.provider_id, await core.listing.discover(core.config, asked.provider_id))
+
+
+@routes("GET", "/api/chat/providers")
+async def providers(core: Core, asked: Nothing) -> wire.ProviderList:
+    """Model and search providers. Never a key."""
+    return wire.ProviderList(core.listing.list_providers(core.config))
+
+
+@routes("POST", "/api/chat/providers")
+async def save(core: Core, asked: wire.SaveProvider) -> wire.ProviderList:
+    """Add a provider, or change one."""
+    await core.shared.config.save_provider(asked)
+    core.shared.services.models.forget_default()
+    return wire.ProviderList(core.listing.list_providers(core.config), success=True)
+
+
+@routes("DELETE", "/api/chat/providers")
+async def remove(core: Core, asked: wire.ProviderRef) -> wire.ProviderList:
+    """Forget what was saved of a provider, its key included."""
+    await core.shared.config.remove_provider(asked.provider_id)
+    core.shared.services.models.forget_default()
+    return wire.ProviderList(core.listing.list_providers(core.config), success=True)
+
+
+@routes("POST", "/api/chat/providers/oauth")
+async def login(core: Core, asked: wire.LoginRequest) -> wire.Login:
+    """Start, poll, continue or cancel a login."""
+    state = await core.logins.step(asked, f"http://{request.host}")
+    return replace(state, providers=core.listing.list_providers(core.config)) if state.status == "success" else state

@@ -1,0 +1,94 @@
+"""Sessions: making, listing, opening and deleting them."""
+
+import os
+from pathlib import Path
+
+import trio
+
+from breezed.actors import messages as mail
+from breezed.actors.session import session_file
+from breezed.api import naming
+from breezed.api.route import Core, Routes
+from breezed.errors import Invalid
+from breezed.store import queries, transfer
+from breezed.store.records import SessionState
+from breezed_protocol import chat as wire
+
+routes = Routes()
+
+
+async def snapshot(core: Core, session_id: str) -> wire.Snapshot:
+    view = await core.sessions.call(session_id, mail.Look)
+    session = wire.Session(session_id, session_file(session_id), await naming.living_folder(core, view.record.cwd))
+    last_event_id, running = await view.last_event_id.get(), view.queue is not None
+    return wire.Snapshot(session, view.messages, running, last_event_id, view.record.name, view.queue, view.status)
+
+
+@routes("POST", "/api/chat/new")
+async def new(core: Core, asked: wire.NewRequest) -> wire.Snapshot:
+    """Start an empty session."""
+    level = asked.thinking_level or (asked.model.thinking_level if isinstance(asked.model, wire.ModelRef) else None)
+    record = await naming.new_record(core, asked.cwd, SessionState(await naming.chosen_model(core, asked.model), level))
+    await core.shared.store.write(queries.save, record)
+    return await snapshot(core, record.id)
+
+
+@routes("GET", "/api/chat/session")
+async def get(core: Core, asked: wire.SessionRef) -> wire.Snapshot:
+    """A session's messages, with the answer in progress as of `lastEventId`."""
+    return await snapshot(core, naming.session_id(asked))
+
+
+@routes("POST", "/api/chat/resume")
+async def resume(core: Core, asked: wire.SessionRef) -> wire.Snapshot:
+    """Open a session, or import the exported `.jsonl` file that `sessionFile` names."""
+    named = naming.session_id(asked)
+    if not asked.session_id and named.endswith(".jsonl"):
+        path, cwd = core.config.workspace / Path(named), str(core.config.workspace)
+        found = await trio.to_thread.run_sync(
+            lambda: transfer.read_file(Path(os.path.expanduser(named)) if named[0] == "~" else path, cwd)
+        )
+        if not found:
+            raise Invalid(f"{path} holds no session.")
+        for transcript in found:
+            await core.shared.store.write(queries.add_transcript, transcript)
+        named = found[0].record.id
+    return await snapshot(core, named)
+
+
+@routes("DELETE", "/api/chat/session", in_query=True)
+async def delete(core: Core, asked: wire.SessionRef) -> wire.Ok:
+    """Delete a session, and purge its text from the disk."""
+    await core.sessions.call(naming.session_id(asked), lambda reply: mail.Close(True, reply))
+    return wire.Ok(True)
+
+
+@routes("GET", "/api/chat/sessions")
+async def listing(core: Core, asked: wire.SessionsQuery) -> wire.SessionList:
+    """Sessions, newest first. `q` searches their names and their whole text."""
+    records = await core.shared.store.read(queries.list_sessions, asked.cwd or None, asked.q, asked.limit, asked.offset)
+    folders = {cwd: await naming.living_folder(core, cwd) for cwd in {record.cwd for record in records}}
+    return wire.SessionList(
+        [
+            wire.SessionRow(
+                session_file(r.id),
+                r.id,
+                folders[r.cwd],
+                r.created,
+                r.modified,
+                r.message_count,
+                r.first_message,
+                r.name,
+            )
+            for r in records
+        ]
+    )
+
+
+@routes("POST", "/api/chat/model")
+async def pin(core: Core, asked: wire.PinRequest) -> wire.Ok:
+    """Have one model write every answer of a session."""
+    key = f"{asked.model.provider}/{asked.model.id}"
+    core.shared.services.models.check(core.config, key)
+    await core.sessions.call(naming.session_id(asked), lambda reply: mail.Pin(key, reply))
+    return wire.Ok(True)

@@ -1,0 +1,47 @@
+"""The daemon's own state, and the renderer that the page uses."""
+
+import time
+from typing import Any
+
+import trio
+
+from breezed.api.route import Core, Nothing, Routes
+from breezed_protocol.chat import ActorInfo, Debug, Health, RenderReply, RenderRequest
+
+routes = Routes()
+
+
+@routes("GET", "/api/health")
+async def health(core: Core, asked: Nothing) -> Health:
+    """Whether the daemon is up, and whether a kernel can start."""
+    return Health(True, core.shared.kernels.health, round((time.monotonic() - core.started) * 1000))
+
+
+@routes("GET", "/api/debug/actors")
+async def actors(core: Core, asked: Nothing) -> Debug:
+    """The live actors, and how much mail waits for each."""
+    shared = core.shared
+    mailboxes: dict[str, trio.MemorySendChannel[Any]] = {
+        "supervisor": core.sessions.mailbox,
+        "broadcaster": shared.broadcaster.mailbox,
+        "store": shared.store.mailbox,
+        "search-workers": core.workers.mailbox,
+        "tracing": shared.exporter.mailbox,
+    }
+    mailboxes |= {f"session:{key}": mailbox for key, mailbox in core.sessions.sessions.items()}
+    rows = [ActorInfo(name, mailbox.statistics().current_buffer_used) for name, mailbox in mailboxes.items()]
+    return Debug(
+        rows, trio.lowlevel.current_statistics().tasks_living, shared.traffic.running, shared.broadcaster.subscribers
+    )
+
+
+@routes("POST", "/api/render")
+async def render(core: Core, asked: RenderRequest) -> RenderReply:
+    """Turn answers into HTML that is safe to show."""
+
+    def work() -> RenderReply:
+        from breezed.render.markdown import render
+
+        return RenderReply([render(item) for item in asked.items])
+
+    return await trio.to_thread.run_sync(work)

@@ -1,0 +1,37 @@
+import trio
+
+from breezed.api import naming
+from breezed.api.route import Core, Nothing, Routes
+from breezed.errors import Invalid
+from breezed.workspace import files
+from breezed_protocol.workspace import BrowseQuery, FileContent, FileTree, FolderList, PathRequest, Root
+
+routes = Routes()
+
+
+@routes("GET", "/api/workspace/tree")
+async def tree(core: Core, asked: Nothing) -> FileTree:
+    """The workspace's files, without dot files and ignored ones."""
+    return await trio.to_thread.run_sync(files.tree, core.config.workspace, naming.private_paths(core))
+
+
+@routes("GET", "/api/workspace/file")
+async def file(core: Core, asked: PathRequest) -> FileContent:
+    """One text file of the workspace."""
+    return await trio.to_thread.run_sync(files.preview, core.config.workspace, naming.private_paths(core), asked.path)
+
+
+@routes("GET", "/api/workspace/browse")
+async def browse(core: Core, asked: BrowseQuery) -> FolderList:
+    """The folders inside any folder, for choosing a workspace."""
+    return await trio.to_thread.run_sync(files.browse, asked.path or "", core.config.workspace)
+
+
+@routes("POST", "/api/workspace/root")
+async def root(core: Core, asked: PathRequest) -> Root:
+    """Make a folder the workspace, and the default cwd."""
+    if not asked.path:
+        raise Invalid("`path` is empty. Name a folder.")
+    folder = await naming.folder(core, asked.path)
+    await core.shared.config.set_workspace(folder)
+    return Root(str(folder))

@@ -1,0 +1,95 @@
+"""The command line. Each command's module is imported only when it runs, so that `--help` and `ask` start at once."""
+
+import argparse
+import contextlib
+import importlib
+import os
+import sys
+from typing import NoReturn
+
+from breezed import __version__
+from breezed.errors import BreezedError
+
+INTERRUPTED = 130
+
+
+def parser() -> argparse.ArgumentParser:
+    common = argparse.ArgumentParser(add_help=False)
+    common.add_argument("--config", metavar="FILE", default=argparse.SUPPRESS, help="the config file; none is needed")
+    root = argparse.ArgumentParser(prog="breezed", description="Ask anything. Check every citation.", parents=[common])
+    root.add_argument("--version", action="version", version=f"breezed {__version__}")
+    commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, module: str, summary: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary, parents=[common])
+        added.set_defaults(module=module)
+        return added
+
+    serve = command("serve", "serve", "run the daemon and its web page in the foreground")
+    serve.add_argument("--port", type=_port, help="in place of server.port")
+    serve.add_argument("--open", action="store_true", help="open the page in a browser")
+
+    ask = command("ask", "ask", "stream an answer, then its sources; piped input is attached")
+    ask.add_argument("question", nargs="+", metavar="QUESTION")
+    ask.add_argument("--no-web", action="store_true", help="search nothing and read no page")
+    ask.add_argument("--json", action="store_true", help="print the frames, one a line")
+    ask.add_argument("--model", metavar="KEY", help="provider/id")
+    ask.add_argument("--session", metavar="ID", help="go on in this session")
+    ask.add_argument("--file", metavar="PATH", action="append", default=[], help="attach a file; may be repeated")
+    ask.add_argument("--research", action="store_true", help="draft a plan, ask for approval, then write a report")
+    ask.add_argument("--yes", action="store_true", help="approve the research plan without asking")
+
+    search = command("search", "web", "list the results of a search; no page is read")
+    search.add_argument("query", nargs="+", metavar="QUERY")
+    read = command("read", "web", "show what breezed reads on a page")
+    read.add_argument("urls", nargs="+", metavar="URL")
+
+    actions = command("sessions", "sessions", "list, export or import history").add_subparsers(
+        dest="action", required=True
+    )
+    listing = actions.add_parser("list", help="newest first", parents=[common])
+    listing.add_argument("words", nargs="*", metavar="WORD", help="only sessions that hold these words")
+    export = actions.add_parser("export", help="one session, or all of them as JSON Lines", parents=[common])
+    export.add_argument("id", nargs="?", metavar="ID")
+    export.add_argument("--format", choices=("jsonl", "md", "html"), help="else by the file's ending, else jsonl")
+    export.add_argument("--output", "-o", metavar="FILE", help="else standard output")
+    importing = actions.add_parser("import", help="exports of breezed, Open WebUI or ChatGPT", parents=[common])
+    importing.add_argument("files", nargs="+", metavar="FILE")
+    for lines in (search, read, listing):
+        lines.add_argument("--json", action="store_true", help="print JSON Lines")
+
+    command("doctor", "doctor", "try the config, storage, models and search, and say how to mend each")
+    logs = command("logs", "logs", "show the log")
+    logs.add_argument("--run", metavar="ID", help="one turn as a timeline; `last` for the latest")
+    logs.add_argument("--follow", "-f", action="store_true", help="keep showing new lines")
+    service = command("service", "service", "manage the systemd user units")
+    service.add_argument("action", choices=("install", "uninstall", "status"))
+    return root
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError("a port is a number up to 65535")
+    return int(text)
+
+
+def main() -> NoReturn:
+    options = parser().parse_args(namespace=argparse.Namespace(config=None))
+    try:
+        status = importlib.import_module(f"breezed.cli.{options.module}").run(options)
+        sys.stdout.flush()
+    except* BreezedError as group:
+        from breezed.service.logfile import printable
+
+        error: BaseException = group
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        print(f"breezed: {printable(str(error))}", file=sys.stderr)
+        status = 1
+    except* KeyboardInterrupt:
+        status = INTERRUPTED
+    except* BrokenPipeError:  # As after `| head`.
+        with contextlib.suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        status = 1
+    sys.exit(status)

@@ -1,0 +1,146 @@
+"""`breezed ask`."""
+
+import argparse
+import contextlib
+import mimetypes
+import os
+import select
+import stat
+import sys
+from pathlib import Path
+from urllib.parse import quote
+
+from msgspec.structs import replace
+
+from breezed.cli import client
+from breezed.cli.display import Display, PlainDisplay
+from breezed.config import file
+from breezed.errors import BreezedError, Invalid, TooLarge, Unavailable
+from breezed.limits import BODY_BYTES, MIB
+from breezed.service.logfile import printable
+from breezed_protocol import Message, decode_frame
+from breezed_protocol.chat import Attachment, ChatRequest, Ok, QuestionReply, QuestionRequest, SessionRef, Snapshot
+from breezed_protocol.frames import Done, Error, Start, Tool
+from breezed_protocol.parts import Answer, PlanWritePart, QuestionPart
+
+ATTACHED_BYTES = BODY_BYTES * 3 // 4 - MIB  # What still fits in a request as base64.
+
+
+def run(options: argparse.Namespace) -> int:
+    named = file.named_path(options.config)
+    request = ChatRequest(
+        os.fsencode(" ".join(options.question)).decode(errors="replace"),
+        session_id=options.session,
+        model=options.model,
+        mode="plan" if options.research else "agent",
+        web_search=False if options.no_web else None,
+        widgets="off",
+        attachments=_attachments(options.file),
+    )
+    with client.connected(file.load(named), named) as daemon:
+        if options.session:  # A mistyped id should not quietly start a new session.
+            daemon.call("GET", f"/api/chat/session?sessionId={quote(options.session)}", None, Snapshot)
+        while True:
+            session, message = _turn(daemon, request, options.json)
+            card = next((p for p in message.parts if isinstance(p, PlanWritePart) and p.input.pending_decision), None)
+            if card is None:
+                return 0
+            decision = QuestionRequest(card.tool_call_id, _decide(options.yes), session_id=session)
+            reply = daemon.call("POST", "/api/chat/question", decision, QuestionReply)
+            if not reply.message:
+                print(
+                    "Nothing was searched. Approve the plan in the web page, or ask again with --yes.", file=sys.stderr
+                )
+                return 0
+            request = replace(
+                request, message=reply.message, plan_action=reply.plan_action, session_id=session, attachments=[]
+            )
+
+
+def _turn(daemon: client.Client, request: ChatRequest, as_json: bool) -> tuple[str, Message]:
+    session = None
+    try:
+        with _display(as_json) as display:
+            for line in daemon.lines("POST", "/api/chat", request):
+                frame = decode_frame(line)
+                if as_json:
+                    sys.stdout.buffer.write(line)
+                    sys.stdout.flush()
+                display.show(frame)
+                match frame:
+                    case Start():
+                        session = frame.session_id
+                    case Tool(QuestionPart(state="input-streaming") as part):
+                        with display.paused():
+                            asked = QuestionRequest(part.tool_call_id, _approve(part), session_id=session)
+                        daemon.call("POST", "/api/chat/question", asked, QuestionReply)
+                    case Done():
+                        return frame.session_id, frame.message
+                    case Error(message):
+                        raise BreezedError(message)
+        raise Unavailable("The daemon stopped before the answer was finished. What was written so far is stored.")
+    except (KeyboardInterrupt, BrokenPipeError):
+        with contextlib.suppress(BreezedError):
+            daemon.call("POST", "/api/chat/abort", SessionRef(session_id=session), Ok, timeout=5)
+        raise
+
+
+def _display(as_json: bool) -> Display:
+    if as_json:
+        return Display()
+    if not sys.stdout.isatty():
+        return PlainDisplay()
+    from breezed.cli.terminal import TerminalDisplay
+
+    return TerminalDisplay()
+
+
+def _typed(prompt: str) -> str | None:
+    """None where there is no terminal to ask on."""
+    if not sys.stderr.isatty():
+        return None
+    try:
+        with open("/dev/tty", errors="replace") as terminal:
+            print(printable(prompt), end=" ", file=sys.stderr, flush=True)
+            line = terminal.readline()
+    except OSError:
+        return None
+    return line.strip() if line else None
+
+
+def _approve(part: QuestionPart) -> Answer:
+    typed = _typed(f"{part.input.questions[0].title}\n\n[y]es, [a]lways or [N]o:") or "n"
+    return Answer("single", selected_ids=[{"y": "allow", "a": "always"}.get(typed[0].lower(), "deny")])
+
+
+def _decide(approved: bool) -> Answer:
+    typed = "y" if approved else _typed("Run this plan? [Y]es, [n]o, or say what to change:")
+    if typed is None or typed.lower() in ("n", "no"):
+        return Answer("single", selected_ids=["stay"])
+    return (
+        Answer("single", selected_ids=["execute"]) if typed.lower() in ("", "y", "yes") else Answer("text", text=typed)
+    )
+
+
+def _attachments(paths: list[str]) -> list[Attachment]:
+    found = []
+    for path in map(Path, paths):
+        try:
+            with path.open("rb") as opened:
+                name = os.fsencode(path.name).decode(errors="replace")
+                found.append(Attachment(name, mimetypes.guess_type(name)[0] or "", opened.read(ATTACHED_BYTES + 1)))
+        except OSError as error:
+            raise Invalid(f"Cannot read {path}: {error.strerror}.") from None
+    if _is_piped() and (piped := sys.stdin.buffer.read(ATTACHED_BYTES + 1)).strip():
+        found.append(Attachment("piped input", data=piped))
+    if sum(len(attachment.data or b"") for attachment in found) > ATTACHED_BYTES:
+        raise TooLarge(f"The attachments are over {ATTACHED_BYTES // MIB} MiB together. Attach less.")
+    return found
+
+
+def _is_piped() -> bool:
+    if sys.stdin is None or sys.stdin.isatty():
+        return False
+    if stat.S_ISFIFO(os.fstat(0).st_mode) and not select.select([0], [], [], 2)[0]:
+        print("breezed: waiting for piped input (add </dev/null if there is none)", file=sys.stderr)
+    return not stat.S_ISSOCK(os.fstat(0).st_mode) or bool(select.select([0], [], [], 0.2)[0])

@@ -1,0 +1,83 @@
+"""How `ask` shows a turn when its output is not a terminal."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+from typing import Self
+
+from breezed.service.logfile import printable
+from breezed_protocol import Frame, Message
+from breezed_protocol import parts as wire
+from breezed_protocol.frames import Delta, Done, State
+
+
+class Display:
+    """Shows nothing."""
+
+    def show(self, frame: Frame) -> None:
+        pass
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        yield
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+
+class PlainDisplay(Display):
+    def __init__(self) -> None:
+        self._announced: set[str] = set()
+        self._mid_line = False
+
+    def show(self, frame: Frame) -> None:
+        match frame:
+            case Delta(text):
+                print(printable(text), end="", flush=True)
+                self._mid_line = True
+            case State(status) if status.message and status.message.startswith(("Downloading", "Compressing")):
+                if (what := status.message.rsplit(": ", 1)[0]) not in self._announced:  # Too long a wait to be silent.
+                    self._announced.add(what)
+                    print(printable(what), file=sys.stderr)
+            case Done(_, message):
+                print("\n" + "".join(f"\n{printable(line)}" for line, _ in closing_lines(message)).rstrip("\n"))
+                self._mid_line = False
+
+    def __exit__(self, *_: object) -> None:
+        if self._mid_line:
+            print()
+
+
+def closing_lines(message: Message) -> Iterator[tuple[str, str]]:
+    """What follows the answer, each line with a style for a terminal."""
+    for part in message.parts:
+        match part:
+            case wire.PlanWritePart(input=wire.PlanInput(pending_decision=True, plan=plan)):
+                yield from ((f"{todo.step}. {todo.text}", "") for todo in plan.todos)
+            case wire.WebSearchPart(output=wire.SearchOutput(error=str(error))) | wire.ErrorPart(error):
+                yield error, "yellow"
+            case wire.WebFetchPart(input=page, output=wire.FetchOutput(error=str(error))) if not message.sources:
+                yield f"Could not read {page.url}: {error}.", "yellow"
+    if message.stop_reason:
+        yield f"(The answer was cut off: {message.stop_reason}.)", "yellow"
+    found = message.sources
+    if not found:
+        if any(isinstance(part, wire.WebSearchPart) for part in message.parts):
+            yield "This answer used no sources.", "yellow"
+        return
+    yield "Sources", "bold"
+    for source in found.sources:
+        yield f"[{source.n}] {source.title}" + (f" ({source.date})" if source.date else ""), ""
+        if source.url:
+            yield f"    {source.url}", "dim"
+        for citation in found.citations:
+            if citation.n == source.n and citation.verdict == "unsupported":
+                yield f"    ! not found in this source: {citation.claim}", "yellow"
+            elif citation.n == source.n and citation.added:
+                yield f"    + found in this source: {citation.claim}", "green"
+    for citation in found.citations:
+        if citation.verdict == "unknown-source":
+            yield f"! there is no source [{citation.n}]: {citation.claim}", "yellow"

@@ -1,0 +1,78 @@
+"""`breezed logs`."""
+
+import argparse
+import contextlib
+import json
+import os
+import time
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from breezed.config import file
+from breezed.errors import NotFound
+from breezed.service.logfile import log_path, printable, readable, rotated
+
+TAIL = 200
+BAR = 40
+
+
+def run(options: argparse.Namespace) -> int:
+    path = log_path(file.load(file.named_path(options.config)).data_dir)
+    events = [
+        event for part in (rotated(path), path) if part.exists() for event in _events(part.read_bytes().splitlines())
+    ]
+    if options.run:
+        print(timeline(events, options.run))
+    else:
+        print("\n".join(map(readable, events[-TAIL:])) or f"Nothing has been logged to {path} yet.", flush=True)
+    if options.follow:
+        for event in _events(_follow(path)):
+            if not options.run or event.get("run_id") == options.run:
+                print(readable(event), flush=True)
+    return 0
+
+
+def _events(lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
+    for line in lines:
+        with contextlib.suppress(ValueError):  # A crash can leave half a line.
+            yield json.loads(line)
+
+
+def _follow(path: Path) -> Iterator[bytes]:
+    position = path.stat().st_size if path.exists() else 0
+    while True:
+        time.sleep(0.3)
+        with contextlib.suppress(FileNotFoundError), path.open("rb") as log:
+            log.seek(position if position <= os.fstat(log.fileno()).st_size else 0)  # Shorter: it was rotated.
+            yield from log
+            position = log.tell()
+
+
+def timeline(events: list[dict[str, Any]], run_id: str) -> str:
+    if run_id == "last":
+        run_id = next((event["run_id"] for event in reversed(events) if "run_id" in event), run_id)
+    own = [event for event in events if event.get("run_id") == run_id]
+    if not own:
+        raise NotFound(f"The log has no run {run_id}. Older lines are dropped; `--run last` shows the latest turn.")
+
+    def at(event: dict[str, Any]) -> float:
+        return (
+            datetime.fromisoformat(event["timestamp"]) - datetime.fromisoformat(own[0]["timestamp"])
+        ).total_seconds() * 1000
+
+    total = max(at(own[-1]), 1)
+    lines = [f"run {run_id} of session {own[0].get('session_id')}, at {own[0]['timestamp'][:19]}"]
+    for event in sorted((e for e in own if e["event"] == "stage"), key=lambda e: at(e) - e["ms"]):
+        start = max(0, at(event) - event["ms"])
+        bar = " " * int(start / total * BAR) + "█" * max(1, round(event["ms"] / total * BAR))
+        notes = " ".join(
+            str(note) for note in (event.get("model"), event.get("failed") and "failed", event.get("input")) if note
+        )
+        lines.append(
+            f"{event['stage']:22}{start:9.0f} ms {bar:{BAR + 1}}{event['ms']:9.1f} ms  {' '.join(notes.split())}".rstrip()
+        )
+    lines += [readable(event) for event in own if event["level"] != "info"]
+    lines.append(f"outcome: {next((e['outcome'] for e in own if e['event'] == 'turn.end'), 'not finished')}")
+    return printable("\n".join(lines))

@@ -1,0 +1,77 @@
+"""`breezed sessions`. It works on the database itself, with or without a daemon running."""
+
+import argparse
+import contextlib
+import sqlite3
+import sys
+from pathlib import Path
+
+from breezed.config import effective, file
+from breezed.errors import Conflict, Invalid, NotFound
+from breezed.service.logfile import printable
+from breezed.store import queries, schema, transfer
+from breezed.turn.exports import exported, format_of
+from breezed_protocol import encode, ndjson_line
+
+EVERYTHING = -1
+
+
+def run(options: argparse.Namespace) -> int:
+    config = effective.load(file.named_path(options.config))
+    with contextlib.closing(schema.connect(config.config.data_dir)) as db:
+        try:
+            if options.action == "list":
+                _list(db, " ".join(options.words), options.json)
+            elif options.action == "export":
+                _export(db, options)
+            else:
+                _import(db, options.files, str(config.workspace))
+        except sqlite3.Error as error:
+            raise schema.explain(error, schema.database_path(config.config.data_dir)) from None
+    return 0
+
+
+def _list(db: sqlite3.Connection, words: str, as_json: bool) -> None:
+    for record in queries.list_sessions(db, None, words, EVERYTHING, 0):
+        name = record.name or record.first_message
+        if as_json:
+            row = {"id": record.id, "name": name, "modified": record.modified, "messageCount": record.message_count}
+            sys.stdout.buffer.write(ndjson_line(encode(row)))
+        else:
+            print(
+                printable(
+                    f"{record.id}  {record.modified[:10]}  {record.message_count:4}  {' '.join(name.split())[:70]}"
+                )
+            )
+
+
+def _export(db: sqlite3.Connection, options: argparse.Namespace) -> None:
+    kind = options.format or (format_of(options.output) if options.output else "jsonl")
+    if not options.id and kind != "jsonl":
+        raise Invalid(f"Name the session to export as {kind}: `breezed sessions list` shows their ids.")
+    ids = [options.id] if options.id else [record.id for record in queries.list_sessions(db, None, None, EVERYTHING, 0)]
+    transcripts = [found for key in ids if (found := queries.load(db, key, True))]
+    if options.id and not transcripts:
+        raise NotFound(f"There is no session {options.id}. `breezed sessions list` shows their ids.")
+    content = b"".join(exported(transcript, kind) for transcript in transcripts)
+    if not options.output:
+        sys.stdout.buffer.write(printable(content.decode()).encode() if sys.stdout.isatty() else content)
+        return
+    try:
+        with open(options.output, "xb") as output:
+            output.write(content)
+    except FileExistsError:
+        raise Conflict(f"{options.output} exists, and is never overwritten. Choose another name.") from None
+    except OSError as error:
+        raise Invalid(f"Cannot write {options.output}: {error.strerror}.") from None
+
+
+def _import(db: sqlite3.Connection, paths: list[str], cwd: str) -> None:
+    for path in paths:
+        transcripts, added = transfer.read_file(Path(path), cwd), []
+        for transcript in transcripts:
+            with db:  # One at a time, so that a running daemon is never kept waiting.
+                db.execute("BEGIN IMMEDIATE")
+                added += [transcript] * queries.add_transcript(db, transcript)
+        known = f"; {len(transcripts) - len(added)} were here already" * (len(added) < len(transcripts))
+        print(f"Imported {len(added)} sessions with {sum(len(t.entries) for t in added)} messages{known}.")

@@ -1,0 +1,85 @@
+"""How `ask` shows a turn on a terminal: what it is doing, then the answer as Markdown."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Self
+
+from rich.console import Console, RenderableType
+from rich.live import Live
+from rich.markdown import Markdown
+from rich.spinner import Spinner
+from rich.text import Text
+
+from breezed.cli.display import Display, closing_lines
+from breezed.service.logfile import printable
+from breezed_protocol import Frame, frames
+from breezed_protocol import parts as wire
+
+
+class TerminalDisplay(Display):
+    def __init__(self) -> None:
+        self._console = Console(highlight=False)
+        self._spinner = Spinner("dots", Text("Starting", "dim"))
+        self._pending = ""  # The paragraph being written. Finished ones are printed for good.
+        self._live = Live(console=self._console, get_renderable=self._view, transient=True, refresh_per_second=12)
+
+    def __enter__(self) -> Self:
+        self._live.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._flush(len(self._pending))
+        self._live.stop()
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        self._live.stop()
+        yield
+        self._live.start()
+
+    def show(self, frame: Frame) -> None:
+        match frame:
+            case frames.Delta(text):
+                self._pending += printable(text)
+                end = self._pending.rfind("\n\n")
+                if end > 0 and self._pending[:end].count("```") % 2 == 0 and self._pending[end + 2 : end + 3].strip():
+                    self._flush(end)
+            case frames.Thinking():
+                self._doing("Thinking")
+            case frames.State(frames.Status(message=str(message))) | frames.PlanProgress(message=str(message)):
+                self._doing(message)
+            case frames.Retry(phase="start"):
+                self._line(f"{frame.error_message} Trying again ({frame.attempt} of {frame.max_attempts}).", "yellow")
+            case frames.Compaction(phase="start"):
+                self._doing("Summarising the conversation so far")
+            case frames.Tool(wire.WebSearchPart(state="input-streaming", input=asked)):
+                self._line(f"Searching: {asked.query}", "dim")
+                self._doing("Searching")
+            case frames.Tool(wire.WebFetchPart(state="input-streaming", input=page)):
+                self._doing(f"Reading {page.url}")
+            case frames.Tool(wire.IPythonPart(output=wire.KernelOutput() as output)):
+                error = (
+                    output.error
+                    if not isinstance(output.error, wire.Raised)
+                    else f"{output.error.ename}: {output.error.evalue}"
+                )
+                self._line("\n".join(filter(None, (output.stdout, output.result, output.stderr, error))), "dim")
+            case frames.Done(message=finished):
+                self._flush(len(self._pending))
+                for line, style in closing_lines(finished):
+                    self._line(line, style)
+
+    def _view(self) -> RenderableType:
+        return Markdown(self._pending, hyperlinks=False) if self._pending else self._spinner
+
+    def _doing(self, message: str) -> None:
+        self._spinner.update(text=Text(printable(message), "dim"))
+
+    def _line(self, text: str, style: str) -> None:
+        self._console.print(Text(printable(text), style), soft_wrap=True)
+
+    def _flush(self, end: int) -> None:
+        finished, self._pending = self._pending[:end], self._pending[end:].lstrip("\n")
+        if finished.strip():
+            self._live.refresh()
+            self._console.print(Markdown(finished, hyperlinks=False), "")

@@ -1,0 +1,71 @@
+"""`breezed search` and `breezed read`: the turn's own tools, without a model."""
+
+import argparse
+import contextlib
+import sys
+
+import structlog
+import trio
+
+from breezed.config import effective, file
+from breezed.config.effective import Effective
+from breezed.errors import Invalid, UpstreamError
+from breezed.search.backends.base import Query
+from breezed.search.reader import Reader
+from breezed.search.searcher import Searcher
+from breezed.service.logfile import printable
+from breezed_protocol import encode, ndjson_line
+
+AT_ONCE = 8
+
+
+def run(options: argparse.Namespace) -> int:
+    structlog.configure(logger_factory=structlog.ReturnLoggerFactory())  # Failures are printed as results.
+    config = effective.load(file.named_path(options.config))
+    if options.command == "search":
+        return trio.run(_search, config, " ".join(options.query), options.json)
+    return trio.run(_read, config, options.urls, options.json)
+
+
+def _print(row: dict[str, str], plain: str, as_json: bool) -> None:
+    if as_json:
+        sys.stdout.buffer.write(ndjson_line(encode(row)))
+    else:
+        print(printable(plain), file=sys.stderr if "error" in row else sys.stdout)
+
+
+async def _search(config: Effective, typed: str, as_json: bool) -> int:
+    if not typed.strip():
+        raise Invalid("The query is blank.")
+    async with contextlib.aclosing(Searcher()) as searcher:
+        results = await searcher.search(config, Query.parse(typed))
+    for note in results.notes + ["no results"] * (not results.hits):
+        print(f"breezed: {printable(note)}", file=sys.stderr)
+    for hit in results.hits:
+        row = {"title": hit.title, "url": hit.url, "snippet": hit.snippet}
+        _print(row, f"{hit.title}\n{hit.url}\n{hit.snippet}\n", as_json)
+    return 0
+
+
+async def _read(config: Effective, urls: list[str], as_json: bool) -> int:
+    reader, slots, rows = Reader(), trio.Semaphore(AT_ONCE), dict[str, dict[str, str]]()
+
+    async def read(url: str) -> None:
+        async with slots:
+            try:
+                page = await reader.read(config.config.fetch, url if "://" in url else f"https://{url}")
+                rows[url] = {"url": url, "title": page.title, "text": page.text}
+            except UpstreamError as error:
+                rows[url] = {"url": url, "error": str(error)}
+
+    async with trio.open_nursery() as nursery:
+        for url in urls:
+            nursery.start_soon(read, url)
+    for row in map(rows.__getitem__, urls):
+        plain = (
+            f"breezed: cannot read {row['url']}: {row['error']}"
+            if "error" in row
+            else f"{row['title']}\n{row['url']}\n\n{row['text']}\n"
+        )
+        _print(row, plain, as_json)
+    return int(any("error" in row for row in rows.values()))

@@ -1,0 +1,128 @@
+"""The whole process: one nursery, its actors, and the web server in front of them."""
+
+import contextlib
+import gc
+import logging
+import os
+import signal
+import socket
+import sys
+import time
+from collections.abc import AsyncIterator, Callable
+from typing import Any
+
+import hypercorn.config
+import structlog
+import trio
+from hypercorn.app_wrappers import ASGIWrapper
+from hypercorn.trio.run import worker_serve
+
+from breezed.actors.broadcaster import Broadcaster
+from breezed.actors.shared import Shared, Traffic
+from breezed.actors.supervisor import Supervisor
+from breezed.actors.workers import SearchWorkers
+from breezed.api.app import create_app
+from breezed.api.guard import Guard
+from breezed.api.route import Core
+from breezed.config.live import LiveConfig
+from breezed.errors import BreezedError
+from breezed.kernel.client import Readiness
+from breezed.models.listing import Listing
+from breezed.models.oauth import Logins
+from breezed.models.registry import Models
+from breezed.search.reader import Reader
+from breezed.search.searcher import Searcher
+from breezed.service import listen, logs
+from breezed.service.notify import feed_watchdog, notify
+from breezed.service.tracing import Exporter
+from breezed.store import queries, schema
+from breezed.store.actor import Store
+from breezed.turn.context import Services
+
+SAVE_SECONDS = 2.5  # Of the five that a stop may take: for sessions to store their answers,
+FLUSH_SECONDS = 0.5  # and for clients to read their last frames.
+SWITCH_SECONDS = 0.001  # How long a thread that reads a page may keep the event loop waiting.
+log = structlog.get_logger()
+
+
+@contextlib.asynccontextmanager
+async def open_core(config: LiveConfig) -> AsyncIterator[Core]:
+    """Start every actor. Leaving stops them all."""
+    data_dir = config.current.config.data_dir
+    with contextlib.closing(schema.connect(data_dir)) as db:
+        async with trio.open_nursery() as nursery:
+            store = Store(db, data_dir)
+            nursery.start_soon(store.run)
+            broadcaster = Broadcaster(await store.write(queries.count_start))
+            models, searcher, workers = Models(data_dir), Searcher(), SearchWorkers()
+            services = Services(models, searcher, Reader(), workers)
+            shared = Shared(config, store, broadcaster, services, Exporter(config), Readiness(), Traffic())
+            sessions = Supervisor(shared)
+            for actor in (sessions, broadcaster, workers, models.builtin, shared.exporter):
+                nursery.start_soon(actor.run)
+            async with contextlib.aclosing(models), contextlib.aclosing(searcher):
+                yield Core(
+                    shared, sessions, workers, Listing(models, nursery), Logins(config), nursery, time.monotonic()
+                )
+            nursery.cancel_scope.cancel()
+
+
+async def serve(
+    core: Core, listener: socket.socket, stop: trio.Event, task_status: Any = trio.TASK_STATUS_IGNORED
+) -> None:
+    """Answer on the socket until `stop` is set, then have every session store its work."""
+    settings, port, closing = hypercorn.config.Config(), listener.getsockname()[1], trio.Event()
+    settings.errorlog, settings.graceful_timeout = logging.getLogger("hypercorn"), FLUSH_SECONDS
+    settings.include_server_header, settings.keep_alive_timeout, settings.keep_alive_max_requests = False, 75, 10**9
+    app = ASGIWrapper(Guard(create_app(core), core.shared.config, os.geteuid()))
+    sockets = hypercorn.config.Sockets([], [listener], [])
+
+    async def wind_down() -> None:
+        await stop.wait()
+        with trio.move_on_after(SAVE_SECONDS):
+            await core.sessions.stop()
+        await trio.sleep(0.01)  # The broadcaster hands out the last frames.
+        core.shared.broadcaster.close()
+        closing.set()
+        await trio.sleep(FLUSH_SECONDS)
+        listen.hang_up(port)
+
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(wind_down)
+        await worker_serve(app, settings, sockets=sockets, shutdown_trigger=closing.wait, task_status=task_status)
+        nursery.cancel_scope.cancel()
+
+
+async def _run(config: LiveConfig, listener: socket.socket, on_ready: Callable[[], None]) -> None:
+    structlog.contextvars.bind_contextvars(actor="daemon")
+    stop, port = trio.Event(), listener.getsockname()[1]
+    with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
+        async with open_core(config) as core, trio.open_nursery() as nursery:
+            await nursery.start(serve, core, listener, stop)
+            core.nursery.start_soon(feed_watchdog)
+            gc.freeze()  # What start-up made stays for good, so no collection need look at it again.
+            gc.enable()
+            notify("READY=1")
+            log.info("daemon.ready", url=f"http://{listen.HOST}:{port}")
+            on_ready()
+            async for received in signals:
+                if received != signal.SIGHUP:
+                    break
+                try:
+                    await config.reload()
+                    core.shared.services.models.forget_default()
+                    log.info("config.reloaded")
+                except BreezedError as error:
+                    log.error("config.not_reloaded", reason=str(error))
+            notify("STOPPING=1")
+            stop.set()
+    log.info("daemon.stopped")
+
+
+def run(config: LiveConfig, listener: socket.socket, on_ready: Callable[[], None], *, echo_log: bool = True) -> None:
+    sys.setswitchinterval(SWITCH_SECONDS)
+    listen.prepare(listener)
+    with logs.configured(
+        config.current.config.data_dir, lambda: config.current.config.logging.include_text, echo=echo_log
+    ):
+        trio.run(_run, config, listener, on_ready)

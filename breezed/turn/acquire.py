@@ -1,0 +1,183 @@
+"""Step 1: decide what to look up. This model has tools, so it never sees a page; and no failure here fails a turn."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+import structlog
+import trio
+
+from breezed.errors import BreezedError
+from breezed.limits import QUERY_CHARS, TOOL_CALLS
+from breezed.models.base import Call, Completion, ModelError, Rejected, Said, Schema, ToolCall, ToolSpec
+from breezed.models.registry import Model
+from breezed.models.think import without_thinking
+from breezed.turn import cues, prompts
+from breezed.turn.context import Turn
+from breezed.turn.history import alternating, typed_urls
+from breezed.turn.roles import helper_model
+
+REPLY_TOKENS = 1024  # Room for a model that thinks first.
+MESSAGE_CHARS = 2000
+SECONDS = 180  # Enough for a local model to load. The built-in one may have to download, and has its own bounds.
+log = structlog.get_logger()
+
+
+def object_of(**properties: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def strings(most: int, chars: int, least: int = 0) -> dict[str, Any]:
+    return {"type": "array", "items": {"type": "string", "maxLength": chars}, "minItems": least, "maxItems": most}
+
+
+_RECENCY = {"type": "string", "enum": ["day", "week", "month", "year"], "description": "Only for recent news"}
+WEB_SEARCH = ToolSpec(
+    "web_search",
+    "Search the web. site:example.org in the query limits it to one site.",
+    object_of(query={"type": "string"}, recency=_RECENCY) | {"required": ["query"]},
+)
+FETCH_URL = ToolSpec("fetch_url", "Read a page whose URL the user gave.", object_of(url={"type": "string"}))
+_DECISION = Schema("acquire", object_of(searches=strings(3, 120), urls=strings(3, 500)))
+_BRIEF_DECISION = Schema("acquire", object_of(searches=strings(1, 100)))
+_TOOLS_REFUSED = re.compile(r"tool|function|jinja", re.I)
+
+
+class Wants(msgspec.Struct, frozen=True):
+    searches: list[str] = []
+    urls: list[str] = []
+    code: list[str] = []
+
+
+async def acquire(turn: Turn) -> Wants:
+    ask = turn.ask
+    if ask.forced_query:
+        return Wants([ask.forced_query])
+    typed = typed_urls(ask.text[:MESSAGE_CHARS])[:TOOL_CALLS]
+    if not ask.web_search or (cues.brings_own_text(ask.text) and not typed):
+        return Wants()
+    await turn.out.status("Deciding whether to search")
+    return await decide(turn, ask.text, turn.history.glimpse(4, 300), typed)
+
+
+async def decide(turn: Turn, message: str, earlier: list[Said], typed: Sequence[str] = ()) -> Wants:
+    try:
+        model = await helper_model(turn, "acquire")
+        if model.is_builtin:
+            return Wants(urls=list(typed)) if typed else await _decide_briefly(turn, model, message)
+        asked = [*earlier, Said("user", message[:MESSAGE_CHARS])]
+        today = prompts.today()
+        with_tools, with_json = (
+            prompts.DECIDE_WITH_TOOLS.format(today=today),
+            prompts.DECIDE_WITH_JSON.format(today=today),
+        )
+        return await consult(turn, model, asked, (with_tools, (WEB_SEARCH, FETCH_URL)), (with_json, _DECISION))
+    except BreezedError as error:
+        log.warning("acquire.failed", kind=type(error).__name__, private={"reason": str(error)})
+        return Wants(urls=list(typed))
+
+
+async def _decide_briefly(turn: Turn, model: Model, message: str) -> Wants:
+    """The built-in model reads slowly and judges poorly, so it is asked little, and only where the rules are unsure."""
+    reading = cues.reading(message)
+    if reading == "no" or (turn.ask.documents and reading != "search"):
+        return Wants()
+    searches = [message]
+    if reading == "unsure":
+        examples = [
+            Said(role, text) for pair in prompts.DECIDE_EXAMPLES for role, text in zip(_ROLES, pair, strict=True)
+        ]
+        system = Said("system", prompts.DECIDE_BRIEFLY.format(today=prompts.today()))
+        reply = await complete(
+            turn, model, Call([system, *examples, Said("user", message)], 40, schema=_BRIEF_DECISION)
+        )
+        searches = wanted(reply).searches
+    if (last := turn.history.last_query) and cues.is_follow_up(message) and (searches or message.endswith("?")):
+        searches = [cues.standing_alone(message, last)]
+    return Wants(searches)
+
+
+_ROLES: tuple[Any, Any] = ("user", "assistant")
+
+
+async def consult(
+    turn: Turn,
+    model: Model,
+    asked: list[Said],
+    with_tools: tuple[str, tuple[ToolSpec, ...]],
+    with_json: tuple[str, Schema],
+) -> Wants:
+    """Ask with tools, or for JSON where the model has none. Each pair is a system prompt and what goes with it."""
+    if model.info.tools:
+        try:
+            call = Call(alternating([Said("system", with_tools[0]), *asked]), REPLY_TOKENS, tools=with_tools[1])
+            return wanted(await complete(turn, model, call))
+        except ModelError as error:
+            if not _TOOLS_REFUSED.search(str(error)):
+                raise
+            turn.services.models.learn(turn.config, model, tools=False)
+    return wanted(await complete_json(turn, model, [Said("system", with_json[0]), *asked], with_json[1]))
+
+
+async def complete_json(turn: Turn, model: Model, messages: list[Said], schema: Schema) -> Completion:
+    try:
+        return await complete(turn, model, Call(alternating(messages), REPLY_TOKENS, schema=schema))
+    except Rejected:  # Some servers take no schema. The prompt asks for JSON as well.
+        return await complete(turn, model, Call(alternating(messages), REPLY_TOKENS))
+
+
+async def complete(turn: Turn, model: Model, call: Call) -> Completion:
+    with turn.trace.span("acquire.model", "generation", call.messages[-1].text) as span:
+        span.model = model.key
+        with trio.move_on_after(float("inf") if model.is_builtin else SECONDS):
+            reply = await model.api.complete(model.info, call, turn.out)
+            span.usage, span.output = reply.usage, reply.text or repr(reply.calls)
+            return reply
+        raise ModelError(f"{model.key} did not answer in {SECONDS} s.")
+
+
+def json_objects(text: str) -> list[dict[str, Any]]:
+    """Every JSON object in a reply, whatever tags, fences or chatter surround it."""
+    text, found, at = without_thinking(text[:50_000]), [], 0
+    while (at := text.find("{", at)) >= 0:
+        try:
+            value, at = json.JSONDecoder().raw_decode(text, at)
+            found.append(value)
+        except (ValueError, RecursionError):
+            at += 1
+    return found
+
+
+def wanted(reply: Completion) -> Wants:
+    calls = list(reply.calls)
+    for value in () if calls else json_objects(reply.text):
+        value = value["function"] if isinstance(value.get("function"), dict) else value
+        if "name" in value:  # A call that the server left as text.
+            calls.append(ToolCall(str(value["name"]), value.get("arguments") or value.get("parameters")))
+        else:
+            calls += [ToolCall("web_search", {"query": query}) for query in as_list(value.get("searches"))]
+            calls += [ToolCall("fetch_url", {"url": url}) for url in as_list(value.get("urls"))]
+            calls += [ToolCall(name, value) for name, key in _ARGUMENT.items() if key in value]
+    wants: dict[str, list[str]] = {name: [] for name in _ARGUMENT}
+    for call in calls:
+        arguments = (
+            next(iter(json_objects(call.arguments)), None) if isinstance(call.arguments, str) else call.arguments
+        )
+        text = arguments.get(_ARGUMENT.get(call.name)) if isinstance(arguments, dict) else None
+        if not isinstance(text, str) or not (text := text.encode(errors="ignore").decode().strip()):
+            continue
+        if call.name == "web_search":
+            recency = arguments.get("recency") if isinstance(arguments, dict) else None
+            text = " ".join(text.split())[:QUERY_CHARS] + (f" past:{recency}" if recency in _RECENCY["enum"] else "")
+        if text not in wants[call.name] and sum(map(len, wants.values())) < TOOL_CALLS:
+            wants[call.name].append(text)
+    return Wants(*wants.values())
+
+
+_ARGUMENT = {"web_search": "query", "fetch_url": "url", "run_python": "code"}
+
+
+def as_list(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]

@@ -1,0 +1,83 @@
+"""Summaries of long conversations, and titles. The transcript itself is never shortened."""
+
+from collections.abc import Awaitable, Callable
+
+import trio
+
+from breezed.evidence.contain import contain, contain_line
+from breezed.models.base import Call, ModelError, Said, Sink
+from breezed.models.registry import Model
+from breezed.models.think import without_thinking
+from breezed.turn import prompts
+from breezed.turn.history import History, clipped, tokens
+from breezed_protocol import Frame
+from breezed_protocol.frames import Compaction
+from breezed_protocol.settings import CompactionSettings
+
+# The settings suit large windows. On a small one they are held to these shares of it.
+RESERVE_SHARE = 0.4
+KEEP_SHARE = 0.25
+SUMMARY_SHARE = 0.1
+MAX_ROUNDS = 6
+ROUND_SECONDS = 300
+TITLE_CHARS = 60
+
+
+def is_due(history: History, settings: CompactionSettings, window: int) -> bool:
+    return settings.enabled and history.tokens > window - min(settings.reserve_tokens, window * RESERVE_SHARE)
+
+
+async def compact(
+    history: History,
+    model: Model,
+    window: int,
+    keep_tokens: int,
+    reason: str,
+    sink: Sink,
+    emit: Callable[[Frame], Awaitable[None]],
+) -> tuple[str, str] | None:
+    """The id of the last message that was summarised, and the summary. A failure is told, and costs nothing else."""
+    older, keep = list(history.recent), min(keep_tokens, window * KEEP_SHARE)
+    while older and (keep := keep - older[-1].tokens) >= 0:
+        older.pop()
+    if older and older[-1].plain.role == "user" and len(older) < len(history.recent):
+        older.append(history.recent[len(older)])  # A question and its answer stay together.
+    if not older:
+        return None
+    await emit(Compaction("start", reason))
+    room, size = model.window // 2, int(min(window, model.window, 16_000) * SUMMARY_SHARE)
+    rounds, used = [list[str]()], 0
+    for past in older:
+        line = clipped(f"{past.plain.role}: {past.plain.text}", room // 2)
+        if (used := used + tokens(line)) > room:
+            rounds.append([])
+            used = tokens(line)
+        rounds[-1].append(line)
+    summary = history.summary or ""
+    try:
+        for lines in rounds[-MAX_ROUNDS:]:
+            text = prompts.SUMMARISE.format(conversation="\n\n".join([summary, *lines]).strip(), words=size // 2)
+            summary = clipped(contain(await _write(model, text, size * 2, sink)), size)
+            if not summary:
+                raise ModelError(f"{model.key} wrote an empty summary.")
+    except ModelError as error:
+        await emit(Compaction("end", reason, aborted=True, will_retry=False, error_message=str(error)))
+        return None
+    await emit(Compaction("end", reason, aborted=False, will_retry=False))
+    return older[-1].entry.message.id, summary
+
+
+async def title(model: Model, question: str, sink: Sink) -> str:
+    written = ""
+    if not model.is_builtin:  # It cannot be stopped while it reads, and so would hold up the next message.
+        written = await _write(model, prompts.TITLE.format(text=question[:600]), 200, sink)
+    first_line = written.partition("\n")[0].removeprefix("Title:").strip(" \"'“”*#.")
+    name = contain_line(first_line or question, TITLE_CHARS + 1)
+    return name if len(name) <= TITLE_CHARS else (name.rpartition(" ")[0] or name[:TITLE_CHARS]) + "…"
+
+
+async def _write(model: Model, prompt: str, most: int, sink: Sink) -> str:
+    with trio.move_on_after(ROUND_SECONDS):
+        reply = await model.api.complete(model.info, Call([Said("user", prompt)], most), sink)
+        return without_thinking(reply.text).strip()
+    raise ModelError(f"{model.key} did not answer in {ROUND_SECONDS} s.")

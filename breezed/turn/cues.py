@@ -1,0 +1,80 @@
+"""What the wording of a message alone says about its need for the web."""
+
+import re
+from typing import Literal
+
+from breezed.evidence.words import content_stems
+
+SHORT = 250
+
+# The user brought the text to work on. It must not reach a model that writes queries.
+_OWN_TEXT = re.compile(
+    r"(?:\w+[ ,]+){0,4}?(?:shorten|rewrite|reword|rephrase|paraphrase|proofread|translate|summari[sz]e|correct|edit|fix"
+    r"|polish|improve|tidy|condense|reformat|reply to)\b[^\n:]{0,120}(?::|\n)\s*\S[\s\S]{15}",
+    re.I,
+)
+_ASKS_FOR_WEB = re.compile(r"\b(?:search (?:the web|online|for)|look (?:it |this |that )?up|google|on the web)\b", re.I)
+_TASK = re.compile(
+    r"(?:^|[.!?]\s+)(?:(?:please|can you|could you|help me) )*(?:write|compose|draft|imagine|pretend|act as|implement"
+    r"|create|craft|generate|solve|calculate|compute|convert|prove|translate|spell|rewrite|suppose|explain|describe)\b"
+    r"|\b(?:spell|spelling|spelled|spelt|square root|divided by|multiplied by|how (?:do|would|can) (?:i|you|they) say)\b"
+    r"|\d\s*(?:[+*×^=]|plus|minus|times| [-/x] )\s*\d|```",
+    re.I,
+)
+_FRESH = re.compile(
+    r"\b(?:latest|newest|current(?:ly)?|recent(?:ly)?|right now|news|tonight|tomorrow|yesterday|weather|forecast"
+    r"|temperature|exchange rate|price|(?:this|last|next) (?:year|month|week|weekend|season)|20[2-9]\d)\b"
+    r"|20[2-9]\d年|最新|最近|今天|目前",
+    re.I,
+)
+_PERSONAL = re.compile(r"\b(?:i|i'm|my|we|our|you|your|yours|yourself|you're|u)\b|[你我]", re.I)
+_ABOUT_ASSISTANT = re.compile(
+    r"(?<!can )(?<!could )\byou\b(?! know| tell| find| check)|\b(?:your|yourself|you're)\b", re.I
+)
+_GREETING = re.compile(
+    r"\W*(?:hi|hello|hey|thanks?|thank you|ok(?:ay)?|good ?(?:bye|morning|night)|bye|yes|no)\b", re.I
+)
+_QUESTION = re.compile(
+    r"(?:^|[,.] )(?:(?:in|on|at|to|for|from) )?(?:who|whose|what|which|when|where|how (?:many|much|old|long|tall))\b",
+    re.I,
+)
+_NAMES_SOMETHING = re.compile(r"[a-z,] [\"“']?[A-Z][\w-]")
+_LEANS_ON_HISTORY = re.compile(
+    r"^(?:and|what about|how about|also)\b|\b(?:it|its|he|she|they|him|her|his|their|them|there|that|those|one)\b", re.I
+)
+
+
+def brings_own_text(message: str) -> bool:
+    return _OWN_TEXT.match(message[:1000].lstrip()) is not None and not _ASKS_FOR_WEB.search(message[:200])
+
+
+def reading(message: str) -> Literal["search", "no", "unsure"]:
+    """The clear cases, which a very small model gets wrong more often than these rules do."""
+    text = message[:1000].strip()
+    if _ASKS_FOR_WEB.search(text):
+        return "unsure"
+    numbers = len(re.findall(r"\d[\d,.]*", re.sub(r"\b(?:19|20)\d\d(?!\d)", "", text, flags=re.A)))
+    is_puzzle = numbers >= 2 and len(re.findall(r"[.?!。？，](?:\s|$|(?<=[。？，]))", text)) >= 2
+    if len(text) > SHORT or "\n" in text or is_puzzle or _TASK.search(text):
+        return "no"
+    if _FRESH.search(text):
+        return "unsure" if _PERSONAL.search(text) else "search"
+    if _ABOUT_ASSISTANT.search(text) or (_GREETING.match(text) and len(text) < 40):
+        return "no"
+    impersonal_question = _QUESTION.search(text) and not _PERSONAL.search(text)
+    return "search" if impersonal_question and _NAMES_SOMETHING.search(text) else "unsure"
+
+
+def is_follow_up(message: str) -> bool:
+    return len(message) < SHORT and _LEANS_ON_HISTORY.search(message) is not None
+
+
+def standing_alone(query: str, last_query: str) -> str:
+    """A follow-up's query, with the subject of the search before it. That one has left the machine already."""
+    have = set(content_stems(query))
+    earlier = [word.strip("?.,!") for word in last_query.split()]
+    missing = [word for word in earlier if set(content_stems(word)) - have]
+    names = [word for word in missing if word[0].isupper()]
+    if re.match(r"(?:and|what about|how about)\b", query, re.I) and _NAMES_SOMETHING.search(query):
+        return " ".join([query.rstrip("?"), *(word for word in missing if word not in names)])  # A new subject.
+    return " ".join([query.rstrip("?"), *(names or missing)])

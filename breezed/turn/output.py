@@ -1,0 +1,61 @@
+"""Everything that a turn says goes through here, into its draft and out as a frame."""
+
+from collections.abc import Awaitable, Callable
+
+from breezed.turn.draft import Draft
+from breezed_protocol import Frame
+from breezed_protocol.frames import Delta, State, StateName, Status, Thinking, Tool
+from breezed_protocol.parts import Citation, NoInput, Source, SourcesOutput, SourcesPart, ToolPart, Usage
+
+
+class Silence:
+    """The sink of a call that nobody is watching."""
+
+    async def text(self, text: str) -> None:
+        pass
+
+    thinking = text
+
+    async def status(self, message: str) -> None:
+        pass
+
+
+class Output:
+    def __init__(self, message_id: str, publish: Callable[[Frame], Awaitable[None]]) -> None:
+        self.draft, self._publish = Draft(message_id), publish
+        self._tool_calls = 0
+
+    def emit(self, frame: Frame) -> Awaitable[None]:
+        """No checkpoint lies between the draft and the broadcaster, so a snapshot sees both or neither."""
+        self.draft.apply(frame)
+        return self._publish(frame)
+
+    async def text(self, text: str) -> None:
+        await self.emit(Delta(text, self.draft.id))
+
+    async def thinking(self, text: str) -> None:
+        await self.emit(Thinking(text, self.draft.id))
+
+    async def status(self, message: str) -> None:
+        await self.state("turn_start", message)
+
+    async def state(self, name: StateName, message: str | None = None) -> None:
+        await self.emit(State(Status(name, message)))
+
+    async def tool(self, part: ToolPart) -> None:
+        await self.emit(Tool(part, self.draft.id))
+
+    async def sources(self, sources: list[Source], citations: list[Citation]) -> None:
+        output = SourcesOutput(sources, citations)
+        await self.tool(SourcesPart(f"{self.draft.id}-sources", "output-available", NoInput(), output))
+
+    def tool_call_id(self) -> str:
+        self._tool_calls += 1
+        return f"{self.draft.id}-{self._tool_calls}"
+
+    def count(self, usage: Usage | None) -> None:
+        if usage:
+            before = self.draft.usage or Usage(0, 0)
+            self.draft.usage = Usage(
+                before.input_tokens + usage.input_tokens, before.output_tokens + usage.output_tokens
+            )

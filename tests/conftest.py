@@ -1,0 +1,42 @@
+import os
+import warnings
+
+import pytest
+import structlog
+from hypothesis import settings
+
+from tests.rig import Home
+from tests.world import World
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
+settings.load_profile("seeded")
+structlog.configure(logger_factory=structlog.ReturnLoggerFactory())
+REAL_ENVIRON = dict(os.environ)
+
+
+@pytest.fixture(autouse=True)
+def _no_trace_of_the_user(monkeypatch, tmp_path):
+    """No key, proxy or config of whoever runs the tests can reach them."""
+    for name in os.environ:
+        if name.upper().endswith(("_KEY", "_PROXY")) or name.startswith(("XDG_", "LANGFUSE_", "OLLAMA_", "BREEZED_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    # httpx leaves its generators to the garbage collector when a stream is abandoned.
+    warnings.filterwarnings("ignore", "Async generator", ResourceWarning)
+
+
+@pytest.fixture
+def world():
+    with World().running() as world:
+        yield world
+
+
+@pytest.fixture
+def home(tmp_path, world):
+    return Home(tmp_path, world)
+
+
+@pytest.fixture
+async def api(home):
+    async with home.daemon() as api:
+        yield api
