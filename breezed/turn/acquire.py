@@ -165,8 +165,8 @@ def wanted(reply: Completion) -> Wants:
         arguments = (
             next(iter(json_objects(call.arguments)), None) if isinstance(call.arguments, str) else call.arguments
         )
-        text = arguments.get(_ARGUMENT.get(call.name)) if isinstance(arguments, dict) else None
-        if not isinstance(text, str) or not (text := text.encode(errors="ignore").decode().strip()):
+        text = arguments.get(_ARGUMENT.get(call.name, "")) if isinstance(arguments, dict) else None
+        if call.name not in wants or not isinstance(text, str) or not (text := text.encode(errors="ignore").decode().strip()):
             continue
         if call.name == "web_search":
             recency = arguments.get("recency") if isinstance(arguments, dict) else None

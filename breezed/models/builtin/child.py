@@ -70,12 +70,12 @@ class Worker:
         what, send = f"Downloading {self._model}{size} from huggingface.co, once", self.send
         send(Event("status", what))
 
-        class Progress(tqdm):  # type: ignore[misc]
+        class Progress(tqdm):  # type: ignore[type-arg]
             received, shown = 0.0, 0.0
 
-            def update(self, n: float = 1) -> None:
-                self.received += n
-                if (self.total or 0) > 10**7 and time.monotonic() - self.shown > 0.5:
+            def update(self, n: float | None = 1) -> None:
+                self.received += n or 0
+                if self.total and self.total > 10**7 and time.monotonic() - self.shown > 0.5:
                     self.shown = time.monotonic()
                     send(Event("status", f"{what}: {min(1, (self.n + self.received) / self.total):.0%}"))
 
