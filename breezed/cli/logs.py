@@ -70,9 +70,8 @@ def timeline(events: list[dict[str, Any]], run_id: str) -> str:
         notes = " ".join(
             str(note) for note in (event.get("model"), event.get("failed") and "failed", event.get("input")) if note
         )
-        lines.append(
-            f"{event['stage']:22}{start:9.0f} ms {bar:{BAR + 1}}{event['ms']:9.1f} ms  {' '.join(notes.split())}".rstrip()
-        )
+        drawn = f"{event['stage']:22}{start:9.0f} ms {bar:{BAR + 1}}{event['ms']:9.1f} ms"
+        lines.append(f"{drawn}  {' '.join(notes.split())}".rstrip())
     lines += [readable(event) for event in own if event["level"] != "info"]
     lines.append(f"outcome: {next((e['outcome'] for e in own if e['event'] == 'turn.end'), 'not finished')}")
     return printable("\n".join(lines))

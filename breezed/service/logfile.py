@@ -23,5 +23,6 @@ def printable(text: str) -> str:
 
 def readable(event: Mapping[str, Any]) -> str:
     rest = (f"{key}={value}" for key, value in event.items() if key not in ("timestamp", "level", "event"))
-    line = f"{event.get('timestamp', '')[:23].replace('T', ' ')} {event.get('level', ''):7} {event.get('event')} {' '.join(rest)}"
+    moment = event.get("timestamp", "")[:23].replace("T", " ")
+    line = f"{moment} {event.get('level', ''):7} {event.get('event')} {' '.join(rest)}"
     return printable(line).replace("\n", "\\n").rstrip()

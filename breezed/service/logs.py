@@ -60,11 +60,13 @@ class _Writer:
 
     def _write(self, events: list[MutableMapping[str, Any]]) -> None:
         lines = [msgspec.json.encode(event, enc_hook=str) + b"\n" for event in events]
-        with contextlib.suppress(OSError):  # A full disk must not take the daemon down with its log.
-            with open(self._path, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-                file.write(b"".join(lines))
-                if file.tell() > FILE_BYTES:
-                    self._path.replace(rotated(self._path))
+        with (
+            contextlib.suppress(OSError),  # A full disk must not take the daemon down with its log.
+            open(self._path, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as file,
+        ):
+            file.write(b"".join(lines))
+            if file.tell() > FILE_BYTES:
+                self._path.replace(rotated(self._path))
         if self._terminal:
             lines = [f"{readable(event)}\n".encode(errors="replace") for event in events]
         elif self._journal:
