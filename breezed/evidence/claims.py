@@ -40,7 +40,19 @@ def _prose_and_code(answer: str) -> Iterator[tuple[str, str]]:
 def without_markers(answer: str) -> str:
     if "[" not in answer and "【" not in answer:
         return answer
-    return "".join(_MARKED.sub("", prose) + code for prose, code in _prose_and_code(answer))
+    return located_markers(answer)[0]
+
+
+def located_markers(answer: str) -> tuple[str, list[tuple[int, list[int]]]]:
+    """The answer without its markers, and for each marker where it stood in that text and what it cites."""
+    plain, markers = "", []
+    for prose, code in _prose_and_code(answer):
+        *pairs, last = _MARKED.split(prose)
+        for before, marker in zip(pairs[::2], pairs[1::2], strict=True):
+            plain += before
+            markers.append((len(plain), numbers_in(marker)))
+        plain += last + code
+    return plain, markers
 
 
 def claims(answer: str) -> list[Claim]:

@@ -25,7 +25,7 @@ _FOOTNOTE = re.compile(r"\[(?:(?<=[.,;:”\n]\[)|(?<=^\[))\d{1,3}\](?:\[\d{1,3}\
 
 
 def contain(text: str) -> str:
-    """Strip until nothing changes. Tokens give way to a space, so that the pieces around one cannot join into another."""
+    """Strip until nothing changes. A token gives way to a space, so that its neighbours cannot join into another."""
     while True:
         stripped = _INVISIBLE.sub("", text.replace("\r\n", "\n").replace("\r", "\n").replace("\u2028", "\n"))
         if "\u200c" in stripped or "\u200d" in stripped:

@@ -31,8 +31,8 @@ _CALENDAR = re.compile(rf"\b(?:{'|'.join(_MONTHS + _DAYS)}|{'|'.join(month[:3] f
 _ISO_MONTH = re.compile(r"\b\d{4}-(0[1-9]|1[0-2])-\d\d")
 _CAPITALISED = re.compile(r"\b[A-ZÀ-ÞА-Я][^\W\d_]+")
 _NEGATION = re.compile(
-    r"\b(?:not(?! (?:only|just)\b)|no(?!\.)|never|none|neither|nor|cannot|without|nobody|nothing|unable|fail(?:s|ed)? to"
-    r"|lack(?:s|ed|ing)?|nicht|kein\w*|nie|nunca|pas|jamais|не|нет)\b|n['’]t\b|[不没未]"
+    r"\b(?:not(?! (?:only|just)\b)|no(?!\.)|never|none|neither|nor|cannot|without|nobody|nothing|unable|"
+    r"fail(?:s|ed)? to|lack(?:s|ed|ing)?|nicht|kein\w*|nie|nunca|pas|jamais|не|нет)\b|n['’]t\b|[不没未]"
 )
 _CLAUSE_END = re.compile(r"[;:,.，。]|\b(?:but|and|while|although|though|because|however)\b")
 NEGATION_REACH = 3  # Content words after a negation that it is taken to deny.

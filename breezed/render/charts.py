@@ -1,0 +1,104 @@
+"""Charts, as SVG with classes and no styles of their own."""
+
+import math
+from html import escape
+
+from breezed_protocol.widgets import Chart
+
+WIDTH, HEIGHT = 560, 260
+LEFT, RIGHT, TOP, BOTTOM = 52, 10, 20, 30
+LABEL_CHARS = 64  # What fits under the axis in all.
+COLOURS = 6
+
+
+def number(value: float) -> str:
+    for size, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e4, "k")):
+        if abs(value) >= size:
+            return f"{value / (1e3 if suffix == 'k' else size):.3g}{suffix}"
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
+def chart(spec: Chart) -> str:
+    labels = [str(label) for label in spec.labels]
+    if spec.kind == "pie":
+        values = spec.series[0].values
+        marks, size = _pie(labels, values), f"0 0 {HEIGHT} {HEIGHT}"
+        names = [
+            f"{label}: {number(value)} ({value / sum(values):.0%})" for label, value in zip(labels, values, strict=True)
+        ]
+    else:
+        marks, size = _plot(spec, labels), f"0 0 {WIDTH} {HEIGHT}"
+        names = [series.name for series in spec.series if len(spec.series) > 1]
+    told = "; ".join(
+        f"{series.name} "
+        + ", ".join(f"{label}: {value:g}" for label, value in zip(labels[:20], series.values, strict=False))
+        for series in spec.series
+    )
+    legend = "".join(f'<li><i class="c{at % COLOURS}"></i>{escape(name)}</li>' for at, name in enumerate(names))
+    svg = f'<svg viewBox="{size}" role="img" aria-label="{escape(f"{spec.kind} chart. {told}")}">{marks}</svg>'
+    return f'<div class="chart {spec.kind}">{svg}' + (f'<ul class="legend">{legend}</ul>' if legend else "") + "</div>"
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    span = high - low if high - low > 1e-12 else 1.0
+    magnitude = 10 ** math.floor(math.log10(span / 4))
+    step = next(size * magnitude for size in (1, 2, 2.5, 5, 10) if span / (size * magnitude) <= 5)
+    first = math.floor(low / step)
+    return [step * n for n in range(first, max(math.ceil(high / step), first + 1) + 1)]
+
+
+def _plot(spec: Chart, labels: list[str]) -> str:
+    values = [value for series in spec.series for value in series.values]
+    ticks = _ticks(min(0, *values), max(0, *values))
+    slot = (WIDTH - LEFT - RIGHT) / len(labels)
+
+    def y(value: float) -> float:
+        return round(TOP + (HEIGHT - TOP - BOTTOM) * (ticks[-1] - value) / (ticks[-1] - ticks[0]), 1)
+
+    def x(at: float) -> float:
+        return round(LEFT + slot * (at + 0.5), 1)
+
+    marks = [
+        f'<line x1="{LEFT}" x2="{WIDTH - RIGHT}" y1="{y(t)}" y2="{y(t)}"/>'
+        f'<text x="{LEFT - 8}" y="{y(t) + 4}" text-anchor="end">{number(t)}</text>'
+        for t in ticks
+    ]
+    every = math.ceil(len(labels) * min(10, max(map(len, labels)) + 1) / LABEL_CHARS)
+    room = max(4, LABEL_CHARS * every // len(labels))
+    for at, label in list(enumerate(labels))[::every]:
+        shown = label if len(label) <= room else label[: room - 1] + "…"
+        marks.append(f'<text x="{x(at)}" y="{HEIGHT - 8}" text-anchor="middle">{escape(shown)}</text>')
+    bar, dot = min(56, slot * 0.72 / len(spec.series)), 3.5 if slot > 12 else 1
+    for index, series in enumerate(spec.series):
+        points = " ".join(f"{x(at)},{y(value)}" for at, value in enumerate(series.values))
+        if spec.kind == "area":
+            marks.append(f'<polygon class="c{index}" points="{x(0)},{y(0)} {points} {x(len(labels) - 1)},{y(0)}"/>')
+        if spec.kind != "bar":
+            marks.append(f'<polyline class="c{index}" points="{points}"/>')
+        for at, value in enumerate(series.values):
+            tip = f"<title>{escape(f'{series.name} {labels[at]}: {value:g} {spec.unit}'.strip())}</title>"
+            if spec.kind != "bar":
+                marks.append(f'<circle class="c{index}" cx="{x(at)}" cy="{y(value)}" r="{dot}">{tip}</circle>')
+                continue
+            left, top = x(at) + bar * (index - len(spec.series) / 2), min(y(0), y(value))
+            box = f'x="{left:.1f}" y="{top}" width="{bar * 0.92:.1f}" height="{abs(y(0) - y(value)):.1f}"'
+            marks.append(f'<rect class="c{index}" {box} rx="3">{tip}</rect>')
+            if bar > 30:
+                marks.append(
+                    f'<text class="value" x="{left + bar * 0.46:.1f}" y="{top - 6}"'
+                    f' text-anchor="middle">{number(value)}</text>'
+                )
+    return "".join(marks)
+
+
+def _pie(labels: list[str], values: list[float]) -> str:
+    marks, start, middle = [], 0.0, HEIGHT / 2
+    for at, (label, value) in enumerate(zip(labels, values, strict=True)):
+        share = 100 * value / sum(values)
+        dash = f'pathLength="100" stroke-dasharray="{max(0, share - 0.4):.2f} 100" stroke-dashoffset="{-start:.2f}"'
+        ring = f'cx="{middle}" cy="{middle}" r="{middle * 0.72}" transform="rotate(-90 {middle} {middle})"'
+        marks.append(
+            f'<circle class="c{at % COLOURS}" {ring} {dash}><title>{escape(label)}: {value:g}</title></circle>'
+        )
+        start += share
+    return "".join(marks)

@@ -1,0 +1,96 @@
+"""Citation chips. Markers become tokens before Markdown is parsed, and tokens become chips after."""
+
+import re
+from html import escape
+from urllib.parse import quote
+
+from breezed.evidence.claims import located_markers
+from breezed_protocol.parts import Citation, Source
+
+OPEN, CLOSE = "\u2e26", "\u2e27"  # Punctuation, so that emphasis beside a token still closes.
+TOKEN = re.compile(f"{OPEN}(\\d+){CLOSE}")
+_HALF_MARKER = re.compile(r" ?[\[【][\^\w ,;–-]{0,16}$")
+_LABELS = {
+    "supported": "found in the source",
+    "added": "found in this source by breezed; the model did not cite it",
+    "unsupported": "not found in the source",
+    "unknown-source": "there is no such source",
+    "pending": "not checked yet",
+}
+
+
+def is_web_link(url: str) -> bool:
+    return url.lower().startswith(("http://", "https://"))
+
+
+class Chips:
+    def __init__(self, sources: list[Source], citations: list[Citation]) -> None:
+        self._sources, self._citations = {source.n: source for source in sources}, citations
+        self._chips: list[tuple[int, Citation | None]] = []
+
+    def tokenised(self, text: str, *, streaming: bool) -> str:
+        text = text.replace(OPEN, "(").replace(CLOSE, ")")
+        if not self._sources:
+            return text
+        plain, markers = located_markers(_HALF_MARKER.sub("", text) if streaming else text)
+        spans, start, end, previous = [], 0, 0, None
+        for citation in self._citations:
+            same = previous is not None and previous.claim == citation.claim and previous.n != citation.n
+            if not same and (found := plain.find(citation.claim, end)) >= 0:
+                start, end = found, found + len(citation.claim)
+            if plain.startswith(citation.claim, start):
+                spans.append((start, end, citation))
+            previous = citation
+        places = [(start + len(c.claim.rstrip(" |")), c.n, c) for start, _, c in spans if c.added]
+        cited = [span for span in spans if not span[2].added]
+        chips: list[tuple[int, int, Citation | None]] = [*places]
+        for at, numbers in markers:
+            for n in numbers:
+                own = [(start, c) for start, _, c in cited if c.n == n]
+                chips.append((at, n, next((c for start, c in reversed(own) if start < at), own[0][1] if own else None)))
+        pieces, last = [], 0
+        for at, n, match in sorted(chips, key=lambda chip: chip[0]):
+            pieces += [plain[last:at], f"{OPEN}{len(self._chips)}{CLOSE}"]
+            self._chips.append((n, match))
+            last = at
+        return "".join([*pieces, plain[last:]])
+
+    def as_html(self, escaped: str) -> str:
+        return TOKEN.sub(lambda token: self._chip(int(token[1])), escaped)
+
+    def as_text(self, text: str) -> str:
+        return TOKEN.sub(lambda token: "".join(f"[{n}]" for n, _ in self._chips[int(token[1]) :][:1]), text)
+
+    def _chip(self, index: int) -> str:
+        if index >= len(self._chips):  # Spelled out with character references.
+            return ""
+        n, citation = self._chips[index]
+        source = self._sources.get(n)
+        kind = (
+            "unknown-source"
+            if not source
+            else "pending"
+            if not citation
+            else "added"
+            if citation.added
+            else citation.verdict
+        )
+        passage = (citation.quote if citation else None) or (source.passages[0] if source and source.passages else "")
+        data = {"title": source.title if source else f"Source {n}", "verdict": _LABELS[kind], "quote": passage[:700]}
+        shared = f'class="cite {kind}" aria-label="Source {n}: {_LABELS[kind]}"'
+        shared += "".join(f' data-{name}="{escape(value)}"' for name, value in data.items())
+        if not source or not is_web_link(source.url):
+            return f'<button type="button" {shared}>{n}</button>'
+        return f'<a {shared} href="{escape(_link(source, passage))}" target="_blank" rel="noreferrer">{n}</a>'
+
+
+def _link(source: Source, passage: str) -> str:
+    """The page, scrolled to the passage."""
+    address, first = source.url.partition("#")[0], passage.split(" … ")[0]
+    holder = next((text for text in source.passages if first in text), "")
+    if page := re.match(r"\(page (\d+)\)", holder):
+        return f"{address}#page={page[1]}"
+    words = max(first.split("\n")[0].split(" | "), key=len).split()
+    ends = [words] if len(words) <= 10 else [words[:5], words[-5:]]
+    fragment = ",".join(quote(" ".join(end), safe="").replace("-", "%2D") for end in ends)
+    return f"{address}#:~:text={fragment}" if words else address

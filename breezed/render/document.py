@@ -1,0 +1,80 @@
+"""A whole conversation as one HTML or Markdown file, with its sources."""
+
+import re
+from collections.abc import Iterator
+from html import escape
+from pathlib import Path
+from urllib.parse import quote
+
+from breezed.render.citations import is_web_link
+from breezed.render.markdown import render
+from breezed_protocol import Message
+from breezed_protocol import parts as wire
+from breezed_protocol.chat import RenderItem
+
+_UI = Path(__file__).parent.parent / "ui"
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+_LAYOUT = """
+body { max-width: 46rem; margin: 2rem auto; padding: 0 1rem } .copy-code, [role=tablist] { display: none }
+[role=tabpanel] { display: block !important } [role=tabpanel]::before { content: attr(aria-label); font-weight: 600 }
+.asked { white-space: pre-wrap; background: var(--fill); padding: .7rem 1rem; border-radius: 12px; margin-top: 2rem }
+"""
+
+
+def as_html(title: str, messages: list[Message]) -> str:
+    style = (_UI / "base.css").read_text() + (_UI / "answer.css").read_text() + _LAYOUT
+    body = []
+    for message in messages:
+        if message.role == "user":
+            body.append(f'<p class="asked">{escape(message.text)}</p>')
+            continue
+        found = message.sources or wire.SourcesOutput([], [])
+        answer = render(RenderItem(message.text, found.sources, found.citations)).blocks
+        before, after = (render(RenderItem("".join(notes(message)))).blocks for notes in (_before, _after))
+        body.append(f'<div class="prose">{"".join([*before, *answer, *after])}</div>')
+    head = f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+    head += f'<meta name="viewport" content="width=device-width"><title>{escape(title)}</title><style>{style}</style>'
+    return (
+        f'<!doctype html><html lang="en"><head>{head}</head><body><h1>{escape(title)}</h1>{"".join(body)}</body></html>'
+    )
+
+
+def as_markdown(title: str, messages: list[Message]) -> str:
+    sections = [
+        f"## {'You' if message.role == 'user' else 'breezed'}\n\n"
+        f"{''.join(_before(message))}{message.text}\n\n{''.join(_after(message))}"
+        for message in messages
+    ]
+    return f"# {_literal(title)}\n\n" + "\n\n".join(section.rstrip() for section in sections) + "\n"
+
+
+def _before(message: Message) -> Iterator[str]:
+    for part in message.parts:
+        if isinstance(part, wire.PlanWritePart):
+            yield "".join(f"{todo.step}. {_literal(todo.text)}\n" for todo in part.input.plan.todos) + "\n"
+        elif isinstance(part, wire.IPythonPart):
+            output = part.output or wire.KernelOutput()
+            for language, text in (("python", part.input.code), ("", (output.stdout or "") + (output.result or ""))):
+                fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+                yield f"{fence}{language}\n{text.rstrip()}\n{fence}\n\n" * bool(text)
+
+
+def _after(message: Message) -> Iterator[str]:
+    yield from (f"*{_literal(part.message)}*\n\n" for part in message.parts if isinstance(part, wire.ErrorPart))
+    if found := message.sources:
+        yield "**Sources**\n\n"
+        for source in found.sources:
+            title = _literal(source.title)
+            link = f"[{title}]({quote(source.url, safe=':/?&=#%@+,;')})" if is_web_link(source.url) else title
+            yield f"{source.n}. {link}" + (f", {_literal(source.date)}\n" if source.date else "\n")
+            for citation in found.citations:
+                if citation.n == source.n and citation.verdict == "unsupported":
+                    yield f"    - Not found in this source: {_literal(citation.claim)}\n"
+
+
+def _literal(text: str) -> str:
+    return re.sub(
+        r"([\\`*_<>&$]|(?<!\\)[\[\]])",
+        lambda m: f"&#{ord(m[0])};" if m[0] in "[]<" else f"\\{m[0]}",
+        " ".join(text.split()),
+    )

@@ -1,0 +1,106 @@
+"""Markdown to HTML. Raw HTML stays text, links are http(s) only, and an image is never loaded."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import pygments
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers import get_lexer_by_name
+from pygments.util import ClassNotFound
+
+from breezed.render import math, widgets
+from breezed.render.citations import Chips, is_web_link
+from breezed_protocol.chat import Rendered, RenderItem
+
+HIGHLIGHT_CHARS = 20_000
+UNSETTLED_BLOCKS = 2  # Half a line can look like a new block, and turn out to go on with the list before it.
+_COPY = '<button type="button" class="copy-code">Copy</button>'
+Env = dict[str, Any]
+
+
+def render(item: RenderItem) -> Rendered:
+    chips = Chips(item.sources, item.citations)
+    text = chips.tokenised(item.text, streaming=item.streaming)
+    env: Env = {"chips": chips, "open_end": text.count("\n") + 1 if item.streaming else None}
+    groups: list[list[Token]] = []
+    for token in _parser.parse(text, env):
+        if token.level == 0 and token.nesting >= 0:
+            groups.append([])
+        groups[-1].append(token)
+    blocks = [chips.as_text(_parser.renderer.render(group, _parser.options, env)) for group in groups]
+    settled = max(0, len(groups) - UNSETTLED_BLOCKS)
+    return Rendered(blocks, settled, (groups[settled][0].map or [0])[0] if settled else 0)
+
+
+def _text(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -> str:
+    text = escape(tokens[at].content)
+    return text if env.get("in_link") else str(env["chips"].as_html(text))
+
+
+def _link_open(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -> str:
+    env["in_link"], address = True, escape(str(tokens[at].attrs["href"]))
+    return f'<a href="{address}" title="{address}" target="_blank" rel="noreferrer">'
+
+
+def _link_close(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -> str:
+    env["in_link"] = False
+    return "</a>"
+
+
+def _image(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -> str:
+    label, address = f"Image: {escape(tokens[at].content) or 'untitled'}", escape(str(tokens[at].attrs["src"]))
+    return (
+        label
+        if env.get("in_link")
+        else f'<a href="{address}" title="{address}" target="_blank" rel="noreferrer">{label}</a>'
+    )
+
+
+def _formula(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -> str:
+    return math.mathml(tokens[at].content, tokens[at].info)
+
+
+def _code(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -> str:
+    token = tokens[at]
+    language, source = token.info.strip().partition(" ")[0].lower(), token.content
+    if language == "breeze-ui" and not env.get("nested"):
+        first, end = token.map or (0, 0)
+        if env["open_end"] and end - first < len(source.splitlines()) + 2:  # The closing fence has not come yet.
+            return widgets.PLACEHOLDER
+        return widgets.widget(source, lambda text: str(_parser.render(text, env | {"nested": True})))
+    if language == "math":
+        return f"<p>{math.mathml(source, 'block')}</p>"
+    try:
+        lexer = get_lexer_by_name(language if len(source) < HIGHLIGHT_CHARS else "text", stripnl=False)
+        code = pygments.highlight(source, lexer, HtmlFormatter(nowrap=True))
+    except ClassNotFound:
+        code = escape(source)
+    head = f'<div class="code-head"><span>{escape(language[:20])}</span>{_COPY}</div>'
+    return f'<div class="code">{head}<pre tabindex="0"><code>{code}</code></pre></div>'
+
+
+def _cell(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -> str:
+    side = str(tokens[at].attrs.get("style", "")).removeprefix("text-align:")  # The page's policy allows no styles.
+    return f'<{tokens[at].tag} class="{side}">' if side else f"<{tokens[at].tag}>"
+
+
+def _build() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
+    parser.disable("reference")  # `[1]: a note` is text, and blocks can be rendered apart.
+    parser.validateLink = is_web_link  # type: ignore[method-assign]
+    parser.inline.ruler.before("escape", "formula", math.inline_rule)
+    rules: dict[str, Any] = {"text": _text, "link_open": _link_open, "link_close": _link_close, "image": _image}
+    rules |= {"formula": _formula, "fence": _code, "code_block": _code, "th_open": _cell, "td_open": _cell}
+    rules |= {
+        "table_open": lambda *_: '<div class="scroll" tabindex="0"><table>',
+        "table_close": lambda *_: "</table></div>",
+    }
+    for name, rule in rules.items():
+        parser.add_render_rule(name, rule)
+    return parser
+
+
+_parser = _build()

@@ -1,0 +1,52 @@
+"""Formulas, as MathML."""
+
+import re
+from html import escape, unescape
+from xml.etree.ElementTree import Element
+
+from markdown_it.rules_inline import StateInline
+
+MAX_CHARS = 2000
+# A single $ is a price unless it hugs its formula, is not followed by a digit, and holds no running text.
+_FORMULA = re.compile(
+    r"\$\$(?P<block>[^$]{1,2000})\$\$|\\\[(?P<bracket>.{1,2000}?)\\\]|\\\((?P<paren>.{1,2000}?)\\\)"
+    r"|\$(?P<dollar>(?![\s$]|[\d.,]+[kKMB]?(?:[*_/–-]*\$|[*_]*[\s,;)\u2e26]+[A-Za-z(\u2e26]{2}))[^$\n]{0,300}[^\s$\\(])\$(?!\w)",
+    re.S,
+)
+_TAGS = frozenset(
+    """math mrow mi mn mo mtext mspace ms mfrac msqrt mroot mstyle mpadded mphantom menclose msub msup msubsup munder
+    mover munderover mtable mtr mtd""".split()
+)
+_ATTRIBUTES = frozenset(
+    "display displaystyle mathvariant stretchy fence form accent linethickness columnalign minsize maxsize".split()
+)
+
+
+def inline_rule(state: StateInline, silent: bool) -> bool:
+    found = _FORMULA.match(state.src, state.pos, state.posMax) if state.src[state.pos] in "$\\" else None
+    if not found or not found.lastgroup:
+        return False
+    if not silent:
+        token = state.push("formula", "", 0)
+        token.content, token.info = (
+            found[found.lastgroup],
+            "block" if found.lastgroup in ("block", "bracket") else "inline",
+        )
+    state.pos = found.end()
+    return True
+
+
+def mathml(latex: str, display: str) -> str:
+    from latex2mathml.converter import convert_to_element
+
+    try:
+        return _serialised(convert_to_element(latex[:MAX_CHARS], display=display))
+    except Exception:  # The converter has no common base class for "this is not LaTeX".
+        return f"<code>{escape(latex)}</code>"
+
+
+def _serialised(element: Element) -> str:
+    """The converter passes text through unescaped and knows \\href, so only known tags and attributes are written."""
+    tag = element.tag if element.tag in _TAGS else "mrow"
+    attributes = "".join(f' {name}="{escape(value)}"' for name, value in element.attrib.items() if name in _ATTRIBUTES)
+    return f"<{tag}{attributes}>{escape(unescape(element.text or ''))}{''.join(map(_serialised, element))}</{tag}>"

@@ -1,0 +1,84 @@
+// What can be done to a message: copy, edit, repeat, fork, and move between branches.
+
+import { command } from "./api.js";
+import { confirmWith, copy } from "./dialogs.js";
+import { byId, h, iconButton } from "./dom.js";
+import { open, say, sync } from "./session.js";
+import { state, textOf } from "./state.js";
+
+const QUERY_CHARS = 400;
+
+/** The message that an answer replies to. @param {Message} answer */
+export const questionFor = (answer) => state.messages[state.messages.findIndex(({ id }) => id === answer.id) - 1];
+
+/** @param {Message} question */
+export const regenerate = (question) => say(textOf(question), { replaces: question.id });
+
+/** @param {Message} question */
+export const isSearchable = (question) =>
+  textOf(question).length <= QUERY_CHARS && !/^\/(?!search )/.test(textOf(question));
+
+/** @param {Message} question */
+export const searchFor = (question) =>
+  say(`/search ${textOf(question).replace(/^\/search /, "")}`, { replaces: question.id });
+
+export const carryOn = () => say("Continue exactly where you stopped.", { webSearch: false });
+
+/** @param {Message} message */
+function edit(message) {
+  const input = h("textarea", { rows: 6, "aria-label": "Your message" }, textOf(message));
+  confirmWith("Edit your message", input, "Send", () => say(input.value, { replaces: message.id }));
+}
+
+/** @param {Message} message */
+async function fork(message) {
+  const { newSessionId, selectedText } = await command(state.sessionId, "fork", message.id);
+  await open(newSessionId);
+  byId("input").value = selectedText;
+  byId("input").dispatchEvent(new Event("input"));
+  byId("input").focus();
+}
+
+/** @param {Message} message */
+function branches({ id, branches: ids }) {
+  if (!ids) return undefined;
+  const at = ids.indexOf(id);
+  /** @param {number} to */
+  const go = (to) => () => command(state.sessionId, "branch", ids[to]).then(sync);
+  const previous = iconButton("left", "Previous version", go(at - 1), at === 0 || state.running);
+  const next = iconButton("right", "Next version", go(at + 1), at === ids.length - 1 || state.running);
+  return h("span", { class: "actions" }, previous, `${at + 1} / ${ids.length}`, next);
+}
+
+/** @param {Message} message */
+function figures({ model, usage, durationMs }) {
+  const tokens = usage && `${usage.inputTokens.toLocaleString()} in, ${usage.outputTokens.toLocaleString()} out`;
+  const time = durationMs !== undefined && `${(durationMs / 1000).toFixed(1)} s`;
+  return h(
+    "span",
+    { class: "meta", title: model },
+    [model?.split("/").at(-1), tokens, time].filter(Boolean).join(" · "),
+  );
+}
+
+/** @param {Message} message */
+export function actions(message) {
+  const question = message.role === "user" ? undefined : questionFor(message);
+  const own =
+    message.role === "user"
+      ? [
+          iconButton("edit", "Edit", () => edit(message), state.running),
+          iconButton("fork", "Fork from here", () => fork(message)),
+        ]
+      : [
+          question?.role === "user" && iconButton("again", "Regenerate", () => regenerate(question), state.running),
+          figures(message),
+        ];
+  return h(
+    "div",
+    { class: "actions" },
+    iconButton("copy", "Copy", () => copy(textOf(message))),
+    ...own,
+    branches(message),
+  );
+}

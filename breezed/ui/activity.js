@@ -1,0 +1,110 @@
+// What a turn did: searches and pages, kernel runs, questions and plans.
+
+import { button, glyph, h, hostOf, link } from "./dom.js";
+import { respond } from "./session.js";
+
+/** @param {Part[]} parts searches and fetches */
+export function webSummary(parts) {
+  const queries = parts.filter((part) => part.type === "tool-WebSearch").map((part) => `“${part.input.query}”`);
+  const read = parts.filter((part) => part.type === "tool-WebFetch" && part.state === "output-available").length;
+  const searched =
+    queries.length > 2 ? `Searched ${queries.length} times` : queries.length && `Searched ${queries.join(" and ")}`;
+  return [searched, read && `${read} ${read > 1 ? "pages" : "page"} read`].filter(Boolean).join(" · ") || "The web";
+}
+
+/** @param {Part} part */
+export function webRow({ type, input, output }) {
+  const failure = output?.error && h("span", { class: "failed" }, ` · ${output.error}`);
+  if (type === "tool-WebFetch") {
+    const label = output?.title ? `${output.title} (${hostOf(input.url)})` : input.url;
+    return h("li", {}, glyph("page"), h("span", {}, link(input.url, label), failure, !output && " · reading…"));
+  }
+  const outcome = output?.results && ` · ${output.results.length} results from ${output.backend}`;
+  const notes = output?.notes && h("span", { class: "failed" }, ` · ${output.notes.join("; ")}`);
+  return h(
+    "li",
+    {},
+    glyph("search"),
+    h("span", {}, `“${input.query}”`, outcome, notes, failure, !output && " · searching…"),
+  );
+}
+
+/** @param {Part} part @param {boolean} mayDecide whether a plan can be acted on now */
+export function panel(part, mayDecide) {
+  if (part.type === "tool-IPython") return run(part);
+  return part.type === "tool-Question" ? question(part) : plan(part, mayDecide);
+}
+
+/** @param {Part} part */
+function run({ input, output = {} }) {
+  const printed = [output.stdout, output.result, output.stderr].filter(Boolean).join("\n").trimEnd();
+  const error = output.error?.ename ? `${output.error.ename}: ${output.error.evalue}` : output.error;
+  /** @type {string[]} */
+  const images = output.images ?? [];
+  return h(
+    "div",
+    { class: "panel run" },
+    h(
+      "small",
+      {},
+      output.kernelRestarted ? "Python · the kernel was restarted, so earlier variables are gone" : "Python",
+    ),
+    h("pre", { tabindex: 0 }, input.code),
+    printed && h("pre", { tabindex: 0 }, printed),
+    error && h("p", { class: "failed" }, error),
+    ...images
+      .filter((src) => src.startsWith("data:image/"))
+      .map((src) => h("img", { src, alt: "A plot made by this code" })),
+  );
+}
+
+/** @param {Part} part */
+function question(part) {
+  if (part.state !== "input-streaming") return undefined;
+  /** @type {{ title: string, options: { value: string, label: string }[] }} */
+  const { title, options } = part.input.questions[0];
+  const choices = options.map(({ value, label }, at) =>
+    button(label, () => respond(part, { kind: "single", selectedIds: [value] }), at ? "" : "primary"),
+  );
+  const asked = h("p", {}, h("strong", {}, title.split("\n")[0]), " It runs with your rights."); // The code is just above.
+  return h(
+    "div",
+    { class: "panel", role: "group", "aria-label": "Question" },
+    asked,
+    h("div", { class: "row" }, ...choices),
+  );
+}
+
+/** @param {Part} part @param {boolean} mayDecide */
+function plan(part, mayDecide) {
+  const { pendingDecision, executing, completed, total } = part.input;
+  /** @type {{ title: string, todos: { text: string, completed: boolean }[] }} */
+  const { title, todos } = part.input.plan;
+  const wish = h("input", { "aria-label": "What to change", placeholder: "Or say what to change" });
+  const execute = () => respond(part, { kind: "single", selectedIds: ["execute"] });
+  /** @param {Event} event */
+  const submit = (event) => {
+    event.preventDefault();
+    return respond(
+      part,
+      wish.value.trim() ? { kind: "text", text: wish.value } : { kind: "single", selectedIds: ["refine"] },
+    );
+  };
+  return h(
+    "div",
+    { class: "panel", role: "group", "aria-label": "Research plan" },
+    h("p", {}, h("small", {}, "Research plan"), h("br"), h("strong", {}, title)),
+    h("ol", {}, ...todos.map((todo) => h("li", { class: todo.completed && "done" }, todo.text))),
+    executing && h("progress", { value: completed, max: total, "aria-label": "Steps done" }),
+    mayDecide && executing && button("Carry on", execute, "primary"),
+    mayDecide &&
+      pendingDecision &&
+      h(
+        "form",
+        { class: "row", submit },
+        button("Start research", execute, "primary"),
+        wish,
+        h("button", {}, "Refine"),
+      ),
+  );
+}

@@ -1,0 +1,42 @@
+// The daemon's HTTP API.
+
+export class ApiError extends Error {
+  /** @param {string} message @param {number} status 0 when the daemon did not answer */
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** @param {string} path @param {RequestInit} [options] */
+async function request(path, options) {
+  const response = await fetch(`/api/${path}`, options).catch(() => {
+    throw new ApiError("breezed is not answering. Is it running?", 0);
+  });
+  if (!response.ok) throw new ApiError((await response.json()).message, response.status);
+  return response;
+}
+
+/** @param {string} path @param {Record<string, string>} query */
+export const get = async (path, query = {}) => (await request(`${path}?${new URLSearchParams(query)}`)).json();
+
+/** @param {string} path @param {object} body */
+export const send = async (path, body, method = "POST") =>
+  (await request(path, { method, body: JSON.stringify(body) })).json();
+
+/** @param {string} sessionId @param {string} name */
+export const command = (sessionId, name, args = "") => send("chat/command", { sessionId, command: name, args });
+
+/** Start a turn and return its `start` frame. The rest arrives by SSE, as it does in every other tab. @param {object} body */
+export async function startTurn(body) {
+  const response = await request("chat", { method: "POST", body: JSON.stringify(body) });
+  const reader = /** @type {ReadableStream} */ (response.body).pipeThrough(new TextDecoderStream()).getReader();
+  let text = "";
+  while (!text.includes("\n")) {
+    const { value, done } = await reader.read();
+    if (done) throw new ApiError("breezed stopped before it took the message.", 0);
+    text += value;
+  }
+  reader.cancel();
+  return JSON.parse(text.slice(0, text.indexOf("\n")));
+}

@@ -1,0 +1,47 @@
+// Slash commands that act on the session. Modes, prompts and skills go to the daemon as messages.
+
+import { command } from "./api.js";
+import { dialog, toast } from "./dialogs.js";
+import { button, h } from "./dom.js";
+import { open, sync } from "./session.js";
+import { state } from "./state.js";
+
+/** @type {Record<string, (reply: Json) => unknown>} */
+const SHOW = {
+  session: ({ name }) => toast(`${name ?? "Not named yet"} (${state.sessionId})`),
+  name: () => open(state.sessionId),
+  context: ({ usage }) =>
+    toast(`${usage.tokens.toLocaleString()} of ${usage.contextWindow.toLocaleString()} tokens are used.`),
+  "system-prompt": ({ systemPrompt }) => dialog("System prompt", [h("pre", {}, systemPrompt)]),
+  compact: () => sync().then(() => toast("The conversation is summarised for the model. Every message is kept.")),
+  export: ({ path }) => toast(`Written to ${path}`),
+  reload: ({ diagnostics }) => toast(["Reloaded.", ...diagnostics].join(" ")),
+  tree: ({ tree }) => showTree(tree.tree),
+  branch: sync,
+  fork: ({ newSessionId }) => open(newSessionId),
+  clone: ({ newSessionId }) => open(newSessionId),
+};
+
+/** @param {Json[]} roots */
+function showTree(roots) {
+  const rows = [];
+  const waiting = roots.map((node) => ({ node, depth: 0 })).reverse();
+  for (let next = waiting.pop(); next; next = waiting.pop()) {
+    const { entry, children } = next.node;
+    const label = `${"· ".repeat(next.depth)}${entry.message.role === "user" ? "You" : "Answer"}: ${entry.message.content.slice(0, 80)}`;
+    rows.push(
+      button(label, () => command(state.sessionId, "tree", entry.id).then(() => [element.close(), sync()]), "quiet"),
+    );
+    for (const node of children.toReversed()) waiting.push({ node, depth: next.depth + Number(children.length > 1) });
+  }
+  const element = dialog("Go back to a message", [h("div", { class: "tree" }, ...rows)], true);
+}
+
+/** @param {string} text @returns {Promise<boolean>} whether it was a command */
+export async function runCommand(text) {
+  const [, name = "", args = ""] = text.match(/^\/(\S+)\s*(.*)$/s) ?? [];
+  if (!Object.hasOwn(SHOW, name)) return false;
+  if (!state.sessionId) throw new Error(`/${name} acts on a chat. Ask something first.`);
+  await SHOW[name](await command(state.sessionId, name, args));
+  return true;
+}

@@ -1,0 +1,82 @@
+// Suggestions in the composer: commands after "/", workspace files after "@".
+
+import { get } from "./api.js";
+import { attachFromWorkspace } from "./attachments.js";
+import { byId, fill, h } from "./dom.js";
+
+const SHOWN = 8;
+
+/** @typedef {{ label: string, note?: string, file?: FileNode }} Suggestion */
+/** @type {(nodes: FileNode[]) => FileNode[]} */
+const filesIn = (nodes) => nodes.flatMap((node) => (node.children ? filesIn(node.children) : [node]));
+
+/** @param {string} sign @returns {Promise<Suggestion[]>} */
+async function load(sign) {
+  if (sign === "@") return filesIn((await get("workspace/tree")).nodes).map((file) => ({ label: file.path, file }));
+  /** @type {Command[]} */
+  const commands = (await get("chat/commands")).commands;
+  return commands.map(({ name, argumentHint, description }) => ({
+    label: `/${name}`,
+    note: [argumentHint, description].filter(Boolean).join(" · "),
+  }));
+}
+
+/** @returns {(event: KeyboardEvent) => boolean} handles a key, and says whether it did */
+export function mountCompletion() {
+  const [input, list] = [byId("input"), byId("completions")];
+  /** @type {Suggestion[]} */
+  let shown = [];
+  /** @type {{ sign: string, all: Promise<Suggestion[]> } | undefined} */
+  let loaded;
+  let active = 0;
+  const typed = () => input.value.slice(0, input.selectionStart ?? 0).match(/^\/\S*$|(?<=^|\s)@\S*$/)?.[0] ?? "";
+
+  /** @param {Suggestion[]} suggestions */
+  function draw(suggestions, at = 0) {
+    [shown, active] = [suggestions, at];
+    list.hidden = !shown.length;
+    const rows = shown.map((item, n) => {
+      const about = { role: "option", id: `option-${n}`, "aria-selected": String(n === active) };
+      return h(
+        "div",
+        { ...about, mousedown: (event) => [event.preventDefault(), accept(item)] },
+        item.label,
+        h("small", {}, item.note),
+      );
+    });
+    fill(list, ...rows);
+    if (shown.length) input.setAttribute("aria-activedescendant", `option-${active}`);
+    else input.removeAttribute("aria-activedescendant");
+  }
+
+  /** @param {Suggestion} item */
+  function accept({ label, file }) {
+    const end = input.selectionStart ?? 0;
+    input.setRangeText(`${file ? file.name : label} `, end - typed().length, end, "end");
+    if (file) attachFromWorkspace(file);
+    input.dispatchEvent(new Event("input"));
+  }
+
+  input.addEventListener("blur", () => draw([]));
+  input.addEventListener("input", async () => {
+    const word = typed();
+    if (!word) {
+      loaded = undefined;
+      return draw([]);
+    }
+    if (loaded?.sign !== word[0]) loaded = { sign: word[0], all: load(word[0]) };
+    const wanted = word.replace("@", "").toLowerCase();
+    const matches = (await loaded.all).filter(({ label }) => label.toLowerCase().includes(wanted));
+    if (typed() === word) draw(matches.slice(0, SHOWN));
+  });
+
+  return ({ key }) => {
+    if (!shown.length || (key === "Enter" && shown[active].label === input.value)) return false;
+    if (key === "ArrowDown" || key === "ArrowUp")
+      draw(shown, (active + (key === "ArrowDown" ? 1 : shown.length - 1)) % shown.length);
+    else if (key === "Enter" || key === "Tab") accept(shown[active]);
+    else if (key === "Escape") draw([]);
+    else return false;
+    return true;
+  };
+}

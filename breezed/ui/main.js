@@ -1,0 +1,41 @@
+// Puts the page together.
+
+import { watchCitations } from "./citations.js";
+import { mountComposer } from "./composer.js";
+import { toast } from "./dialogs.js";
+import { byId, glyph } from "./dom.js";
+import { mountIndicators } from "./indicators.js";
+import { mountOptions } from "./options.js";
+import { openFromAddress, sync } from "./session.js";
+import { openSettings } from "./settings.js";
+import { mountSidebar } from "./sidebar.js";
+import { loadSetup } from "./state.js";
+import { watchTabs } from "./tabs.js";
+import { mountThread } from "./thread.js";
+import { openWorkspace } from "./workspace.js";
+
+// Whatever an action fails with is the daemon's own message, which names the cause and the remedy.
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  toast(event.reason.message);
+});
+addEventListener("popstate", openFromAddress);
+document.addEventListener("visibilitychange", sync);
+
+for (const element of document.querySelectorAll("[data-icon]")) {
+  element.prepend(glyph(/** @type {import("./dom.js").Glyph} */ (element.getAttribute("data-icon"))));
+}
+byId("open-settings").addEventListener("click", openSettings);
+byId("open-workspace").addEventListener("click", openWorkspace);
+for (const mount of [
+  mountThread,
+  mountComposer,
+  mountOptions,
+  mountIndicators,
+  mountSidebar,
+  watchCitations,
+  watchTabs,
+])
+  mount();
+loadSetup();
+openFromAddress();

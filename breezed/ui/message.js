@@ -1,0 +1,150 @@
+// One message on the page.
+
+import { actions, carryOn, isSearchable, questionFor, searchFor } from "./actions.js";
+import { panel, webRow, webSummary } from "./activity.js";
+import { cards, tally } from "./citations.js";
+import { button, glyph, h, Slot } from "./dom.js";
+import { Prose } from "./prose.js";
+import { state, textOf, toolsOf } from "./state.js";
+
+/** @type {Record<string, string>} */
+const STOPPED = {
+  length: "The answer was cut off.",
+  aborted: "Stopped.",
+  interrupted: "breezed was stopped during this answer.",
+};
+
+export class QuestionView {
+  #actions = new Slot();
+
+  /** @param {Message} message */
+  constructor(message) {
+    const files = (message.attachments ?? []).map(({ name }) =>
+      h("span", { class: "chip" }, glyph("page"), h("span", {}, name)),
+    );
+    const text = textOf(message);
+    const bubble = h(
+      "div",
+      { class: "bubble", dir: "auto", tabindex: text.length > 400 || text.includes("\n") ? 0 : undefined },
+      text,
+    );
+    this.element = h(
+      "article",
+      { class: "user", "aria-label": "You" },
+      h("div", { class: "row" }, ...files),
+      bubble,
+      this.#actions.element,
+    );
+  }
+
+  /** @param {Message} message */
+  update(message) {
+    this.#actions.show([message.branches, state.running], () => [actions(message)]);
+  }
+}
+
+export class AnswerView {
+  #webTitle = h("summary");
+  #webRows = new Slot();
+  #web = h("details", { class: "fold" }, this.#webTitle, this.#webRows.element);
+  #thought = document.createTextNode("");
+  #thinking = h(
+    "details",
+    { class: "fold" },
+    h("summary", {}, "Thinking"),
+    h("div", { class: "thought", tabindex: 0 }, this.#thought),
+  );
+  #panels = new Slot();
+  #cards = new Slot();
+  #prose = new Prose();
+  #status = h("p", { class: "status" });
+  #foot = new Slot();
+  #wasGathering = false;
+  element = h(
+    "article",
+    { class: "assistant", "aria-label": "Answer" },
+    ...[
+      this.#web,
+      this.#panels.element,
+      this.#cards.element,
+      this.#thinking,
+      this.#prose.element,
+      this.#status,
+      this.#foot.element,
+    ],
+  );
+
+  /** @param {Message} message */
+  update(message) {
+    const isLast = message === state.messages.at(-1);
+    const live = isLast && state.running;
+    const [text, web] = [textOf(message), toolsOf(message, "WebSearch", "WebFetch")];
+    /** @type {Found | undefined} */
+    const found = toolsOf(message, "Sources")[0]?.output;
+
+    this.#web.hidden = !web.length;
+    this.#webRows.show(
+      web.map((part) => part.state),
+      () => {
+        this.#webTitle.textContent = webSummary(web);
+        return [h("ul", { class: "rows" }, ...web.map(webRow))];
+      },
+    );
+    const gathering = !found && (live ? !text : web.some((part) => part.output?.error));
+    if (gathering !== this.#wasGathering) this.#web.open = this.#wasGathering = gathering;
+
+    const thought = toolsOf(message, "Thinking")[0]?.input.thought ?? "";
+    this.#thinking.hidden = !thought;
+    this.#thought.appendData(thought.slice(this.#thought.length));
+
+    const panels = toolsOf(message, "IPython", "Question", "PlanWrite");
+    const mayDecide =
+      !state.running && message === state.messages.findLast((other) => toolsOf(other, "PlanWrite").length);
+    const progress = panels.map((part) => [
+      part.state,
+      part.input.completed,
+      part.input.executing,
+      part.input.pendingDecision,
+    ]);
+    this.#panels.show([progress, mayDecide], () => panels.map((part) => panel(part, mayDecide)));
+    this.#cards.show(
+      found?.sources.map((source) => source.url),
+      () => [found && cards(found.sources)],
+    );
+    this.#prose.show(text, found, live);
+
+    const asking = panels.some((part) => part.type === "tool-Question" && part.state === "input-streaming");
+    this.#status.textContent = state.status || (text ? "Writing" : thought ? "Thinking" : "Working");
+    this.#status.hidden = !live || asking;
+    this.element.setAttribute("aria-busy", String(live));
+    this.#foot.show([live, isLast, state.running, message.branches], () =>
+      live ? [] : [...notes(message, found, isLast), actions(message)],
+    );
+  }
+}
+
+/** @param {Message} message @param {Found | undefined} found @param {boolean} isLast */
+function notes(message, found, isLast) {
+  const errors = message.parts.filter((part) => part.type === "error");
+  const [question, hasText, stopped] = [
+    questionFor(message),
+    Boolean(textOf(message)),
+    STOPPED[message.stopReason ?? ""],
+  ];
+  const isPlan = toolsOf(message, "PlanWrite").length > 0;
+  const maySearch = question?.role === "user" && isSearchable(question) && !state.running;
+  return [
+    ...errors.map((part) => h("p", { class: "note error" }, part.message)),
+    stopped && h("p", { class: "note" }, stopped, isLast && hasText && button("Continue", carryOn)),
+    hasText && found && !stopped && h("p", { class: "note" }, tally(found)),
+    hasText &&
+      !found &&
+      !isPlan &&
+      h(
+        "p",
+        { class: "note" },
+        "This answer used no sources.",
+        maySearch && button("Search the web", () => searchFor(question)),
+      ),
+  ];
+}

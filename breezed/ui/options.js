@@ -1,0 +1,65 @@
+// The composer's choices: the model, thinking, and the remembered switches.
+
+import { byId, fill, h, place } from "./dom.js";
+import { changed, on, saveSettings, state } from "./state.js";
+
+/** Options for every model, grouped by provider. @param {string} chosen */
+export function modelOptions(chosen) {
+  return [...Map.groupBy(state.catalog.models, (model) => model.provider)].map(([label, models]) => {
+    const options = models.map(({ key, name, available, local }) =>
+      h(
+        "option",
+        { value: key, selected: key === chosen },
+        name + (available ? "" : " (unreachable)") + (local ? "" : " (cloud)"),
+      ),
+    );
+    return h("optgroup", { label }, ...options);
+  });
+}
+
+export const chosenModel = () =>
+  state.catalog.models.find(({ key }) => key === (state.pinnedModel || state.model || state.catalog.selectedModelKey));
+
+function draw() {
+  const model = chosenModel();
+  fill(byId("model"), ...modelOptions(model?.key ?? "")).disabled = Boolean(state.pinnedModel);
+  const thinker = state.catalog.models.find(({ key }) =>
+    state.catalog.roles.some((role) => role.role === "thinking" && role.key === key),
+  );
+  const levels = model?.thinkingLevels ?? thinker?.thinkingLevels ?? ["off"];
+  const options = levels.map((value) =>
+    h(
+      "option",
+      { value, selected: value === state.catalog.defaultThinkingLevel },
+      value[0].toUpperCase() + value.slice(1),
+    ),
+  );
+  fill(byId("thinking"), ...options).disabled = levels.length < 2;
+  Object.assign(byId("web-search"), {
+    checked: state.switches.webSearch,
+    ariaChecked: String(state.switches.webSearch),
+  });
+  byId("widgets").value = state.switches.widgets;
+}
+
+export function mountOptions() {
+  /** @param {string} id @param {(input: HTMLInputElement) => unknown} action */
+  const onChange = (id, action) => byId(id).addEventListener("change", () => action(byId(id)));
+  /** @param {object} switches */
+  const flip = (switches) => saveSettings({ switches: Object.assign(state.switches, switches) });
+  onChange("web-search", ({ checked }) => flip({ webSearch: checked }));
+  onChange("widgets", ({ value }) => flip({ widgets: value }));
+  onChange("thinking", ({ value }) => saveSettings({ settings: { defaultThinkingLevel: value } }));
+  onChange("model", ({ value }) => {
+    state.model = value === state.catalog.selectedModelKey ? "" : value;
+    localStorage.setItem("model", state.model);
+    changed("setup");
+  });
+  byId("options").addEventListener("toggle", () => place(byId("options"), byId("open-options"), true));
+  on("setup", draw);
+  let pinned = "";
+  on("thread", () => {
+    if (pinned !== state.pinnedModel) changed("setup");
+    pinned = state.pinnedModel;
+  });
+}

@@ -1,0 +1,103 @@
+// An answer's text. The server turns it into HTML; this is the only module that handles markup.
+
+import { send } from "./api.js";
+import { h } from "./dom.js";
+
+const PAUSE_MS = 50;
+const BATCH = 50;
+/** @type {{ item: object, resolve: (rendered: Promise<Rendered>) => void }[]} */
+const waiting = [];
+
+/** Requests made in the same moment share a round trip. @param {object} item @returns {Promise<Rendered>} */
+function render(item) {
+  if (!waiting.length) queueMicrotask(flush);
+  return new Promise((resolve) => waiting.push({ item, resolve }));
+}
+
+function flush() {
+  while (waiting.length) {
+    const batch = waiting.splice(0, BATCH);
+    const reply = send("render", { items: batch.map(({ item }) => item) });
+    for (const [at, { resolve }] of batch.entries()) resolve(reply.then(({ items }) => items[at]));
+  }
+}
+
+/** Make `node`'s children like `model`'s, touching only what differs, so that a selection survives.
+ * @param {Node} node @param {Node} model */
+function patch(node, model) {
+  const wanted = [...model.childNodes];
+  for (const [at, next] of wanted.entries()) {
+    const old = node.childNodes[at];
+    if (!old) node.appendChild(next);
+    else if (old instanceof Text && next instanceof Text) {
+      if (next.data.startsWith(old.data)) old.appendData(next.data.slice(old.length));
+      else if (old.data.startsWith(next.data)) old.deleteData(next.length, old.length);
+      else old.data = next.data;
+    } else if (old.cloneNode().isEqualNode(next.cloneNode())) patch(old, next);
+    else old.replaceWith(next);
+  }
+  while (node.childNodes.length > wanted.length) node.lastChild?.remove();
+}
+
+export class Prose {
+  element = h("div", { class: "prose", dir: "auto" });
+  #wanted = { text: "", found: /** @type {Found | undefined} */ (undefined), streaming: false };
+  #shownKey = "";
+  #busy = false;
+  #settled = { chars: 0, blocks: 0 }; // While streaming, only the text after this is sent again.
+  /** @type {string[]} */
+  #html = [];
+
+  /** @param {string} text @param {Found | undefined} found @param {boolean} streaming */
+  show(text, found, streaming) {
+    this.#wanted = { text, found, streaming };
+    if (!this.#busy && (text || this.#html.length)) this.#catchUp();
+  }
+
+  async #catchUp() {
+    const { text, found, streaming } = this.#wanted;
+    const key = `${text.length} ${streaming} ${found?.citations.length}`;
+    if (key === this.#shownKey) return;
+    this.#busy = true;
+    try {
+      const from = streaming ? this.#settled : { chars: 0, blocks: 0 };
+      const tail = text.slice(from.chars).toWellFormed();
+      const rendered = await render({
+        text: tail,
+        sources: found?.sources,
+        citations: streaming ? [] : found?.citations,
+        streaming,
+      });
+      await this.#place(from.blocks, rendered.blocks);
+      const settledLines = tail.split("\n", rendered.settledLines);
+      const chars = settledLines.reduce((sum, line) => sum + line.length + 1, from.chars);
+      this.#settled = { chars, blocks: from.blocks + rendered.settledBlocks };
+      this.#shownKey = key;
+    } catch {
+      // The words matter more than their form. The next update tries again.
+      if (!this.#html.length) this.element.textContent = text;
+      this.#busy = false;
+      return;
+    }
+    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+    this.#busy = false;
+    this.#catchUp();
+  }
+
+  /** @param {number} first @param {string[]} blocks */
+  async #place(first, blocks) {
+    if (!this.#html.length) this.element.replaceChildren();
+    let built = 0;
+    for (const [offset, html] of blocks.entries()) {
+      const at = first + offset;
+      if (this.#html[at] === html) continue;
+      const model = h("template");
+      model.innerHTML = html.trimEnd();
+      patch(this.element.children[at] ?? this.element.appendChild(h("div")), model.content);
+      this.#html[at] = html;
+      if (++built % BATCH === 0) await new Promise((resolve) => setTimeout(resolve));
+    }
+    this.#html.length = first + blocks.length;
+    while (this.element.children.length > this.#html.length) this.element.lastChild?.remove();
+  }
+}

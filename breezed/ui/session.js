@@ -1,0 +1,146 @@
+// Keeps the open session true: a snapshot, then SSE from the snapshot's id. Any doubt is settled by doing that again.
+
+import { ApiError, get, send, startTurn } from "./api.js";
+import { toast } from "./dialogs.js";
+import { byId } from "./dom.js";
+import { changed, loadSetup, state } from "./state.js";
+
+const RETRY_MS = 1000;
+/** @type {EventSource | undefined} */
+let events;
+let generation = 0;
+
+/** @param {string} sessionId empty for a new chat */
+export async function open(sessionId, push = true) {
+  const path = sessionId ? `/s/${encodeURIComponent(sessionId)}` : "/";
+  if (push && location.pathname !== path) history.pushState(null, "", path);
+  document.body.classList.remove("menu-open");
+  if (sessionId !== state.sessionId) {
+    const queue = { steering: [], followUp: [] };
+    Object.assign(state, { sessionId, name: "", messages: [], running: false, status: "", pinnedModel: "", queue });
+  }
+  await sync();
+  changed("history");
+}
+
+export const openFromAddress = () => open(decodeURIComponent(location.pathname.split("/")[2] ?? ""), false);
+
+export async function sync() {
+  const mine = ++generation;
+  events?.close();
+  try {
+    const snapshot = state.sessionId ? await get("chat/session", { sessionId: state.sessionId }) : undefined;
+    if (!state.online) await loadSetup();
+    if (mine !== generation) return;
+    state.online = true;
+    if (snapshot) {
+      const {
+        name = "",
+        messages,
+        running,
+        status = "",
+        model = "",
+        queue = { steering: [], followUp: [] },
+      } = snapshot;
+      Object.assign(state, { name, messages, running, status, queue, pinnedModel: model });
+      if (!document.hidden) listen(snapshot.lastEventId); // A browser has only six connections for all of its tabs.
+    }
+  } catch (error) {
+    if (mine !== generation) return;
+    if (error instanceof ApiError && error.status === 404) {
+      toast("That chat no longer exists.");
+      return void open("");
+    }
+    retry();
+  }
+  changed("thread");
+  if (!state.running && state.online) changed("settled");
+}
+
+function retry() {
+  const mine = ++generation;
+  events?.close();
+  state.online = false;
+  changed("thread");
+  setTimeout(() => mine === generation && sync(), RETRY_MS);
+}
+
+/** @param {number} lastEventId */
+function listen(lastEventId) {
+  const query = new URLSearchParams({ sessionId: state.sessionId, lastEventId: String(lastEventId) });
+  events = new EventSource(`/api/chat/events?${query}`);
+  events.onerror = retry;
+  events.onmessage = (event) => {
+    apply(JSON.parse(event.data));
+    changed("thread");
+  };
+}
+
+/** @param {Json} frame */
+function apply(frame) {
+  const parts = state.messages.findLast((message) => message.id === frame.messageId)?.parts;
+  /** @param {Part} empty */
+  const part = (empty) => parts?.find((other) => other.type === empty.type) ?? (parts?.push(empty) ? empty : undefined);
+  switch (frame.type) {
+    case "delta":
+    case "thinking": {
+      const target = part(
+        frame.type === "delta" ? { type: "text", text: "" } : { type: "tool-Thinking", input: { thought: "" } },
+      );
+      if (target?.input) target.input.thought += frame.text;
+      else if (target) target.text += frame.text;
+      state.status = "";
+      break;
+    }
+    case "tool": {
+      const at = parts?.findIndex((other) => other.toolCallId === frame.part.toolCallId) ?? -1;
+      parts?.splice(at < 0 ? parts.length : at, 1, frame.part);
+      if (frame.part.type.startsWith("tool-Web")) state.status = "Searching and reading";
+      break;
+    }
+    case "state":
+      state.status = frame.state.message ?? state.status;
+      if (frame.state.name === "agent_settled") sync();
+      break;
+    case "plan":
+      state.status = frame.message;
+      break;
+    case "retry":
+      if (frame.phase === "start")
+        state.status = `${frame.errorMessage} Trying again in ${Math.ceil(frame.delayMs / 1000)} s (${frame.attempt} of ${frame.maxAttempts})`;
+      break;
+    case "compaction":
+      state.status = frame.phase === "start" ? "Summarising the conversation so far" : "";
+      break;
+    case "queue":
+      state.queue = frame;
+      break;
+    case "done":
+      byId("announcer").textContent = "The answer is ready.";
+      break;
+    case "start":
+      byId("announcer").textContent = "";
+      sync();
+      break;
+  }
+}
+
+/** Send a message with the composer's model and switches. @param {string} message @param {object} fields */
+export async function say(message, fields = {}) {
+  const from = state.sessionId;
+  const chosen = {
+    model: state.model || undefined,
+    thinkingLevel: byId("thinking").value || undefined,
+    ...state.switches,
+  };
+  const start = await startTurn({ message, sessionId: from || undefined, ...chosen, ...fields });
+  if (state.sessionId === from) await open(start.sessionId);
+}
+
+export const stop = () => send("chat/abort", { sessionId: state.sessionId });
+
+/** @param {Part} part @param {object} answer */
+export async function respond(part, answer) {
+  const reply = await send("chat/question", { sessionId: state.sessionId, toolCallId: part.toolCallId, answer });
+  if (reply.message) await say(reply.message, { planAction: reply.planAction });
+}

@@ -1,0 +1,93 @@
+// The settings dialog: the model for each role, providers, and search.
+
+import { dialog } from "./dialogs.js";
+import { fill, h, iconButton } from "./dom.js";
+import { modelOptions } from "./options.js";
+import { drawProviders, ORIGINS } from "./providers.js";
+import { loadSetup, on, saveSettings, state } from "./state.js";
+
+const ROLES = {
+  default: ["Default", "Does all that no other role does"],
+  acquire: ["Deciding", "Chooses what to search for; a small model will do"],
+  evidence: ["With sources", "Answers from pages and attachments"],
+  thinking: ["Thinking", "Answers when thinking is on"],
+  widgets: ["Widgets", "Answers with charts and tables"],
+  vision: ["Images", "Answers when an image is attached"],
+  summary: ["Summaries", "Writes titles, and shortens long chats"],
+};
+/** @type {Record<string, string>} */
+const BACKENDS = {
+  tavily: "Tavily",
+  brave: "Brave Search",
+  searxng: "SearXNG",
+  duckduckgo: "DuckDuckGo",
+  wikipedia: "Wikipedia",
+};
+
+const [roles, backends] = [h("div"), h("div")];
+
+/** Redraw, and give the focus back to the control that had it. */
+function draw() {
+  const label = document.activeElement?.ariaLabel;
+  fill(
+    roles,
+    ...state.catalog.diagnostics.map((text) => h("p", { class: "note failed" }, text)),
+    ...Object.entries(ROLES).map(roleRow),
+  );
+  fill(backends, ...[...new Set([...state.backends, ...Object.keys(BACKENDS)])].map(backendRow));
+  const controls = [roles, backends].flatMap((panel) => [...panel.querySelectorAll("select, input, button")]);
+  /** @type {HTMLElement | undefined} */ (controls.find((control) => label && control.ariaLabel === label))?.focus();
+}
+
+/** @param {[string, string[]]} entry */
+function roleRow([role, [name, purpose]]) {
+  const set = state.catalog.roles.find((other) => other.role === role && other.origin !== "detected");
+  const unset = h("option", { value: "" }, role === "default" ? "Automatic" : "Same as default");
+  const change = () => saveSettings({ roles: { [role]: select.value || null } });
+  /** @type {HTMLSelectElement} */
+  const select = h("select", { "aria-label": `${name} model`, change }, unset, ...modelOptions(set?.key ?? ""));
+  return h(
+    "div",
+    { class: "setting" },
+    h("span", {}, name, h("small", {}, purpose, set && ` · ${ORIGINS[set.origin]}`)),
+    select,
+  );
+}
+
+/** @param {string} name @param {number} at */
+function backendRow(name, at) {
+  const [used, others] = [state.backends.includes(name), state.backends.filter((other) => other !== name)];
+  const change = () => saveSettings({ searchBackends: used ? others : [...others, name] });
+  const raise = () => saveSettings({ searchBackends: others.toSpliced(at - 1, 0, name) });
+  return h(
+    "div",
+    { class: "setting" },
+    h("span", {}, BACKENDS[name]),
+    iconButton("up", `Try ${BACKENDS[name]} earlier`, raise, !used || at === 0),
+    h("input", { type: "checkbox", role: "switch", "aria-label": `Use ${BACKENDS[name]}`, checked: used, change }),
+  );
+}
+
+export async function openSettings() {
+  const [models, services] = [h("div"), h("div")];
+  const order = h(
+    "p",
+    { class: "soft" },
+    "Each search tries these in order, and skips any that lacks its key or address.",
+  );
+  const panels = Object.entries({
+    Models: [roles],
+    Providers: [models],
+    Search: [order, backends, h("h3", {}, "Keys and addresses"), services],
+  });
+  const tabs = panels.map(([name], at) =>
+    h("button", { type: "button", role: "tab", "aria-selected": String(!at) }, name),
+  );
+  const bodies = panels.map(([name, content], at) =>
+    h("div", { role: "tabpanel", "aria-label": name, hidden: at > 0 }, ...content),
+  );
+  dialog("Settings", [h("div", { class: "tabs" }, h("div", { role: "tablist" }, ...tabs), ...bodies)], true);
+  await Promise.all([loadSetup(), drawProviders(models, "model"), drawProviders(services, "search")]);
+}
+
+on("setup", draw);

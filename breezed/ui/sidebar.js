@@ -1,0 +1,100 @@
+// History: search, open, rename, fork, export and delete.
+
+import { command, get, send } from "./api.js";
+import { confirmWith, menu } from "./dialogs.js";
+import { button, byId, fill, h, iconButton } from "./dom.js";
+import { open } from "./session.js";
+import { changed, on, state } from "./state.js";
+
+const PAGE = 100;
+const TITLE_WAITS_MS = [1500, 6000]; // A title is written after its first answer, in the background.
+const FORMATS = { html: "HTML", md: "Markdown", jsonl: "JSON Lines" };
+let [limit, drawn, generation] = [PAGE, "", 0];
+
+/** @param {string} time */
+function period(time) {
+  const days = (new Date().setHours(24, 0, 0, 0) - Date.parse(time)) / 86_400_000;
+  return days <= 1 ? "Today" : days <= 2 ? "Yesterday" : days <= 7 ? "This week" : "Earlier";
+}
+
+/** @param {string} id @returns {(event: MouseEvent) => void} */
+const opens = (id) => (event) => {
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  open(id).then(() => byId("input").focus());
+};
+
+/** @param {string} id @param {string} title */
+function choices(id, title) {
+  const name = h("input", { value: title.slice(0, 200), "aria-label": "Name", required: true, maxlength: 200 });
+  const remove = async () => {
+    if (id === state.sessionId) await open("");
+    await send(`chat/session?${new URLSearchParams({ sessionId: id })}`, {}, "DELETE");
+    await refresh();
+  };
+  const warning = h("p", {}, `“${title}” will be removed from the disk. This cannot be undone.`);
+  return [
+    button("Rename", () => confirmWith("Rename", name, "Save", () => command(id, "name", name.value).then(refresh))),
+    button("Fork", async () => open((await command(id, "clone")).newSessionId)),
+    ...Object.entries(FORMATS).map(([format, label]) =>
+      h(
+        "a",
+        { class: "button", download: true, href: `/api/chat/export?${new URLSearchParams({ sessionId: id, format })}` },
+        `Export as ${label}`,
+      ),
+    ),
+    button("Delete", () => confirmWith("Delete this chat?", warning, "Delete", remove, "danger"), "danger"),
+  ];
+}
+
+/** @param {SessionRow} session */
+function row({ id, name, firstMessage }) {
+  const title = name || firstMessage || "Empty chat";
+  const anchor = h(
+    "a",
+    { href: `/s/${encodeURIComponent(id)}`, "aria-current": id === state.sessionId && "page", click: opens(id) },
+    title,
+  );
+  const more = iconButton("more", `Actions for ${title}`, () => menu(more, choices(id, title)));
+  return h("div", { class: "session" }, anchor, more);
+}
+
+async function refresh() {
+  const [mine, q] = [++generation, byId("find").value.trim()];
+  /** @type {SessionRow[] | undefined} */
+  const sessions = (await get("chat/sessions", { q, limit: String(limit) }).catch(() => ({}))).sessions;
+  if (!sessions || mine !== generation) return;
+  state.name = sessions.find(({ id }) => id === state.sessionId)?.name ?? state.name;
+  changed("thread");
+  const key = JSON.stringify([sessions.map(({ id, name }) => [id, name]), state.sessionId, !q]);
+  if (key === drawn || byId("sessions").querySelector("[popover]")) return;
+  drawn = key;
+  const groups = [...Map.groupBy(sessions, ({ modified }) => period(modified))];
+  const showMore = () => {
+    limit += PAGE;
+    return refresh();
+  };
+  fill(
+    byId("sessions"),
+    ...groups.flatMap(([label, rows]) => [h("p", {}, label), ...rows.map(row)]),
+    !sessions.length && h("p", {}, q ? "Nothing found." : "Your chats will be here."),
+    sessions.length === limit && button("Show more", showMore, "quiet"),
+  );
+}
+
+export function mountSidebar() {
+  /** @param {boolean} shown */
+  const showMenu = (shown) => {
+    document.body.classList.toggle("menu-open", shown);
+    byId(shown ? "close-menu" : "open-menu").focus();
+  };
+  byId("new").addEventListener("click", opens(""));
+  byId("find").addEventListener("input", refresh);
+  byId("open-menu").addEventListener("click", () => showMenu(true));
+  byId("close-menu").addEventListener("click", () => showMenu(false));
+  byId("main").addEventListener("pointerdown", () => document.body.classList.remove("menu-open"));
+  on("history", refresh);
+  on("settled", () => {
+    for (const wait of state.name || !state.sessionId ? [0] : TITLE_WAITS_MS) setTimeout(refresh, wait);
+  });
+}

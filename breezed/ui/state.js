@@ -1,0 +1,50 @@
+// What the page knows, and who to tell when it changes.
+
+import { get, send } from "./api.js";
+
+export const state = {
+  sessionId: "",
+  name: "",
+  /** @type {Message[]} */
+  messages: [],
+  running: false,
+  status: "",
+  online: true,
+  queue: { steering: /** @type {string[]} */ ([]), followUp: /** @type {string[]} */ ([]) },
+  /** @type {{ models: Model[], roles: RoleModel[], diagnostics: string[], selectedModelKey?: string, defaultThinkingLevel?: string }} */
+  catalog: { models: [], roles: [], diagnostics: [] },
+  switches: { webSearch: true, widgets: "auto" },
+  /** @type {string[]} */
+  backends: [],
+  model: localStorage.getItem("model") ?? "",
+  pinnedModel: "",
+};
+
+/** @typedef {"thread" | "history" | "setup" | "settled"} Topic */
+const bus = new EventTarget();
+
+/** @param {Topic} topic @param {() => unknown} listener */
+export const on = (topic, listener) => bus.addEventListener(topic, listener);
+
+/** @param {Topic} topic */
+export const changed = (topic) => bus.dispatchEvent(new Event(topic));
+
+export async function loadSetup() {
+  const [settings, catalog] = await Promise.all([get("chat/settings"), get("chat/models")]);
+  Object.assign(state, { switches: settings.switches, backends: settings.searchBackends, catalog });
+  if (!state.catalog.models.some((model) => model.key === state.model)) state.model = "";
+  changed("setup");
+}
+
+/** @param {object} patch */
+export async function saveSettings(patch) {
+  await send("chat/settings", patch, "PATCH");
+  await loadSetup();
+}
+
+/** @param {Message} message */
+export const textOf = (message) => message.parts.find((part) => part.type === "text")?.text ?? "";
+
+/** @param {Message} message @param {string[]} names */
+export const toolsOf = (message, ...names) =>
+  message.parts.filter((part) => names.includes(part.type.slice("tool-".length)));

@@ -1,0 +1,53 @@
+// The parts of the HTTP API that the page reads. protocol/openapi.json has all of it.
+type Source = { n: number; title: string; url: string; passages: string[]; date?: string };
+type Citation = { n: number; claim: string; verdict: string; quote?: string; added?: boolean };
+type Found = { sources: Source[]; citations: Citation[] };
+// biome-ignore lint/suspicious/noExplicitAny: its shape depends on `type`
+type Json = any;
+type Part = {
+  type: string;
+  toolCallId?: string;
+  state?: string;
+  text?: string;
+  message?: string;
+  input?: Json;
+  output?: Json;
+};
+type Message = {
+  id: string;
+  role: "user" | "assistant";
+  parts: Part[];
+  model?: string;
+  usage?: { inputTokens: number; outputTokens: number };
+  stopReason?: string;
+  durationMs?: number;
+  attachments?: { name: string }[];
+  branches?: string[];
+};
+type Model = {
+  key: string;
+  provider: string;
+  id: string;
+  name: string;
+  available: boolean;
+  local: boolean;
+  thinkingLevels?: string[];
+};
+type RoleModel = { role: string; key: string; local: boolean; origin: string };
+type Provider = {
+  id: string;
+  name: string;
+  kind: string;
+  isConfigured: boolean;
+  envVarName: string;
+  supportsOAuth?: boolean;
+  baseUrl?: string;
+  urlOrigin?: string;
+  keyOrigin?: string;
+};
+type SessionRow = { id: string; name?: string; firstMessage: string; modified: string };
+type Command = { name: string; source: string; description?: string; argumentHint?: string };
+type FileNode = { name: string; path: string; children?: FileNode[] };
+type Attachment = { name: string; mediaType?: string; data?: string; path?: string };
+type Rendered = { blocks: string[]; settledBlocks: number; settledLines: number };
+type Child = Node | string | false | null | undefined;
