@@ -30,6 +30,8 @@ _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
 _CALENDAR = re.compile(rf"\b(?:{'|'.join(_MONTHS + _DAYS)}|{'|'.join(month[:3] for month in _MONTHS)}|Sept)\b")
 _ISO_MONTH = re.compile(r"\b\d{4}-(0[1-9]|1[0-2])-\d\d")
 _CAPITALISED = re.compile(r"\b[A-ZÀ-ÞА-Я][^\W\d_]+")
+_TITLE = re.compile(r"\b[A-Z][a-z]{0,3}\.$")
+_OPENER = re.compile(r"\W*([A-ZÀ-ÞА-Я][^\W\d_]+)(?<!ly)(?<!ing)\b(?![,:])")
 _NEGATION = re.compile(
     r"\b(?:not(?! (?:only|just)\b)|no(?!\.)|never|none|neither|nor|cannot|without|nobody|nothing|unable|"
     r"fail(?:s|ed)? to|lack(?:s|ed|ing)?|nicht|kein\w*|nie|nunca|pas|jamais|не|нет)\b|n['’]t\b|[不没未]"
@@ -52,6 +54,7 @@ class Facts(msgspec.Struct, frozen=True):
     amounts: list[Amount]
     calendar: set[str]
     names: set[str]
+    opener: str  # The stem of its first word, if that may be a name too.
     denied: list[set[str]]  # For each negation, the stems that it denies.
 
 
@@ -71,14 +74,18 @@ def facts(sentence: str) -> Facts:
         set(content_stems(_CLAUSE_END.split(folded[match.end() :], 1)[0])[:NEGATION_REACH])
         for match in _NEGATION.finditer(folded)
     ]
+    first = _OPENER.match(sentence)
+    opener = next(iter(content_stems(first[1])), "") if first else ""
     plain = _NEGATION.sub(" ", _NUMBER.sub(" ", folded))
-    return Facts(content_stems(plain), [_amount(match) for match in _NUMBER.finditer(folded)], calendar, names, denied)
+    return Facts(
+        content_stems(plain), [_amount(match) for match in _NUMBER.finditer(folded)], calendar, names, opener, denied
+    )
 
 
 def _is_name(sentence: str, word: re.Match[str]) -> bool:
     """The capital that opens a sentence shows nothing, unless another follows it."""
     before = sentence[: word.start()].rstrip(" *_\"“'(")
-    opens = not before or before[-1] in ":.|–—-"
+    opens = not before or before[-1] in ":|–—" or (before[-1] == "." and not _TITLE.search(before[-6:]))
     return not opens or word[0].isupper() or sentence[word.end() : word.end() + 2].lstrip(" ").isupper()
 
 

@@ -14,7 +14,7 @@ from breezed_protocol.parts import Source
 
 TITLE_CHARS = 120
 DUPLICATE_OVERLAP = 0.8
-RELEVANCE_FLOOR = 0.2  # Of the best score. Text below it only distracts a small model.
+RELEVANCE_FLOOR = 0.12  # Of the best score. Text below it only distracts a small model.
 MISSES = 60  # Units in a row that do not fit, after which the budget counts as full.
 PAGE_LABEL_CHARS = len("(page 500) ")
 
@@ -44,7 +44,8 @@ def pack(question: str, evidence: Sequence[Evidence], budget: int) -> Block:
     # What the user pointed at comes in at least by its opening, and fills what relevant text leaves.
     named = [document for document, item in enumerate(evidence) if item.whole and documents[document][1]]
     openings = [first[document] for document in named if not any(scores[first[document] : first[document + 1]])]
-    fillers = named if relevant or named else range(len(documents))
+    all_fits = sum(len(item.text) for item in evidence) <= budget
+    fillers = named if (relevant or named) and not all_fits else range(len(documents))
     rest = [at for document in fillers for at in range(first[document], first[document + 1])[: budget // 10]]
     rest.sort(key=lambda at: places[at][1])
 

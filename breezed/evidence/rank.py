@@ -12,19 +12,27 @@ from breezed.evidence.units import Unit
 from breezed.evidence.words import STOP_WORDS, content_stems, fold, is_unspaced, stem, words
 
 MAX_TERMS = 64
-LENGTH_WEIGHT = 0.3  # BM25's b.
+LENGTH_WEIGHT = 0.45  # BM25's b.
 TYPICAL_LENGTH = 150
 REPEAT_BONUS = 0.15
 # What a term is worth to a unit that lacks it, by where it stands instead.
 NEARBY = ((1, 0.5), (2, 0.3), (3, 0.2), (-1, 0.35), (-2, 0.2))
 IN_HEADING = 0.5
 IN_TITLE = 0.3
-PHRASE_BONUS = 0.25
+SYNONYM = 0.6
+QUESTION_PENALTY = 0.75  # A sentence that only asks the question again.
+PHRASE_BONUS = 0.2
 DOCUMENT_WEIGHT = 0.3
 LEAD_BONUS = 0.3
-LEAD_UNITS = 6
-ORDER_PENALTY = 0.03
+LEAD_UNITS = 20
+ORDER_PENALTY = 0.01
 KIND_BONUS = 0.25
+
+# People ask in plain words what pages say in formal ones.
+_SYNONYMS = """play portrayed starring voiced, come released premiered published, start began founded, end ended concluded
+mom mother, dad father, movie film, win won defeated winner, won winner defeated victory, cost price, tall height
+die died death, born birth, wrote written author, write written author, live lives resides, big size largest, buy acquired"""
+_ALIKE = {stem(group.split()[0]): group.split()[1:] for group in _SYNONYMS.replace("\n", ",").split(",")}
 
 _MONTH = "Jan|Feb|March|April|May|June|July|Aug|Sept|Oct|Nov|Dec"
 _AMOUNT = r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|dozen|hundred|thousand|million)"
@@ -58,8 +66,13 @@ def score(question: str, documents: Sequence[tuple[str, list[Unit]]]) -> list[fl
             under.setdefault(first[owner[index]] + unit.heading, []).append(index)
     for term, word in list(terms.items())[:MAX_TERMS]:
         counts = Counter(bisect_right(starts, at) - 1 for at in _occurrences(term, word, haystack))
+        alike = {
+            bisect_right(starts, at) - 1
+            for other in _ALIKE.get(term, ())
+            for at in _occurrences(stem(other), other, haystack)
+        }
         weight = weights[word] = math.log(1 + (len(units) - len(counts) + 0.5) / (len(counts) + 0.5))
-        shares: dict[int, float] = {}
+        shares = dict.fromkeys(alike, SYNONYM)
         for index in counts:
             for distance, share in NEARBY:
                 near = index + distance
@@ -71,7 +84,8 @@ def score(question: str, documents: Sequence[tuple[str, list[Unit]]]) -> list[fl
             damping = 1 - LENGTH_WEIGHT + LENGTH_WEIGHT * max(len(folded[index]), 100) / TYPICAL_LENGTH
             shares[index] = (1 + REPEAT_BONUS * (count > 1)) * 2 / (1 + damping)
         for index, share in shares.items():
-            scores[index] += weight * share
+            # What the whole page is about tells little of which sentence to take from it.
+            scores[index] += weight * share * (1 - IN_TITLE * (term in titles[owner[index]]))
         for document, title in enumerate(titles):
             title_scores[document] += weight * IN_TITLE * (term in title)
 
@@ -87,6 +101,7 @@ def score(question: str, documents: Sequence[tuple[str, list[Unit]]]) -> list[fl
         if own:
             document = owner[index]
             own *= 1 + KIND_BONUS * bool(kind and own > worth_a_look and kind.search(units[index].text))
+            own *= QUESTION_PENALTY if units[index].text.endswith(("?", "? ")) else 1
             lead = 1 + LEAD_BONUS * LEAD_UNITS / (LEAD_UNITS + index - first[document])
             context = title_scores[document] + DOCUMENT_WEIGHT * best[document]
             scores[index] = (own + context) * lead / (1 + ORDER_PENALTY * min(document, 8))

@@ -11,6 +11,7 @@ from breezed.evidence.sentences import split_sentences
 SHORTEST = 60  # Less than this says little alone, so it is joined to what follows.
 LONGEST = 450  # A "sentence" beyond this is a list, or in a script without full stops.
 
+_BARE_HEADING = re.compile(r"[A-Z][^.!?:]*")
 _LEANS_BACK = re.compile(r"(?:He|She|It|They|His|Her|Its|Their|This|That|These|Those)\b")
 
 
@@ -39,6 +40,8 @@ def cut(text: str, longest: int = LONGEST) -> list[Unit]:
                 header, open_ended = len(units) - 1 if header < 0 else header, False
             else:
                 header = -1
+                if not open_ended and len(line) < SHORTEST and _BARE_HEADING.fullmatch(line):
+                    heading = len(units)  # Plain text and PDFs do not mark their headings.
                 for position, piece in enumerate(_pieces(line, longest)):
                     if open_ended and len(units[-1].text) + len(piece) < longest:
                         units[-1].text += piece if position else "\n" + piece

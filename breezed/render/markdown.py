@@ -42,7 +42,7 @@ def _text(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -
 
 def _link_open(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -> str:
     env["in_link"], address = True, escape(str(tokens[at].attrs["href"]))
-    return f'<a href="{address}" title="{address}" target="_blank" rel="noreferrer">'
+    return f'<a href="{address}" title="{address}" target="_blank" rel="noreferrer">' if address else "<a>"
 
 
 def _link_close(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -> str:
@@ -54,7 +54,7 @@ def _image(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) 
     label, address = f"Image: {escape(tokens[at].content) or 'untitled'}", escape(str(tokens[at].attrs["src"]))
     return (
         label
-        if env.get("in_link")
+        if env.get("in_link") or not address
         else f'<a href="{address}" title="{address}" target="_blank" rel="noreferrer">{label}</a>'
     )
 

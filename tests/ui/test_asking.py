@@ -57,7 +57,7 @@ def test_editing_and_regenerating_keep_every_branch(visitor, world):
     ask(page, "original").get_by_label("Regenerate").click()
     expect(page.locator(".prose")).to_have_text("B")
     page.get_by_label("Edit").click()
-    page.get_by_label("Your message").fill("changed")
+    page.get_by_label("Your message", exact=True).fill("changed")
     page.get_by_role("dialog").get_by_role("button", name="Send").click()
     expect(page.locator(".prose")).to_have_text("C")
     expect(page.locator("article.user")).to_contain_text("3 / 3")

@@ -22,27 +22,28 @@ _HIDING_STYLE = re.compile(
     r"|(?:left|top|text-indent)\s*:\s*-\d{4}",
     re.I,
 )
+_FADES_IN = re.compile("opacity|visibility")
 _HIDING_RULE = re.compile(r"(?:^|[};])\s*([.#][\w-]+)\s*\{[^{}]{0,200}?(?:display\s*:\s*none|visibility\s*:\s*hidden)")
 _HIDING_CLASSES = frozenset(
     "sr-only visually-hidden visuallyhidden screen-reader-text mw-editsection headerlink".split()
 )
 SMALL_STYLESHEET = 2000  # A large one hides things for some screens only, or until a script runs.
 
-FURNITURE, COMMENTS, CONTENT = 1, 2, 3
-_TAG_ROLES = dict.fromkeys(("nav", "footer", "aside", "button", "menu", "figcaption", "form"), FURNITURE)
-_TAG_ROLES |= {"main": CONTENT, "article": CONTENT}
-_ARIA_ROLES = dict.fromkeys(
-    "navigation banner contentinfo complementary search dialog alertdialog menu menubar toolbar tooltip button".split(),
-    FURNITURE,
-) | {"main": CONTENT}
+# What a box says it is. Chrome says so by its tag or ARIA role, which is seldom wrong; furniture only by its class.
+CHROME, FURNITURE, COMMENTS, CONTENT, BODY = 1, 2, 3, 4, 5
+_TAG_ROLES = dict.fromkeys(("nav", "footer", "menu"), CHROME) | {"main": CONTENT, "article": CONTENT}
+_TAG_ROLES |= dict.fromkeys(("aside", "button", "figcaption", "form"), FURNITURE)
+_ARIA_ROLES = dict.fromkeys("navigation contentinfo search dialog alertdialog menu menubar tooltip".split(), CHROME)
+_ARIA_ROLES |= dict.fromkeys(("banner", "complementary", "toolbar", "button"), FURNITURE) | {"main": CONTENT}
 _FURNITURE_WORDS = frozenset(
     """nav navbar navigation menu menus submenu megamenu sidebar footer breadcrumb breadcrumbs share sharing social
     related recommended recommendations promo ad ads advert advertisement sponsor sponsored cookie cookies consent gdpr
-    newsletter subscribe subscription signup login popup modal pagination pager toc toolbar masthead skip tags
-    caption credit byline bio dropdown filter filters facet facets signature trending popular cart drawer feedback
-    disclaimer copyright btn button meta navbox noprint rail cta tooltip""".split()
+    newsletter subscribe subscription signup login popup modal pagination pager toolbar masthead skip tags caption
+    credit byline bio dropdown filter filters facet facets signature trending cart drawer feedback disclaimer
+    copyright btn button meta navbox noprint tooltip carousel author banner overlay extras rating""".split()
 )
-_COMMENT_WORDS = frozenset(("comment", "comments", "commentlist", "disqus", "respond", "reviews", "review"))
+_COMMENT_WORDS = frozenset(("comment", "comments", "commentlist", "disqus", "respond", "reviews"))
+_BODY_NAMES = frozenset(f"{a}-{b}" for a in ("article", "entry", "post", "story") for b in ("body", "content", "text"))
 _STATE_WORDS = frozenset(("has", "with", "no", "is", "tag", "category", "without"))  # As in `has-sidebar`.
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 
@@ -61,15 +62,20 @@ class Box(msgspec.Struct, gc=False):
     end: int
     tag: str
     role: int
+    name: str = ""
 
 
-def flatten(tree: LexborHTMLParser) -> tuple[list[Block], list[Box]]:
-    """The blocks in order, and the boxes with children before their parents."""
+def flatten(tree: LexborHTMLParser, *, scripted: bool = False) -> tuple[list[Block], list[Box]]:
+    """The blocks in order, and the boxes with children before their parents.
+
+    `scripted` is for a page that shows nothing until a script runs: its `noscript` version is read, and the styles
+    that hide it until then are ignored.
+    """
     hidden = set(_HIDING_CLASSES)
-    for style in tree.css("style"):
+    for style in () if scripted else tree.css("style"):
         if len(sheet := style.text()) < SMALL_STYLESHEET:
             hidden.update(name.removeprefix(".") for name in _HIDING_RULE.findall(sheet))
-    walk = _Walk(frozenset(hidden))
+    walk = _Walk(frozenset(hidden), scripted)
     if tree.body:
         walk.children(tree.body, "body", 0, False)
         walk.flush("body")
@@ -87,14 +93,17 @@ def _role_by_name(names: str) -> int:
             return FURNITURE
         if not _COMMENT_WORDS.isdisjoint(parts):
             role = COMMENTS
+        elif not role and "-".join(parts[-2:]) in _BODY_NAMES:
+            role = BODY
     return role
 
 
 class _Walk:
-    def __init__(self, hidden: frozenset[str]) -> None:
+    def __init__(self, hidden: frozenset[str], scripted: bool) -> None:
         self.blocks: list[Block] = []
         self.boxes: list[Box] = []
-        self._hidden = hidden
+        self._hidden, self._scripted = hidden, scripted
+        self._unread = _UNREAD - {"noscript"} if scripted else _UNREAD
         self._pieces: list[str] = []
         self._linked = 0
         self._in_pre = False
@@ -109,7 +118,7 @@ class _Walk:
                 if in_link:
                     self._linked += len(text.strip())
                 continue
-            if tag in _UNREAD or depth > MAX_DEPTH:
+            if tag in self._unread or depth > MAX_DEPTH:
                 continue
             if tag == "br":
                 pieces.append("\n" if self._in_pre else "\x00")
@@ -142,13 +151,14 @@ class _Walk:
             text = " | ".join(cell.text.lstrip("# ").replace("\n", " ") for cell in cells)
             self.blocks[start:] = [Block(text, tag, len(text), sum(cell.linked for cell in cells))]
             del self.boxes[first_box:]
-        role = _TAG_ROLES.get(tag, 0)
+        role, name = _TAG_ROLES.get(tag, 0), ""
         if attributes:
             # A heading's or a section's id repeats its words, and says nothing about the layout.
             own_id = "" if tag in _HEADINGS or tag in ("section", "dt") else attributes.get("id") or ""
-            named = _role_by_name(f"{attributes.get('class') or ''} {own_id}"[:300])
+            name = f"{attributes.get('class') or ''} {attributes.get('itemprop') or ''}"[:300]
+            named = _role_by_name(name) or (own_id and _role_by_name(own_id[:100])) or 0
             role = _ARIA_ROLES.get(attributes.get("role") or "") or (role if tag != "article" else 0) or named or role
-        self.boxes.append(Box(start, len(self.blocks), tag, role))
+        self.boxes.append(Box(start, len(self.blocks), tag, role, tag + name))
 
     def _is_data_row(self, start: int) -> bool:
         """Tables also lay out whole pages, and their cells are then long."""
@@ -159,7 +169,7 @@ class _Walk:
         if "hidden" in attributes and attributes["hidden"] != "until-found":
             return True
         if (style := attributes.get("style")) and _HIDING_STYLE.search(style):
-            return True
+            return not (self._scripted and _FADES_IN.search(style))
         if (names := attributes.get("class")) and not self._hidden.isdisjoint(names.split()):
             return True
         return "id" in attributes and f"#{attributes['id']}" in self._hidden

@@ -9,6 +9,7 @@ from breezed.search.html.select import main_blocks
 
 MAX_TAGS = 150_000
 MAX_UNCLOSED = 5000  # Parsing costs the square of the depth, and no real page is nearly this deep.
+EMPTY_PAGE = 100
 SHORT_PAGE = 700  # A wall or an error page says little else. A longer text that mentions one is about it.
 _NESTING = re.compile(r"<(/?)(?:div|section|article|ul|ol|dl|blockquote|table|span|b|i|font|center|main|nav)\b", re.I)
 _DATES = (
@@ -38,7 +39,9 @@ def read_html(html: str) -> Page:
     tree = LexborHTMLParser(_bounded(html))
     title, date = _title(tree), _date(tree, html)
     has_scripts = tree.css_first("script, noscript") is not None
-    text = "\n".join(block.text for block in main_blocks(*flatten(tree)))
+    text = _text(tree, scripted=False)
+    if len(text) < EMPTY_PAGE and has_scripts and len(other := _text(tree, scripted=True)) > SHORT_PAGE:
+        text = other
     if len(text) < SHORT_PAGE:
         for reason, pattern in _WALLS.items():
             if re.search(pattern, f"{title}\n{text}", re.I | re.M):
@@ -46,6 +49,11 @@ def read_html(html: str) -> Page:
     if not text:
         raise UpstreamError("it needs JavaScript to show its text" if has_scripts else "it has no text")
     return Page(title, text, date)
+
+
+def _text(tree: LexborHTMLParser, *, scripted: bool) -> str:
+    blocks, boxes = flatten(tree, scripted=scripted)
+    return "\n".join(block.text for block in main_blocks(blocks, boxes) or blocks)
 
 
 def _bounded(html: str) -> str:

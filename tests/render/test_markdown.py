@@ -1,0 +1,81 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
+
+from breezed.evidence.check import check
+from breezed.render import document
+from breezed.render.markdown import render
+from breezed_protocol import Message
+from breezed_protocol.chat import RenderItem
+from breezed_protocol.parts import NoInput, Source, SourcesOutput, SourcesPart, TextPart
+
+SOURCES = [
+    Source(1, "<i>One", "http://a.example/", ["It costs $4."]),
+    Source(2, "Two", "http://b.example", ["(page 3) Or $12."]),
+]
+
+
+def tree(text, sources=SOURCES, **options):
+    return LexborHTMLParser("".join(render(RenderItem(text, sources, check(text, sources), **options)).blocks))
+
+
+def test_prices_links_and_a_formula_are_told_apart():
+    page = tree(r"It costs **$4** [1] or $12 [2], and \(x^2\) is the area.")
+    assert [len(page.css(selector)) for selector in ("a.cite", "math", "strong")] == [2, 1, 1]
+    assert "$4" in page.text() and "$12" in page.text()
+    assert page.css("a.cite")[1].attributes["href"] == "http://b.example#page=3"
+
+
+@pytest.mark.parametrize(("text", "formulas"), [("$x_1$ and $2^n$", 2), ("$5-$10", 0), ("$5 or 6$", 0), ("$$a+b$$", 1)])
+def test_a_dollar_sign_opens_only_a_real_formula(text, formulas):
+    assert len(tree(text).css("math")) == formulas
+
+
+def test_a_marker_in_code_stays_text_and_one_without_sources_does_too():
+    assert not tree("`a[1]`\n\n```\nb[1]\n```\n\n    c[1]").css(".cite")
+    assert tree("Tall [1].", []).text() == "Tall [1].\n"
+
+
+@pytest.mark.parametrize("kind", ["bar", "line", "area", "pie"])
+@given(st.lists(st.floats(-1e18, 1e18), min_size=1, max_size=9))
+def test_any_values_make_a_chart_or_folded_json(kind, values):
+    spec = {"type": "chart", "kind": kind, "labels": ["a"] * len(values), "series": [{"values": values}]}
+    page = tree(f"```breeze-ui\n{json.dumps(spec)}\n```")
+    assert bool(page.css("svg")) == (kind != "pie" or (min(values) >= 0 and any(values)))
+    assert page.css("svg, details.invalid") and "nan" not in page.html
+
+
+PIECES = ["<script>", '" onclick="x', "[a](", "javascript:x", "http://a.example/", ")", "![", "]", "[1]", "\\(", "\\)"]
+PIECES += ["\\href{javascript:x}{y}", "\\text{<b>}", "\n", "\n\n", "```", "|", "- ", "*", "&#x2e26;9&#x2e27;", "word "]
+
+
+@given(st.lists(st.sampled_from(PIECES)).map("".join))
+def test_no_text_becomes_script_a_handler_or_a_strange_link(text):
+    for node in tree(text).css("body *"):
+        assert node.tag not in ("script", "img", "b", "i")
+        assert not any(name.startswith("on") or name == "style" for name in node.attributes)
+        assert node.attributes.get("href", "http").startswith("http")
+
+
+@given(st.lists(st.sampled_from(["word ", "\n", "\n\n", "- ", "1. ", "# ", "```\n", "> ", "[1]. "]), max_size=30))
+def test_rendering_only_the_unsettled_tail_gives_the_same_page(pieces):
+    blocks, done, start, text = [], 0, 0, ""
+    for piece in pieces:
+        text += piece
+        tail = render(RenderItem(text[start:], SOURCES, streaming=True))
+        blocks[done:] = tail.blocks
+        done += tail.settled_blocks
+        start += sum(len(line) + 1 for line in text[start:].split("\n")[: tail.settled_lines])
+    assert blocks == render(RenderItem(text, SOURCES, streaming=True)).blocks
+
+
+def test_an_export_lists_its_sources_and_what_was_not_found():
+    text = "It costs $9 [1]."
+    found = SourcesPart("s", "output-available", NoInput(), SourcesOutput(SOURCES, check(text, SOURCES)))
+    messages = [Message("a", "assistant", [found, TextPart(text)], "")]
+    page = LexborHTMLParser(document.as_html("<b>", messages))
+    assert [link.text() for link in page.css("ol a")] == ["<i>One", "Two"] and not page.css("i, b")
+    assert "Not found in this source" in document.as_markdown("T", messages)
