@@ -5,7 +5,7 @@ from html import escape
 
 from breezed_protocol.widgets import Chart
 
-WIDTH, HEIGHT = 560, 260
+WIDTH, HEIGHT = 560, 220
 LEFT, RIGHT, TOP, BOTTOM = 52, 10, 20, 30
 LABEL_CHARS = 64  # What fits under the axis in all.
 COLOURS = 6

@@ -41,7 +41,7 @@ class Chips:
             if plain.startswith(citation.claim, start):
                 spans.append((start, end, citation))
             previous = citation
-        places = [(start + len(c.claim.rstrip(" |")), c.n, c) for start, _, c in spans if c.added]
+        places = [(start + len(c.claim.rstrip(" |.!。")), c.n, c) for start, _, c in spans if c.added]
         cited = [span for span in spans if not span[2].added]
         chips: list[tuple[int, int, Citation | None]] = [*places]
         for at, numbers in markers:

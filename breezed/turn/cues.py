@@ -9,8 +9,8 @@ SHORT = 250
 
 # The user brought the text to work on. It must not reach a model that writes queries.
 _OWN_TEXT = re.compile(
-    r"(?:\w+[ ,]+){0,4}?(?:shorten|rewrite|reword|rephrase|paraphrase|proofread|translate|summari[sz]e|correct|edit|fix"
-    r"|polish|improve|tidy|condense|reformat|reply to)\b[^\n:]{0,120}(?::|\n)\s*\S[\s\S]{15}",
+    r"(?:\w+[ ,]+){0,4}?(?:shorten|rewrite|reword|rephrase|paraphrase|proofread|translate|summari[sz]e|correct"
+    r"|edit|fix|polish|improve|tidy|condense|reformat|reply to)\b[^\n:]{0,120}(?::|\n)\s*\S[\s\S]{15}",
     re.I,
 )
 _ASKS_FOR_WEB = re.compile(r"\b(?:search (?:the web|online|for)|look (?:it |this |that )?up|google|on the web)\b", re.I)
@@ -27,6 +27,7 @@ _FRESH = re.compile(
     r"|20[2-9]\d年|最新|最近|今天|目前",
     re.I,
 )
+_CURRENCY = re.compile(r"\b(dollar|euro|yen|yuan|peso|rupee|franc|ruble|krona|krone|pound|usd|eur|gbp|jpy)s?\b")
 _PERSONAL = re.compile(r"\b(?:i|i'm|my|we|our|you|your|yours|yourself|you're|u)\b|[你我]", re.I)
 _ABOUT_ASSISTANT = re.compile(
     r"(?<!can )(?<!could )\byou\b(?! know| tell| find| check)|\b(?:your|yourself|you're)\b", re.I
@@ -51,7 +52,7 @@ def brings_own_text(message: str) -> bool:
 def reading(message: str) -> Literal["search", "no", "unsure"]:
     """The clear cases, which a very small model gets wrong more often than these rules do."""
     text = message[:1000].strip()
-    if _ASKS_FOR_WEB.search(text):
+    if _ASKS_FOR_WEB.search(text) or (len(text) < SHORT and len(set(_CURRENCY.findall(text.lower()))) > 1):
         return "unsure"
     numbers = len(re.findall(r"\d[\d,.]*", re.sub(r"\b(?:19|20)\d\d(?!\d)", "", text, flags=re.A)))
     is_puzzle = numbers >= 2 and len(re.findall(r"[.?!。？，](?:\s|$|(?<=[。？，]))", text)) >= 2
@@ -75,6 +76,8 @@ def standing_alone(query: str, last_query: str) -> str:
     earlier = [word.strip("?.,!") for word in last_query.split()]
     missing = [word for word in earlier if set(content_stems(word)) - have]
     names = [word for word in missing if word[0].isupper()]
+    # "The Zorvath lighthouse": the word after a name often completes it.
+    subject = [word for at, word in enumerate(missing) if word in names or (at and missing[at - 1] in names)]
     if re.match(r"(?:and|what about|how about)\b", query, re.I) and _NAMES_SOMETHING.search(query):
         return " ".join([query.rstrip("?"), *(word for word in missing if word not in names)])  # A new subject.
-    return " ".join([query.rstrip("?"), *(names or missing)])
+    return " ".join([query.rstrip("?"), *(subject or missing)])

@@ -1,0 +1,30 @@
+import pytest
+
+from breezed.turn import cues
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("Who is mayor of Zorvath now?", "search"),
+        ("weather in Oslo tomorrow", "search"),
+        ("What is 17 * 23?", "no"),
+        ("Write a poem about the latest fashion", "no"),
+        ("are you a robot", "no"),
+        ("Is my rash worse than yesterday?", "unsure"),  # Personal, so it is never sent as it stands.
+        ("convert 30 euros to yen", "unsure"),
+    ],
+)
+def test_only_clear_cases_are_decided_by_wording(message, expected):
+    assert cues.reading(message) == expected
+
+
+@pytest.mark.parametrize(
+    ("message", "query"),
+    [
+        ("When was it built?", "When was it built Zorvath lighthouse"),
+        ("And what about Varnholt?", "And what about Varnholt tall lighthouse"),
+    ],
+)
+def test_a_follow_up_takes_its_subject_from_the_search_before(message, query):
+    assert cues.standing_alone(message, "How tall is the Zorvath lighthouse?") == query
