@@ -30,8 +30,9 @@ def contain(text: str) -> str:
         stripped = _INVISIBLE.sub("", text.replace("\r\n", "\n").replace("\r", "\n").replace("\u2028", "\n"))
         if "\u200c" in stripped or "\u200d" in stripped:
             stripped = _STRAY_JOINER.sub("", stripped)
-        for pattern in (*_STRUCTURE, _FOOTNOTE):
-            stripped = pattern.sub(" ", stripped)
+        for sign, pattern in zip("<[`~[", (*_STRUCTURE, _FOOTNOTE), strict=True):
+            if sign in stripped:
+                stripped = pattern.sub(" ", stripped)
         if stripped == text:
             return text
         text = stripped

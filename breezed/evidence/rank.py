@@ -5,7 +5,7 @@ import os.path
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from breezed.evidence.units import Unit
@@ -34,6 +34,7 @@ mom mother, dad father, movie film, win won defeated winner, won winner defeated
 die died death, born birth, wrote written author, write written author, live lives resides, big size largest, buy acquired"""
 _ALIKE = {stem(group.split()[0]): group.split()[1:] for group in _SYNONYMS.replace("\n", ",").split(",")}
 
+_WHOLE_WORD = re.compile(r"(?<![^\W_\u3040-\u9fff])(?:[^\W_\u3040-\u9fff]|[\u0900-\u0963\u0966-\u0dff]){1,40}")
 _MONTH = "Jan|Feb|March|April|May|June|July|Aug|Sept|Oct|Nov|Dec"
 _AMOUNT = r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|dozen|hundred|thousand|million)"
 # What a question asks for, and what a sentence that answers it must then hold.
@@ -91,7 +92,7 @@ def score(question: str, documents: Sequence[tuple[str, list[Unit]]]) -> list[fl
 
     for left, right in list(dict.fromkeys(pairwise(asked)))[:MAX_TERMS]:
         if bonus := PHRASE_BONUS * (weights.get(left, 0) + weights.get(right, 0)):
-            for index in {bisect_right(starts, m.start()) - 1 for m in re.finditer(f"{left} {right}", haystack)}:
+            for index in {bisect_right(starts, at) - 1 for at in _positions(f"{left} {right}", haystack)}:
                 scores[index] += bonus
 
     kind = next((holds for asks, holds in _KINDS if asks.search(question.lower())), None)
@@ -108,13 +109,20 @@ def score(question: str, documents: Sequence[tuple[str, list[Unit]]]) -> list[fl
     return scores
 
 
-def _occurrences(term: str, word: str, haystack: str) -> list[int]:
+def _positions(text: str, haystack: str) -> Iterator[int]:
+    at = haystack.find(text)
+    while at >= 0:
+        yield at
+        at = haystack.find(text, at + len(text))
+
+
+def _occurrences(term: str, word: str, haystack: str) -> Iterator[int]:
     """Searching for each term's first letters is many times quicker than stemming every word of every page."""
     if is_unspaced(word):
-        return [match.start() for match in re.finditer(re.escape(word), haystack)]
+        return _positions(word, haystack)
     if "\u0600" <= word[0] < "\u0700":  # Arabic joins articles and prepositions to the front of a word.
-        return [match.start() for match in re.finditer(re.escape(term if len(term) > 2 else word), haystack)]
+        return _positions(term if len(term) > 2 else word, haystack)
     prefix = os.path.commonprefix([term, word]) or word
-    prefix = re.escape(prefix[:-1] if len(prefix) > 3 and prefix[-1] in "iye" else prefix)
-    found = re.finditer(rf"{prefix}(?<![^\W_\u3040-\u9fff]{prefix})[^\W_\u3040-\u9fff]{{0,30}}", haystack)
-    return [match.start() for match in found if match[0] == word or stem(match[0]) == term]
+    prefix = prefix[:-1] if len(prefix) > 3 and prefix[-1] in "iye" else prefix
+    found = (_WHOLE_WORD.match(haystack, at) for at in _positions(prefix, haystack))
+    return (match.start() for match in found if match and (match[0] == word or stem(match[0]) == term))

@@ -7,6 +7,7 @@ import msgspec
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 MAX_DEPTH = 200
+LONE_BLOCK_CHARS = 200  # A box around one shorter block can decide nothing.
 
 _UNREAD = frozenset(
     """script style noscript template svg math iframe object embed canvas video audio map select textarea input img
@@ -17,6 +18,8 @@ _INLINE = frozenset(
     data dfn ruby wbr nobr acronym strike""".split()
 )
 _HEADINGS = {f"h{level}": "#" * level + " " for level in range(1, 7)}
+_SIGNS_OF_TEXT = "h1, main, article, pre, p + p + p"
+_NAMED_BY_TEXT = frozenset((*_HEADINGS, "section", "dt"))
 _HIDING_STYLE = re.compile(
     r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|(?<![\w-])(?:font-size|opacity)\s*:\s*0(?:px|em|rem|pt|%)?\s*(?:[;!]|$)"
     r"|(?:left|top|text-indent)\s*:\s*-\d{4}",
@@ -29,22 +32,24 @@ _HIDING_CLASSES = frozenset(
 )
 SMALL_STYLESHEET = 2000  # A large one hides things for some screens only, or until a script runs.
 
-# What a box says it is. Chrome says so by its tag or ARIA role, which is seldom wrong; furniture only by its class.
+# What a box says it is. Chrome is seldom wrong about it; furniture often is.
 CHROME, FURNITURE, COMMENTS, CONTENT, BODY = 1, 2, 3, 4, 5
 _TAG_ROLES = dict.fromkeys(("nav", "footer", "menu"), CHROME) | {"main": CONTENT, "article": CONTENT}
 _TAG_ROLES |= dict.fromkeys(("aside", "button", "figcaption", "form"), FURNITURE)
 _ARIA_ROLES = dict.fromkeys("navigation contentinfo search dialog alertdialog menu menubar tooltip".split(), CHROME)
 _ARIA_ROLES |= dict.fromkeys(("banner", "complementary", "toolbar", "button"), FURNITURE) | {"main": CONTENT}
+_CHROME_WORDS = frozenset("nav navbar navigation submenu megamenu footer breadcrumb breadcrumbs dropdown".split())
 _FURNITURE_WORDS = frozenset(
-    """nav navbar navigation menu menus submenu megamenu sidebar footer breadcrumb breadcrumbs share sharing social
+    """menu menus sidebar share sharing social
     related recommended recommendations promo ad ads advert advertisement sponsor sponsored cookie cookies consent gdpr
     newsletter subscribe subscription signup login popup modal pagination pager toolbar masthead skip tags caption
-    credit byline bio dropdown filter filters facet facets signature trending cart drawer feedback disclaimer
-    copyright btn button meta navbox noprint tooltip carousel author banner overlay extras rating""".split()
+    credit byline bio filter filters facet facets signature trending cart drawer feedback disclaimer
+    copyright btn button meta navbox noprint tooltip author banner overlay extras rating""".split()
 )
 _COMMENT_WORDS = frozenset(("comment", "comments", "commentlist", "disqus", "respond", "reviews"))
 _BODY_NAMES = frozenset(f"{a}-{b}" for a in ("article", "entry", "post", "story") for b in ("body", "content", "text"))
 _STATE_WORDS = frozenset(("has", "with", "no", "is", "tag", "category", "without"))  # As in `has-sidebar`.
+_ANY_ROLE = re.compile("|".join([*_CHROME_WORDS, *_FURNITURE_WORDS, *_COMMENT_WORDS, "article|entry|post|story"]))
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 
 
@@ -85,10 +90,12 @@ def flatten(tree: LexborHTMLParser, *, scripted: bool = False) -> tuple[list[Blo
 @lru_cache(maxsize=2048)
 def _role_by_name(names: str) -> int:
     role = 0
-    for name in names.split():
+    for name in names.split() if _ANY_ROLE.search(names.lower()) else ():
         parts = [part.lower() for part in _NAME_WORD.findall(name)]
         if "[" in name or ":" in name or not _STATE_WORDS.isdisjoint(parts):
             continue
+        if not _CHROME_WORDS.isdisjoint(parts):
+            return CHROME if {"body", "content", "page"}.isdisjoint(parts) else FURNITURE
         if not _FURNITURE_WORDS.isdisjoint(parts):
             return FURNITURE
         if not _COMMENT_WORDS.isdisjoint(parts):
@@ -113,10 +120,11 @@ class _Walk:
         for node in parent.iter(include_text=True):
             tag = node.tag or "-comment"
             if tag == "-text":
-                text = node.text_content or ""
-                pieces.append(text)
-                if in_link:
-                    self._linked += len(text.strip())
+                text = node.text_content or " "
+                if pieces or self._in_pre or not text.isspace():
+                    pieces.append(text)
+                    if in_link:
+                        self._linked += len(text.strip())
                 continue
             if tag in self._unread or depth > MAX_DEPTH:
                 continue
@@ -135,14 +143,30 @@ class _Walk:
                 elif tag in ("a", "span", "label", "time") and not self._in_pre:
                     pieces.append("\x01")
             else:
-                self.flush(block_tag)
+                if pieces:
+                    self.flush(block_tag)
                 self._box(node, tag, attributes, depth + 1, in_link)
 
     def _box(self, node: LexborNode, tag: str, attributes: dict[str, str | None], depth: int, in_link: bool) -> None:
+        role, name = _TAG_ROLES.get(tag, 0), ""
+        if attributes:
+            name = attributes.get("class") or ""
+            if "itemprop" in attributes:
+                name = f"{name} {attributes['itemprop']}"
+            named = _role_by_name(name[:300]) if name else 0
+            # A heading's or a section's id repeats its words, and says nothing about the layout.
+            if not named and "id" in attributes and tag not in _NAMED_BY_TEXT:
+                named = _role_by_name((attributes["id"] or "")[:100])
+            role = _ARIA_ROLES.get(attributes.get("role") or "") or (role if tag != "article" else 0) or named or role
+        # Menus are most of a page's elements, so not walking them is most of the speed. An unclosed tag or a
+        # careless name can put the whole page inside one, though.
+        if role == CHROME and not self._scripted and node.css_first(_SIGNS_OF_TEXT) is None:
+            return
         start, first_box = len(self.blocks), len(self.boxes)
         self._in_pre = tag == "pre"
         self.children(node, tag, depth, in_link)
-        self.flush(tag)
+        if self._pieces:
+            self.flush(tag)
         self._in_pre = False
         if len(self.blocks) == start:
             return
@@ -151,14 +175,8 @@ class _Walk:
             text = " | ".join(cell.text.lstrip("# ").replace("\n", " ") for cell in cells)
             self.blocks[start:] = [Block(text, tag, len(text), sum(cell.linked for cell in cells))]
             del self.boxes[first_box:]
-        role, name = _TAG_ROLES.get(tag, 0), ""
-        if attributes:
-            # A heading's or a section's id repeats its words, and says nothing about the layout.
-            own_id = "" if tag in _HEADINGS or tag in ("section", "dt") else attributes.get("id") or ""
-            name = f"{attributes.get('class') or ''} {attributes.get('itemprop') or ''}"[:300]
-            named = _role_by_name(name) or (own_id and _role_by_name(own_id[:100])) or 0
-            role = _ARIA_ROLES.get(attributes.get("role") or "") or (role if tag != "article" else 0) or named or role
-        self.boxes.append(Box(start, len(self.blocks), tag, role, tag + name))
+        if role or len(self.blocks) - start > 1 or self.blocks[start].size > LONE_BLOCK_CHARS:
+            self.boxes.append(Box(start, len(self.blocks), tag, role, tag + name))
 
     def _is_data_row(self, start: int) -> bool:
         """Tables also lay out whole pages, and their cells are then long."""
@@ -175,8 +193,6 @@ class _Walk:
         return "id" in attributes and f"#{attributes['id']}" in self._hidden
 
     def flush(self, tag: str) -> None:
-        if not self._pieces:
-            return
         raw = "".join(self._pieces)
         self._pieces.clear()
         linked, self._linked = self._linked, 0

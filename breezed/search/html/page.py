@@ -38,16 +38,17 @@ class Page(msgspec.Struct, frozen=True):
 def read_html(html: str) -> Page:
     tree = LexborHTMLParser(_bounded(html))
     title, date = _title(tree), _date(tree, html)
-    has_scripts = tree.css_first("script, noscript") is not None
     text = _text(tree, scripted=False)
-    if len(text) < EMPTY_PAGE and has_scripts and len(other := _text(tree, scripted=True)) > SHORT_PAGE:
+    if len(text) < EMPTY_PAGE and len(other := _text(tree, scripted=True)) > SHORT_PAGE:
         text = other
     if len(text) < SHORT_PAGE:
         for reason, pattern in _WALLS.items():
             if re.search(pattern, f"{title}\n{text}", re.I | re.M):
                 raise UpstreamError(reason)
     if not text:
-        raise UpstreamError("it needs JavaScript to show its text" if has_scripts else "it has no text")
+        raise UpstreamError(
+            "it needs JavaScript to show its text" if tree.css_first("script, noscript") else "it has no text"
+        )
     return Page(title, text, date)
 
 
@@ -60,7 +61,7 @@ def _bounded(html: str) -> str:
     tags = html.count("<")
     if tags > MAX_TAGS:
         html = html[: len(html) * MAX_TAGS // tags]
-    if tags - 2 * html.count("</") > MAX_UNCLOSED or tags > 4 * MAX_UNCLOSED:
+    if tags > 4 * MAX_UNCLOSED:
         depth = 0
         for tag in _NESTING.finditer(html):
             depth = max(0, depth - 1) if tag[1] else depth + 1
@@ -77,11 +78,11 @@ def _title(tree: LexborHTMLParser) -> str:
 
 
 def _date(tree: LexborHTMLParser, html: str) -> str:
-    for node in tree.css(_DATES):
+    for node in tree.head.css(_DATES) if tree.head else ():
         if found := re.match(r"\d{4}[-/]\d\d[-/]\d\d", node.attributes.get("content") or ""):
             return found[0].replace("/", "-")
-    if linked := _LINKED_DATE.search(html):
+    if linked := _LINKED_DATE.match(html, max(0, html.find('"datePublished"'))):
         return linked[1]
-    time = tree.css_first("article time[datetime], main time[datetime]")
+    time = tree.css_first("article time[datetime], main time[datetime]") if "<time" in html else None
     found = re.match(r"\d{4}-\d\d-\d\d", time.attributes.get("datetime") or "") if time else None
     return found[0] if found else ""

@@ -51,11 +51,7 @@ def main_blocks(blocks: list[Block], boxes: list[Box]) -> list[Block]:
 
 def _without_furniture(blocks: list[Block], boxes: list[Box]) -> list[bool]:
     kept = [True] * len(blocks)
-    for box in boxes:
-        # An unclosed tag can put the whole page inside its navigation.
-        if box.role == CHROME and not any(block.tag == "h1" for block in blocks[box.start : box.end]):
-            _drop(kept, box)
-    prose = _sums((_prose(block) + block.size * ANY_TEXT) * keep for block, keep in zip(blocks, kept, strict=True))
+    prose = _sums([_prose(block) + block.size * ANY_TEXT for block in blocks])
     furniture = [box for box in boxes if box.role in (CHROME, FURNITURE)]
     alike = Counter[str]()
     for box in furniture:
