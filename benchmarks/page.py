@@ -18,7 +18,8 @@ from tests.world import World, writes
 PARAGRAPH = "The **lighthouse** stands on the `northern` cape and guides ships home [1]. " * 4 + "It is old.\n\n"
 WATCH = """() => {
   window.tasks = [];
-  new PerformanceObserver((list) => tasks.push(...list.getEntries().map((e) => e.duration))).observe({ type: "longtask" });
+  const note = (list) => tasks.push(...list.getEntries().map((entry) => entry.duration));
+  new PerformanceObserver(note).observe({ type: "longtask" });
 }"""
 READER = "() => [document.getElementById('scroller').scrollTop, getSelection().toString()]"
 

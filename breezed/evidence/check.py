@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from breezed.evidence.claims import Claim, claims
 from breezed.evidence.facts import Facts, facts
-from breezed.evidence.support import Match, Reading, compare
+from breezed.evidence.support import Reading, compare
 from breezed_protocol.parts import Citation, Source
 
 ADDED = 0.7  # More of its words are asked of a sentence that cites nothing.

@@ -29,10 +29,27 @@ ORDER_PENALTY = 0.01
 KIND_BONUS = 0.25
 
 # People ask in plain words what pages say in formal ones.
-_SYNONYMS = """play portrayed starring voiced, come released premiered published, start began founded, end ended concluded
-mom mother, dad father, movie film, win won defeated winner, won winner defeated victory, cost price, tall height
-die died death, born birth, wrote written author, write written author, live lives resides, big size largest, buy acquired"""
-_ALIKE = {stem(group.split()[0]): group.split()[1:] for group in _SYNONYMS.replace("\n", ",").split(",")}
+_SYNONYMS = {
+    "play": "portrayed starring voiced",
+    "come": "released premiered published",
+    "start": "began founded",
+    "end": "concluded",
+    "mom": "mother",
+    "dad": "father",
+    "movie": "film",
+    "win": "won defeated winner",
+    "won": "winner defeated victory",
+    "cost": "price",
+    "tall": "height",
+    "die": "death",
+    "born": "birth",
+    "wrote": "written author",
+    "write": "written author",
+    "live": "resides",
+    "big": "size largest",
+    "buy": "acquired",
+}
+_ALIKE = {stem(word): others.split() for word, others in _SYNONYMS.items()}
 
 _WHOLE_WORD = re.compile(r"(?<![^\W_\u3040-\u9fff])(?:[^\W_\u3040-\u9fff]|[\u0900-\u0963\u0966-\u0dff]){1,40}")
 _MONTH = "Jan|Feb|March|April|May|June|July|Aug|Sept|Oct|Nov|Dec"

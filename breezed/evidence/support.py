@@ -1,7 +1,7 @@
 """Whether a source says what a claim says.
 
 A claim is supported when the source holds its words, near each other, and nothing contradicts it. A number, date or
-name contradicts when the source lacks it, or when the sentence that the claim plainly restates has another in its place.
+name contradicts when the source lacks it, or when the sentence that the claim restates has another in its place.
 """
 
 from itertools import groupby, pairwise

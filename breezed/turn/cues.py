@@ -17,7 +17,8 @@ _ASKS_FOR_WEB = re.compile(r"\b(?:search (?:the web|online|for)|look (?:it |this
 _TASK = re.compile(
     r"(?:^|[.!?]\s+)(?:(?:please|can you|could you|help me) )*(?:write|compose|draft|imagine|pretend|act as|implement"
     r"|create|craft|generate|solve|calculate|compute|convert|prove|translate|spell|rewrite|suppose|explain|describe)\b"
-    r"|\b(?:spell|spelling|spelled|spelt|square root|divided by|multiplied by|how (?:do|would|can) (?:i|you|they) say)\b"
+    r"|\b(?:spell|spelling|spelled|spelt|square root|divided by|multiplied by)\b"
+    r"|\bhow (?:do|would|can) (?:i|you|they) say\b"
     r"|\d\s*(?:[+*×^=]|plus|minus|times| [-/x] )\s*\d|```",
     re.I,
 )
