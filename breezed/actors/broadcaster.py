@@ -140,6 +140,8 @@ class Broadcaster:
             feed.questions.pop(frame.part.tool_call_id, None)
             if frame.part.state == "input-streaming":
                 feed.questions[frame.part.tool_call_id] = sse_event(encoded, event_id)
+        elif isinstance(frame, Error):  # A crash leaves its questions unanswerable.
+            feed.questions.clear()
 
     def _subscribe(self, mail: Subscribe) -> None:
         if self.subscribers >= SSE_CLIENTS:
@@ -169,6 +171,6 @@ class Broadcaster:
         for session_id, feed in list(self._feeds.items()):
             feed.subscribers = [subscriber for subscriber in feed.subscribers if subscriber.is_open]
             for subscriber in feed.subscribers:
-                subscriber.keep_alive(b": heartbeat\n\n", always=True)
+                subscriber.heartbeat(b": heartbeat\n\n")
             if feed.released and not feed.subscribers:
                 del self._feeds[session_id]

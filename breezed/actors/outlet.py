@@ -6,6 +6,7 @@ from breezed.limits import MIB
 
 BACKLOG_BYTES = 8 * MIB
 BACKLOG_FRAMES = 8192
+UNREAD_HEARTBEATS = 4
 
 
 class Outlet:
@@ -13,7 +14,7 @@ class Outlet:
 
     def __init__(self) -> None:
         self._send, self._receive = trio.open_memory_channel[bytes](BACKLOG_FRAMES)
-        self._frames = self._bytes = 0
+        self._frames = self._bytes = self._heartbeats = 0
         self.is_open, self._is_quiet = True, True
 
     def put(self, data: bytes) -> None:
@@ -25,10 +26,17 @@ class Outlet:
             self._is_quiet = False
             self._send.send_nowait(data)
 
-    def keep_alive(self, data: bytes, *, always: bool = False) -> None:
-        if always or self._is_quiet:
+    def keep_alive(self, data: bytes) -> None:
+        if self._is_quiet:
             self.put(data)
         self._is_quiet = True
+
+    def heartbeat(self, data: bytes) -> None:
+        """A subscriber that left before its first read is never closed, and would hold its place for days."""
+        self._heartbeats += 1
+        if self._heartbeats > UNREAD_HEARTBEATS:
+            self.drop()
+        self.put(data)
 
     def end(self) -> None:
         """What is waiting is still delivered."""
@@ -50,7 +58,7 @@ class Outlet:
                 data = b"".join([data, *(self._receive.receive_nowait() for _ in range(self._frames - 1))])
         except (trio.EndOfChannel, trio.ClosedResourceError):
             raise StopAsyncIteration from None
-        self._frames = self._bytes = 0
+        self._frames = self._bytes = self._heartbeats = 0
         return data
 
     async def aclose(self) -> None:

@@ -1,6 +1,7 @@
 """One turn of a stored session, from its messages being accepted to its end."""
 
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import trio
@@ -100,14 +101,13 @@ class Run:
             await self._settle_plan_card()
         files = await conversation.files([past.entry for past in branch if past.entry.message.attachments])
         own = {entry.message.id for entry in self.messages}
-        recent = {past.entry.message.id for past in branch[-IMAGE_MEMORY:]}
+        # An image whose turn failed may be why it failed, so it is not sent again.
+        last = [past.entry.message for past in branch[-IMAGE_MEMORY:]]
+        recent = {asked.id for asked, reply in pairwise(last) if reply.stop_reason != "error"}
         newest_first = [(key, file) for key, attached in reversed(files.items()) for file in attached]
         documents = [Evidence(f.name, "", f.text, whole=key in own) for key, f in newest_first if not f.is_image]
         images = [Image(f.media_type, f.text) for key, f in newest_first if f.is_image and key in own]
         earlier = [Image(f.media_type, f.text) for key, f in newest_first if f.is_image and key in recent]
-        can_see = "vision" in config.roles or any(
-            past.entry.message.role == "assistant" and not past.entry.message.stop_reason for past in branch[-2:-1]
-        )
         found = await resources.instructions(Path(conversation.record.cwd), config.settings)
         ask = replace(
             self.ask,
@@ -116,7 +116,8 @@ class Run:
             thinking=self.ask.thinking or state.thinking_level or config.settings.default_thinking_level or "off",
             instructions=found,
             documents=tuple(documents[:ATTACHMENTS]),
-            images=tuple(images or (earlier if can_see else ())),
+            images=tuple(images or earlier),
+            images_are_earlier=not images,
         )
         history = History(branch[: len(branch) - len(self.messages)])
         return Turn(ask, history, config, self._shared.services, self.out, trace, self)

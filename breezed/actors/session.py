@@ -2,7 +2,6 @@
 
 import contextlib
 
-import structlog
 import trio
 from msgspec.structs import replace
 
@@ -25,12 +24,11 @@ from breezed.turn.roles import model_for
 from breezed_protocol import Frame
 from breezed_protocol.chat import QuestionReply
 from breezed_protocol.frames import Done, Error, Queue, Start, State, Status
-from breezed_protocol.parts import StopReason
+from breezed_protocol.parts import IPythonPart, StopReason
 
 IDLE_SECONDS = 60
 TITLE_DELAY_SECONDS = 0.5  # A script's next message comes sooner than this, and the title then waits for its end.
 CRASHED = "This session hit a fault in breezed. What was stored is safe: send the message again."
-log = structlog.get_logger()
 
 
 def session_file(session_id: str) -> str:
@@ -42,7 +40,14 @@ class SessionActor:
         self._shared, self._inbox, self._id = shared, inbox, transcript.record.id
         self._conversation = Conversation(shared.store, transcript)
         secrets = frozenset(provider.key_variable for provider in shared.config.current.providers.values())
-        self._python = Python(client.Kernel(transcript.record.cwd, secrets, shared.kernels))
+        folders = (transcript.record.cwd, str(shared.config.current.workspace))
+        has_run = any(
+            isinstance(part, IPythonPart) and part.state == "output-available"
+            for entry in transcript.entries
+            for part in entry.message.parts
+        )
+        self._python = Python(client.Kernel(folders, secrets, shared.kernels, has_run=has_run))
+        self._admitted = False  # It holds one of the places for running turns.
         self._running: Run | None = None
         self._waiting: list[Run] = []
         self._ended = trio.Event()
@@ -51,10 +56,10 @@ class SessionActor:
     async def run(self, own_mailbox: trio.MemorySendChannel[mail.Mail]) -> None:
         """Returns when idle or closed."""
         self._mailbox = own_mailbox
+        if left := self._conversation.queued:  # By a crash: they join the transcript, unanswered.
+            await self._conversation.append(left)
         try:
             async with trio.open_nursery() as self._nursery:
-                if left := self._conversation.queued:  # By a crash: they join the transcript, unanswered.
-                    await self._conversation.append(left)
                 while not self._closed and (message := await self._next()):
                     try:
                         await self._handle(message)
@@ -67,8 +72,7 @@ class SessionActor:
         finally:
             for run in filter(None, [self._running, *self._waiting]):
                 await self._publish(Error(CRASHED, run.id), run.streams)
-            if self._running:
-                self._shared.traffic.leave()
+            self._leave_traffic()
             await self._python.kernel.stop()
 
     async def _next(self) -> mail.Mail | None:
@@ -130,10 +134,11 @@ class SessionActor:
             run = await self._enqueue(run, send)
         else:
             self._shared.traffic.admit()
+            self._admitted = True
             try:
                 await conversation.append([send.entry], send.files, run.beside)
             except BreezedError:
-                self._shared.traffic.leave()
+                self._leave_traffic()
                 raise
         run.messages.append(send.entry)
         run.streams = [*run.streams, stream]
@@ -182,15 +187,15 @@ class SessionActor:
         await self._publish(Error(run.error, run.id) if run.error else done, run.streams)
         self._running, self._ended = None, trio.Event()
         while self._waiting:
-            following = self._waiting.pop(0)
+            following = self._waiting[0]  # It stays in the list meanwhile, so that a crash still ends its streams.
             try:
                 await conversation.append(following.messages)
             except BreezedError as error:
-                await self._publish(Error(str(error), following.id), following.streams)
+                await self._publish(Error(str(error), following.id), self._waiting.pop(0).streams)
                 continue
-            await self._start(following)
+            await self._start(self._waiting.pop(0))
             return await self._publish_queue()
-        self._shared.traffic.leave()
+        self._leave_traffic()
         await self._publish(State(Status("agent_settled")))
         if not (conversation.record.name or run.error or run.stop_reason):
             self._nursery.start_soon(self._write_title, conversation.record.state.model or run.ask.model)
@@ -205,8 +210,8 @@ class SessionActor:
         dropped, self._waiting = self._waiting, []
         if dropped:
             await self._publish_queue(dropped)
-        await self._finish()
         try:
+            await self._finish()
             if dropped:
                 await self._conversation.append([entry for run in dropped for entry in run.messages])
                 await self._publish(State(Status("agent_settled")))
@@ -245,6 +250,11 @@ class SessionActor:
             model = await model_for(self._shared.services.models, self._shared.config.current, "summary", chosen)
             name = await compact.title(model, self._conversation.branch[0].entry.message.text, Silence())
             await self._mailbox.send(mail.Rename(name, False, Reply()))
+
+    def _leave_traffic(self) -> None:
+        if self._admitted:
+            self._admitted = False
+            self._shared.traffic.leave()
 
     def _require_idle(self) -> None:
         if self._running:

@@ -101,7 +101,7 @@ class _Stream(Outlet):
 async def _streamed(
     core: Core, asked: wire.CompletionRequest, ask: Ask, history: History, head: wire.Completion
 ) -> Response:
-    outlet, started = _Stream(), trio.Event()
+    outlet, started, waiting = _Stream(), trio.Event(), trio.CancelScope()
     early: list[BreezedError] = []
 
     def send(payload: object) -> None:
@@ -120,6 +120,12 @@ async def _streamed(
                 else wire.ReplyMessage(reasoning_content=frame.text)
             )
 
+    async def keep_alive() -> None:
+        with waiting:
+            while True:
+                await trio.sleep(HEARTBEAT_SECONDS)
+                outlet.keep_alive(b": heartbeat\n\n")
+
     async def produce() -> None:
         with outlet.scope:
             try:
@@ -135,9 +141,11 @@ async def _streamed(
                     early.append(error)
                 send(error_body(error.status, str(error)))
         started.set()
+        waiting.cancel()
         outlet.end()
 
     core.nursery.start_soon(produce)
+    core.nursery.start_soon(keep_alive)
     try:
         # A failure before the first word gets its own status, unless the client would be kept waiting for headers.
         with trio.move_on_after(HEARTBEAT_SECONDS):
@@ -156,9 +164,10 @@ def _turn_from(core: Core, asked: wire.CompletionRequest) -> tuple[Ask, History]
         raise Invalid("breezed takes no `tools`: a model that reads web pages must have none. Remove them.")
     if asked.n not in (None, 1):
         raise Invalid("`n` must be 1.")
-    *earlier, last = [message for message in asked.messages if message.role in ("user", "assistant")] or [None]
-    if last is None or last.role != "user":
+    dialogue = [message for message in asked.messages if message.role in ("user", "assistant")]
+    if not dialogue or dialogue[-1].role != "user":
         raise Invalid("The last of `messages` must be the user's.")
+    *earlier, last = dialogue
     require_message(last.text)
     if asked.model != "breezed":
         try:
@@ -182,7 +191,6 @@ def _turn_from(core: Core, asked: wire.CompletionRequest) -> tuple[Ask, History]
         if m.role == "user"
         else Message("", "assistant", [TextPart(m.text.partition(SOURCES_HEADING)[0])], "")
         for m in earlier
-        if m
     ]
     return ask, History([Past(Entry(message)) for message in said])
 

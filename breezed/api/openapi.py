@@ -1,8 +1,6 @@
-"""Writes the OpenAPI file from the routes and their structs: `python -m breezed.api.openapi > protocol/openapi.json`."""
+"""The OpenAPI file, from the routes and their structs: `python -m breezed.api.openapi > protocol/openapi.json`."""
 
 import json
-from functools import reduce
-from operator import or_
 from typing import Any, get_args
 
 import msgspec
@@ -59,7 +57,7 @@ def document() -> str:
             }
         else:
             asked = {"requestBody": {"content": {"application/json": {"schema": schema_of[route.request_type]}}}}
-        operation = reduce(or_, ({"summary": route.handler.__doc__}, asked, {"responses": responses}))
+        operation = {"summary": route.handler.__doc__, **asked, "responses": responses}
         paths.setdefault(route.path, {})[route.method.lower()] = operation
     info = {"title": "breezed", "version": __version__}
     return json.dumps(

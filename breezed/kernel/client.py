@@ -2,12 +2,14 @@
 
 import importlib
 import importlib.util
+import os
 import re
 import secrets
 import shutil
 import signal
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,7 @@ from breezed_protocol.parts import KernelOutput, Raised
 
 START_SECONDS = 60
 INTERRUPT_SECONDS = 1.5  # Code that ignores an interrupt for this long is killed.
+SETTLE_SECONDS = 1  # Of silence after the kernel's reply, for a run to count as over.
 IDLE_SECONDS = 1800
 MAX_IMAGES = 6
 MESSAGE_BYTES = 8 * MIB
@@ -44,10 +47,13 @@ class Readiness:
 
 
 class Kernel:
-    def __init__(self, cwd: str, secret_names: frozenset[str], readiness: Readiness) -> None:
-        self._cwd, self._secret_names, self._readiness = cwd, secret_names, readiness
+    def __init__(
+        self, folders: Sequence[str], secret_names: frozenset[str], readiness: Readiness, *, has_run: bool = False
+    ) -> None:
+        """It starts in the first of `folders` that exists. With `has_run`, an earlier kernel's variables are gone."""
+        self._folders, self._secret_names, self._readiness = folders, secret_names, readiness
         self._link: _Link | None = None
-        self._has_run = False
+        self._has_run = has_run
 
     @property
     def is_running(self) -> bool:
@@ -86,13 +92,14 @@ class Kernel:
     async def _start(self) -> None:
         try:
             await trio.to_thread.run_sync(importlib.import_module, "jupyter_client.session")
+            cwd = await trio.to_thread.run_sync(lambda: next(filter(os.path.isdir, self._folders), self._folders[0]))
             with trio.CancelScope(shield=True):
-                self._link = await _Link.open(self._cwd, children.environment(self._secret_names))
+                link = self._link = await _Link.open(cwd, children.environment(self._secret_names))
             with trio.fail_after(START_SECONDS):
-                await self._link.wait_until_ready()
+                await link.wait_until_ready()
         except (ImportError, OSError, trio.TooSlowError) as error:
             await self.stop()
-            self._readiness.failure = f"The kernel did not start: {error or 'it did not answer'}."
+            self._readiness.failure = f"The kernel did not start: {str(error) or 'it did not answer'}."
             raise UpstreamError(f"{self._readiness.failure} `breezed doctor` can say more.") from None
         except trio.Cancelled:
             await self.stop()
@@ -124,21 +131,23 @@ class _Link:
         folder, key = Path(tempfile.mkdtemp(prefix="breezed-")), secrets.token_hex(32)
         ports = {f"{name}_port": number for number, name in enumerate(_PORTS, 1)}
         connection = {"transport": "ipc", "ip": f"{folder}/k", "key": key, "signature_scheme": "hmac-sha256"} | ports
-        await trio.Path(folder / "kernel.json").write_bytes(msgspec.json.encode(connection))
-        process = await trio.lowlevel.open_process(
-            children.command("breezed.kernel.launcher", str(folder / "kernel.json")),
-            cwd=cwd,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+        try:
+            await trio.Path(folder / "kernel.json").write_bytes(msgspec.json.encode(connection))
+            process = await trio.lowlevel.open_process(
+                children.command("breezed.kernel.launcher", str(folder / "kernel.json")),
+                cwd=cwd,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+        except OSError:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
         return cls(process, folder, key)
 
     def request(self, kind: str, content: dict[str, Any]) -> str:
-        while self._shell.poll(0):  # All that matters arrives on iopub too.
-            self._shell.recv_multipart()
         message = self._session.send(self._shell, kind, content)
         assert message
         return str(message["header"]["msg_id"])
@@ -153,13 +162,17 @@ class _Link:
 
     async def collect(self, request: str, output: KernelOutput) -> bool:
         """Gather the request's output until it is done (True) or the kernel is dead (False)."""
+        replied = False
         while True:
             await trio.lowlevel.checkpoint()
             if not self._iopub.poll(0):
                 if self.process.poll() is not None:
                     return False
-                with trio.move_on_after(0.2):  # A dead kernel is only silent.
+                replied = self._has_replied(request) or replied
+                with trio.move_on_after(SETTLE_SECONDS if replied else 0.2) as silence:  # A dead kernel is only silent.
                     await trio.lowlevel.wait_readable(self._iopub.fileno())
+                if replied and silence.cancelled_caught and not self._iopub.poll(0):
+                    return True  # In a flood of output iopub drops messages, and `idle` can be one of them.
                 continue
             frames = self._iopub.recv_multipart()
             if sum(map(len, frames)) > MESSAGE_BYTES:
@@ -170,6 +183,12 @@ class _Link:
                 if message["content"].get("execution_state") == "idle":
                     return True
                 _add(output, message["msg_type"], message["content"])
+
+    def _has_replied(self, request: str) -> bool:
+        replied = False
+        while self._shell.poll(0):  # Only a reply's parent header is read: its content came on iopub too.
+            replied |= request.encode() in self._session.feed_identities(self._shell.recv_multipart())[1][2]
+        return replied
 
     async def close(self) -> None:
         self._context.destroy(linger=0)

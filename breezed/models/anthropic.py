@@ -17,11 +17,20 @@ _BUDGETS = {"minimal": 1024, "low": 2048, "medium": 4096, "high": 16_000, "xhigh
 _EFFORTS = {"minimal": "low", "xhigh": "high"}
 
 
+class _Thinking(msgspec.Struct):
+    supported: bool = True
+    types: list[str] | dict[str, Any] | None = None
+
+
+class _Capabilities(msgspec.Struct):
+    thinking: _Thinking | None = None
+
+
 class _Listed(msgspec.Struct):
     id: str
     max_input_tokens: int | None = None
     max_tokens: int | None = None
-    capabilities: dict[str, Any] | None = None
+    capabilities: _Capabilities | None = None
 
 
 class _Listing(msgspec.Struct):
@@ -72,7 +81,7 @@ class Anthropic:
         with contextlib.suppress(ModelError):
             listed = await self._server.json(f"{self._root}/models/{quote(model, safe='')}", _Listed)
             return msgspec.structs.replace(_info(listed), id=model)
-        return ModelInfo(model, vision=True, reasoning=True)
+        return ModelInfo(model, vision=True, reasoning=True, guessed=True)
 
     async def complete(self, model: ModelInfo, call: Call, sink: Sink) -> Completion:
         reply = await self._server.json(f"{self._root}/messages", _Message, _body(model, call))
@@ -107,10 +116,10 @@ class Anthropic:
 
 
 def _info(row: _Listed) -> ModelInfo:
-    thinking = (row.capabilities or {}).get("thinking") or {}
-    types = thinking.get("types") or ()
-    adaptive = "adaptive" in types and (not isinstance(types, dict) or bool(types["adaptive"].get("supported")))
-    reasoning = thinking.get("supported", True)
+    thinking = (row.capabilities or _Capabilities()).thinking or _Thinking()
+    types, reasoning = thinking.types or [], thinking.supported
+    offer = types.get("adaptive") if isinstance(types, dict) else "adaptive" in types
+    adaptive = bool(offer.get("supported") if isinstance(offer, dict) else offer)
     return ModelInfo(row.id, row.max_input_tokens, row.max_tokens, True, True, reasoning, adaptive_thinking=adaptive)
 
 

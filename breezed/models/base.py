@@ -64,6 +64,9 @@ class ModelInfo(msgspec.Struct, frozen=True):
     hosted: bool = False  # A local server passes it on to a cloud.
     loaded: bool = False
     adaptive_thinking: bool = False
+    guessed: bool = False  # The server could not be asked.
+    # What prompts are held to after a refusal or a cut. Apart from `window`, which is what Ollama is told to load.
+    usable_window: int | None = None
 
 
 class Sink(Protocol):

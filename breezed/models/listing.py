@@ -5,6 +5,7 @@ import math
 from typing import get_args
 
 import msgspec
+import structlog
 import trio
 
 from breezed.config.effective import Effective, Provider
@@ -18,6 +19,7 @@ PATIENCE_SECONDS = 0.7  # How long a listing waits for a provider that it knows 
 ASK_SECONDS = 10
 FRESH_SECONDS = 30
 MAX_MODEL_IDS = 64  # What Qredence's client accepts.
+log = structlog.get_logger()
 
 
 class _Known(msgspec.Struct):
@@ -123,6 +125,9 @@ class Listing:
             known.error = str(error)
         except trio.TooSlowError:
             known.error = f"{provider.id} at {provider.base_url} did not answer in {ASK_SECONDS} s."
+        except Exception as error:  # This runs in the daemon's own nursery, and a provider must not end the daemon.
+            log.error("listing.crashed", error=error)
+            known.error = f"{provider.id} could not be listed ({type(error).__name__}). `breezed logs` shows where."
         finally:
             known.at = trio.current_time()
             known.asked.set()

@@ -51,7 +51,9 @@ class Logins:
         elif request.prompt_answer and pending.state.status == "waiting":
             answer = request.prompt_answer.strip()
             code = parse_qs(answer.partition("?")[2]).get("code", [answer])[0]
-            pending.state = await self._exchange(request.login_id, pending.verifier, code)
+            outcome = await self._exchange(request.login_id, pending.verifier, code)
+            if pending.state.status != "success":  # The callback and a pasted code may race, and a code works once.
+                pending.state = outcome
         return pending.state
 
     def _start(self, origin: str) -> Login:

@@ -5,6 +5,7 @@ from typing import Any
 
 import httpx
 import msgspec
+import trio
 
 from breezed.config.effective import Provider
 from breezed.models.base import Call, Completion, Ending, ModelError, ModelInfo, Sink, ToolCall
@@ -12,6 +13,7 @@ from breezed.models.server import Server, event_data
 from breezed_protocol.parts import Usage
 
 WINDOW = 8192  # Room for evidence and history, at a memory cost that a laptop bears.
+SHOW_SECONDS = 1.2  # For a whole library's details: a large one must not outlast detection.
 _LEVELS = {"minimal": "low", "low": "low", "medium": "medium"}
 
 
@@ -57,11 +59,21 @@ class Ollama:
 
     async def models(self) -> list[ModelInfo]:
         listed, loaded = await self._list("tags"), await self._loaded()
-        found = [await self._show(row.name, loaded) for row in listed]
+        shown, limiter = dict[str, _Shown | None](), trio.CapacityLimiter(8)
+
+        async def show(model: str) -> None:
+            async with limiter:
+                shown[model] = await self._show(model)
+
+        with trio.move_on_after(SHOW_SECONDS):
+            async with trio.open_nursery() as nursery:
+                for row in sorted(listed, key=lambda row: row.name.removesuffix(":latest") not in loaded):
+                    nursery.start_soon(show, row.name)
+        found = (_info(row, shown.get(row.name), loaded) for row in listed)
         return [info for info in found if info]
 
     async def describe(self, model: str) -> ModelInfo:
-        return await self._show(model, await self._loaded()) or ModelInfo(model, WINDOW)
+        return _info(_Listed(model), await self._show(model), await self._loaded()) or ModelInfo(model, WINDOW)
 
     async def _list(self, route: str) -> list[_Listed]:
         return (await self._server.json(f"{self._root}/api/{route}", _Listing)).models or []
@@ -71,29 +83,15 @@ class Ollama:
             return {row.name.removesuffix(":latest"): row.context_length for row in await self._list("ps")}
         return {}
 
-    async def _show(self, model: str, loaded: dict[str, int]) -> ModelInfo | None:
-        """None for a model that cannot chat."""
-        shown = _Shown()
+    async def _show(self, model: str) -> _Shown | None:
         with contextlib.suppress(ModelError):  # The chat request will report it, in its own words.
-            shown = await self._server.json(f"{self._root}/api/show", _Shown, {"model": model})
-        can = shown.capabilities
-        if (can is not None and "completion" not in can) or (can is None and "embed" in model):
-            return None
-        lengths = (size for key, size in (shown.model_info or {}).items() if key.endswith(".context_length"))
-        in_use = loaded.get(model.removesuffix(":latest"))
-        return ModelInfo(
-            model,
-            # Keeping a larger window that is already loaded spares a reload.
-            window=min(next(lengths, WINDOW), max(WINDOW, in_use or 0)),
-            tools=can is None or "tools" in can,
-            vision=None if can is None else "vision" in can,
-            reasoning=can is not None and "thinking" in can,
-            hosted=bool(shown.remote_host) or model.endswith(("-cloud", ":cloud")),
-            loaded=in_use is not None,
-        )
+            return await self._server.json(f"{self._root}/api/show", _Shown, {"model": model})
+        return None
 
     async def complete(self, model: ModelInfo, call: Call, sink: Sink) -> Completion:
         reply = await self._server.json(f"{self._root}/api/chat", _Chunk, self._body(model, call, stream=False))
+        if reply.error:
+            raise self._server.failure(200, msgspec.json.encode(reply.error))
         message = reply.message or _Message()
         calls = [made.function for made in message.tool_calls or ()]
         return Completion(message.content, calls, Usage(reply.prompt_eval_count, reply.eval_count))
@@ -132,3 +130,24 @@ class Ollama:
             level = "low" if call.thinking == "off" else _LEVELS.get(call.thinking, "high")
             body["think"] = level if "gpt-oss" in model.id else call.thinking != "off"
         return body
+
+
+def _info(row: _Listed, shown: _Shown | None, loaded: dict[str, int]) -> ModelInfo | None:
+    """None for a model that cannot chat."""
+    model, facts = row.name, shown or _Shown()
+    can = facts.capabilities
+    if (can is not None and "completion" not in can) or (can is None and "embed" in model):
+        return None
+    lengths = (size for key, size in (facts.model_info or {}).items() if key.endswith(".context_length"))
+    trained = next((size for size in lengths if isinstance(size, int) and size > 0), WINDOW)
+    in_use = loaded.get(model.removesuffix(":latest"))
+    return ModelInfo(
+        model,
+        window=min(trained, max(WINDOW, in_use or 0)),  # Keeping a larger one that is loaded spares a reload.
+        tools=can is None or "tools" in can,
+        vision=None if can is None else "vision" in can,
+        reasoning=can is not None and "thinking" in can,
+        hosted=bool(row.remote_host or facts.remote_host) or model.endswith(("-cloud", ":cloud")),
+        loaded=in_use is not None,
+        guessed=shown is None,
+    )

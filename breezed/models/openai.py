@@ -1,18 +1,31 @@
 """OpenAI's chat completions, as the many servers that copy it really speak it."""
 
 import contextlib
+import re
 from typing import Any
 
 import httpx
 import msgspec
 
 from breezed.config.effective import Provider
-from breezed.models.base import Call, Completion, Ending, ModelError, ModelInfo, Rejected, Said, Sink, ToolCall
+from breezed.models.base import (
+    Call,
+    Completion,
+    Ending,
+    ModelError,
+    ModelInfo,
+    Overflow,
+    Rejected,
+    Said,
+    Sink,
+    ToolCall,
+)
 from breezed.models.server import Server, event_data
 from breezed_protocol.parts import Usage
 
 # A request works without these, so one that a model refuses by name is left out from then on.
 _OPTIONAL = ("stream_options", "reasoning_effort", "chat_template_kwargs", "temperature", "thinking", "max_tokens")
+_MEANS_EFFORT = re.compile(r"reasoning[. ]effort|does not support (?:thinking|reasoning)")
 _EFFORTS = {"minimal": "low", "xhigh": "high", "max": "high"}  # For servers that know only three.
 
 
@@ -154,12 +167,17 @@ class OpenAi:
         return Completion(message.text, calls, reply.counted)
 
     async def stream(self, model: ModelInfo, call: Call, sink: Sink) -> Ending:
-        ending = Ending()
+        ending, wrote = Ending(), False
 
         async def handle(lines: list[bytes]) -> None:
+            nonlocal wrote
             text, thought, failure = [], [], None
             for data in event_data(lines):
-                chunk = self._server.decode(data, _Chunk)
+                try:
+                    chunk = self._server.decode(data, _Chunk)
+                except ModelError as error:  # What came before it in this read is still the answer.
+                    failure = error
+                    break
                 if chunk.error or (chunk.x_groq and chunk.x_groq.error):
                     failure = self._server.failure(200, data)
                     break
@@ -172,8 +190,10 @@ class OpenAi:
                     if choice.finish_reason and choice.finish_reason != "error":
                         ending.finished, ending.cut_off = True, choice.finish_reason == "length"
             if any(thought):
+                wrote = True
                 await sink.thinking("".join(thought))
             if any(text):
+                wrote = True
                 await sink.text("".join(text))
             if failure:
                 raise failure
@@ -184,6 +204,8 @@ class OpenAi:
         while True:
             try:
                 await self._server.lines(self._url, self._accepted(model, body), handle)
+                if self._provider.id == "lmstudio" and not (wrote or ending.finished):
+                    raise Overflow("lmstudio sent an empty reply, as it does when a prompt is too long for the model.")
                 return ending
             except Rejected as error:
                 self._learn(model, body, error)
@@ -211,7 +233,7 @@ class OpenAi:
         return {key: value for key, value in body.items() if f"{key}={value}" not in refused} if refused else body
 
     def _learn(self, model: ModelInfo, body: dict[str, Any], error: Rejected) -> None:
-        sent, said = self._accepted(model, body), str(error).lower().replace("reasoning.effort", "reasoning_effort")
+        sent, said = self._accepted(model, body), _MEANS_EFFORT.sub("reasoning_effort", str(error).lower())
         named = next((key for key in _OPTIONAL if key in sent and key in said), None)
         if named is None:
             raise error

@@ -1,6 +1,7 @@
 """Finds the model that a key names, and the default one when nothing is configured."""
 
 import contextlib
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -31,6 +32,7 @@ DETECT_SECONDS = 2
 FRESH_SECONDS = 300
 LEARNED_SECONDS = 3600  # The user may load the model again with a larger window.
 MODELS_REMEMBERED = 256
+_HOST = re.compile(r"\w+://(\[[^]]*]|[^:/]*)")
 
 
 class Model(msgspec.Struct, frozen=True):
@@ -53,6 +55,7 @@ class Models:
         self._apis: dict[str, tuple[Provider, ModelApi]] = {}
         self._described: dict[tuple[Provider, str], tuple[float, ModelInfo]] = {}
         self._default: str | None = None
+        self._noted: str | None = None
         self._used = trio.Path(data_dir / "detected-server")  # Names the server that was last used.
 
     async def aclose(self) -> None:
@@ -85,7 +88,8 @@ class Models:
             return name == "builtin"
         known = self._described.get((self.detected.get(name, provider), model))
         hosted = model.endswith(("-cloud", ":cloud")) or bool(known and known[1].hosted)
-        return not hosted and net.is_loopback(provider.base_url.split("/")[2].rsplit(":", 1)[0].strip("[]"))
+        host = _HOST.match(provider.base_url)
+        return not hosted and host is not None and net.is_loopback(host[1].strip("[]").lower())
 
     async def get(self, config: Effective, key: str) -> Model:
         self.check(config, key)
@@ -101,9 +105,11 @@ class Models:
                 info = await api.describe(model)
             info = replace(info, window=provider.window or info.window)
             # A server that has not loaded the model yet cannot tell its window, so it is asked again soon.
-            self.remember(provider, info, FRESH_SECONDS if info.window or provider.key_variable else 10)
+            is_settled = not info.guessed and (info.window or provider.key_variable)
+            self.remember(provider, info, FRESH_SECONDS if is_settled else 10)
         window = info.window or CATALOG.get(name, Known(name)).window or FALLBACK_WINDOW
-        return Model(key, api, replace(info, window=window), window, self.is_local(config, key))
+        usable = min(window, info.usable_window or window)
+        return Model(key, api, replace(info, window=window), usable, self.is_local(config, key))
 
     def remember(self, provider: Provider, info: ModelInfo, seconds: float) -> None:
         if len(self._described) >= MODELS_REMEMBERED:
@@ -115,7 +121,7 @@ class Models:
         info = replace(model.info, **facts)
         if not model.is_builtin:
             self.remember(self.provider(config, model.key.partition("/")[0]), info, LEARNED_SECONDS)
-        return replace(model, info=info, window=info.window or model.window)
+        return replace(model, info=info, window=info.usable_window or model.window)
 
     async def default_key(self, config: Effective, *, using: bool = False) -> str:
         """Never a cloud model unless the user named one. With `using`, a detected server is remembered."""
@@ -123,12 +129,17 @@ class Models:
             return config.roles["default"][0]
         self._default = self._default or await self._detect(config)
         if self._default:
-            if using:
+            default = self._default
+            if using and default != self._noted:
                 with contextlib.suppress(OSError):
-                    await self._used.write_text(self._default)
-            return self._default
-        if config.config.models.detect and await self._used.exists():
-            return await self._used.read_text()  # Its being down is an error to show, not a reason to download.
+                    await self._used.write_text(default)
+                    self._noted = default
+            return default
+        with contextlib.suppress(OSError, UnicodeError):
+            used = await self._used.read_text()
+            provider = config.providers.get(used.partition("/")[0])
+            if provider and (provider.configured or config.config.models.detect):
+                return used  # Its being down is an error to show, not a reason to download.
         return f"builtin/{files.default_model()}"
 
     def forget_default(self) -> None:

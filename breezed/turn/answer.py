@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 import trio
+from msgspec.structs import replace
 
 from breezed.errors import Invalid
 from breezed.limits import ANSWER_CHARS
@@ -11,6 +12,7 @@ from breezed.models.registry import Model
 from breezed.models.think import Kind, ThinkSplitter
 from breezed.turn.context import Turn
 from breezed.turn.fit import Prompt
+from breezed.turn.history import BYTES_PER_TOKEN
 from breezed.turn.output import Output
 from breezed_protocol.frames import Retry
 from breezed_protocol.parts import ErrorPart
@@ -26,12 +28,24 @@ class _Runaway(Exception):
 
 
 class _Sink:
-    def __init__(self, out: Output) -> None:
+    def __init__(self, out: Output, retries: int) -> None:
         self._out, self._splitter, self._start = out, ThinkSplitter(), len(out.draft.text)
-        self.thinking, self.status = out.thinking, out.status
+        self.status, self._recovered = out.status, Retry("end", retries, success=True) if retries else None
+
+    async def announce_recovery(self) -> None:
+        frame, self._recovered = self._recovered, None
+        if frame:
+            await self._out.emit(frame)
+
+    async def thinking(self, text: str) -> None:
+        await self._say([("thinking", text)])
+        self._stop_a_runaway()
 
     async def text(self, text: str) -> None:
         await self._say(self._splitter.feed(text))
+        self._stop_a_runaway()
+
+    def _stop_a_runaway(self) -> None:
         if self._out.draft.length > ANSWER_CHARS:
             raise _Runaway
 
@@ -39,6 +53,8 @@ class _Sink:
         await self._say(self._splitter.finish())
 
     async def _say(self, events: list[tuple[Kind, str]]) -> None:
+        if self._recovered and events:
+            await self.announce_recovery()
         for kind, text in events:
             if kind == "retract":
                 self._out.draft.retract(self._start)
@@ -52,9 +68,8 @@ async def answer(turn: Turn, model: Model, build: Callable[[Model], Awaitable[Pr
     if turn.ask.images and model.info.vision is False:
         raise Invalid(f"{model.key} cannot see images. Choose a model that can, or set the `vision` role.")
     out.draft.model = model.key
-    shrinks = 0
+    models, shrinks, prompt = turn.services.models, 0, await build(model)
     while True:
-        prompt = await build(model)
         await out.status("Waiting for the model")
         try:
             ending = await _with_retries(turn, model, prompt)
@@ -63,8 +78,15 @@ async def answer(turn: Turn, model: Model, build: Callable[[Model], Awaitable[Pr
             if (shrinks := shrinks + 1) > SHRINKS or out.draft.length > before:
                 raise
             # The estimate can be wrong as well as the window, so the next prompt is smaller in any case.
-            window = overflow.window if overflow.window and overflow.window < model.window else prompt.tokens * 3 // 4
-            model = turn.services.models.learn(turn.config, model, window=max(LEAST_WINDOW, min(window, model.window)))
+            if overflow.window and LEAST_WINDOW <= overflow.window < model.window:
+                model = models.learn(turn.config, model, usable_window=overflow.window)
+            else:
+                model = replace(model, window=max(LEAST_WINDOW, prompt.tokens * 3 // 4))
+            refused, prompt = prompt, await build(model)
+            if prompt.call == refused.call:
+                raise
+    if shrinks:  # A guess is kept only now that it has worked: the refusal may have had another cause.
+        models.learn(turn.config, model, usable_window=model.window)
 
     out.count(ending.usage)
     out.draft.cut_off = ending.cut_off
@@ -74,20 +96,25 @@ async def answer(turn: Turn, model: Model, build: Callable[[Model], Awaitable[Pr
     if out.draft.length == before:
         raise ModelError(f"{model.key} sent an empty answer. Try again, or choose another model.")
     read = ending.usage.input_tokens if ending.usage else 0
-    if LEAST_WINDOW <= read < prompt.tokens * CUT_BY_SERVER or _is_a_full_window(read, prompt.tokens):
-        turn.services.models.learn(turn.config, model, window=read)
+    if _was_cut(prompt, read):
+        models.learn(turn.config, model, usable_window=read)
         notice = (
-            f"The server read only {read:,} of about {prompt.tokens:,} tokens, so this answer may have missed something."
-            " Later prompts are fitted to that size: ask again, or load the model with a larger window."
+            f"The server read only {read:,} of about {prompt.tokens:,} tokens, so this answer may have missed"
+            " something. Later prompts are fitted to that size: ask again, or load the model with a larger window."
         )
         out.draft.notices.append(ErrorPart(notice, "The prompt was cut"))
         await out.state("message_end", notice)
     return prompt
 
 
-def _is_a_full_window(read: int, estimate: int) -> bool:
-    """A smaller gap is believed only when the count sits on a power of two."""
-    return read < estimate * 0.65 and any(abs(read - 2**power) <= 8 for power in range(10, 18))
+def _was_cut(prompt: Prompt, read: int) -> bool:
+    """A small gap is believed only when the count sits on a power of two."""
+    if not LEAST_WINDOW <= read < prompt.tokens * 0.65:
+        return False
+    # The estimate goes by bytes, which overstates Thai or Hindi threefold, and runs of spaces by more.
+    characters = sum(len(" ".join(said.text.split())) for said in prompt.call.messages)
+    is_a_full_window = any(abs(read - 2**power) <= 8 for power in range(10, 18))
+    return is_a_full_window or read < characters / BYTES_PER_TOKEN * CUT_BY_SERVER
 
 
 async def _with_retries(turn: Turn, model: Model, prompt: Prompt) -> Ending:
@@ -95,27 +122,23 @@ async def _with_retries(turn: Turn, model: Model, prompt: Prompt) -> Ending:
     attempt = 0
     while True:
         try:
-            ending = await _stream(turn, model, prompt)
+            return await _stream(turn, model, prompt, attempt)
         except ModelError as error:
             wait = max(
                 getattr(error, "retry_after", 0), min(policy.base_delay_ms / 1000 * 2**attempt, LONGEST_WAIT_SECONDS)
             )
             may_retry = policy.enabled and attempt < policy.max_retries and wait <= LONGEST_WAIT_SECONDS
             if not (isinstance(error, Busy) and may_retry and out.draft.length == before):
-                if attempt:
+                if attempt and out.draft.length == before:
                     await out.emit(Retry("end", attempt, success=False, final_error=str(error)))
                 raise
             attempt += 1
             await out.emit(Retry("start", attempt, policy.max_retries, round(wait * 1000), str(error)))
             await trio.sleep(wait)
-        else:
-            if attempt:
-                await out.emit(Retry("end", attempt, success=True))
-            return ending
 
 
-async def _stream(turn: Turn, model: Model, prompt: Prompt) -> Ending:
-    sink = _Sink(turn.out)
+async def _stream(turn: Turn, model: Model, prompt: Prompt, retries: int) -> Ending:
+    sink = _Sink(turn.out, retries)
     with turn.trace.span("chat.stream_responses", "generation", prompt.call.messages[-1].text) as span:
         span.model = model.key
         try:
@@ -125,4 +148,5 @@ async def _stream(turn: Turn, model: Model, prompt: Prompt) -> Ending:
         finally:
             await sink.finish()
         span.usage, span.output = ending.usage, turn.out.draft.text
+    await sink.announce_recovery()
     return ending

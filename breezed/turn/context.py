@@ -33,6 +33,7 @@ class Ask(msgspec.Struct, frozen=True):
     instructions: str = ""
     documents: tuple[Evidence, ...] = ()
     images: tuple[Image, ...] = ()
+    images_are_earlier: bool = False  # From past messages, so a model that cannot see goes without them.
 
 
 class Workers(Protocol):

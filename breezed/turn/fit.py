@@ -1,4 +1,4 @@
-"""Step 3: fit the evidence and the history into the model's real window. A prompt is never left for the server to cut."""
+"""Step 3: fit the evidence and the history into the model's real window, so that the server has nothing to cut."""
 
 from collections.abc import Sequence
 
@@ -88,7 +88,7 @@ def assemble(turn: Turn, model: Model, question: str, block: Block | None, *, wi
     spare = spare_tokens(turn, model, text)
     earlier = turn.history.fitted(spare, keep_markers=block is None) if with_history else []
     system = prompts.system(turn.ask.instructions)
-    used = tokens(system) + tokens(text) + (min(spare, turn.history.tokens) if earlier else 0)
+    used = tokens(system) + tokens(text) + sum(tokens(said.text) for said in earlier)
     most = min(MOST_REPLY_TOKENS, max(LEAST_REPLY_TOKENS, model.window - used - IMAGE_TOKENS * len(turn.ask.images)))
     messages = alternating([Said("system", system), *earlier, Said("user", text, turn.ask.images)])
     return Prompt(Call(messages, most, thinking=turn.ask.thinking or "off"), block, used)

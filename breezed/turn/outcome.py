@@ -24,7 +24,9 @@ async def attempt(
             with trace.span("turn"):
                 await work()
             outcome = "done"
-        except Exception as raised:  # One turn's fault must reach its own client, and nobody else.
+        except (Exception, BaseExceptionGroup) as raised:  # One turn's fault must reach its own client, and no other.
+            if isinstance(raised, BaseExceptionGroup) and (stopped := raised.split(Exception)[1]):
+                raise stopped from None  # It failed just as it was being stopped, and the stop stands.
             error: BaseException = raised
             while isinstance(error, BaseExceptionGroup):
                 error = error.exceptions[0]

@@ -28,6 +28,8 @@ async def run_turn(turn: Turn) -> None:
 
     wants, evidence = await _look_up(turn)
     model = await answer_model(turn, has_evidence=bool(evidence))
+    if turn.ask.images and turn.ask.images_are_earlier and model.info.vision is False:
+        turn = replace(turn, ask=replace(turn.ask, images=()))
     turn = await _compacted(turn, model)
     failed = (wants.searches or wants.urls) and not evidence
     question = prompts.SEARCH_FAILED.format(question=turn.ask.text) if failed else turn.ask.text
