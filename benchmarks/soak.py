@@ -104,7 +104,7 @@ class Soak:
     async def kill_now_and_then(self) -> None:
         chance = random.Random(self.options.seed)
         for due in sorted(chance.randrange(max(1, self.options.turns // 2)) for _ in range(self.options.kills)):
-            while self.finished < due:
+            while self.finished < due:  # noqa: ASYNC110 (polling adds to the randomness)
                 await trio.sleep(0.01)
             await trio.sleep(chance.uniform(0, 0.1))
             self.up = trio.Event()

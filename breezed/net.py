@@ -3,7 +3,8 @@
 import ipaddress
 import ssl
 import urllib.request
-from collections.abc import AsyncIterator
+import zlib
+from collections.abc import AsyncIterator, Callable
 from functools import cache
 
 import httpx
@@ -81,13 +82,30 @@ def new_client(transport: httpx.AsyncBaseTransport | None = None) -> httpx.Async
     return client
 
 
-async def read_reply(response: httpx.Response) -> bytes:
+async def read_until(response: httpx.Response, is_enough: Callable[[bytearray], bool]) -> bytes:
+    """Inflates by hand, since httpx would inflate without limit."""
+    encoding = response.headers.get("content-encoding", "identity").strip().lower()
+    if encoding not in ("", "identity", "gzip", "x-gzip", "deflate"):
+        raise httpx.DecodingError(f"unsupported encoding {encoding[:30]}")
+    inflater = None if encoding in ("", "identity") else zlib.decompressobj(zlib.MAX_WBITS | 32)
     body = bytearray()
-    async for data in response.aiter_bytes():
-        body += data
-        if len(body) > REPLY_BYTES:
-            raise httpx.DecodingError("the reply is too large")
+    async for data in response.aiter_raw():
+        while data and not is_enough(body):
+            try:
+                body += inflater.decompress(data, MIB) if inflater else data
+            except zlib.error:
+                raise httpx.DecodingError("its compression is broken") from None
+            data = inflater.unconsumed_tail if inflater else b""
+        if is_enough(body) or (inflater and inflater.eof):
+            break
     return bytes(body)
+
+
+async def read_reply(response: httpx.Response) -> bytes:
+    body = await read_until(response, lambda so_far: len(so_far) > REPLY_BYTES)
+    if len(body) > REPLY_BYTES:
+        raise httpx.DecodingError("the reply is too large")
+    return body
 
 
 class Lines:

@@ -21,7 +21,8 @@ async def snapshot(core: Core, session_id: str) -> wire.Snapshot:
     view = await core.sessions.call(session_id, mail.Look)
     session = wire.Session(session_id, session_file(session_id), await naming.living_folder(core, view.record.cwd))
     last_event_id, running = await view.last_event_id.get(), view.queue is not None
-    return wire.Snapshot(session, view.messages, running, last_event_id, view.record.name, view.queue, view.status)
+    name, pinned = view.record.name, view.record.state.model
+    return wire.Snapshot(session, view.messages, running, last_event_id, name, view.queue, view.status, pinned)
 
 
 @routes("POST", "/api/chat/new")

@@ -126,7 +126,7 @@ async def _search(config: Effective, searcher: Searcher, name: str, endpoint: En
 async def _kernel(config: Effective) -> str:
     if not await trio.Path(config.workspace).is_dir():
         raise Unavailable(f"The workspace {config.workspace} does not exist. Create it, or change `server.workspace`.")
-    kernel = Kernel(str(config.workspace), frozenset(), Readiness())
+    kernel = Kernel([str(config.workspace)], frozenset(), Readiness())
     try:
         return f"Python {(await kernel.run('import platform; print(platform.python_version())')).stdout or ''}".strip()
     finally:

@@ -56,7 +56,8 @@ def _install(folder: Path, named: Path | None) -> int:
         if (result := _systemctl(*step)).returncode:
             raise Unavailable(
                 f"The units are written, but systemd did not start them: {result.stderr.strip()}\n"
-                f"Stop any `breezed serve`, then in a login session run: systemctl --user enable --now {' '.join(UNITS)}"
+                "Stop any `breezed serve`, then run in a login session:\n"
+                f"  systemctl --user enable --now {' '.join(UNITS)}"
             )
     print(f"breezed is at http://127.0.0.1:{port}. Keys go in {file.config_folder() / 'env'}, as NAME=value lines.")
     print(f"To keep it running while you are logged out: loginctl enable-linger {os.environ.get('USER', '')}".rstrip())

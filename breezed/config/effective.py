@@ -101,7 +101,8 @@ class Effective:
 def load(named: Path | None) -> Effective:
     config = file.load(named)
     stored = saved.read(config.data_dir / "settings.json", Saved)
-    return Effective(config, stored, saved.read(config.data_dir / "keys.json", Keys), _credentials() | dict(os.environ))
+    environ = _credentials() | {name: value for name, value in os.environ.items() if value}
+    return Effective(config, stored, saved.read(config.data_dir / "keys.json", Keys), environ)
 
 
 def _credentials() -> dict[str, str]:

@@ -5,10 +5,11 @@ import os
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import msgspec
 from msgspec import Meta
+from msgspec.structs import replace
 
 from breezed.errors import Invalid
 from breezed_protocol.settings import Backend
@@ -17,6 +18,13 @@ Api = Literal["openai-completions", "ollama", "anthropic-messages"]
 Url = Annotated[str, Meta(pattern=r"^https?://[^\s/?#@]+(/[^\s?#]*)?$")]
 Seconds = Annotated[float, Meta(gt=0, le=3600)]
 ModelKey = Annotated[str, Meta(pattern=r"^[^/]+/.+$")]
+Host = Annotated[str, Meta(pattern=r"^[^\s/*]+$")]
+_IN_WORDS = {
+    Url: "a URL that starts with http:// or https://",
+    ModelKey: 'a model as "provider/id"',
+    Host: '"host" or "host:port"',
+}
+_CHOICES = {"api": Api, "backends": Backend, "searchBackends": Backend}
 
 
 class _Table(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, frozen=True):
@@ -67,7 +75,7 @@ class Search(_Table, frozen=True):
 
 
 class Fetch(_Table, frozen=True):
-    allow_hosts: tuple[str, ...] = ()
+    allow_hosts: tuple[Host, ...] = ()
     timeout_s: Seconds = 10
 
 
@@ -116,8 +124,8 @@ def load(named: Path | None) -> Config:
     path = named or config_folder() / "config.toml"
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        _refuse_unknown_keys(table, Config, "")
-        return msgspec.convert(table, Config)
+        _check_keys(table, Config, "")
+        config = msgspec.convert(table, Config)
     except FileNotFoundError:
         if named:
             raise Invalid(f"The config file {path} does not exist. Create it, or name another.") from None
@@ -130,23 +138,43 @@ def load(named: Path | None) -> Config:
         raise Invalid(f'{path} is not valid TOML: {error}. Text values need "straight quotes".') from None
     except msgspec.ValidationError as error:
         raise Invalid(f"{path}: {explain(error)}. config.example.toml shows every key.") from None
+    # A relative folder must be the same one for the service and for a command that runs anywhere.
+    folders = {"data_dir": config.server.data_dir, "workspace": config.server.workspace}
+    anchored = {key: str(path.parent / folder) for key, folder in folders.items() if not folder.startswith("~")}
+    return replace(config, server=replace(config.server, **anchored))
 
 
 def explain(error: msgspec.DecodeError) -> str:
     """msgspec's message, with its patterns put into words."""
-    text = re.sub(r"`str` matching regex '\^https.*'", "a URL that starts with http:// or https://", str(error))
-    return re.sub(r"`str` matching regex .*'", 'a model as "provider/id"', text).replace("`$.", "`")
+    text = str(error).replace("`$.", "`")
+    for shape, words in _IN_WORDS.items():
+        text = text.replace(f"`str` matching regex {get_args(shape)[1].pattern!r}", words)
+    if (field := re.match(r"Invalid enum.*[`.](\w+)(?:\[\d+])?`$", text)) and field[1] in _CHOICES:
+        return f"{text}; choose from {', '.join(get_args(_CHOICES[field[1]]))}"
+    return text
 
 
-def _refuse_unknown_keys(table: object, shape: type[msgspec.Struct], prefix: str) -> None:
-    """msgspec refuses them too, but cannot name the provider or guess what was meant."""
+def _check_keys(table: object, shape: type[msgspec.Struct], prefix: str) -> None:
+    """msgspec refuses unknown keys too, but cannot name the provider or guess what was meant."""
     fields = {field.name: field.type for field in msgspec.structs.fields(shape)}
     for key, value in table.items() if isinstance(table, dict) else ():
         if key not in fields:
-            guess = "".join(f" (did you mean `{near}`?)" for near in difflib.get_close_matches(key.lower(), fields, 1))
-            raise msgspec.ValidationError(f"unknown key `{prefix}{key}`{guess}")
+            raise msgspec.ValidationError(f"unknown key `{prefix}{key}`{_hint(key, list(fields))}")
         if key == "providers" and isinstance(value, dict):
             for name, entry in value.items():
-                _refuse_unknown_keys(entry, ProviderEntry, f"providers.{name}.")
+                _check_keys(entry, ProviderEntry, f"providers.{name}.")
+                try:
+                    msgspec.convert(entry, ProviderEntry)
+                except msgspec.ValidationError as error:
+                    named = str(error).replace("`$.", f"`providers.{name}.")
+                    raise msgspec.ValidationError(named if "`$." in str(error) else f"{named} in `providers`") from None
         elif shape is Config:
-            _refuse_unknown_keys(value, fields[key], f"{key}.")
+            _check_keys(value, fields[key], f"{key}.")
+
+
+def _hint(key: str, known: list[str]) -> str:
+    tables = {field.name: field.type for field in msgspec.structs.fields(Config)} | {"providers.NAME": ProviderEntry}
+    homes = [f"`[{name}]`" for name, shape in tables.items() if key in getattr(shape, "__struct_fields__", ())]
+    if homes:
+        return f" (it belongs under {' or '.join(homes)})"
+    return "".join(f" (did you mean `{near}`?)" for near in difflib.get_close_matches(key.lower(), known, 1))

@@ -186,8 +186,8 @@ class _Link:
 
     def _has_replied(self, request: str) -> bool:
         replied = False
-        while self._shell.poll(0):  # Only a reply's parent header is read: its content came on iopub too.
-            replied |= request.encode() in self._session.feed_identities(self._shell.recv_multipart())[1][2]
+        while self._shell.poll(0):  # Its content came on iopub too, so only the request's id is looked for.
+            replied |= any(request.encode() in frame for frame in self._shell.recv_multipart())
         return replied
 
     async def close(self) -> None:

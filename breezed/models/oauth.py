@@ -52,7 +52,8 @@ class Logins:
             answer = request.prompt_answer.strip()
             code = parse_qs(answer.partition("?")[2]).get("code", [answer])[0]
             outcome = await self._exchange(request.login_id, pending.verifier, code)
-            if pending.state.status != "success":  # The callback and a pasted code may race, and a code works once.
+            # The callback and a pasted code may race, and a code works once.
+            if outcome.status == "success" or pending.state.status == "waiting":
                 pending.state = outcome
         return pending.state
 

@@ -1,6 +1,5 @@
 """Downloads one page, within the limits."""
 
-import zlib
 from collections.abc import Sequence
 
 import httpx
@@ -43,27 +42,16 @@ async def download(address: str, allowed_hosts: Sequence[str]) -> Download:
             finally:
                 await response.aclose()
         raise UpstreamError(f"more than {REDIRECTS} redirects")
-    except (httpx.HTTPError, httpx.InvalidURL, zlib.error, ValueError, OSError) as error:
+    except (httpx.HTTPError, httpx.InvalidURL, ValueError, OSError) as error:
         raise UpstreamError(net.reason(error)) from None
     finally:
         await router.aclose()
 
 
 async def _body(response: httpx.Response) -> bytes:
-    """Inflates by hand, since httpx would inflate without limit."""
-    encoding = response.headers.get("content-encoding", "identity").strip().lower()
-    if encoding not in ("", "identity", "gzip", "x-gzip", "deflate"):
-        raise UpstreamError(f"unsupported encoding {encoding[:30]}")
-    inflater = None if encoding in ("", "identity") else zlib.decompressobj(zlib.MAX_WBITS | 32)
-    body = bytearray()
-    async for data in response.aiter_raw():
-        while data:
-            body += inflater.decompress(data, MIB) if inflater else data
-            data = inflater.unconsumed_tail if inflater else b""
-            if len(body) > PAGE_BYTES and not is_pdf(body):
-                return bytes(body[:PAGE_BYTES])
-            if len(body) > PDF_BYTES:
-                raise UpstreamError(f"the PDF is over {PDF_BYTES // MIB} MiB")
-        if inflater and inflater.eof:
-            break
-    return bytes(body)
+    body = await net.read_until(response, lambda so_far: len(so_far) > (PDF_BYTES if is_pdf(so_far) else PAGE_BYTES))
+    if not is_pdf(body):
+        return body[:PAGE_BYTES]
+    if len(body) > PDF_BYTES:
+        raise UpstreamError(f"the PDF is over {PDF_BYTES // MIB} MiB")
+    return body

@@ -4,6 +4,7 @@ import ipaddress
 import socket
 import ssl
 from collections.abc import Iterable, Sequence
+from typing import cast
 
 import httpcore
 import httpx
@@ -68,7 +69,7 @@ class _PinnedBackend(httpcore.AsyncNetworkBackend):
         local_address: str | None = None,
         socket_options: Iterable[httpcore.SOCKET_OPTION] | None = None,
     ) -> httpcore.AsyncNetworkStream:
-        backend: httpcore.AsyncNetworkBackend = httpcore.TrioBackend()  # type: ignore[assignment]
+        backend = cast(httpcore.AsyncNetworkBackend, httpcore.TrioBackend())
         try:
             *earlier, last = await addresses(host, port, self._allowed)
         except (OSError, UnicodeError):

@@ -15,6 +15,7 @@ from breezed.limits import DOCUMENT_CHARS, MIB, PDF_BYTES, PDF_MEMORY_BYTES, PDF
 
 # A PDF breaks lines to fit the page. A long line that does not end a sentence goes on in the next.
 _WRAPPED = re.compile(r"(?<=[^\n]{40}[^\n.!?:。])\n")
+_BROKEN_WORD = "\x02"  # What PDFium writes for a hyphen at the end of a line.
 
 
 class _Result(msgspec.Struct):
@@ -62,7 +63,7 @@ def _extract(data: bytes) -> _Result:
     pages = (
         page.get_textpage().get_text_bounded().replace("\r\n", "\n").replace(PAGE_BREAK, "\n") for page in document
     )
-    text = "".join(_WRAPPED.sub(" ", page) + PAGE_BREAK for page in pages)
+    text = "".join(_WRAPPED.sub(" ", page).replace(_BROKEN_WORD, "") + PAGE_BREAK for page in pages)
     if not text.strip():
         return _Result(error="the PDF has no text: it is probably a scan")
     return _Result(document.get_metadata_value("Title"), text[:DOCUMENT_CHARS])

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable
 
 import trio
@@ -16,6 +17,7 @@ from breezed.search.pdf import is_pdf, read_pdf
 
 CACHE_SECONDS = 900
 CACHE_CHARS = 4 * MIB
+_OPENS_AS_HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", re.I)
 
 
 class Reader:
@@ -25,6 +27,7 @@ class Reader:
 
     async def read(self, config: Fetch, url: str, on_download: Callable[[], None] = lambda: None) -> Evidence:
         if cached := self._cache.get(url):
+            on_download()
             return cached
         try:
             with trio.fail_after(config.timeout_s):
@@ -51,18 +54,17 @@ def _decode(data: bytes, content_type: str, url: str, name: str) -> Evidence:
 
     from breezed.search.html.page import read_html
 
-    text = html_to_unicode(content_type, data)[1]
-    sample = text[:4000]
-    if "\x00" in sample or sample.count("\ufffd") > len(sample) / 10:
+    suffix = name.lower().rpartition(".")[2]
+    is_html = "html" in content_type or suffix in ("html", "htm") or _OPENS_AS_HTML.match(data) is not None
+    # A guess at a file's encoding could quietly change its text. A byte order mark still wins.
+    text = html_to_unicode("text/plain; charset=utf-8" if name and not is_html else content_type, data)[1]
+    if "\x00" in text[:4000]:
         raise UpstreamError("it is not text, HTML or a PDF")
     if name and "\ufffd" in text and "\ufffd".encode() not in data:
         raise UpstreamError("it is not UTF-8 text; save it again as UTF-8")
-    suffix = name.lower().rpartition(".")[2]
-    if (
-        "html" in content_type
-        or suffix in ("html", "htm")
-        or sample.lstrip()[:14].lower().startswith(("<!doctype html", "<html"))
-    ):
+    if text.count("\ufffd", 0, 4000) > min(len(text), 4000) / 10:
+        raise UpstreamError("it is not in the encoding that it declares")
+    if is_html:
         page = read_html(text)
         return Evidence(name or page.title or url, url, page.text, page.date)
     if len(text) > DOCUMENT_CHARS:

@@ -93,10 +93,7 @@ def configured(data_dir: Path, include_text: Callable[[], bool], *, echo: bool =
             while isinstance(error, BaseExceptionGroup):
                 error = error.exceptions[0]
             frames = traceback.walk_tb(error.__traceback__)
-            event |= {
-                "error": type(error).__name__,
-                "at": [f"{f.f_globals.get('__name__')}:{line}" for f, line in frames],
-            }
+            event.update(error=type(error).__name__, at=[f"{f.f_globals.get('__name__')}:{line}" for f, line in frames])
             private = private | {"reason": repr(error)}
         head = {"timestamp": datetime.now(UTC).isoformat(timespec="microseconds"), "level": level}
         return (head | dict(event) | (private if include_text() else {}),), {}

@@ -1,23 +1,21 @@
 """Step 1: decide what to look up. This model has tools, so it never sees a page; and no failure here fails a turn."""
 
-import json
 import re
 from collections.abc import Sequence
 from typing import Any
 
-import msgspec
 import structlog
 import trio
 
 from breezed.errors import BreezedError
-from breezed.limits import QUERY_CHARS, TOOL_CALLS
-from breezed.models.base import Call, Completion, ModelError, Rejected, Said, Schema, ToolCall, ToolSpec
+from breezed.limits import TOOL_CALLS
+from breezed.models.base import Call, Completion, ModelError, Rejected, Said, Schema, ToolSpec
 from breezed.models.registry import Model
-from breezed.models.think import without_thinking
 from breezed.turn import cues, prompts
 from breezed.turn.context import Turn
 from breezed.turn.history import alternating, typed_urls
 from breezed.turn.roles import helper_model
+from breezed.turn.wants import RECENCIES, Wants, wanted
 
 REPLY_TOKENS = 1024  # Room for a model that thinks first.
 MESSAGE_CHARS = 2000
@@ -33,7 +31,7 @@ def strings(most: int, chars: int, least: int = 0) -> dict[str, Any]:
     return {"type": "array", "items": {"type": "string", "maxLength": chars}, "minItems": least, "maxItems": most}
 
 
-_RECENCY = {"type": "string", "enum": ["day", "week", "month", "year"], "description": "Only for recent news"}
+_RECENCY = {"type": "string", "enum": RECENCIES, "description": "Only for recent news"}
 WEB_SEARCH = ToolSpec(
     "web_search",
     "Search the web. site:example.org in the query limits it to one site.",
@@ -43,12 +41,6 @@ FETCH_URL = ToolSpec("fetch_url", "Read a page whose URL the user gave.", object
 _DECISION = Schema("acquire", object_of(searches=strings(3, 120), urls=strings(3, 500)))
 _BRIEF_DECISION = Schema("acquire", object_of(searches=strings(1, 100)))
 _TOOLS_REFUSED = re.compile(r"tool|function|jinja", re.I)
-
-
-class Wants(msgspec.Struct, frozen=True):
-    searches: list[str] = []
-    urls: list[str] = []
-    code: list[str] = []
 
 
 async def acquire(turn: Turn) -> Wants:
@@ -136,48 +128,3 @@ async def complete(turn: Turn, model: Model, call: Call) -> Completion:
             span.usage, span.output = reply.usage, reply.text or repr(reply.calls)
             return reply
         raise ModelError(f"{model.key} did not answer in {SECONDS} s.")
-
-
-def json_objects(text: str) -> list[dict[str, Any]]:
-    """Every JSON object in a reply, whatever tags, fences or chatter surround it."""
-    text, found, at = without_thinking(text[:50_000]), [], 0
-    while (at := text.find("{", at)) >= 0:
-        try:
-            value, at = json.JSONDecoder().raw_decode(text, at)
-            found.append(value)
-        except (ValueError, RecursionError):
-            at += 1
-    return found
-
-
-def wanted(reply: Completion) -> Wants:
-    calls = list(reply.calls)
-    for value in () if calls else json_objects(reply.text):
-        value = value["function"] if isinstance(value.get("function"), dict) else value
-        if "name" in value:  # A call that the server left as text.
-            calls.append(ToolCall(str(value["name"]), value.get("arguments") or value.get("parameters")))
-        else:
-            calls += [ToolCall("web_search", {"query": query}) for query in as_list(value.get("searches"))]
-            calls += [ToolCall("fetch_url", {"url": url}) for url in as_list(value.get("urls"))]
-            calls += [ToolCall(name, value) for name, key in _ARGUMENT.items() if key in value]
-    wants: dict[str, list[str]] = {name: [] for name in _ARGUMENT}
-    for call in calls:
-        arguments = (
-            next(iter(json_objects(call.arguments)), None) if isinstance(call.arguments, str) else call.arguments
-        )
-        text = arguments.get(_ARGUMENT.get(call.name, "")) if isinstance(arguments, dict) else None
-        if call.name not in wants or not isinstance(text, str) or not (text := text.encode(errors="ignore").decode().strip()):
-            continue
-        if call.name == "web_search":
-            recency = arguments.get("recency") if isinstance(arguments, dict) else None
-            text = " ".join(text.split())[:QUERY_CHARS] + (f" past:{recency}" if recency in _RECENCY["enum"] else "")
-        if text not in wants[call.name] and sum(map(len, wants.values())) < TOOL_CALLS:
-            wants[call.name].append(text)
-    return Wants(*wants.values())
-
-
-_ARGUMENT = {"web_search": "query", "fetch_url": "url", "run_python": "code"}
-
-
-def as_list(value: object) -> list[object]:
-    return value if isinstance(value, list) else [value]

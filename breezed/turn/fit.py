@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import msgspec
 import trio
 
+from breezed.config import file
 from breezed.errors import TooLarge
 from breezed.evidence.document import Evidence
 from breezed.evidence.pack import Block, pack
@@ -33,10 +34,8 @@ def reply_room(window: int) -> int:
 
 
 def evidence_chars(turn: Turn, model: Model) -> int:
-    most = turn.config.config.evidence.max_chars
-    return (
-        min(most, BUILTIN_CHARS) if model.is_builtin and most == type(turn.config.config.evidence)().max_chars else most
-    )
+    evidence = turn.config.config.evidence
+    return BUILTIN_CHARS if model.is_builtin and evidence == file.Evidence() else evidence.max_chars
 
 
 def spare_tokens(turn: Turn, model: Model, question: str) -> int:
@@ -84,7 +83,8 @@ async def fit(turn: Turn, model: Model, question: str, evidence: Sequence[Eviden
 
 
 def assemble(turn: Turn, model: Model, question: str, block: Block | None, *, with_history: bool = True) -> Prompt:
-    text = prompts.WITH_SOURCES.format(block=block.text, question=question) if block else question
+    template = prompts.WITH_SOURCES_BRIEFLY if model.is_builtin else prompts.WITH_SOURCES
+    text = template.format(block=block.text, question=question) if block else question
     spare = spare_tokens(turn, model, text)
     earlier = turn.history.fitted(spare, keep_markers=block is None) if with_history else []
     system = prompts.system(turn.ask.instructions)

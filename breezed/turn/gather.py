@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from breezed.errors import UpstreamError
 from breezed.evidence.document import Evidence
 from breezed.search.backends.base import Hit, Query
-from breezed.turn.acquire import Wants
 from breezed.turn.context import Turn
 from breezed.turn.history import typed_urls
+from breezed.turn.wants import Wants
 from breezed_protocol import parts as wire
 
 # One slow site must not set the pace: once half of the pages are in, the rest get a moment more.

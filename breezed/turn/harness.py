@@ -7,11 +7,12 @@ from breezed.evidence.document import Evidence
 from breezed.limits import KERNEL_ROUNDS
 from breezed.models.base import Said, Schema, ToolSpec
 from breezed.turn import prompts
-from breezed.turn.acquire import FETCH_URL, WEB_SEARCH, Wants, consult, object_of
+from breezed.turn.acquire import FETCH_URL, WEB_SEARCH, consult, object_of
 from breezed.turn.context import SessionHost, Turn
 from breezed.turn.fit import pack_within
 from breezed.turn.history import clipped
 from breezed.turn.roles import helper_model
+from breezed.turn.wants import Wants
 from breezed_protocol.parts import Code, IPythonPart, KernelOutput, Option, Question, Raised
 
 RUN_PYTHON = ToolSpec("run_python", "Run Python in the user's IPython kernel.", object_of(code={"type": "string"}))

@@ -7,9 +7,10 @@ from breezed.limits import PLAN_STEPS, QUERY_CHARS
 from breezed.models.base import Said, Schema
 from breezed.store.records import Research, Step
 from breezed.turn import prompts
-from breezed.turn.acquire import MESSAGE_CHARS, as_list, complete_json, json_objects, object_of, strings
+from breezed.turn.acquire import MESSAGE_CHARS, complete_json, object_of, strings
 from breezed.turn.context import SessionHost, Turn
 from breezed.turn.roles import helper_model
+from breezed.turn.wants import as_list, json_objects
 from breezed_protocol import Mode
 from breezed_protocol.frames import PlanProgress, PlanState
 from breezed_protocol.parts import Plan, PlanInput, PlanWritePart, Todo

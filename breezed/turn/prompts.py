@@ -16,6 +16,14 @@ sentence, like [1].
 
 Question: {question}"""
 
+# Asked for [1], the built-in model writes endless reference lists. The check finds its sources instead.
+WITH_SOURCES_BRIEFLY = """\
+{block}
+
+Answer the question from the text above, in one to three sentences. Give the name or the figure that it asks for.
+
+Question: {question}"""
+
 SEARCH_FAILED = (
     "{question}\n\n(The web could not be read for this. Answer from what you know, and say that it may be out of date.)"
 )

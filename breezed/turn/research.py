@@ -14,12 +14,13 @@ from breezed.limits import PAGES_PER_STEP, RESEARCH_SECONDS
 from breezed.models.registry import Model
 from breezed.store.records import Research, Step
 from breezed.turn import fit, plan, prompts
-from breezed.turn.acquire import Wants, decide
+from breezed.turn.acquire import decide
 from breezed.turn.answer import answer
 from breezed.turn.context import SessionHost, Turn
 from breezed.turn.gather import gather
 from breezed.turn.history import clipped, tokens
 from breezed.turn.roles import answer_model, helper_model
+from breezed.turn.wants import Wants
 from breezed_protocol.parts import Source
 
 SEARCHES_PER_STEP = 2

@@ -8,13 +8,14 @@ from breezed.evidence.claims import MARKER
 from breezed.evidence.document import Evidence
 from breezed.models.registry import Model
 from breezed.turn import compact, harness, plan, prompts, research
-from breezed.turn.acquire import Wants, acquire
+from breezed.turn.acquire import acquire
 from breezed.turn.answer import answer
 from breezed.turn.context import Turn
 from breezed.turn.fit import Prompt, fit
 from breezed.turn.gather import gather
 from breezed.turn.history import History
 from breezed.turn.roles import answer_model, helper_model
+from breezed.turn.wants import Wants
 from breezed_protocol.parts import Source
 
 QUERY_CHARS = 1000  # Of the message, for ranking.

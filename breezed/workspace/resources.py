@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from breezed_protocol.workspace import Resource
 FILE_BYTES = 200_000
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.S | re.M)
 _FIELD = re.compile(r"^([\w-]+):[ \t]+(?![\"'|>])(.*?)[ \t]*$(?!\n[ \t]+\S)", re.M)
+_ARGUMENT = re.compile(r"""["“]([^"”]+)["”](?!\S)|'([^']+)'(?!\S)|\S+""")  # Not a shell's: `it's` and `C:\a` are words.
 _PLACEHOLDER = re.compile(r"\$(?:ARGUMENTS\b|@|([1-9])(?![\d,.]?\d))")
 
 
@@ -39,10 +39,7 @@ class Resources(msgspec.Struct):
             return f"Follow these instructions:\n\n{skill.body}\n\n{arguments}".strip()
         if name not in self.prompts:
             return None
-        try:
-            words = shlex.split(arguments)
-        except ValueError:  # An apostrophe.
-            words = arguments.split()
+        words = [word[1] or word[2] or word[0] for word in _ARGUMENT.finditer(arguments)]
         text, used = _PLACEHOLDER.subn(
             lambda found: "".join(words[int(found[1]) - 1 : int(found[1])]) if found[1] else arguments,
             self.prompts[name].body,

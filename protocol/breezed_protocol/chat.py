@@ -88,6 +88,7 @@ class Snapshot(Wire):
     name: str | None = None
     queue: Queue | None = None
     status: str | None = None
+    model: str | None = None  # The one that is pinned.
 
 
 class SessionsQuery(Wire):

@@ -48,7 +48,7 @@ async def test_a_pdf_of_any_declared_type_is_cited_with_its_page_and_a_scan_is_r
 
 
 async def test_lines_and_words_that_a_pdf_broke_are_joined():
-    lines = "The keeper of the old Zorvath light climbed the steps of the light-\nhouse on every night of the year, and\nlit it."
+    lines = "The keeper of the old Zorvath light climbed the steps of the light-\nhouse on every night, and\nlit it."
 
     text = await attached(pdf(lines), "a.pdf")
 

@@ -1,3 +1,5 @@
+from html import unescape
+
 import msgspec
 
 from breezed.search.backends.base import Endpoint, Hit, Query, decode, send
@@ -29,4 +31,6 @@ async def search(endpoint: Endpoint, query: Query) -> list[Hit]:
     headers = {"X-Subscription-Token": endpoint.key, "Accept": "application/json"}
     refusals = {401: _BAD_KEY, 403: _BAD_KEY, 422: _BAD_KEY, 402: "out of credits"}
     web = decode(await send(endpoint, params=params, headers=headers, refusals=refusals), _Reply).web or _Web()
-    return [Hit(r.title or "", r.url or "", r.description or "", r.page_age or "") for r in web.results]
+    return [
+        Hit(unescape(r.title or ""), r.url or "", unescape(r.description or ""), r.page_age or "") for r in web.results
+    ]
