@@ -3,6 +3,7 @@ import warnings
 
 import pytest
 import structlog
+import trio.testing
 from hypothesis import settings
 
 from tests.rig import Home
@@ -23,6 +24,12 @@ def _no_trace_of_the_user(monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
     # httpx leaves its generators to the garbage collector when a stream is abandoned.
     warnings.filterwarnings("ignore", "Async generator", ResourceWarning)
+
+
+@pytest.fixture
+def clock():
+    """It runs, since real sockets take real time, and a test jumps over the long waits."""
+    return trio.testing.MockClock(rate=1)
 
 
 @pytest.fixture

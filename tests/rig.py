@@ -78,7 +78,10 @@ class Home:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         async with daemon.open_core(config) as core, trio.open_nursery() as nursery:
             await nursery.start(daemon.serve, core, listener, stop)
-            async with httpx.AsyncClient(base_url=url, trust_env=False, timeout=None, verify=False) as http:
+            unpooled = httpx.Limits(max_keepalive_connections=0)  # A jump of the clock closes idle connections.
+            async with httpx.AsyncClient(
+                base_url=url, trust_env=False, timeout=None, verify=False, limits=unpooled
+            ) as http:
                 yield Api(http, core)
             stop.set()
 
@@ -174,6 +177,16 @@ def _ok(response):
 
 def text_of(message):
     return "".join(part["text"] for part in message["parts"] if part["type"] == "text")
+
+
+def is_alive(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
+    return bool(state) and not state.startswith("Z")
+
+
+def in_state(kind, state):
+    """Accepts the frame of a tool part."""
+    return lambda frame: frame["type"] == "tool" and (frame["part"]["type"], frame["part"]["state"]) == (kind, state)
 
 
 async def soon(condition):

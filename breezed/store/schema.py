@@ -84,6 +84,7 @@ def _version(db: sqlite3.Connection, path: Path) -> int:
 def _migrate(db: sqlite3.Connection, path: Path) -> None:
     backup = path.with_suffix(".db.backup")
     if _version(db, path):
+        backup.touch(0o600)
         with contextlib.closing(sqlite3.connect(backup)) as copy:
             db.backup(copy)
     db.execute("BEGIN IMMEDIATE")

@@ -1,0 +1,66 @@
+import openai
+import pytest
+import trio
+
+from tests.rig import soon
+from tests.world import HANG, looks_up, refusal, writes
+
+FACT = "The Zorvath lighthouse is 47 m tall."
+ASKED = [{"role": "system", "content": "Speak plainly."}, {"role": "user", "content": "How tall is it?"}]
+
+
+@pytest.fixture
+def client(home):
+    http = openai.DefaultHttpxClient(trust_env=False)
+    url = f"http://127.0.0.1:{home.port}/v1"
+    with home.process(), openai.OpenAI(base_url=url, api_key="none", max_retries=0, http_client=http) as client:
+        yield client
+
+
+def test_the_official_client_gets_the_same_cited_answer_streamed_or_not(client, world, home):
+    url = world.site("Zorvath", FACT)
+    world.models |= {"decide": looks_up("Zorvath lighthouse"), "chat": writes("Well. ", FACT, " [1]")}
+
+    whole = client.chat.completions.create(model="breezed", messages=ASKED).choices[0]
+    chunks = [c.choices[0] for c in client.chat.completions.create(model="stub/chat", messages=ASKED, stream=True)]
+
+    text, (cited,) = whole.message.content, whole.message.annotations
+    assert text == f"Well. {FACT} [1]\n\nSources:\n- [1] Zorvath: {url}"
+    assert text == "".join(chunk.delta.content or "" for chunk in chunks)
+    assert whole.finish_reason == chunks[-1].finish_reason == "stop"
+    span = cited.url_citation
+    assert (cited.type, span.url, text[span.start_index : span.end_index]) == ("url_citation", url, FACT[:-1])
+    assert "Speak plainly." in world.calls_to("chat")[0].prompt
+    assert {"breezed", "stub/chat"} <= {model.id for model in client.models.list()}
+    assert home.command("sessions", "list").stdout == ""
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_the_official_client_understands_each_refusal(client, world, stream):
+    world.models["chat"] = refusal(401)
+    tools = [{"type": "function", "function": {"name": "mine"}}]
+    for fields, kind, said in (
+        ({"model": "breezed", "tools": tools}, openai.BadRequestError, "takes no `tools`"),
+        ({"model": "gpt-4"}, openai.NotFoundError, "provider/id"),
+        ({"model": "breezed"}, openai.InternalServerError, "Check its key"),
+    ):
+        with pytest.raises(kind, match=said):
+            client.chat.completions.create(messages=ASKED, stream=stream, **fields)
+
+
+@pytest.mark.parametrize("stream", [False, True])
+async def test_the_model_is_stopped_when_the_client_leaves(api, world, stream):
+    world.models["chat"] = writes("So far", HANG)
+    body = {"model": "breezed", "messages": ASKED, "stream": stream}
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(lambda: api.http.post("/v1/chat/completions", json=body))
+        await soon(lambda: world.calls_to("chat"))
+        nursery.cancel_scope.cancel()
+
+    await soon(lambda: world.calls_to("chat")[0].left and not api.core.shared.traffic.running)
+
+
+async def test_a_provider_that_points_at_breezed_does_not_loop(api):
+    await api.send("chat/providers", providerId="loop", baseUrl=str(api.http.base_url.join("/v1")))
+
+    assert "points at breezed itself" in (await api.ask("Hi", model="loop/breezed"))[-1]["message"]
