@@ -21,6 +21,13 @@ from tests.world import World
 SCHEMA = Path(__file__).parents[2] / "protocol/openapi.json"
 PATH_KEYS = {"path", "cwd", "args", "sessionFile", "prompts", "skills"}
 COMMANDS = "session name context system-prompt compact export reload tree branch fork clone".split()
+REAL = {
+    "/api/chat/model": {"model": {"provider": "stub", "id": "chat"}},
+    "/api/chat/providers/oauth": {"providerId": "openrouter"},
+    "/api/workspace/file": {"path": "note.md"},
+    "/api/workspace/root": {"path": "."},
+    "/v1/chat/completions": {"messages": [{"role": "user", "content": "Hi"}], "n": 1},
+}
 ENDLESS = "/api/chat/events"
 
 
@@ -52,7 +59,8 @@ def fuzz(operation, url, stub, seed, examples):
     def run(case, command):
         case.query, case.body = confined(case.query, stub), confined(case.body, stub)
         # Random names reach only the 404s, so most requests are given real ones.
-        real = {"sessionId": session, "command": command, "providerId": "stub"}
+        real = {"sessionId": session, "command": command, "providerId": "stub", "cwd": ".", "model": "stub/chat"}
+        real |= {"attachments": [], "replaces": None, "tools": None} | REAL.get(operation.path, {})
         if command and operation.path != ENDLESS:
             for fields in (case.query, case.body):
                 if isinstance(fields, dict):
@@ -73,6 +81,7 @@ def main(seed="1", examples="50"):
         home.tables |= {
             f"providers.{name}": {"base_url": f"{world.url}/v1"} for name, at in CATALOG.items() if at.kind == "model"
         }
+        (home.workspace / "note.md").write_text("A note.")
         with home.process():
             operations = [result.ok() for result in schemathesis.openapi.from_path(SCHEMA).get_all_operations()]
             # Changed settings and providers come last, so that they do not spoil the turns.
