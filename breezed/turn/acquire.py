@@ -18,6 +18,7 @@ from breezed.turn.roles import helper_model
 from breezed.turn.wants import RECENCIES, Wants, wanted
 
 REPLY_TOKENS = 1024  # Room for a model that thinks first.
+BRIEF_REPLY_TOKENS = 50
 MESSAGE_CHARS = 2000
 SECONDS = 180  # Enough for a local model to load. The built-in one may have to download, and has its own bounds.
 log = structlog.get_logger()
@@ -39,7 +40,8 @@ WEB_SEARCH = ToolSpec(
 )
 FETCH_URL = ToolSpec("fetch_url", "Read a page whose URL the user gave.", object_of(url={"type": "string"}))
 _DECISION = Schema("acquire", object_of(searches=strings(3, 120), urls=strings(3, 500)))
-_BRIEF_DECISION = Schema("acquire", object_of(searches=strings(1, 100)))
+_CHOICE = Schema("choice", {"type": "string", "enum": ["search", "answer"]})
+_QUERY = Schema("query", object_of(query={"type": "string", "maxLength": 100}))
 _TOOLS_REFUSED = re.compile(r"tool|function|jinja", re.I)
 
 
@@ -73,25 +75,24 @@ async def decide(turn: Turn, message: str, earlier: list[Said], typed: Sequence[
 
 async def _decide_briefly(turn: Turn, model: Model, message: str) -> Wants:
     """The built-in model reads slowly and judges poorly, so it is asked little, and only where the rules are unsure."""
-    reading = cues.reading(message)
+    reading, last = cues.reading(message), turn.history.last_query
     if reading == "no" or (turn.ask.documents and reading != "search"):
         return Wants()
-    searches = [message]
-    if reading == "unsure":
-        examples = [
-            Said(role, text) for pair in prompts.DECIDE_EXAMPLES for role, text in zip(_ROLES, pair, strict=True)
-        ]
-        system = Said("system", prompts.DECIDE_BRIEFLY.format(today=prompts.today()))
-        reply = await complete(
-            turn, model, Call([system, *examples, Said("user", message)], 40, schema=_BRIEF_DECISION)
-        )
-        searches = wanted(reply).searches
-    if (last := turn.history.last_query) and cues.is_follow_up(message) and (searches or message.endswith("?")):
-        searches = [cues.standing_alone(message, last)]
-    return Wants(searches)
+    follows = last if cues.is_follow_up(message) else None
+    if reading == "unsure" and not (follows and message.endswith("?")):
+        choice = await _by_example(turn, model, prompts.SEARCH_OR_ANSWER, message, _CHOICE)
+        if "search" not in choice.text:
+            return Wants()
+    query = message  # The model's own queries drop what matters, and add words of their own.
+    if not cues.is_fit_to_send(message):
+        query = next(iter(wanted(await _by_example(turn, model, prompts.WRITE_QUERY, message, _QUERY)).searches), "")
+    return Wants([cues.standing_alone(query, follows) if follows else query] if query else [])
 
 
-_ROLES: tuple[Any, Any] = ("user", "assistant")
+async def _by_example(turn: Turn, model: Model, lesson: prompts.Lesson, message: str, schema: Schema) -> Completion:
+    shown = [said for asked, reply in lesson.examples for said in (Said("user", asked), Said("assistant", reply))]
+    messages = [Said("system", lesson.task), *shown, Said("user", message[: 2 * cues.SHORT])]
+    return await complete(turn, model, Call(messages, BRIEF_REPLY_TOKENS, schema=schema))
 
 
 async def consult(

@@ -13,7 +13,9 @@ _OWN_TEXT = re.compile(
     r"|edit|fix|polish|improve|tidy|condense|reformat|reply to)\b[^\n:]{0,120}(?::|\n)\s*\S[\s\S]{15}",
     re.I,
 )
-_ASKS_FOR_WEB = re.compile(r"\b(?:search (?:the web|online|for)|look (?:it |this |that )?up|google|on the web)\b", re.I)
+_ASKS_FOR_WEB = re.compile(
+    r"\b(?:search (?:the web|online|for)|look (?:it |this |that )?up|on the web)\b|^google ", re.I
+)
 _TASK = re.compile(
     r"(?:^|[.!?]\s+)(?:(?:please|can you|could you|help me) )*(?:write|compose|draft|imagine|pretend|act as|implement"
     r"|create|craft|generate|solve|calculate|compute|convert|prove|translate|spell|rewrite|suppose|explain|describe)\b"
@@ -53,7 +55,9 @@ def brings_own_text(message: str) -> bool:
 def reading(message: str) -> Literal["search", "no", "unsure"]:
     """The clear cases, which a very small model gets wrong more often than these rules do."""
     text = message[:1000].strip()
-    if _ASKS_FOR_WEB.search(text) or (len(text) < SHORT and len(set(_CURRENCY.findall(text.lower()))) > 1):
+    if _ASKS_FOR_WEB.search(text[:SHORT]):
+        return "search"
+    if len(text) < SHORT and len(set(_CURRENCY.findall(text.lower()))) > 1:
         return "unsure"
     numbers = len(re.findall(r"\d[\d,.]*", re.sub(r"\b(?:19|20)\d\d(?!\d)", "", text, flags=re.A)))
     is_puzzle = numbers >= 2 and len(re.findall(r"[.?!。？，](?:\s|$|(?<=[。？，]))", text)) >= 2
@@ -65,6 +69,11 @@ def reading(message: str) -> Literal["search", "no", "unsure"]:
         return "no"
     impersonal_question = _QUESTION.search(text) and not _PERSONAL.search(text)
     return "search" if impersonal_question and _NAMES_SOMETHING.search(text) else "unsure"
+
+
+def is_fit_to_send(message: str) -> bool:
+    """Whether it can be the query as it stands."""
+    return len(message) <= SHORT and not _PERSONAL.search(message) and not _ASKS_FOR_WEB.search(message)
 
 
 def is_follow_up(message: str) -> bool:

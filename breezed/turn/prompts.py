@@ -2,8 +2,17 @@
 
 import re
 from datetime import date
+from typing import NamedTuple
 
 from breezed.turn.context import Ask
+
+
+class Lesson(NamedTuple):
+    """A very small model follows examples better than instructions."""
+
+    task: str
+    examples: tuple[tuple[str, str], ...]
+
 
 ANSWER = """\
 You are breezed, a helpful assistant. Today is {today}. Be accurate and brief, and say so when you do not know."""
@@ -47,12 +56,31 @@ Do not search for chat, writing, translation, maths, code, or work on text that 
 A query is a few words that make sense without this conversation, and holds nothing private."""
 DECIDE_WITH_TOOLS = _DECIDE + " Read any URL that the user gives. When no tool is needed, reply only: no"
 DECIDE_WITH_JSON = _DECIDE + ' Reply only with JSON: {{"searches": [...], "urls": [...]}}, both empty for no.'
-DECIDE_BRIEFLY = "Today is {today}. Write a web search for a question about the world. For anything else write none."
-DECIDE_EXAMPLES = (
-    ("who directed the film Dark Harbour", '{"searches": ["Dark Harbour film director"]}'),
-    ("do you like music", '{"searches": []}'),
-    ("Give me tips for a job interview.", '{"searches": []}'),
-    ("is it safe to visit Peru", '{"searches": ["Peru travel safety"]}'),
+SEARCH_OR_ANSWER = Lesson(
+    "Choose search for news, prices and facts about particular people or places."
+    " Choose answer for chat, maths, language and writing.",
+    (
+        ("who directed the film Dark Harbour", '"search"'),
+        ("do you like music", '"answer"'),
+        ("how many grams are in an ounce", '"answer"'),
+        ("is it safe to visit Peru", '"search"'),
+        ("Give me tips for a job interview.", '"answer"'),
+        ("what is the french word for door", '"answer"'),
+        ("how much is a rand in euros", '"search"'),
+        ("tell me a riddle", '"answer"'),
+        ("Which airline cancelled its flights after a strike?", '"search"'),
+        ("what is 12 percent of 80", '"answer"'),
+        ("any warnings about the roads in Chile", '"search"'),
+        ("what are you good at", '"answer"'),
+    ),
+)
+WRITE_QUERY = Lesson(
+    "Write a web search for the message, from its own words. Leave out everything about the writer.",
+    (
+        ("My sister and I fly to Peru soon, is it safe there?", '{"query": "is Peru safe to visit"}'),
+        ("can you look up who directed Dark Harbour", '{"query": "who directed Dark Harbour"}'),
+        ("how many euros do i get for 50 rand", '{"query": "50 rand in euros"}'),
+    ),
 )
 
 HARNESS = """\

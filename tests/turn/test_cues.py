@@ -28,3 +28,8 @@ def test_only_clear_cases_are_decided_by_wording(message, expected):
 )
 def test_a_follow_up_takes_its_subject_from_the_search_before(message, query):
     assert cues.standing_alone(message, "How tall is the Zorvath lighthouse?") == query
+
+
+@pytest.mark.parametrize("message", ["I fly to Peru soon, is it safe?", "look up the tides", "What of this? " * 30])
+def test_a_personal_or_long_message_is_never_the_query_as_it_stands(message):
+    assert not cues.is_fit_to_send(message) and cues.is_fit_to_send("Is Peru safe?")
