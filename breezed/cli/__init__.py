@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import importlib
+import io
 import os
 import sys
 from typing import NoReturn
@@ -75,6 +76,8 @@ def _port(text: str) -> int:
 
 def main() -> NoReturn:
     options = parser().parse_args(namespace=argparse.Namespace(config=None))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A page may hold any character, and a terminal may not.
     try:
         status = importlib.import_module(f"breezed.cli.{options.module}").run(options)
         sys.stdout.flush()

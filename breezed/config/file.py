@@ -19,7 +19,9 @@ Url = Annotated[str, Meta(pattern=r"^https?://[^\s/?#@]+(/[^\s?#]*)?$")]
 Seconds = Annotated[float, Meta(gt=0, le=3600)]
 ModelKey = Annotated[str, Meta(pattern=r"^[^/]+/.+$")]
 Host = Annotated[str, Meta(pattern=r"^[^\s/*]+$")]
+Folder = Annotated[str, Meta(pattern=r"^[^\x00]+$")]
 _IN_WORDS = {
+    Folder: "the path of a folder",
     Url: "a URL that starts with http:// or https://",
     ModelKey: 'a model as "provider/id"',
     Host: '"host" or "host:port"',
@@ -33,8 +35,8 @@ class _Table(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, fro
 
 class Server(_Table, frozen=True):
     port: Annotated[int, Meta(ge=0, le=65535)] = 7337
-    data_dir: str = "~/.local/share/breezed"
-    workspace: str = "~"
+    data_dir: Folder = "~/.local/share/breezed"
+    workspace: Folder = "~"
     allowed_origins: tuple[Url, ...] = ()
     same_user_only: bool = True
 
@@ -135,7 +137,8 @@ def load(named: Path | None) -> Config:
     except UnicodeDecodeError:
         raise Invalid(f"The config file {path} is not UTF-8 text. Save it again as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise Invalid(f'{path} is not valid TOML: {error}. Text values need "straight quotes".') from None
+        remedy = 'It needs "straight quotes" around text, and plain spaces: retype what was pasted.'
+        raise Invalid(f"{path} is not valid TOML: {error}. {remedy}") from None
     except msgspec.ValidationError as error:
         raise Invalid(f"{path}: {explain(error)}. config.example.toml shows every key.") from None
     # A relative folder must be the same one for the service and for a command that runs anywhere.

@@ -1,7 +1,5 @@
 """Turns a URL, or the bytes of a file, into Evidence."""
 
-import csv
-import io
 import re
 from collections.abc import Callable
 
@@ -14,6 +12,7 @@ from breezed.limits import DOCUMENT_CHARS, MIB
 from breezed.search.cache import Cache
 from breezed.search.fetch import download
 from breezed.search.pdf import is_pdf, read_pdf
+from breezed.search.table import read_table
 
 CACHE_SECONDS = 900
 CACHE_CHARS = 4 * MIB
@@ -71,28 +70,7 @@ def _decode(data: bytes, content_type: str, url: str, name: str) -> Evidence:
         raise UpstreamError(f"it has over {DOCUMENT_CHARS:,} characters; split it")
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace(PAGE_BREAK, "\n")
     if "csv" in content_type or suffix in ("csv", "tsv"):
-        text = _table(text)
+        text = read_table(text)
     if not text.strip():
         raise UpstreamError("it is empty")
     return Evidence(name or url, url, text)
-
-
-def _table(text: str) -> str:
-    """Rows as ` | ` lines, so that the header travels with every row that is quoted."""
-    if text[:4].lower() == "sep=":  # Excel's hint.
-        text = text.partition("\n")[2]
-
-    def rows(source: str, delimiter: str) -> list[list[str]]:
-        read = csv.reader(io.StringIO(source), delimiter=delimiter, skipinitialspace=True)
-        return [[" ".join(cell.split()) for cell in row] for row in read if any(map(str.strip, row))]
-
-    def regularity(delimiter: str) -> tuple[int, int]:
-        widths = [len(row) for row in rows(text[:8000], delimiter) if len(row) > 1]
-        return max(((widths.count(width), width) for width in widths), default=(0, 0))
-
-    try:
-        table = rows(text, max("\t;|,", key=regularity))
-    except csv.Error as error:
-        raise UpstreamError(f"it is not valid CSV ({error})") from None
-    # A title above the header has one cell, and must not be taken for the header.
-    return "\n".join(" | ".join(row) if sum(map(bool, row)) > 1 else "".join(row) for row in table)

@@ -152,3 +152,9 @@ async def test_a_text_file_that_quotes_a_meta_tag_is_still_utf8():
     text = '<meta charset="latin1">\nThat line breaks the café page.'
 
     assert await attached(text.encode(), "notes.md") == text
+
+
+async def test_notes_above_a_table_are_not_taken_for_its_header():
+    saved = b"Lights,,,\nExported,by Excel,,\n,2030,2031,\nZorvath,46,47,\n"
+
+    assert await attached(saved, "a.csv") == "Lights\nExported by Excel\n | 2030 | 2031\nZorvath | 46 | 47"
