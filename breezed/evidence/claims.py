@@ -12,6 +12,7 @@ MARKER = re.compile(rf"[\[【] ?({_NUMBER}(?: ?(?:[,;，、–-]|and|&) ?{_NUMBE
 _MARKED = re.compile(rf" ?{MARKER.pattern}(?:\(https?://[^)\s]*\))?")
 _CODE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|`[^`\n]+`", re.S | re.M)
 _LINE_SYNTAX = re.compile(r"^(?:\s*(?:[-*+>]|#+|\d+[.)])\s+)+")
+_HEADING = re.compile(r"#{1,6} ")
 _PLACEHOLDER = 0xF0000  # Private-use characters stand for markers while a line is cut into sentences.
 _HELD = re.compile("[\U000f0000-\U000f03e7]")
 _AFTER_STOP = re.compile(f"([.!?。！？][\"”')*]*)({_HELD.pattern}+)")
@@ -65,6 +66,8 @@ def claims(answer: str) -> list[Claim]:
     )
     found: list[Claim] = []
     for line in held.split("\n"):
+        if _HEADING.match(line) and not _HELD.search(line):
+            continue
         # A marker after the full stop belongs to the sentence before it.
         for sentence in split_sentences(_AFTER_STOP.sub(r"\2\1", _LINE_SYNTAX.sub("", line))):
             cites = tuple(dict.fromkeys(ord(mark) - _PLACEHOLDER for mark in _HELD.findall(sentence)))

@@ -90,8 +90,7 @@ async def _decide_briefly(turn: Turn, model: Model, message: str) -> Wants:
 
 
 async def _by_example(turn: Turn, model: Model, lesson: prompts.Lesson, message: str, schema: Schema) -> Completion:
-    shown = [said for asked, reply in lesson.examples for said in (Said("user", asked), Said("assistant", reply))]
-    messages = [Said("system", lesson.task), *shown, Said("user", message[: 2 * cues.SHORT])]
+    messages = [*lesson.messages(), Said("user", message[: 2 * cues.SHORT])]
     return await complete(turn, model, Call(messages, BRIEF_REPLY_TOKENS, schema=schema))
 
 

@@ -43,6 +43,7 @@ _QUESTION = re.compile(
     re.I,
 )
 _NAMES_SOMETHING = re.compile(r"[a-z,] [\"“']?[A-Z][\w-]")
+_NAME = re.compile(r"(?<=[\w,] )[A-Z][\w-]+")
 _LEANS_ON_HISTORY = re.compile(
     r"^(?:and|what about|how about|also)\b|\b(?:it|its|he|she|they|him|her|his|their|them|there|that|those|one)\b", re.I
 )
@@ -78,6 +79,12 @@ def is_fit_to_send(message: str) -> bool:
 
 def is_follow_up(message: str) -> bool:
     return len(message) < SHORT and _LEANS_ON_HISTORY.search(message) is not None
+
+
+def with_subject(step: str, question: str) -> str:
+    """A plan's step that names nothing of its question would find pages about anything."""
+    names = list(dict.fromkeys(_NAME.findall(question)))[:3]
+    return step if not names or any(name.lower() in step.lower() for name in names) else f"{' '.join(names)}: {step}"
 
 
 def standing_alone(query: str, last_query: str) -> str:

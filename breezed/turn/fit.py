@@ -87,7 +87,9 @@ def assemble(turn: Turn, model: Model, question: str, block: Block | None, *, wi
     text = template.format(block=block.text, question=question) if block else question
     spare = spare_tokens(turn, model, text)
     earlier = turn.history.fitted(spare, keep_markers=block is None) if with_history else []
-    system = prompts.system(turn.ask.instructions)
+    # The built-in model takes today's date for that of whatever it is retelling.
+    retells = block is not None or not with_history
+    system = prompts.system(turn.ask.instructions, dated=not (model.is_builtin and retells))
     used = tokens(system) + tokens(text) + sum(tokens(said.text) for said in earlier)
     most = min(MOST_REPLY_TOKENS, max(LEAST_REPLY_TOKENS, model.window - used - IMAGE_TOKENS * len(turn.ask.images)))
     messages = alternating([Said("system", system), *earlier, Said("user", text, turn.ask.images)])

@@ -6,7 +6,7 @@ from breezed.evidence.contain import contain_line
 from breezed.limits import PLAN_STEPS, QUERY_CHARS
 from breezed.models.base import Said, Schema
 from breezed.store.records import Research, Step
-from breezed.turn import prompts
+from breezed.turn import cues, prompts
 from breezed.turn.acquire import MESSAGE_CHARS, complete_json, object_of, strings
 from breezed.turn.context import SessionHost, Turn
 from breezed.turn.roles import helper_model
@@ -27,9 +27,7 @@ async def draft(turn: Turn, session: SessionHost) -> None:
     model = await helper_model(turn, "acquire")
     turn.out.draft.model, most = model.key, BUILTIN_STEPS if model.is_builtin else PLAN_STEPS
     messages = [
-        Said("system", prompts.PLAN.format(today=prompts.today(), steps=most)),
-        Said("user", prompts.PLAN_EXAMPLE[0]),
-        Said("assistant", prompts.PLAN_EXAMPLE[1]),
+        *prompts.PLAN.messages(today=prompts.today(), steps=most),
         *turn.history.glimpse(2, 300),
         Said("user", asked[: 3 * MESSAGE_CHARS]),
     ]
@@ -37,7 +35,10 @@ async def draft(turn: Turn, session: SessionHost) -> None:
     written = [
         step for value in json_objects(reply.text) for step in as_list(value.get("steps")) if isinstance(step, str)
     ]
-    steps = list(dict.fromkeys(filter(None, (contain_line(step, QUERY_CHARS) for step in written or [question]))))
+    if model.is_builtin:
+        written = [cues.with_subject(step, question) for step in written]
+    steps = list(dict.fromkeys(filter(None, (contain_line(step, QUERY_CHARS) for step in written))))
+    steps = steps or [contain_line(question, QUERY_CHARS)]
     research = Research(f"plan-mode-decision-{turn.out.draft.id}", question, [Step(text) for text in steps[:most]])
     await session.save_research(research)
     await show(turn, research, "Waiting for your approval")

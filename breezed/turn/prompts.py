@@ -4,6 +4,7 @@ import re
 from datetime import date
 from typing import NamedTuple
 
+from breezed.models.base import Said
 from breezed.turn.context import Ask
 
 
@@ -13,9 +14,12 @@ class Lesson(NamedTuple):
     task: str
     examples: tuple[tuple[str, str], ...]
 
+    def messages(self, **fields: object) -> list[Said]:
+        pairs = ((Said("user", asked), Said("assistant", reply)) for asked, reply in self.examples)
+        return [Said("system", self.task.format(**fields)), *(said for pair in pairs for said in pair)]
 
-ANSWER = """\
-You are breezed, a helpful assistant. Today is {today}. Be accurate and brief, and say so when you do not know."""
+
+ANSWER = "You are breezed, a helpful assistant.{today} Be accurate and brief, and say so when you do not know."
 
 WITH_SOURCES = """\
 {block}
@@ -89,19 +93,27 @@ Print what matters. You never write the answer. When nothing more needs to run, 
 HARNESS_WITH_JSON = '\nReply only with JSON: {"code": "..."}, with empty code when nothing needs to run.'
 HARNESS_RESULT = "{block}\n\nThat is the output. Run more code only if the task is not finished."
 
-PLAN = """\
-Today is {today}. Split the user's question into two to {steps} web searches that together answer it. Each is a few \
-words about one thing, and names that thing. Reply only with JSON: {{"steps": [...]}}"""
-PLAN_EXAMPLE = (
-    "How do Lisbon and Porto compare for rent and weather?",
-    '{"steps": ["Lisbon average rent", "Porto average rent", "Lisbon climate", "Porto climate"]}',
+PLAN = Lesson(
+    "Today is {today}. Split the user's question into two to {steps} simple questions that together answer it."
+    ' Each asks one thing, and names its subject in full. Reply only with JSON: {{"steps": [...]}}',
+    (
+        (
+            "How do Lisbon and Porto compare for rent?",
+            '{"steps": ["How high is rent in Lisbon?", "How high is rent in Porto?"]}',
+        ),
+        (
+            "Tell me about the Zorvath dam: who built it, why, and what went wrong?",
+            '{"steps": ["Who built the Zorvath dam?", "Why was the Zorvath dam built?",'
+            ' "What went wrong with the Zorvath dam?"]}',
+        ),
+    ),
 )
 REFINE = "{question}\n\nThe plan so far:\n{steps}\n\nChange it like this: {wish}"
 STEP = "Search the web for this: {step}"
 STEP_AGAIN = "Searching for “{tried}” found nothing. Search again with other, simpler words for this: {step}"
 REPORT = "{question}\n\nWrite a report with a heading for each part, and end with a conclusion."
-SECTION = "What do the sources say about this, in two to four sentences: {step}"
-CONCLUSION = "These are the findings:\n\n{findings}\n\nUsing only them, answer in a few sentences: {question}"
+SECTION = "{step} (Answer in one paragraph.)"
+CONCLUSION = "{question}\n\nThese are the findings:\n\n{findings}\n\nSum up these findings in two short sentences."
 
 SUMMARISE = """\
 {conversation}
@@ -122,9 +134,10 @@ def today() -> str:
     return f"{date.today():%A %d %B %Y} ({date.today()})"
 
 
-def system(instructions: str) -> str:
+def system(instructions: str, *, dated: bool = True) -> str:
     """The same all day, so that a server's prefix cache holds."""
-    return f"{ANSWER.format(today=today())}\n\n{instructions}".strip()
+    answer = ANSWER.format(today=f" Today is {today()}." if dated else "")
+    return f"{answer}\n\n{instructions}".strip()
 
 
 def offers_widgets(ask: Ask) -> bool:

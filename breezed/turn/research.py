@@ -106,7 +106,7 @@ async def _write_in_parts(turn: Turn, model: Model, research: Research, blocks: 
         if block.sources:
             await turn.out.text(f"## {_escaped(heading[0].upper() + heading[1:])}\n\n")
             start = len(turn.out.draft.text)
-            await _write(turn, model, prompts.SECTION.format(step=heading), block)
+            await _write(turn, model, heading if model.is_builtin else prompts.SECTION.format(step=heading), block)
             findings.append(turn.out.draft.text[start:])
             await turn.out.text("\n\n")
     if len(findings) > 1:

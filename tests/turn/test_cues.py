@@ -33,3 +33,10 @@ def test_a_follow_up_takes_its_subject_from_the_search_before(message, query):
 @pytest.mark.parametrize("message", ["I fly to Peru soon, is it safe?", "look up the tides", "What of this? " * 30])
 def test_a_personal_or_long_message_is_never_the_query_as_it_stands(message):
     assert not cues.is_fit_to_send(message) and cues.is_fit_to_send("Is Peru safe?")
+
+
+def test_a_step_that_lost_its_subject_gets_it_back():
+    question = "Why did the Zorvath strike start, and what did it cost?"
+
+    assert cues.with_subject("What did it cost?", question) == "Zorvath: What did it cost?"
+    assert cues.with_subject("zorvath strike cause", question) == "zorvath strike cause"
