@@ -21,6 +21,7 @@ from breezed.store.records import Entry, SessionRecord, Transcript, timestamp
 from breezed_protocol import Message
 from breezed_protocol.parts import TextPart
 from tests.rig import Home
+from tests.search.pdfs import pdf
 from tests.world import Answer, World, uses, writes
 
 SENTENCE = "The council of town {0} talked about paint, gulls and the fair of year {0}. "
@@ -46,21 +47,6 @@ def fill(db: sqlite3.Connection, sessions: int, cwd: str) -> None:
             entries = [Entry(message, str(m - 1) if m else None) for m, message in enumerate(said)]
             transfer.describe(record, entries)
             queries.save_transcript(db, Transcript(record, entries))
-
-
-def pdf(pages: int) -> bytes:
-    """Without a cross-reference table, which readers rebuild."""
-    kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(pages))
-    objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {pages}>>"]
-    objects.append("<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>")
-    for n in range(pages):
-        text = "BT /F 9 Tf 12 TL 30 760 Td " + "".join(f"({SENTENCE.format(n * 40 + k)})' " for k in range(40)) + "ET"
-        objects.append(
-            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Resources<</Font<</F 3 0 R>>>>/Contents {5 + 2 * n} 0 R>>"
-        )
-        objects.append(f"<</Length {len(text)}>>stream\n{text}\nendstream")
-    body = "".join(f"{n} 0 obj\n{item}\nendobj\n" for n, item in enumerate(objects, 1))
-    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF".encode()
 
 
 def measure(size: int) -> dict[str, float]:
@@ -92,9 +78,10 @@ def measure(size: int) -> dict[str, float]:
             figures["a turn that SSE clients watch"] = ms(lambda: turn(sessionId="s2"), 3)
 
         html = "<html>" + "".join(f"<p>{SENTENCE.format(n) * 3}</p>" for n in range(2150 * size))
+        pages = ("\n".join(SENTENCE.format(n * 40 + line) for line in range(40)) for n in range(50 * size))
         for name, answer in (
             ("page", Answer(html, kind="text/html")),
-            ("PDF", Answer(pdf(50 * size), kind="application/pdf")),
+            ("PDF", Answer(pdf(*pages), kind="application/pdf")),
         ):
             url = world.site(name, answer=answer)
             world.models["decide"] = uses("fetch_url", {"url": url})

@@ -5,6 +5,7 @@ import trio
 from breezed.api import naming
 from breezed.api.commands import COMMANDS
 from breezed.api.route import Core, Nothing, Routes
+from breezed.config.effective import Effective
 from breezed.workspace import resources
 from breezed_protocol.settings import Settings, SettingsPatch, SettingsReply, UpdateImpact
 from breezed_protocol.workspace import Command, CommandList, CwdQuery, ResourceList
@@ -23,9 +24,12 @@ _STORED_ONLY = {
 routes = Routes()
 
 
-def _unused(settings: Settings) -> list[str]:
-    changed = (key for key in _STORED_ONLY if getattr(settings, key) != getattr(Settings(), key))
-    return [f"`{key}` is stored but has no effect: {_STORED_ONLY[key]}." for key in changed]
+def _unused(config: Effective) -> list[str]:
+    changed = (key for key in _STORED_ONLY if getattr(config.settings, key) != getattr(Settings(), key))
+    notes = [f"`{key}` is stored but has no effect: {_STORED_ONLY[key]}." for key in changed]
+    if "verify" in config.roles:
+        notes.append("The `verify` role has no effect: citations are checked without a model.")
+    return notes
 
 
 @routes("GET", "/api/chat/settings")
@@ -33,7 +37,7 @@ async def get(core: Core, asked: Nothing) -> SettingsReply:
     """The settings in force, and those of them that were set."""
     config = core.config
     path, impact = str(config.config.data_dir / "settings.json"), UpdateImpact(False, False)  # All apply at once.
-    diagnostics = _unused(config.settings)
+    diagnostics = _unused(config)
     return SettingsReply(
         config.settings, config.saved.settings, path, diagnostics, impact, config.switches, list(config.backends)
     )
@@ -57,7 +61,7 @@ async def list_resources(core: Core, asked: CwdQuery) -> ResourceList:
     skills, prompts, agents = (
         [f.about for f in files] for files in (found.skills.values(), found.prompts.values(), found.agents)
     )
-    return ResourceList(skills, prompts, [], [], [], agents, found.diagnostics + _unused(core.config.settings))
+    return ResourceList(skills, prompts, [], [], [], agents, found.diagnostics + _unused(core.config))
 
 
 @routes("GET", "/api/chat/commands")

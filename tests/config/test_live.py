@@ -50,3 +50,11 @@ def test_damaged_or_newer_saved_settings_are_refused_untouched(home, content):
     with pytest.raises(Invalid, match="left as it is"):
         home.config()
     assert (home.data / "settings.json").read_text() == content
+
+
+async def test_what_is_set_but_has_no_effect_is_named(api):
+    assert not (await api.get("chat/settings"))["diagnostics"]
+
+    reply = await api.send("chat/settings", "PATCH", settings={"themes": ["dusk"]}, roles={"verify": "stub/chat"})
+
+    assert [note.split("`")[1] for note in reply["diagnostics"]] == ["themes", "verify"]

@@ -21,7 +21,6 @@ from breezed_protocol.parts import Usage
 REQUIRED = ("config.json", "tokenizer.json", "tokenizer_config.json")
 OPTIONAL = ("generation_config.json", "special_tokens_map.json", "chat_template.jinja")
 QUANTISE_ABOVE = 2 * 10**9  # Bytes of weights. Smaller models lose too much, and gain little.
-PREFIXES_CACHED = 4
 
 
 class Worker:
@@ -37,7 +36,8 @@ class Worker:
 
         folder, cache = files.model_folder(self._model), files.cache_folder(self._model)
         cache.mkdir(parents=True, exist_ok=True)
-        options = {"max_seqs": 2, "prefix_cache_n": PREFIXES_CACHED, "token_source": "none"}
+        # No prefix cache: whatever its size, mistralrs keeps every prompt in it, at over 100 MB each.
+        options = {"max_seqs": 2, "prefix_cache_n": 0, "token_source": "none"}
         with (cache / "lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)  # Two commands at once share one download.
             if folder == cache and not (cache / files.COMPLETE).exists():
