@@ -33,8 +33,12 @@ function patch(node, model) {
       if (next.data.startsWith(old.data)) old.appendData(next.data.slice(old.length));
       else if (old.data.startsWith(next.data)) old.deleteData(next.length, old.length);
       else old.data = next.data;
-    } else if (old.cloneNode().isEqualNode(next.cloneNode())) patch(old, next);
-    else old.replaceWith(next);
+    } else if (old instanceof Element && next instanceof Element && old.nodeName === next.nodeName) {
+      for (const name of old.getAttributeNames()) if (!next.hasAttribute(name)) old.removeAttribute(name);
+      for (const { name, value } of next.attributes)
+        if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+      patch(old, next);
+    } else old.replaceWith(next);
   }
   while (node.childNodes.length > wanted.length) node.lastChild?.remove();
 }

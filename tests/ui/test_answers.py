@@ -39,6 +39,23 @@ def test_sources_come_first_and_each_chip_shows_its_verdict(visitor, world, sche
     assert not serious_faults(page)
 
 
+def test_a_readers_place_and_selection_outlast_more_text_and_the_verdicts(visitor, world):
+    world.site("Zorvath", FACT)
+    gate, paragraphs = threading.Event(), "It is 47 m tall [1]. It is **74 m** tall [1]. So they say.\n\n" * 40
+    world.models["chat"] = writes(paragraphs, gate, paragraphs)
+    page = visitor.open()
+    say(page, "/search Zorvath")
+    expect(page.locator(".cite.pending")).to_have_count(80)
+    page.evaluate("document.getElementById('scroller').scrollTop = 200")
+    page.evaluate("getSelection().selectAllChildren(document.querySelectorAll('.prose p')[3])")
+    selected = page.evaluate("getSelection().toString()")
+    gate.set()
+
+    expect(page.locator(".cite.supported")).to_have_count(80)
+    assert selected.endswith("So they say.") and page.evaluate("getSelection().toString()") == selected
+    assert page.evaluate("document.getElementById('scroller').scrollTop") == 200
+
+
 def test_half_a_marker_or_widget_never_shows(visitor, world):
     world.site("Zorvath", FACT)
     gates = [threading.Event(), threading.Event()]
