@@ -20,7 +20,7 @@ def count_start(db: Connection) -> int:
     return int(db.execute("SELECT count FROM starts").fetchone()[0])
 
 
-def save(db: Connection, record: SessionRecord, entries: Sequence[Entry] = (), *, index: bool = True) -> None:
+def save(db: Connection, record: SessionRecord, entries: Sequence[Entry] = ()) -> None:
     *columns, state = msgspec.structs.astuple(record)
     db.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (*columns, _encode(state)))
     for entry in entries:
@@ -30,9 +30,8 @@ def save(db: Connection, record: SessionRecord, entries: Sequence[Entry] = (), *
             " ON CONFLICT (session_id, id) DO UPDATE SET entry = excluded.entry",
             (*key, _encode(entry)),
         )
-        if index:
-            (seq,) = db.execute("SELECT seq FROM messages WHERE session_id = ? AND id = ?", key).fetchone()
-            db.execute("INSERT OR REPLACE INTO search (rowid, text) VALUES (?, ?)", (seq, _spaced(entry.message.text)))
+        (seq,) = db.execute("SELECT seq FROM messages WHERE session_id = ? AND id = ?", key).fetchone()
+        db.execute("INSERT OR REPLACE INTO search (rowid, text) VALUES (?, ?)", (seq, _spaced(entry.message.text)))
 
 
 def save_transcript(db: Connection, transcript: Transcript) -> None:
