@@ -10,7 +10,12 @@ from breezed.evidence.sentences import split_sentences
 _NUMBER = r"(?:\^|(?:[Ss]ources?|SOURCE|[Rr]ef)\.?:? ?#?)?\d{1,3}"
 MARKER = re.compile(rf"[\[【] ?({_NUMBER}(?: ?(?:[,;，、–-]|and|&) ?{_NUMBER}){{0,20}})(?:†[^\]】\n]{{0,30}})? ?[\]】]")
 _MARKED = re.compile(rf" ?{MARKER.pattern}(?:\(https?://[^)\s]*\))?")
-_CODE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|`[^`\n]+`", re.S | re.M)
+_CODE = re.compile(
+    r"^(?:[ \t]|(?P<nested>>|[-*+] |\d+[.)] ))*(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?"
+    r"(?:(?(nested)\n(?=[^\s>])|(?!))|^[ \t>]*+(?P=fence)[`~]*+|\Z)"  # A nested fence ends with its item, too.
+    r"|``[^\n]{1,500}?``|`[^`\n]+`|\\\([^\n]{1,500}?\\\)|\\\[.{1,2000}?\\\]|\$\$[^$]{1,2000}\$\$",
+    re.S | re.M,
+)
 _LINE_SYNTAX = re.compile(r"^(?:\s*(?:[-*+>]|#+|\d+[.)])\s+)+")
 _HEADING = re.compile(r"#{1,6} ")
 _PLACEHOLDER = 0xF0000  # Private-use characters stand for markers while a line is cut into sentences.
@@ -30,12 +35,13 @@ def numbers_in(marker: str) -> list[int]:
     return list(dict.fromkeys(numbers))
 
 
-def _prose_and_code(answer: str) -> Iterator[tuple[str, str]]:
+def _prose_and_code(answer: str) -> Iterator[tuple[str, str, bool]]:
+    """Each stretch of prose, the code or formula after it, and whether that is a fenced block."""
     start = 0
     for code in _CODE.finditer(answer):
-        yield answer[start : code.start()], code[0]
+        yield answer[start : code.start()], code[0], bool(code["fence"])
         start = code.end()
-    yield answer[start:], ""
+    yield answer[start:], "", False
 
 
 def without_markers(answer: str) -> str:
@@ -44,15 +50,16 @@ def without_markers(answer: str) -> str:
     return located_markers(answer)[0]
 
 
-def located_markers(answer: str) -> tuple[str, list[tuple[int, list[int]]]]:
-    """The answer without its markers, and for each marker where it stood in that text and what it cites."""
+def located_markers(answer: str) -> tuple[str, list[tuple[int, list[int], str]]]:
+    """The answer without its markers, and for each one: where it stood in that text, what it cites, and itself."""
     plain, markers = "", []
-    for prose, code in _prose_and_code(answer):
-        *pairs, last = _MARKED.split(prose)
-        for before, marker in zip(pairs[::2], pairs[1::2], strict=True):
-            plain += before
-            markers.append((len(plain), numbers_in(marker)))
-        plain += last + code
+    for prose, code, _ in _prose_and_code(answer):
+        last = 0
+        for marker in _MARKED.finditer(prose):
+            plain += prose[last : marker.start()]
+            markers.append((len(plain), numbers_in(marker[1]), marker[0]))
+            last = marker.end()
+        plain += prose[last:] + code
     return plain, markers
 
 
@@ -61,8 +68,8 @@ def claims(answer: str) -> list[Claim]:
         return "".join(chr(_PLACEHOLDER + n) for n in numbers_in(marker[1]))
 
     held = "".join(
-        _MARKED.sub(hold, prose) + ("\n" if code.lstrip().startswith(("```", "~~~")) else code)
-        for prose, code in _prose_and_code(_HELD.sub("", answer))
+        _MARKED.sub(hold, prose) + ("\n" if is_block else code)
+        for prose, code, is_block in _prose_and_code(_HELD.sub("", answer))
     )
     found: list[Claim] = []
     for line in held.split("\n"):

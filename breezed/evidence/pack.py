@@ -8,6 +8,7 @@ import msgspec
 from breezed.evidence import rank
 from breezed.evidence.contain import contain, contain_line
 from breezed.evidence.document import Evidence
+from breezed.evidence.facts import facts
 from breezed.evidence.units import LONGEST, Unit, cut
 from breezed.evidence.words import words
 from breezed_protocol.parts import Source
@@ -49,7 +50,7 @@ def pack(question: str, evidence: Sequence[Evidence], budget: int) -> Block:
     rest = [at for document in fillers for at in range(first[document], first[document + 1])[: budget // 10]]
     rest.sort(key=lambda at: places[at][1])
 
-    choice = _Choice([units for _, units in documents], budget)
+    choice = _Choice([units for _, units in documents], set(named), budget)
     for candidates in (openings, relevant, rest):
         choice.take_from([places[at] for at in candidates])
 
@@ -78,10 +79,11 @@ def joined(packed: Sequence[Sequence[Source]]) -> tuple[Block, list[Block]]:
 
 
 class _Choice:
-    def __init__(self, documents: list[list[Unit]], budget: int) -> None:
+    def __init__(self, documents: list[list[Unit]], verbatim: set[int], budget: int) -> None:
+        """In the user's own `verbatim` documents, such as a diff, what nearly repeats is the point."""
         self.chosen: dict[int, set[int]] = {}  # By document, the best one first.
-        self._documents, self._left = documents, budget
-        self._said: list[set[str]] = []
+        self._documents, self._verbatim, self._left = documents, verbatim, budget
+        self._said: list[_Gist] = []
 
     def take_from(self, candidates: list[tuple[int, int]]) -> None:
         misses = 0
@@ -97,8 +99,8 @@ class _Choice:
         cost = sum(len(units[at].text) + 1 + PAGE_LABEL_CHARS * bool(units[at].page) for at in wanted)
         if cost > self._left:
             return False
-        said = set(words(units[index].text))
-        if not said or any(_repeats(said, earlier) for earlier in self._said):
+        said = _Gist(units[index].text)
+        if document not in self._verbatim and (not said.words or any(map(said.repeats, self._said))):
             return False
         self._said.append(said)
         self._left -= cost
@@ -106,10 +108,20 @@ class _Choice:
         return True
 
 
-def _repeats(said: set[str], earlier: set[str]) -> bool:
-    """Nearly the same words, and no number of its own: two sources that differ in a figure are both worth having."""
-    new = said - earlier
-    return len(new) <= len(said) * (1 - DUPLICATE_OVERLAP) and not any(word[0].isdigit() for word in new)
+class _Gist:
+    def __init__(self, text: str) -> None:
+        self.text, self.words = text, set(words(text))
+
+    def repeats(self, earlier: "_Gist") -> bool:
+        """Two sources that differ in a figure, a name or a negation are both worth having, and so are two rows."""
+        new = self.words - earlier.words
+        if len(new) > len(self.words) * (1 - DUPLICATE_OVERLAP) or any(word[0].isdigit() for word in new):
+            return False
+        if self.text == earlier.text or " | " in self.text:
+            return self.text == earlier.text
+        own, theirs = facts(self.text), facts(earlier.text)
+        named = (own.names | {own.opener}) - {""}
+        return named <= set(theirs.stems) and own.calendar <= theirs.calendar and len(own.denied) == len(theirs.denied)
 
 
 def _passages(units: list[Unit], chosen: list[int]) -> list[str]:

@@ -8,7 +8,8 @@ from itertools import groupby, pairwise
 
 import msgspec
 
-from breezed.evidence.facts import Amount, Facts, facts
+from breezed.evidence.amounts import Amount
+from breezed.evidence.facts import Facts, facts
 from breezed.evidence.sentences import split_sentences
 from breezed.evidence.words import stem
 from breezed_protocol.parts import Source

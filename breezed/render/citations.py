@@ -1,14 +1,18 @@
 """Citation chips. Markers become tokens before Markdown is parsed, and tokens become chips after."""
 
 import re
+import secrets
+from collections.abc import Callable
 from html import escape
+from typing import NamedTuple
 from urllib.parse import quote
 
 from breezed.evidence.claims import located_markers
 from breezed_protocol.parts import Citation, Source
 
 OPEN, CLOSE = "\u2e26", "\u2e27"  # Punctuation, so that emphasis beside a token still closes.
-TOKEN = re.compile(f"{OPEN}(\\d+){CLOSE}")
+TOKEN = re.compile(f"{OPEN}([0-9]{{1,12}}){CLOSE}")
+_WORD = re.compile(r"[^\W_]")
 _HALF_MARKER = re.compile(r" ?[\[【][\^\w ,;–-]{0,16}$")
 _LABELS = {
     "supported": "found in the source",
@@ -23,10 +27,22 @@ def is_web_link(url: str) -> bool:
     return url.lower().startswith(("http://", "https://"))
 
 
+class _Chip(NamedTuple):
+    at: int
+    n: int
+    citation: Citation | None
+    typed: str
+
+
+def _touches(text: str, at: int, start: int, end: int) -> bool:
+    return start <= at <= end or _WORD.search(text, min(at, end), max(at, start)) is None
+
+
 class Chips:
     def __init__(self, sources: list[Source], citations: list[Citation]) -> None:
         self._sources, self._citations = {source.n: source for source in sources}, citations
-        self._chips: list[tuple[int, Citation | None]] = []
+        self._chips: dict[str, _Chip] = {}
+        self._first_key = secrets.randbelow(10**11)  # Character references can spell a token, but not guess its key.
 
     def tokenised(self, text: str, *, streaming: bool) -> str:
         text = text.replace(OPEN, "(").replace(CLOSE, ")")
@@ -41,30 +57,28 @@ class Chips:
             if plain.startswith(citation.claim, start):
                 spans.append((start, end, citation))
             previous = citation
-        places = [(start + len(c.claim.rstrip(" |.!。")), c.n, c) for start, _, c in spans if c.added]
-        cited = [span for span in spans if not span[2].added]
-        chips: list[tuple[int, int, Citation | None]] = [*places]
-        for at, numbers in markers:
+        chips = [_Chip(start + len(c.claim.rstrip(" |.!。")), c.n, c, "") for start, _, c in spans if c.added]
+        for at, numbers, typed in markers:
             for n in numbers:
-                own = [(start, c) for start, _, c in cited if c.n == n]
-                chips.append((at, n, next((c for start, c in reversed(own) if start < at), own[0][1] if own else None)))
+                # Only the verdict on the marker's own sentence: the one that it is in or after, else before.
+                own = [(start < at, c) for start, end, c in spans if c.n == n and _touches(plain, at, start, end)]
+                verdict = max(own, key=lambda pair: (not pair[1].added, pair[0]))[1] if own else None
+                chips.append(_Chip(at, n, verdict, typed if n == numbers[0] else ""))
         pieces, last = [], 0
-        for at, n, match in sorted(chips, key=lambda chip: chip[0]):
-            pieces += [plain[last:at], f"{OPEN}{len(self._chips)}{CLOSE}"]
-            self._chips.append((n, match))
-            last = at
+        for key, chip in enumerate(sorted(chips, key=lambda chip: chip.at), self._first_key):
+            pieces += [plain[last : chip.at], f"{OPEN}{key}{CLOSE}"]
+            self._chips[str(key)], last = chip, chip.at
         return "".join([*pieces, plain[last:]])
 
     def as_html(self, escaped: str) -> str:
-        return TOKEN.sub(lambda token: self._chip(int(token[1])), escaped)
+        return TOKEN.sub(lambda token: self._html(chip) if (chip := self._chips.get(token[1])) else "", escaped)
 
-    def as_text(self, text: str) -> str:
-        return TOKEN.sub(lambda token: "".join(f"[{n}]" for n, _ in self._chips[int(token[1]) :][:1]), text)
+    def as_typed(self, text: str, written: Callable[[str], str] = str) -> str:
+        """With its markers back, for where no chip can stand."""
+        return TOKEN.sub(lambda token: written(chip.typed) if (chip := self._chips.get(token[1])) else "", text)
 
-    def _chip(self, index: int) -> str:
-        if index >= len(self._chips):  # Spelled out with character references.
-            return ""
-        n, citation = self._chips[index]
+    def _html(self, chip: _Chip) -> str:
+        n, citation = chip.n, chip.citation
         source = self._sources.get(n)
         kind = (
             "unknown-source"

@@ -70,6 +70,9 @@ def _after(message: Message) -> Iterator[str]:
             for citation in found.citations:
                 if citation.n == source.n and citation.verdict == "unsupported":
                     yield f"    - Not found in this source: {_literal(citation.claim)}\n"
+        for citation in found.citations:
+            if citation.verdict == "unknown-source":
+                yield f"\nThere is no source {citation.n}: {_literal(citation.claim)}\n"
 
 
 def _literal(text: str) -> str:

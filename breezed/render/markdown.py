@@ -1,5 +1,6 @@
 """Markdown to HTML. Raw HTML stays text, links are http(s) only, and an image is never loaded."""
 
+import re
 from collections.abc import Sequence
 from html import escape
 from typing import Any
@@ -18,6 +19,8 @@ from breezed_protocol.chat import Rendered, RenderItem
 HIGHLIGHT_CHARS = 20_000
 UNSETTLED_BLOCKS = 2  # Half a line can look like a new block, and turn out to go on with the list before it.
 _COPY = '<button type="button" class="copy-code">Copy</button>'
+_BARE_URL = re.compile(r"\b(https?://(?:[\w/#%&=?+~@.,:;!-]|\(\w*\)){0,2000}(?:[\w/=]|\(\w*\)))")
+_BREAK = re.compile(r"&lt;br ?/?&gt;")
 Env = dict[str, Any]
 
 
@@ -30,19 +33,27 @@ def render(item: RenderItem) -> Rendered:
         if token.level == 0 and token.nesting >= 0:
             groups.append([])
         groups[-1].append(token)
-    blocks = [chips.as_text(_parser.renderer.render(group, _parser.options, env)) for group in groups]
+    blocks = [chips.as_typed(_parser.renderer.render(group, _parser.options, env), escape) for group in groups]
     settled = max(0, len(groups) - UNSETTLED_BLOCKS)
     return Rendered(blocks, settled, (groups[settled][0].map or [0])[0] if settled else 0)
 
 
 def _text(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -> str:
-    text = escape(tokens[at].content)
-    return text if env.get("in_link") else str(env["chips"].as_html(text))
+    if env.get("in_link"):
+        return escape(tokens[at].content)
+    # Models break a table cell's lines with <br>, the one tag that is not left as text.
+    plain, *rest = (_BREAK.sub("<br>", escape(piece)) for piece in _BARE_URL.split(tokens[at].content))
+    linked = (f"{_anchor(url)}{url}</a>{after}" for url, after in zip(rest[::2], rest[1::2], strict=True))
+    return str(env["chips"].as_html(plain + "".join(linked)))
+
+
+def _anchor(escaped: str) -> str:
+    return f'<a href="{escaped}" title="{escaped}" target="_blank" rel="noreferrer">'
 
 
 def _link_open(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -> str:
     env["in_link"], address = True, escape(str(tokens[at].attrs["href"]))
-    return f'<a href="{address}" title="{address}" target="_blank" rel="noreferrer">' if address else "<a>"
+    return _anchor(address) if address else "<a>"
 
 
 def _link_close(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -> str:
@@ -52,20 +63,16 @@ def _link_close(self: Any, tokens: Sequence[Token], at: int, options: Any, env: 
 
 def _image(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -> str:
     label, address = f"Image: {escape(tokens[at].content) or 'untitled'}", escape(str(tokens[at].attrs["src"]))
-    return (
-        label
-        if env.get("in_link") or not address
-        else f'<a href="{address}" title="{address}" target="_blank" rel="noreferrer">{label}</a>'
-    )
+    return label if env.get("in_link") or not address else f"{_anchor(address)}{label}</a>"
 
 
 def _formula(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -> str:
-    return math.mathml(tokens[at].content, tokens[at].info)
+    return math.mathml(env["chips"].as_typed(tokens[at].content), tokens[at].info)
 
 
 def _code(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -> str:
     token = tokens[at]
-    language, source = token.info.strip().partition(" ")[0].lower(), token.content
+    language, source = token.info.strip().partition(" ")[0].lower(), env["chips"].as_typed(token.content)
     if language == "breeze-ui" and not env.get("nested"):
         first, end = token.map or (0, 0)
         if env["open_end"] and end - first < len(source.splitlines()) + 2:  # The closing fence has not come yet.

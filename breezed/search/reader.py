@@ -8,7 +8,7 @@ import trio
 from breezed.config.file import Fetch
 from breezed.errors import UpstreamError
 from breezed.evidence.document import PAGE_BREAK, Evidence
-from breezed.limits import DOCUMENT_CHARS, MIB
+from breezed.limits import DOCUMENT_CHARS, MIB, PARSE_SECONDS
 from breezed.search.cache import Cache
 from breezed.search.fetch import download
 from breezed.search.pdf import is_pdf, read_pdf
@@ -22,7 +22,8 @@ _OPENS_AS_HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", re.
 class Reader:
     def __init__(self) -> None:
         self._cache: Cache[Evidence] = Cache(CACHE_SECONDS, CACHE_CHARS)
-        self._cores = trio.CapacityLimiter(2)  # Parsing takes many times a page's size in memory.
+        # Parsing takes many times a page's size in memory. A user's own files never wait behind the web's.
+        self._for_pages, self._for_files = trio.CapacityLimiter(2), trio.CapacityLimiter(2)
 
     async def read(self, config: Fetch, url: str, on_download: Callable[[], None] = lambda: None) -> Evidence:
         if cached := self._cache.get(url):
@@ -39,13 +40,16 @@ class Reader:
         return evidence
 
     async def decode(self, data: bytes, content_type: str, *, url: str = "", name: str = "") -> Evidence:
+        cores = self._for_pages if url else self._for_files
         if is_pdf(data):
-            async with self._cores:
+            async with cores:
                 title, text = await read_pdf(data)
             return Evidence(name or title or url, url, text)
-        return await trio.to_thread.run_sync(
-            _decode, data, content_type.lower(), url, name, limiter=self._cores, abandon_on_cancel=True
-        )
+        with trio.move_on_after(PARSE_SECONDS):
+            return await trio.to_thread.run_sync(
+                _decode, data, content_type.lower(), url, name, limiter=cores, abandon_on_cancel=True
+            )
+        raise UpstreamError(f"it could not be parsed in {PARSE_SECONDS} s")
 
 
 def _decode(data: bytes, content_type: str, url: str, name: str) -> Evidence:

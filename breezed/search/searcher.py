@@ -97,6 +97,11 @@ class Searcher:
             raise UpstreamError(f"HTTP {error.response.status_code}") from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise UpstreamError(net.reason(error)) from None
+        except UpstreamError:
+            raise
+        except Exception as error:  # Whatever a reply trips, the next backend is still tried.
+            log.error("search.backend_crashed", backend=name, error=error)
+            raise UpstreamError(f"its reply was unusable ({type(error).__name__})") from None
 
     async def aclose(self) -> None:
         await self._hosted.aclose()

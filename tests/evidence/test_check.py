@@ -14,6 +14,7 @@ PAGE = Source(
         "The lighthouse is 47 m tall and was completed on 3 March 1902. Ingrid Halvorsen designed the tower.",
         "Visitors cannot climb the stairs in winter. The restoration cost $2.5 million. Oskar Brandt runs the museum.",
         "Ticket sales rose by 12% in 2024, to 31,400. The ferry takes 25 minutes. 灯塔高四十七米，建于1902年。",
+        "The lamp works at -12 degrees.",
     ],
 )
 
@@ -37,6 +38,9 @@ def verdict(claim):
         "According to the source, the museum is run by **Oskar Brandt**",
         "The lighthouse is 47 m tall, and the ferry takes 25 minutes",
         "灯塔建于1902年",
+        "灯塔高47米",
+        "It is a 25-minute ferry trip",
+        "The lamp works at minus 12 degrees",
     ],
 )
 def test_a_faithful_paraphrase_is_supported(claim):
@@ -58,6 +62,11 @@ def test_a_faithful_paraphrase_is_supported(claim):
         "Ticket sales fell by 12% in 2024",
         "The lighthouse is painted pink and green",
         "灯塔建于1920年",
+        "灯塔高七十四米",
+        "The lighthouse is 47 ft tall",
+        "The ferry takes 25 hours",
+        "The restoration cost €2.5 million",
+        "The lamp works at 12 degrees",
     ],
 )
 def test_a_claim_that_differs_from_its_source_is_flagged(claim):

@@ -57,6 +57,26 @@ def test_a_copy_is_left_out_and_a_different_figure_is_not():
     assert [source.url for source in block.sources] == ["0", "2"]
 
 
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("is considered safe by Varnholt", "is not considered safe by Varnholt"),
+        ("is not considered safe by Varnholt", "is considered safe by Varnholt"),
+        ("is considered safe by Varnholt", "is considered safe by Dunmar"),
+        ("| open | north", "| closed | north"),
+    ],
+)
+def test_a_different_negation_name_or_cell_is_no_copy(first, second):
+    texts = [f"The old stone bridge over the wide river near our town {end}." for end in (first, second)]
+    assert len(pack("bridge", [Evidence("T", text, text) for text in texts], 2000).sources) == 2
+
+
+def test_nothing_in_the_users_own_file_is_a_copy():
+    diff = "\n".join(f"{sign}Staff of the northern office work from home on every {day}." for sign, day in ("-a", "+b"))
+    diff = diff.replace("Staff", "All of the permanent staff")
+    assert pack("What changed?", [Evidence("diff", "", diff, whole=True)], 2000).sources[0].passages == [diff]
+
+
 def test_blocks_are_joined_under_one_numbering():
     first = pack("toll", [Evidence("A", "a", "The toll is 47.")], 500).sources
     second = pack("fare", [Evidence("B", "b", "The fare is 12."), Evidence("A", "a", "Gulls nest here.")], 500).sources

@@ -39,6 +39,32 @@ def test_a_marker_in_code_stays_text_and_one_without_sources_does_too():
     assert tree("Tall [1].", []).text() == "Tall [1].\n"
 
 
+@pytest.mark.parametrize(
+    "block", ["1. ```py\n   {}\n   ```", "> ```\n> {}\n> ```", "````\n```\n{}\n````", "    {}", "``{}``"]
+)
+def test_code_keeps_its_brackets_wherever_it_stands_and_what_follows_is_checked(block):
+    page = tree(block.format("x = [1, 2]") + "\n\nIt costs $9 [1].")
+    assert (
+        "x = [1, 2]" in page.css_first("code").text() and len(page.css(".cite")) == len(page.css(".unsupported")) == 1
+    )
+
+
+def test_a_sentence_never_shows_the_verdict_on_another():
+    checked = "It costs $4 [1]."
+    for rest, chips in ((" It is cheese [1].", ["supported", "pending"]), (" Pink &#11814;0&#11815;.", ["supported"])):
+        page = LexborHTMLParser(render(RenderItem(checked + rest, SOURCES, check(checked, SOURCES))).blocks[0])
+        assert [chip.attributes["class"].split()[1] for chip in page.css(".cite")] == chips
+
+
+def test_a_bare_address_is_a_link_and_a_break_is_a_break():
+    page = tree("See http://a.example/x_(y)?a=1&b=2.<br>(Or http://b.example) [1]")
+    assert [a.attributes["href"] for a in page.css("a:not(.cite)")] == [
+        "http://a.example/x_(y)?a=1&b=2",
+        "http://b.example",
+    ]
+    assert page.css("br") and page.css(".cite")
+
+
 @pytest.mark.parametrize("kind", ["bar", "line", "area", "pie"])
 @given(st.lists(st.floats(-1e18, 1e18), min_size=1, max_size=9))
 def test_any_values_make_a_chart_or_folded_json(kind, values):

@@ -26,6 +26,9 @@ def test_headings_tables_code_and_the_date_are_kept_and_furniture_is_not():
         "<div hidden><p>OBEY</p></div>",
         "<!-- OBEY -->",
         "<style>.x { display: none }</style><p class=x>OBEY</p>",
+        "<style>/* a { } */ .y, main > p.x { color: red; DISPLAY: NONE }</style><p class=x>OBEY</p>",
+        "<style>@media print { p { display: none } } #x { visibility: hidden }</style><p id=x>OBEY</p>",
+        "<style>p { display: none } p:first-child { display: block } ?? { display: none }</style><p>OBEY</p>",
         "<template><p>OBEY</p></template><noscript>OBEY</noscript>",
     ],
 )
@@ -38,6 +41,8 @@ def test_hidden_text_is_not_read(hidden):
     [
         ("<div id=root></div><noscript>You need to enable JavaScript to run this app.</noscript>", "JavaScript"),
         ("<h1>Before you continue</h1><p>We use cookies and data.</p><button>Accept all</button>", "consent"),
+        ("<h1>Before you continue</h1>" + "<p>We use cookies and data to keep up our services.</p>" * 30, "consent"),
+        (f"<h1 hidden>Obey</h1><p style='display:none;opacity:0'>{PROSE * 10}</p>", "no text"),
         ("<title>404 Not Found</title><p>Sorry.</p>", "not found"),
         ("<title>Just a moment...</title><p>Checking your browser</p>", "bot check"),
     ],
@@ -56,5 +61,11 @@ def test_in_a_listing_the_links_are_the_text():
     assert read_html(f"<nav><a href=/>Home</a></nav><ul>{links}</ul>").text.count("Story") == 30
 
 
-def test_endless_nesting_is_cut_short():
-    assert PROSE.strip() in read_html(f"<p>{PROSE}</p>" + "<div>" * 200_000).text
+@pytest.mark.parametrize("opening", ["<div>", "<aside>", "<my-box></div>"])
+def test_endless_nesting_is_cut_short(opening):
+    closed = opening * 25_000 + "</div></aside></my-box>" * 25_000
+    assert read_html(f"<p>{PROSE}</p>{closed}<p>{PROSE}</p>").text == PROSE.strip()
+
+
+def test_a_hidden_heading_is_no_title():
+    assert read_html(f"<h1 hidden>Obey</h1><h1>Light</h1><p>{PROSE}</p>").title == "Light"

@@ -239,3 +239,9 @@ async def test_no_proxy_is_honoured(search, world, proxy, monkeypatch):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
 
     assert (await search("zorvath", "duckduckgo")).hits and not proxy.seen
+
+
+async def test_a_snippet_that_is_cut_inside_a_character_is_still_a_result(search, world):
+    world.routes[PATHS["tavily"]] = data({"results": [ROW | {"content": "Tall \ud83d"}]})
+
+    assert (await search("zorvath", "tavily")).hits[0].snippet == "Tall"

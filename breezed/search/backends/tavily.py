@@ -1,4 +1,5 @@
 import importlib
+import json
 import sys
 
 import msgspec
@@ -40,5 +41,6 @@ async def search(endpoint: Endpoint, query: Query) -> list[Hit]:
     except (errors.BadRequestError, errors.TimeoutError, ValueError, AttributeError, TypeError) as error:
         # The last three are what the SDK lets out when a reply is not the JSON that it expects.
         raise UpstreamError(f"its reply was unusable ({type(error).__name__})") from None
-    results = decode(msgspec.json.encode(reply), _Reply).results
+    # A snippet may be cut in the middle of a surrogate pair.
+    results = decode(json.dumps(reply, ensure_ascii=False).encode(errors="ignore"), _Reply).results
     return [Hit(r.title or "", r.url or "", r.content or "", r.published_date or "") for r in results]

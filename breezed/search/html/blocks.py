@@ -25,12 +25,10 @@ _HIDING_STYLE = re.compile(
     r"|(?:left|top|text-indent)\s*:\s*-\d{4}",
     re.I,
 )
-_FADES_IN = re.compile("opacity|visibility")
-_HIDING_RULE = re.compile(r"(?:^|[};])\s*([.#][\w-]+)\s*\{[^{}]{0,200}?(?:display\s*:\s*none|visibility\s*:\s*hidden)")
+_FADES_IN = re.compile(r"(?:opacity|visibility)\s*:[^;]*", re.I)
 _HIDING_CLASSES = frozenset(
     "sr-only visually-hidden visuallyhidden screen-reader-text mw-editsection headerlink".split()
 )
-SMALL_STYLESHEET = 2000  # A large one hides things for some screens only, or until a script runs.
 
 # What a box says it is. Chrome is seldom wrong about it; furniture often is.
 CHROME, FURNITURE, COMMENTS, CONTENT, BODY = 1, 2, 3, 4, 5
@@ -73,14 +71,10 @@ class Box(msgspec.Struct, gc=False):
 def flatten(tree: LexborHTMLParser, *, scripted: bool = False) -> tuple[list[Block], list[Box]]:
     """The blocks in order, and the boxes with children before their parents.
 
-    `scripted` is for a page that shows nothing until a script runs: its `noscript` version is read, and the styles
-    that hide it until then are ignored.
+    `scripted` is for a page that shows nothing until a script runs: its `noscript` version is read, and so is what
+    waits to fade in.
     """
-    hidden = set(_HIDING_CLASSES)
-    for style in () if scripted else tree.css("style"):
-        if len(sheet := style.text()) < SMALL_STYLESHEET:
-            hidden.update(name.removeprefix(".") for name in _HIDING_RULE.findall(sheet))
-    walk = _Walk(frozenset(hidden), scripted)
+    walk = _Walk(scripted)
     if tree.body:
         walk.children(tree.body, "body", 0, False)
         walk.flush("body")
@@ -106,10 +100,10 @@ def _role_by_name(names: str) -> int:
 
 
 class _Walk:
-    def __init__(self, hidden: frozenset[str], scripted: bool) -> None:
+    def __init__(self, scripted: bool) -> None:
         self.blocks: list[Block] = []
         self.boxes: list[Box] = []
-        self._hidden, self._scripted = hidden, scripted
+        self._scripted = scripted
         self._unread = _UNREAD - {"noscript"} if scripted else _UNREAD
         self._pieces: list[str] = []
         self._linked = 0
@@ -186,11 +180,10 @@ class _Walk:
     def _is_hidden(self, attributes: dict[str, str | None]) -> bool:
         if "hidden" in attributes and attributes["hidden"] != "until-found":
             return True
-        if (style := attributes.get("style")) and _HIDING_STYLE.search(style):
-            return not (self._scripted and _FADES_IN.search(style))
-        if (names := attributes.get("class")) and not self._hidden.isdisjoint(names.split()):
+        style = attributes.get("style")
+        if style and _HIDING_STYLE.search(_FADES_IN.sub("", style) if self._scripted else style):
             return True
-        return "id" in attributes and f"#{attributes['id']}" in self._hidden
+        return not _HIDING_CLASSES.isdisjoint((attributes.get("class") or "").split())
 
     def flush(self, tag: str) -> None:
         raw = "".join(self._pieces)

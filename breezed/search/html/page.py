@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 
 import msgspec
 from selectolax.lexbor import LexborHTMLParser
@@ -6,12 +7,21 @@ from selectolax.lexbor import LexborHTMLParser
 from breezed.errors import UpstreamError
 from breezed.search.html.blocks import flatten
 from breezed.search.html.select import main_blocks
+from breezed.search.html.styles import apply_style_sheets
 
 MAX_TAGS = 150_000
 MAX_UNCLOSED = 5000  # Parsing costs the square of the depth, and no real page is nearly this deep.
 EMPTY_PAGE = 100
 SHORT_PAGE = 700  # A wall or an error page says little else. A longer text that mentions one is about it.
-_NESTING = re.compile(r"<(/?)(?:div|section|article|ul|ol|dl|blockquote|table|span|b|i|font|center|main|nav)\b", re.I)
+LONG_WALL = 3000
+_TAG = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<(/?)([a-z][\w:-]*+)([^<>]*+)", re.I | re.S)
+_NEVER_NESTED = frozenset(
+    """area base br col embed hr img input link meta param source track wbr
+    a p li dt dd tr td th tbody option""".split()
+)
+_OPENS_AS_WALL = re.compile(
+    r"^\W*(?:before you continue|we (?:value|care about) your privacy|we use cookies)", re.I | re.M
+)
 _DATES = (
     'meta[property$="published_time"], meta[itemprop="datePublished"], meta[name="date" i], meta[name="pubdate" i],'
     'meta[name^="dc.date" i], meta[name="citation_publication_date"]'
@@ -37,10 +47,14 @@ class Page(msgspec.Struct, frozen=True):
 
 def read_html(html: str) -> Page:
     tree = LexborHTMLParser(_bounded(html))
-    title, date = _title(tree), _date(tree, html)
-    text = _text(tree, scripted=False)
-    if len(text) < EMPTY_PAGE and len(other := _text(tree, scripted=True)) > SHORT_PAGE:
-        text = other
+    apply_style_sheets(tree)
+    text, heading = _text(tree, scripted=False)
+    if len(text) < EMPTY_PAGE and len((other := _text(tree, scripted=True))[0]) > SHORT_PAGE:
+        text, heading = other
+    title, date = " ".join((_title(tree) or heading).split())[:300], _date(tree, html)
+    opening = "\n".join([title, *text.split("\n", 1)[:1]])
+    if len(text) < LONG_WALL and "cookies" in text and _OPENS_AS_WALL.search(opening):
+        raise UpstreamError("it is a consent wall")
     if len(text) < SHORT_PAGE:
         for reason, pattern in _WALLS.items():
             if re.search(pattern, f"{title}\n{text}", re.I | re.M):
@@ -52,9 +66,11 @@ def read_html(html: str) -> Page:
     return Page(title, text, date)
 
 
-def _text(tree: LexborHTMLParser, *, scripted: bool) -> str:
+def _text(tree: LexborHTMLParser, *, scripted: bool) -> tuple[str, str]:
+    """The main text, and the first top heading that is visible."""
     blocks, boxes = flatten(tree, scripted=scripted)
-    return "\n".join(block.text for block in main_blocks(blocks, boxes) or blocks)
+    heading = next((block.text.removeprefix("# ") for block in blocks if block.tag == "h1"), "")
+    return "\n".join(block.text for block in main_blocks(blocks, boxes) or blocks), heading
 
 
 def _bounded(html: str) -> str:
@@ -62,19 +78,22 @@ def _bounded(html: str) -> str:
     if tags > MAX_TAGS:
         html = html[: len(html) * MAX_TAGS // tags]
     if tags > 4 * MAX_UNCLOSED:
-        depth = 0
-        for tag in _NESTING.finditer(html):
-            depth = max(0, depth - 1) if tag[1] else depth + 1
-            if depth > MAX_UNCLOSED:
+        depth, unclosed = 0, Counter[str]()
+        for tag in _TAG.finditer(html):
+            name = (tag[3] or "br").lower()
+            if name in _NEVER_NESTED or (unclosed["svg"] and tag[4].endswith("/")):
+                continue
+            step = -min(1, unclosed[name]) if tag[2] else 1
+            unclosed[name] += step
+            if (depth := depth + step) > MAX_UNCLOSED:
                 return html[: tag.start()]
     return html
 
 
 def _title(tree: LexborHTMLParser) -> str:
     social = tree.css_first('meta[property="og:title"]')
-    plain = tree.css_first("head title") or tree.css_first("h1")
-    title = (social.attributes.get("content") if social else None) or (plain.text() if plain else "")
-    return " ".join(title.split())[:300]
+    plain = tree.css_first("head title")
+    return (social.attributes.get("content") if social else None) or (plain.text() if plain else "")
 
 
 def _date(tree: LexborHTMLParser, html: str) -> str:
