@@ -39,3 +39,8 @@ class Unavailable(BreezedError):
     """The daemon cannot do this now: it is stopping, or its disk is full."""
 
     status = 503
+
+
+def first_of(error: BaseException) -> BaseException:
+    """The error itself, out of the groups that nurseries wrap it in."""
+    return first_of(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

@@ -27,7 +27,8 @@ from breezed_protocol.frames import Done, Error, Queue, Start, State, Status
 from breezed_protocol.parts import IPythonPart, StopReason
 
 IDLE_SECONDS = 60
-TITLE_DELAY_SECONDS = 0.5  # A script's next message comes sooner than this, and the title then waits for its end.
+QUEUE_PREVIEW_CHARS = 2000  # Every change of the queue goes to every stream.
+BUSY = "A turn is running in this session. Wait for it, or stop it."
 CRASHED = "This session hit a fault in breezed. What was stored is safe: send the message again."
 
 
@@ -51,7 +52,7 @@ class SessionActor:
         self._running: Run | None = None
         self._waiting: list[Run] = []
         self._ended = trio.Event()
-        self._closed = False
+        self._closed = self._awaits_title = False
 
     async def run(self, own_mailbox: trio.MemorySendChannel[mail.Mail]) -> None:
         """Returns when idle or closed."""
@@ -158,7 +159,9 @@ class SessionActor:
         await self._conversation.queue(send.entry, send.files)
         settings = self._shared.config.current.settings
         alike = [waiting for waiting in self._waiting if waiting.steers == run.steers]
-        if alike and (settings.steering_mode if run.steers else settings.follow_up_mode) == "all":
+        together = (settings.steering_mode if run.steers else settings.follow_up_mode) == "all"
+        # A message keeps its own model and switches, so only one that has the same can share a turn.
+        if together and alike and replace(alike[-1].ask, text=run.ask.text) == run.ask:
             return alike[-1]
         self._waiting.insert(len(alike) if run.steers else len(self._waiting), run)
         return run
@@ -197,7 +200,8 @@ class SessionActor:
             return await self._publish_queue()
         self._leave_traffic()
         await self._publish(State(Status("agent_settled")))
-        if not (conversation.record.name or run.error or run.stop_reason):
+        if not (conversation.record.name or self._awaits_title or run.error or run.stop_reason):
+            self._awaits_title = True
             self._nursery.start_soon(self._write_title, conversation.record.state.model or run.ask.model)
         return None
 
@@ -245,11 +249,15 @@ class SessionActor:
         return view
 
     async def _write_title(self, chosen: str | None) -> None:
-        with self._shared.traffic.in_background(), contextlib.suppress(BreezedError):
-            await trio.sleep(TITLE_DELAY_SECONDS)
-            model = await model_for(self._shared.services.models, self._shared.config.current, "summary", chosen)
-            name = await compact.title(model, self._conversation.branch[0].entry.message.text, Silence())
-            await self._mailbox.send(mail.Rename(name, False, Reply()))
+        async def write() -> None:
+            if not self._conversation.record.name:
+                model = await model_for(self._shared.services.models, self._shared.config.current, "summary", chosen)
+                name = await compact.title(model, self._conversation.branch[0].entry.message.text, Silence())
+                await self._mailbox.send(mail.Rename(name, False, Reply()))
+
+        with contextlib.suppress(BreezedError):
+            await self._shared.traffic.when_quiet(write)
+        self._awaits_title = False
 
     def _leave_traffic(self) -> None:
         if self._admitted:
@@ -258,13 +266,13 @@ class SessionActor:
 
     def _require_idle(self) -> None:
         if self._running:
-            raise Conflict("A turn is running in this session. Wait for it, or stop it.")
+            raise Conflict(BUSY)
 
     def _start_frame(self, run: Run) -> Start:
         return Start(run.out.draft.id, run.id, self._id, session_file(self._id), run.session_reset)
 
     def _queue(self) -> Queue:
-        texts = [(run.steers, entry.message.text) for run in self._waiting for entry in run.messages]
+        texts = [(run.steers, e.message.text[:QUEUE_PREVIEW_CHARS]) for run in self._waiting for e in run.messages]
         return Queue([text for steers, text in texts if steers], [text for steers, text in texts if not steers])
 
     async def _publish_queue(self, also: list[Run] | None = None) -> None:

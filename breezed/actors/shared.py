@@ -1,7 +1,6 @@
 """What all sessions share."""
 
-import contextlib
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable
 
 import msgspec
 import trio
@@ -15,34 +14,35 @@ from breezed.service.tracing import Exporter
 from breezed.store.actor import Store
 from breezed.turn.context import Services
 
+QUIET_SECONDS = 0.5  # A script's next message comes sooner than this.
+
 
 class Traffic:
     """Counts running turns, and stops titles whenever one starts: a local server may have a single slot."""
 
     def __init__(self) -> None:
         self.running = 0
-        self._background: set[trio.CancelScope] = set()
+        self._last_left = 0.0
+        self._background, self._line = trio.CancelScope(), trio.StrictFIFOLock()
 
     def admit(self) -> None:
         if self.running >= RUNNING_TURNS:
             raise TooMany(f"{RUNNING_TURNS} turns are running already. Try again when one has finished.")
         self.running += 1
-        for scope in self._background:
-            scope.cancel()
+        self._background.cancel()
 
     def leave(self) -> None:
         self.running -= 1
+        self._last_left = trio.current_time()
 
-    @contextlib.contextmanager
-    def in_background(self) -> Iterator[trio.CancelScope]:
-        with trio.CancelScope() as scope:
-            self._background.add(scope)
-            try:
-                if self.running:
-                    scope.cancel()
-                yield scope
-            finally:
-                self._background.discard(scope)
+    async def when_quiet(self, work: Callable[[], Awaitable[None]]) -> None:
+        """One piece of work at a time. One that a turn interrupts starts again after it."""
+        async with self._line:
+            while True:
+                if not self.running and trio.current_time() >= self._last_left + QUIET_SECONDS:
+                    with trio.CancelScope() as self._background:
+                        return await work()
+                await trio.sleep(QUIET_SECONDS)
 
 
 class Shared(msgspec.Struct, frozen=True):

@@ -72,7 +72,7 @@ class Supervisor:
         try:
             transcript = Transcript(new, []) if new else await self._shared.store.read(queries.load, session_id)
             if transcript is None:
-                raise NotFound(f"There is no session {session_id[:100]}. GET /api/chat/sessions lists them.")
+                raise NotFound(f"There is no session {session_id[:100]}. `breezed sessions list` shows their ids.")
             await SessionActor(self._shared, transcript, inbox).run(self.sessions[session_id])
         except BreezedError as error:
             failure = error

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from quart import Response
 
 from breezed.actors import messages as mail
+from breezed.actors.session import BUSY
 from breezed.api import naming
 from breezed.api.route import Core, Routes
 from breezed.errors import Conflict, Invalid, NotFound, UpstreamError
@@ -36,6 +37,8 @@ async def command(core: Core, asked: CommandRequest) -> CommandReply | NameReply
     name = asked.command.removeprefix("/")
     if name not in COMMANDS:
         raise NotFound(f"There is no command `{name[:100]}`. These exist: {', '.join(COMMANDS)}.")
+    if name == "reload" and not naming.named_session(asked):
+        return await _reload_for(core, core.config.workspace)
     return await COMMANDS[name].run(
         core, await core.sessions.call(naming.session_id(asked), mail.Look), asked.args.strip()
     )
@@ -90,15 +93,19 @@ async def _context(core: Core, view: mail.View, args: str) -> Result:
 
 
 async def _reload(core: Core, view: mail.View, args: str) -> Result:
+    return await _reload_for(core, Path(view.record.cwd))
+
+
+async def _reload_for(core: Core, cwd: Path) -> Result:
     await core.shared.config.reload()
     core.shared.services.models.forget_default()
-    found = await trio.to_thread.run_sync(resources.load, Path(view.record.cwd), core.config.settings)
+    found = await trio.to_thread.run_sync(resources.load, cwd, core.config.settings)
     return CommandReply(True, diagnostics=found.diagnostics)
 
 
 async def _compact(core: Core, view: mail.View, args: str) -> Result:
     if view.queue:
-        raise Conflict("A turn is running in this session. Wait for it, or stop it.")
+        raise Conflict(BUSY)
 
     async def announce(frame: Frame) -> None:
         await core.sessions.call(view.record.id, lambda reply: mail.Announce(frame, reply))
@@ -170,6 +177,8 @@ async def _copy(core: Core, source: Transcript, leaf_id: str | None) -> str:
     record = replace(source.record, id=new_id(), created=timestamp(), modified=timestamp())
     if leaf_id != source.record.leaf_id:
         record.name, record.state.research = None, None
+    elif record.name:
+        record.name = f"Copy of {record.name}"[:NAME_CHARS]
     transfer.describe(record, branch)
     files = {key: source.attached[key] for entry in branch if (key := entry.message.id) in source.attached}
     await core.shared.store.write(queries.save_transcript, Transcript(record, branch, files))

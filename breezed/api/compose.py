@@ -1,6 +1,7 @@
 """From a chat request to the message that is stored and the Ask that a turn runs."""
 
 import base64
+import contextlib
 import re
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from breezed_protocol.parts import AttachmentInfo, TextPart
 
 MODES: dict[str, Mode] = {"plan": "plan", "run": "harness", "search": "agent"}
 _COMMAND = re.compile(r"\s*/(\S+)\s*(.*)", re.S)
-_IMAGES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif", b"WEBP": "image/webp"}
+_IMAGE = re.compile(rb"(?P<png>\x89PNG)|(?P<jpeg>\xff\xd8\xff)|(?P<gif>GIF8[79]a)|(?P<webp>RIFF....WEBP)", re.S)
 
 
 def require_message(text: str) -> None:
@@ -62,10 +63,8 @@ async def _expand(core: Core, request: ChatRequest, ask: Ask, name: str, argumen
         return replace(ask, text=arguments, mode=MODES[name], forced_query=arguments if name == "search" else None)
     cwd = await naming.folder(core, request.cwd)
     if session := naming.named_session(request):
-        try:
+        with contextlib.suppress(NotFound):
             cwd = Path((await core.sessions.call(session, mail.Look)).record.cwd)
-        except NotFound:
-            session = None
     if name.startswith("skill:") and not core.config.settings.enable_skill_commands:
         return ask
     found = await trio.to_thread.run_sync(resources.load, cwd, core.config.settings)
@@ -83,8 +82,8 @@ async def attach(core: Core, attachment: Attachment) -> Attached:
         data = await trio.to_thread.run_sync(
             files.read, core.config.workspace, naming.private_paths(core), attachment.path
         )
-    if image := _IMAGES.get(data[:4]) or _IMAGES.get(data[:3]) or (data[:4] == b"RIFF" and _IMAGES.get(data[8:12])):
-        return Attached(name, image, base64.b64encode(data).decode())
+    if image := _IMAGE.match(data):
+        return Attached(name, f"image/{image.lastgroup}", base64.b64encode(data).decode())
     try:
         evidence = await core.shared.services.reader.decode(data, attachment.media_type, name=name)
     except UpstreamError as error:

@@ -29,7 +29,7 @@ from breezed.turn.run import run_turn
 from breezed_protocol import Frame, Message, encode
 from breezed_protocol import openai as wire
 from breezed_protocol.frames import Delta, Thinking
-from breezed_protocol.parts import TextPart
+from breezed_protocol.parts import TextPart, WebFetchPart, WebSearchPart
 
 SOURCES_HEADING = "\n\nSources:\n"
 _DATA_URL = re.compile(r"data:(image/[\w.+-]+);base64,")
@@ -209,7 +209,8 @@ def _sources(draft: Draft) -> tuple[str, list[wire.Annotation]]:
     """The list that follows the text, and an annotation for each supported sentence and each line of the list."""
     found, text = draft.message().sources, draft.text
     if not found:
-        return "", []
+        looked = any(isinstance(part, WebSearchPart | WebFetchPart) for part in draft.tools)
+        return SOURCES_HEADING + "None: the web could not be searched or read for this." if looked else "", []
     cited = {citation.n for citation in found.citations}
     listing, annotations = SOURCES_HEADING, []
     for source in [source for source in found.sources if source.n in cited] or found.sources:

@@ -6,6 +6,7 @@ from typing import Any
 import trio
 
 from breezed.api.route import Core, Nothing, Routes
+from breezed.config import file
 from breezed_protocol.chat import ActorInfo, Debug, Health, RenderReply, RenderRequest
 
 routes = Routes()
@@ -14,7 +15,8 @@ routes = Routes()
 @routes("GET", "/api/health")
 async def health(core: Core, asked: Nothing) -> Health:
     """Whether the daemon is up, and whether a kernel can start."""
-    return Health(True, core.shared.kernels.health, round((time.monotonic() - core.started) * 1000))
+    uptime, path = time.monotonic() - core.started, core.shared.config.path or file.config_folder() / "config.toml"
+    return Health(True, core.shared.kernels.health, round(uptime * 1000), str(path))
 
 
 @routes("GET", "/api/debug/actors")

@@ -9,7 +9,7 @@ import sys
 from typing import NoReturn
 
 from breezed import __version__
-from breezed.errors import BreezedError
+from breezed.errors import BreezedError, first_of
 
 INTERRUPTED = 130
 
@@ -32,12 +32,13 @@ def parser() -> argparse.ArgumentParser:
 
     ask = command("ask", "ask", "stream an answer, then its sources; piped input is attached")
     ask.add_argument("question", nargs="+", metavar="QUESTION")
-    ask.add_argument("--no-web", action="store_true", help="search nothing and read no page")
+    web = ask.add_mutually_exclusive_group()
+    web.add_argument("--no-web", action="store_true", help="search nothing and read no page")
+    web.add_argument("--research", action="store_true", help="draft a plan, ask for approval, then write a report")
     ask.add_argument("--json", action="store_true", help="print the frames, one a line")
     ask.add_argument("--model", metavar="KEY", help="provider/id")
     ask.add_argument("--session", metavar="ID", help="go on in this session")
     ask.add_argument("--file", metavar="PATH", action="append", default=[], help="attach a file; may be repeated")
-    ask.add_argument("--research", action="store_true", help="draft a plan, ask for approval, then write a report")
     ask.add_argument("--yes", action="store_true", help="approve the research plan without asking")
 
     search = command("search", "web", "list the results of a search; no page is read")
@@ -84,10 +85,7 @@ def main() -> NoReturn:
     except* BreezedError as group:
         from breezed.service.logfile import printable
 
-        error: BaseException = group
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
-        print(f"breezed: {printable(str(error))}", file=sys.stderr)
+        print(f"breezed: {printable(str(first_of(group)))}", file=sys.stderr)
         status = 1
     except* KeyboardInterrupt:
         status = INTERRUPTED

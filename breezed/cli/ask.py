@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import mimetypes
 import os
+import re
 import select
 import stat
 import sys
@@ -24,6 +25,8 @@ from breezed_protocol.frames import Done, Error, Start, Tool
 from breezed_protocol.parts import Answer, PlanWritePart, QuestionPart
 
 ATTACHED_BYTES = BODY_BYTES * 3 // 4 - MIB  # What still fits in a request as base64.
+_YES = re.compile(r"(?:(?:y|yes|yep|ok|okay|sure|please|go|ahead|run it|do it)\b\W*)*", re.I)
+_NO = re.compile(r"(?:n|no|nope|cancel|stop|quit)\b\W*(?:thanks|thank you)?\W*", re.I)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -105,6 +108,9 @@ def _typed(prompt: str) -> str | None:
             line = terminal.readline()
     except OSError:
         return None
+    except KeyboardInterrupt:
+        print(file=sys.stderr)
+        raise
     return line.strip() if line else None
 
 
@@ -115,11 +121,9 @@ def _approve(part: QuestionPart) -> Answer:
 
 def _decide(approved: bool) -> Answer:
     typed = "y" if approved else _typed("Run this plan? [Y]es, [n]o, or say what to change:")
-    if typed is None or typed.lower() in ("n", "no"):
+    if typed is None or _NO.fullmatch(typed):
         return Answer("single", selected_ids=["stay"])
-    return (
-        Answer("single", selected_ids=["execute"]) if typed.lower() in ("", "y", "yes") else Answer("text", text=typed)
-    )
+    return Answer("single", selected_ids=["execute"]) if _YES.fullmatch(typed) else Answer("text", text=typed)
 
 
 def _attachments(paths: list[str]) -> list[Attachment]:

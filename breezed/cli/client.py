@@ -55,6 +55,12 @@ def running(config: Config) -> Client | None:
     return None
 
 
+def _has_config(client: Client, named: Path) -> bool:
+    return os.path.realpath(client.call("GET", "/api/health", None, Health).config_file or named) == str(
+        named.resolve()
+    )
+
+
 def _is_ours(port: int) -> bool:
     """A question must not go to a program of another user that took the port first."""
     if sys.platform != "linux":
@@ -66,8 +72,8 @@ def _is_ours(port: int) -> bool:
 
 @contextlib.contextmanager
 def connected(config: Config, named: Path | None) -> Iterator[Client]:
-    """The running daemon, or else a private one for as long as this lasts."""
-    if client := running(config):
+    """The running daemon, unless it has another config file than the one named; else a private one while this lasts."""
+    if (client := running(config)) and (named is None or _has_config(client, named)):
         yield client
         return
     with socket.create_server((listen.HOST, 0)) as listener:

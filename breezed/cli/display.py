@@ -8,7 +8,7 @@ from typing import Self
 from breezed.service.logfile import printable
 from breezed_protocol import Frame, Message
 from breezed_protocol import parts as wire
-from breezed_protocol.frames import Delta, Done, State
+from breezed_protocol.frames import Delta, Done, State, Tool
 
 
 class Display:
@@ -42,6 +42,8 @@ class PlainDisplay(Display):
                 if (what := status.message.rsplit(": ", 1)[0]) not in self._announced:  # Too long a wait to be silent.
                     self._announced.add(what)
                     print(printable(what), file=sys.stderr)
+            case Tool(wire.WebSearchPart(state="input-streaming", input=asked)):
+                print(f"Searching: {printable(asked.query)}", file=sys.stderr)
             case Done(_, message):
                 print("\n" + "".join(f"\n{printable(line)}" for line, _ in closing_lines(message)).rstrip("\n"))
                 self._mid_line = False

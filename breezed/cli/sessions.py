@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import sqlite3
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 from breezed.config import effective, file
@@ -69,9 +70,21 @@ def _export(db: sqlite3.Connection, options: argparse.Namespace) -> None:
 def _import(db: sqlite3.Connection, paths: list[str], cwd: str) -> None:
     for path in paths:
         transcripts, added = transfer.read_file(Path(path), cwd), []
+        # A session keeps its time of creation through every export and import, and a clone gets its own.
+        by_creation = defaultdict(list)
+        for record in queries.list_sessions(db, None, None, EVERYTHING, 0):
+            by_creation[record.created].append(record.id)
         for transcript in transcripts:
+            twins = (queries.load(db, key) for key in by_creation[transcript.record.created])
+            if any(twin and transfer.holds(twin, transcript) for twin in twins):
+                continue
             with db:  # One at a time, so that a running daemon is never kept waiting.
                 db.execute("BEGIN IMMEDIATE")
                 added += [transcript] * queries.add_transcript(db, transcript)
-        known = f"; {len(transcripts) - len(added)} were here already" * (len(added) < len(transcripts))
-        print(f"Imported {len(added)} sessions with {sum(len(t.entries) for t in added)} messages{known}.")
+        messages = _counted(sum(len(transcript.entries) for transcript in added), "message")
+        known = f"; {len(transcripts) - len(added)} here already" * (len(added) < len(transcripts))
+        print(f"Imported {_counted(len(added), 'session')} with {messages}{known}.")
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

@@ -1,8 +1,11 @@
 """How `ask` shows a turn on a terminal: what it is doing, then the answer as Markdown."""
 
 import contextlib
+import os
+import termios
+import tty
 from collections.abc import Iterator
-from typing import Self
+from typing import Any, Self
 
 from rich.console import Console, RenderableType
 from rich.live import Live
@@ -18,24 +21,41 @@ from breezed_protocol import parts as wire
 
 class TerminalDisplay(Display):
     def __init__(self) -> None:
-        self._console = Console(highlight=False)
+        self._console, self._modes = Console(highlight=False), list[Any]()
+        with contextlib.suppress(OSError):  # Only the foreground job may change the terminal.
+            self._modes = termios.tcgetattr(1) if os.tcgetpgrp(1) == os.getpgrp() else []
         self._spinner = Spinner("dots", Text("Starting", "dim"))
         self._pending = ""  # The paragraph being written. Finished ones are printed for good.
         self._live = Live(console=self._console, get_renderable=self._view, transient=True, refresh_per_second=12)
 
     def __enter__(self) -> Self:
-        self._live.start()
+        self._start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._flush(len(self._pending))
-        self._live.stop()
+        try:
+            self._flush(len(self._pending))
+        finally:
+            self._stop()
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
-        self._live.stop()
+        self._stop()
         yield
+        self._start()
+
+    def _start(self) -> None:
+        """An echoed key, such as ^C, would move the cursor and leave a stale line behind."""
+        if self._modes:
+            quiet = list(self._modes)
+            quiet[tty.LFLAG] &= ~termios.ECHO
+            termios.tcsetattr(1, termios.TCSANOW, quiet)
         self._live.start()
+
+    def _stop(self) -> None:
+        if self._modes:
+            termios.tcsetattr(1, termios.TCSANOW, self._modes)
+        self._live.stop()
 
     def show(self, frame: Frame) -> None:
         match frame:
@@ -70,7 +90,7 @@ class TerminalDisplay(Display):
                     self._line(line, style)
 
     def _view(self) -> RenderableType:
-        return Markdown(self._pending, hyperlinks=False) if self._pending else self._spinner
+        return _markdown(self._pending) if self._pending else self._spinner
 
     def _doing(self, message: str) -> None:
         self._spinner.update(text=Text(printable(message), "dim"))
@@ -82,4 +102,12 @@ class TerminalDisplay(Display):
         finished, self._pending = self._pending[:end], self._pending[end:].lstrip("\n")
         if finished.strip():
             self._live.refresh()
-            self._console.print(Markdown(finished, hyperlinks=False), "")
+            self._console.print(_markdown(finished), "")
+
+
+def _markdown(text: str) -> Markdown:
+    markdown = Markdown(text, hyperlinks=False)
+    for block in markdown.parsed:
+        for token in block.children or ():  # Parsing decodes `%1B` in a link's text.
+            token.content = printable(token.content)
+    return markdown

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import os
 import sys
 
 import structlog
@@ -53,6 +54,8 @@ async def _read(config: Effective, urls: list[str], as_json: bool) -> int:
     async def read(url: str) -> None:
         async with slots:
             try:
+                if "://" not in url and await trio.to_thread.run_sync(os.path.isfile, url):
+                    raise UpstreamError("it is a file, and not an address; attach it with `breezed ask --file`")
                 page = await reader.read(config.config.fetch, url if "://" in url else f"https://{url}")
                 rows[url] = {"url": url, "title": page.title, "text": page.text}
             except UpstreamError as error:

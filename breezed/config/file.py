@@ -138,6 +138,8 @@ def load(named: Path | None) -> Config:
         raise Invalid(f"The config file {path} is not UTF-8 text. Save it again as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         remedy = 'It needs "straight quotes" around text, and plain spaces: retype what was pasted.'
+        if str(error).startswith("Cannot"):  # "... declare twice", "... overwrite a value".
+            remedy = "A [table] and a key may each appear only once: merge the two."
         raise Invalid(f"{path} is not valid TOML: {error}. {remedy}") from None
     except msgspec.ValidationError as error:
         raise Invalid(f"{path}: {explain(error)}. config.example.toml shows every key.") from None

@@ -15,7 +15,7 @@ from breezed.config.file import ProviderEntry
 from breezed.config.saved import Keys, Saved, StoredKey
 from breezed.errors import Conflict, Invalid, NotFound
 from breezed_protocol.providers import SaveProvider
-from breezed_protocol.settings import SettingsPatch
+from breezed_protocol.settings import Settings, SettingsPatch, Switches
 
 _ALTERNATIVES = {
     "openai-responses": "openai-completions, which the same servers speak",
@@ -38,6 +38,9 @@ class LiveConfig:
     async def patch(self, patch: SettingsPatch) -> None:
         roles: dict[str, str | None] = {str(role): key for role, key in patch.roles.items()}
         settings = dict(patch.settings)
+        for sent, shape in ((settings, Settings), (patch.switches, Switches)):  # Merging would swallow a null one.
+            if unknown := sent.keys() - {field.encode_name for field in msgspec.structs.fields(shape)}:
+                raise Invalid(f"There is no setting `{min(unknown)[:100]}`. docs/configuration.md lists them.")
         for role, key in roles.items():
             if key is not None and not re.fullmatch(r"[^/]+/.+", key):
                 raise Invalid(f'`roles.{role}` must be a model as "provider/id", or null.')

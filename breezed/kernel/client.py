@@ -18,7 +18,7 @@ import trio
 
 from breezed import children
 from breezed.errors import UpstreamError
-from breezed.limits import KERNEL_OUTPUT_CHARS, KERNEL_RUN_SECONDS, MIB
+from breezed.limits import KERNEL_IMAGE_BYTES, KERNEL_OUTPUT_CHARS, KERNEL_RUN_SECONDS, MIB
 from breezed_protocol.chat import KernelHealth
 from breezed_protocol.parts import KernelOutput, Raised
 
@@ -206,7 +206,12 @@ def _add(output: KernelOutput, kind: str, content: dict[str, Any]) -> None:
     elif kind in ("execute_result", "display_data"):
         data = content["data"]
         if image := next((media for media in ("image/png", "image/jpeg") if media in data), None):
-            output.images = [*(output.images or ()), f"data:{image};base64,{str(data[image]).strip()}"][:MAX_IMAGES]
+            encoded = str(data[image]).strip().encode("ascii", "ignore").decode()
+            images = [*(output.images or ()), f"data:{image};base64,{encoded}"]
+            if len(images) <= MAX_IMAGES and sum(map(len, images)) <= KERNEL_IMAGE_BYTES:
+                output.images = images
+            else:
+                output.stderr = _capped(output.stderr, "[an image was left out]\n")
         elif "text/plain" in data:
             output.result = _capped(output.result and output.result + "\n", str(data["text/plain"]))
 

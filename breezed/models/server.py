@@ -29,7 +29,7 @@ _REMEDIES = {
     401: _KEY_REMEDY,
     402: "Add credit to the account, or choose another model.",
     403: _KEY_REMEDY,
-    404: "Check the model's name and the provider's base URL; `breezed doctor` lists what it has.",
+    404: "Check the model's name, and the provider's base URL: an OpenAI-compatible one most often ends in /v1.",
 }
 
 

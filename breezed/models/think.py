@@ -9,6 +9,7 @@ from typing import Literal
 
 Kind = Literal["text", "thinking", "retract"]
 OPEN, CLOSE = "<think>", "</think>"
+MOST_QUOTES = 20  # Each one has all the text read again. After so many, the answer is about the tag.
 _CLOSED_CODE = re.compile(r"```.*?```|~~~.*?~~~|(?<!`)`[^`\n]+`", re.S)
 
 
@@ -17,6 +18,7 @@ class ThinkSplitter:
         self._state: Literal["start", "thinking", "gap", "unsure", "text"] = "start"
         self._held = ""
         self._written: list[str] = []
+        self._quotes = 0
 
     def feed(self, piece: str) -> list[tuple[Kind, str]]:
         events: list[tuple[Kind, str]] = []
@@ -35,7 +37,8 @@ class ThinkSplitter:
                 self._written.append(before)
                 if found and self._is_quoted():
                     self._written.append(found)
-                    before, found = before + found, ""
+                    before, found, self._quotes = before + found, "", self._quotes + 1
+                    self._state = "unsure" if self._quotes < MOST_QUOTES else "text"
             if before:
                 events.append(("thinking" if self._state == "thinking" else "text", before))
             if found:

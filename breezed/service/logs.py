@@ -18,6 +18,7 @@ from typing import Any
 import msgspec
 import structlog
 
+from breezed.errors import first_of
 from breezed.limits import MIB
 from breezed.service.logfile import log_path, readable, rotated
 
@@ -90,8 +91,7 @@ def configured(data_dir: Path, include_text: Callable[[], bool], *, echo: bool =
     def finish(_: object, level: str, event: MutableMapping[str, Any]) -> tuple[tuple[Any], dict[str, Any]]:
         private = event.pop("private", {})
         if isinstance(error := event.pop("error", None), BaseException):
-            while isinstance(error, BaseExceptionGroup):
-                error = error.exceptions[0]
+            error = first_of(error)
             frames = traceback.walk_tb(error.__traceback__)
             event.update(error=type(error).__name__, at=[f"{f.f_globals.get('__name__')}:{line}" for f, line in frames])
             private = private | {"reason": repr(error)}

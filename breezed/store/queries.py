@@ -6,7 +6,7 @@ from sqlite3 import Connection
 
 import msgspec
 
-from breezed.evidence.words import UNSPACED
+from breezed.evidence.words import UNSPACED, fold
 from breezed.store.records import Attached, Entry, SessionRecord, SessionState, Transcript
 
 _encode = msgspec.json.encode
@@ -69,6 +69,7 @@ def attachments(db: Connection, session_id: str, message_ids: Sequence[str]) -> 
 
 
 def list_sessions(db: Connection, cwd: str | None, text: str | None, limit: int, offset: int) -> list[SessionRecord]:
+    db.create_function("fold", 1, fold)  # SQLite's own `lower` knows only ASCII.
     conditions, values = ["1"], list[object]()
     if cwd is not None:
         conditions.append("cwd = ?")
@@ -76,10 +77,10 @@ def list_sessions(db: Connection, cwd: str | None, text: str | None, limit: int,
     # Each word is quoted, so that nothing a user types is search syntax. They may be in different messages.
     for word in (text or "").replace("\x00", " ").split()[:16]:
         conditions.append(
-            "(instr(lower(name), ?) OR id IN"
+            "(instr(fold(coalesce(name, '')), ?) OR id IN"
             " (SELECT session_id FROM messages WHERE seq IN (SELECT rowid FROM search WHERE search MATCH ?)))"
         )
-        values += [word.lower(), '"' + _spaced(word).replace('"', '""') + '"*']
+        values += [fold(word), '"' + _spaced(word).replace('"', '""') + '"*']
     query = f"SELECT {_COLUMNS} FROM sessions WHERE {' AND '.join(conditions)} ORDER BY modified DESC LIMIT ? OFFSET ?"
     return [SessionRecord(*row) for row in db.execute(query, (*values, limit, offset))]
 

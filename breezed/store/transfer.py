@@ -1,5 +1,6 @@
 """Sessions in and out: breezed's own JSON Lines, and the exports of Open WebUI and ChatGPT."""
 
+import contextlib
 import hashlib
 import re
 from collections.abc import Iterator
@@ -13,11 +14,12 @@ from breezed.errors import Invalid, NotFound, TooLarge
 from breezed.limits import MIB
 from breezed.store.records import Attached, Entry, SessionRecord, SessionState, Transcript, timestamp
 from breezed_protocol import Message
-from breezed_protocol.parts import TextPart
+from breezed_protocol.parts import NoInput, Source, SourcesOutput, SourcesPart, TextPart
 
 FORMAT = 1
 FILE_BYTES = 1024 * MIB
 PREVIEW_CHARS = 200
+PASSAGE_CHARS = 2000
 _THOUGHT = re.compile(r'<details type="reasoning".*?</details>\s*', re.S)
 
 
@@ -31,7 +33,13 @@ class _Line(msgspec.Struct, tag="message", omit_defaults=True):
     attached: list[Attached] = []
 
 
+class _WebUiSource(msgspec.Struct):
+    document: list[str | None] = []
+    metadata: list[dict[str, Any] | None] = []
+
+
 class _WebUiMessage(msgspec.Struct, rename="camel"):
+    sources: Any = None
     role: str = ""
     content: Any = ""
     parent_id: str | None = None
@@ -70,6 +78,7 @@ class _Node(msgspec.Struct):
     role: str
     text: str
     time: float | None
+    sources: list[Source] = []
 
 
 def to_jsonl(transcript: Transcript) -> bytes:
@@ -140,7 +149,7 @@ def _foreign(chat: dict[str, Any], cwd: str) -> Transcript:
         for key, message in (tree.messages or {str(n): m for n, m in enumerate(body.messages)}).items():
             parent = message.parent_id if tree.messages else next(reversed(nodes), None)
             text = _THOUGHT.sub("", message.content) if isinstance(message.content, str) else ""
-            nodes[key] = _Node(parent, message.role, text, message.timestamp)
+            nodes[key] = _Node(parent, message.role, text, message.timestamp, _web_ui_sources(message.sources))
     else:
         raise ValueError("it holds no chats")
 
@@ -153,6 +162,9 @@ def _foreign(chat: dict[str, Any], cwd: str) -> Transcript:
             shown = Message(
                 key, "user" if item.role == "user" else "assistant", [TextPart(item.text)], _time(item.time)
             )
+            if item.sources:
+                found = SourcesOutput(item.sources, [])
+                shown.parts.insert(0, SourcesPart(f"{key}-sources", "output-available", NoInput(), found))
             entries.append(Entry(shown, nearest[key]))
             nearest[key] = key
     times = sorted(entry.message.created_at for entry in entries) or [timestamp()]
@@ -164,6 +176,25 @@ def _foreign(chat: dict[str, Any], cwd: str) -> Transcript:
     transcript = Transcript(record, entries, {})
     describe(record, transcript.branch())
     return transcript
+
+
+def _web_ui_sources(listed: object) -> list[Source]:
+    """Open WebUI numbers its sources by each passage's origin, in the order that they first appear."""
+    found: dict[str, Source] = {}
+    with contextlib.suppress(msgspec.ValidationError):  # The chat is worth having without them.
+        for item in msgspec.convert(listed or [], list[_WebUiSource]):
+            for passage, about in zip(item.document, (about or {} for about in item.metadata), strict=False):
+                origin = str(about.get("source") or "")
+                title, url = str(about.get("title") or about.get("name") or origin), origin * ("://" in origin)
+                source = found.setdefault(origin, Source(len(found) + 1, title[:PREVIEW_CHARS], url, []))
+                source.passages += [passage[:PASSAGE_CHARS]] if passage else []
+    return list(found.values())
+
+
+def holds(stored: Transcript, other: Transcript) -> bool:
+    """Whether importing `other` would only repeat what is stored."""
+    texts = {entry.message.id: entry.message.text for entry in stored.entries}
+    return all(texts.get(entry.message.id) == entry.message.text for entry in other.entries)
 
 
 def describe(record: SessionRecord, branch: list[Entry]) -> None:

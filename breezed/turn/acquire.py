@@ -19,7 +19,7 @@ from breezed.turn.wants import RECENCIES, Wants, wanted
 
 REPLY_TOKENS = 1024  # Room for a model that thinks first.
 BRIEF_REPLY_TOKENS = 50
-MESSAGE_CHARS = 2000
+SHOWN_CHARS = 2000
 SECONDS = 180  # Enough for a local model to load. The built-in one may have to download, and has its own bounds.
 log = structlog.get_logger()
 
@@ -49,9 +49,11 @@ async def acquire(turn: Turn) -> Wants:
     ask = turn.ask
     if ask.forced_query:
         return Wants([ask.forced_query])
-    typed = typed_urls(ask.text[:MESSAGE_CHARS])[:TOOL_CALLS]
-    if not ask.web_search or (cues.brings_own_text(ask.text) and not typed):
+    typed = typed_urls(ask.text[:SHOWN_CHARS])[:TOOL_CALLS]
+    if not ask.web_search:
         return Wants()
+    if cues.brings_own_text(ask.text):
+        return Wants(urls=typed)
     await turn.out.status("Deciding whether to search")
     return await decide(turn, ask.text, turn.history.glimpse(4, 300), typed)
 
@@ -61,7 +63,7 @@ async def decide(turn: Turn, message: str, earlier: list[Said], typed: Sequence[
         model = await helper_model(turn, "acquire")
         if model.is_builtin:
             return Wants(urls=list(typed)) if typed else await _decide_briefly(turn, model, message)
-        asked = [*earlier, Said("user", message[:MESSAGE_CHARS])]
+        asked = [*earlier, Said("user", message[:SHOWN_CHARS])]
         today = prompts.today()
         with_tools, with_json = (
             prompts.DECIDE_WITH_TOOLS.format(today=today),

@@ -69,6 +69,7 @@ async def answer(turn: Turn, model: Model, build: Callable[[Model], Awaitable[Pr
         raise Invalid(f"{model.key} cannot see images. Choose a model that can, or set the `vision` role.")
     out.draft.model = model.key
     models, shrinks, prompt = turn.services.models, 0, await build(model)
+    first_size, written = prompt.tokens, len(out.draft.text)
     while True:
         await out.status("Waiting for the model")
         try:
@@ -85,7 +86,9 @@ async def answer(turn: Turn, model: Model, build: Callable[[Model], Awaitable[Pr
             refused, prompt = prompt, await build(model)
             if prompt.call == refused.call:
                 raise
-    if shrinks:  # A guess is kept only now that it has worked: the refusal may have had another cause.
+    if (
+        prompt.tokens < first_size
+    ):  # A guess is kept only now that it has worked: the refusal may have had another cause.
         models.learn(turn.config, model, usable_window=model.window)
 
     out.count(ending.usage)
@@ -93,7 +96,7 @@ async def answer(turn: Turn, model: Model, build: Callable[[Model], Awaitable[Pr
     if not ending.finished:
         out.draft.cut_off = out.draft.length > before
         raise ModelError(f"The reply of {model.key} was cut off before its end. Check the server's log, and try again.")
-    if out.draft.length == before:
+    if out.draft.length == before or not (out.draft.text[written:].strip() or ending.cut_off):
         raise ModelError(f"{model.key} sent an empty answer. Try again, or choose another model.")
     read = ending.usage.input_tokens if ending.usage else 0
     if _was_cut(prompt, read):

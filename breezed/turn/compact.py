@@ -18,7 +18,9 @@ from breezed_protocol.settings import CompactionSettings
 RESERVE_SHARE = 0.4
 KEEP_SHARE = 0.25
 SUMMARY_SHARE = 0.1
-MAX_ROUNDS = 6
+ROUNDS = 6
+MAX_ROUNDS = 3 * ROUNDS
+LEAST_SHARE = 16  # Tokens of a message.
 ROUND_SECONDS = 300
 TITLE_CHARS = 60
 
@@ -46,9 +48,12 @@ async def compact(
         return None
     await emit(Compaction("start", reason))
     room, size = model.window // 2, int(min(window, model.window, 16_000) * SUMMARY_SHARE)
-    rounds, used = [list[str]()], 0
+    rounds, used, share = [list[str]()], 0, room // 2
+    # When there is too much, every message gives up its end, so that none is left out.
+    while share > LEAST_SHARE and sum(min(past.tokens, share) for past in older) > room * ROUNDS:
+        share = share * 3 // 4
     for past in older:
-        line = clipped(f"{past.plain.role}: {past.plain.text}", room // 2)
+        line = clipped(f"{past.plain.role}: {past.plain.text}", share)
         if (used := used + tokens(line)) > room:
             rounds.append([])
             used = tokens(line)

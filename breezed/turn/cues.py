@@ -8,11 +8,16 @@ from breezed.evidence.words import content_stems
 SHORT = 250
 
 # The user brought the text to work on. It must not reach a model that writes queries.
-_OWN_TEXT = re.compile(
-    r"(?:\w+[ ,]+){0,4}?(?:shorten|rewrite|reword|rephrase|paraphrase|proofread|translate|summari[sz]e|correct"
-    r"|edit|fix|polish|improve|tidy|condense|reformat|reply to)\b[^\n:]{0,120}(?::|\n)\s*\S[\s\S]{15}",
-    re.I,
+_POLITELY = (
+    r"(?:(?:please|pls|kindly|can|could|would|will|you|help|me|i|i'd|like|want|need|to|now|next|and|also|then|just"
+    r"|ok|okay|great|thanks|hi|hey|quickly|briefly)[ ,.!]+){0,7}"
 )
+_REWORK = (
+    r"(?:shorten|rewrite|reword|rephrase|paraphrase|proofread|translate|summari[sz]e|correct|edit|fix|polish|improve"
+    r"|tidy|condense|reformat|simplify|expand|clean up|reply to|(?:make|turn|check)(?= (?:this|my|the following)\b))\b"
+)
+_TEXT_FOLLOWS = re.compile(rf"{_POLITELY}{_REWORK}[^\n:]{{0,120}}(?::|\n)\s*\S[\s\S]{{15}}", re.I)
+_TEXT_CAME_FIRST = re.compile(rf"[.!?\"”\n]\s*{_POLITELY}{_REWORK} (?:this|the above)\b[^\n]{{0,80}}$", re.I)
 _ASKS_FOR_WEB = re.compile(
     r"\b(?:search (?:the web|online|for)|look (?:it |this |that )?up|on the web)\b|^google ", re.I
 )
@@ -50,7 +55,8 @@ _LEANS_ON_HISTORY = re.compile(
 
 
 def brings_own_text(message: str) -> bool:
-    return _OWN_TEXT.match(message[:1000].lstrip()) is not None and not _ASKS_FOR_WEB.search(message[:200])
+    asks = _TEXT_FOLLOWS.match(message[:1000].lstrip()) or _TEXT_CAME_FIRST.search(message[-300:].rstrip())
+    return asks is not None and not _ASKS_FOR_WEB.search(message[:200])
 
 
 def reading(message: str) -> Literal["search", "no", "unsure"]:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from breezed.store.records import timestamp
 from breezed_protocol import Frame, Message
 from breezed_protocol import parts as wire
-from breezed_protocol.frames import Delta, State, Thinking, Tool
+from breezed_protocol.frames import Delta, Retry, State, Thinking, Tool
 
 STOPPED = "Stopped before it finished."
 
@@ -41,6 +41,8 @@ class Draft:
             self._tools[frame.part.tool_call_id] = frame.part
         elif isinstance(frame, State):
             self.status = frame.state.message
+        elif isinstance(frame, Retry) and frame.phase == "start":
+            self.status = f"{frame.error_message} Trying again ({frame.attempt} of {frame.max_attempts})"
         self.changes += 1
 
     def retract(self, start: int) -> None:

@@ -16,15 +16,13 @@ from breezed_protocol import parts as wire
 # One slow site must not set the pace: once half of the pages are in, the rest get a moment more.
 PATIENCE_SECONDS = 3.0
 GRACE_SECONDS = 0.7
+TYPED_CHARS = 10_000
 log = structlog.get_logger()
 
 
 async def gather(turn: Turn, wants: Wants, pages: int) -> list[Evidence]:
     """What the user pointed at first, then the results, best first. Failures are shown, and never raised."""
-    allowed = (
-        {_plain(url): url for url in [*turn.history.known_urls(), *typed_urls(turn.ask.text)]} if wants.urls else {}
-    )
-    named = list(dict.fromkeys(allowed[_plain(url)] for url in wants.urls if _plain(url) in allowed))
+    named = await _permitted(turn, wants.urls) if wants.urls else []
     read: dict[str, Evidence] = {}
     hits: list[list[Hit]] = [[] for _ in wants.searches]
 
@@ -49,6 +47,24 @@ async def gather(turn: Turn, wants: Wants, pages: int) -> list[Evidence]:
         title = hit.title if page.title == hit.url else page.title
         evidence.append(replace(page, title=title, date=page.date or hit.date))
     return [item for item in evidence if item.text]
+
+
+async def _permitted(turn: Turn, urls: list[str]) -> list[str]:
+    """Only what the user typed or a search returned: an address of the model's own could carry private text out."""
+    known = {_plain(url): url for url in [*turn.history.known_urls(), *typed_urls(turn.ask.text)]}
+    words = {word.strip("<>()\"'“”`.,;:!?").rstrip("/") for word in turn.ask.text[:TYPED_CHARS].split()}
+    permitted = []
+    for url in urls:
+        if (plain := _plain(url)) in known:
+            permitted.append(known[plain])
+        elif "." in plain and plain in words:  # Typed without a scheme.
+            permitted.append(("http://" if url.startswith("http://") else "https://") + plain)
+        else:
+            refusal = wire.FetchOutput(error="you did not give this address, and no search found it")
+            await turn.out.tool(
+                wire.WebFetchPart(turn.out.tool_call_id(), "output-error", wire.FetchInput(url[:500]), refusal)
+            )
+    return list(dict.fromkeys(permitted))
 
 
 def _plain(url: str) -> str:

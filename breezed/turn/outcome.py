@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 
 import structlog
 
-from breezed.errors import BreezedError
+from breezed.errors import BreezedError, first_of
 from breezed.service.tracing import Exporter, Trace
 from breezed.turn.output import Output
 
@@ -27,9 +27,7 @@ async def attempt(
         except (Exception, BaseExceptionGroup) as raised:  # One turn's fault must reach its own client, and no other.
             if isinstance(raised, BaseExceptionGroup) and (stopped := raised.split(Exception)[1]):
                 raise stopped from None  # It failed just as it was being stopped, and the stop stands.
-            error: BaseException = raised
-            while isinstance(error, BaseExceptionGroup):
-                error = error.exceptions[0]
+            error = first_of(raised)
             outcome = type(error).__name__
             if isinstance(error, BreezedError):
                 log.warning("turn.failed", kind=outcome, private={"reason": str(error)})

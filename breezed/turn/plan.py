@@ -7,7 +7,7 @@ from breezed.limits import PLAN_STEPS, QUERY_CHARS
 from breezed.models.base import Said, Schema
 from breezed.store.records import Research, Step
 from breezed.turn import cues, prompts
-from breezed.turn.acquire import MESSAGE_CHARS, complete_json, object_of, strings
+from breezed.turn.acquire import SHOWN_CHARS, complete_json, object_of, strings
 from breezed.turn.context import SessionHost, Turn
 from breezed.turn.roles import helper_model
 from breezed.turn.wants import as_list, json_objects
@@ -22,14 +22,14 @@ async def draft(turn: Turn, session: SessionHost) -> None:
     earlier = session.research if turn.ask.plan_action == "refine" else None
     question = asked = earlier.question if earlier else turn.ask.text
     if earlier:
-        asked = prompts.REFINE.format(question=question[:MESSAGE_CHARS], steps=_numbered(earlier), wish=turn.ask.text)
+        asked = prompts.REFINE.format(question=question[:SHOWN_CHARS], steps=_numbered(earlier), wish=turn.ask.text)
     await turn.out.status("Drafting a plan")
     model = await helper_model(turn, "acquire")
     turn.out.draft.model, most = model.key, BUILTIN_STEPS if model.is_builtin else PLAN_STEPS
     messages = [
         *prompts.PLAN.messages(today=prompts.today(), steps=most),
         *turn.history.glimpse(2, 300),
-        Said("user", asked[: 3 * MESSAGE_CHARS]),
+        Said("user", asked[: 3 * SHOWN_CHARS]),
     ]
     reply = await complete_json(turn, model, messages, Schema("plan", object_of(steps=strings(most, 120, least=1))))
     written = [

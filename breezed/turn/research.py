@@ -1,16 +1,18 @@
 """Research, part two: run an approved plan's steps side by side, and write one report."""
 
+import contextlib
 import re
 
 import trio
 
-from breezed.errors import Conflict
+from breezed.errors import Conflict, TooLarge
 from breezed.evidence.claims import without_markers
 from breezed.evidence.contain import contain
 from breezed.evidence.document import Evidence
 from breezed.evidence.pack import Block, joined
 from breezed.evidence.words import content_stems
 from breezed.limits import PAGES_PER_STEP, RESEARCH_SECONDS
+from breezed.models.base import Overflow
 from breezed.models.registry import Model
 from breezed.store.records import Research, Step
 from breezed.turn import fit, plan, prompts
@@ -49,9 +51,10 @@ async def execute(turn: Turn, session: SessionHost) -> list[Source]:
     whole = prompts.REPORT.format(question=research.question)
     fits = tokens(everything.text + prompts.WITH_SOURCES) <= fit.spare_tokens(turn, model, whole)
     if everything.sources and fits and not model.is_builtin:
-        await _write(turn, model, whole, everything)
-    elif everything.sources:
-        await _write_in_parts(turn, model, research, blocks)
+        with contextlib.suppress(Overflow, TooLarge):  # The window is smaller than was thought.
+            await _write(turn, model, whole, everything)
+    if everything.sources and not turn.out.draft.text:
+        await _write_in_parts(turn, await answer_model(turn, has_evidence=True), research, blocks)
     if empty := [step.text for step in research.steps if not step.found]:
         listed = "".join(f"\n- {_escaped(text)}" for text in empty)
         await turn.out.text(f"\n\n{NOTHING_FOUND}{listed}".lstrip("" if turn.out.draft.text else "\n"))

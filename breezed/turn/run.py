@@ -18,7 +18,7 @@ from breezed.turn.roles import answer_model, helper_model
 from breezed.turn.wants import Wants
 from breezed_protocol.parts import Source
 
-QUERY_CHARS = 1000  # Of the message, for ranking.
+RANKED_CHARS = 1000  # Of the message, for ranking.
 
 
 async def run_turn(turn: Turn) -> None:
@@ -34,7 +34,7 @@ async def run_turn(turn: Turn) -> None:
     turn = await _compacted(turn, model)
     failed = (wants.searches or wants.urls) and not evidence
     question = prompts.SEARCH_FAILED.format(question=turn.ask.text) if failed else turn.ask.text
-    query = " ".join([turn.ask.text[:QUERY_CHARS], *wants.searches])
+    query = " ".join([turn.ask.text[:RANKED_CHARS], *wants.searches])
 
     async def build(sized: Model) -> Prompt:
         prompt = await fit(turn, sized, question, evidence, query)

@@ -9,6 +9,7 @@ import msgspec
 from breezed.limits import QUERY_CHARS, TOOL_CALLS
 from breezed.models.base import Completion, ToolCall
 from breezed.models.think import without_thinking
+from breezed.service.logfile import printable
 
 RECENCIES = ["day", "week", "month", "year"]
 REPLY_CHARS = 50_000
@@ -67,4 +68,4 @@ def _argument(call: ToolCall) -> str:
     if text and call.name == "web_search":
         recency = arguments.get("recency")
         return " ".join(text.split())[:QUERY_CHARS] + (f" past:{recency}" if recency in RECENCIES else "")
-    return text
+    return printable("\n".join(text.splitlines()))  # What the user is shown for approval is all that runs.

@@ -4,7 +4,7 @@ import { command } from "./api.js";
 import { confirmWith, copy } from "./dialogs.js";
 import { byId, h, iconButton } from "./dom.js";
 import { open, say, sync } from "./session.js";
-import { state, textOf } from "./state.js";
+import { state, textOf, toolsOf } from "./state.js";
 
 const QUERY_CHARS = 400;
 
@@ -25,13 +25,26 @@ export const searchFor = (question) =>
 export const carryOn = () => say("Continue exactly where you stopped.", { webSearch: false });
 
 /** @param {Message} message */
+function withSources(message) {
+  /** @type {Found} */
+  const { sources, citations } = toolsOf(message, "Sources")[0]?.output ?? { sources: [], citations: [] };
+  const lines = [
+    ...sources.map(({ n, title, url }) => `[${n}] ${title} ${url}`.trim()),
+    ...citations
+      .filter(({ verdict }) => verdict !== "supported")
+      .map(({ n, claim }) => `Not found in [${n}]: ${claim}`),
+  ];
+  return [textOf(message), lines.join("\n")].filter(Boolean).join("\n\n");
+}
+
+/** @param {Message} message */
 function edit(message) {
   const input = h("textarea", { rows: 6, "aria-label": "Your message" }, textOf(message));
   confirmWith("Edit your message", input, "Send", () => say(input.value, { replaces: message.id }));
 }
 
 /** @param {Message} message */
-async function fork(message) {
+export async function fork(message) {
   const { newSessionId, selectedText } = await command(state.sessionId, "fork", message.id);
   await open(newSessionId);
   byId("input").value = selectedText;
@@ -77,7 +90,7 @@ export function actions(message) {
   return h(
     "div",
     { class: "actions" },
-    iconButton("copy", "Copy", () => copy(textOf(message))),
+    iconButton("copy", "Copy", () => copy(withSources(message))),
     ...own,
     branches(message),
   );

@@ -6,7 +6,8 @@ import { respond } from "./session.js";
 /** @param {Part[]} parts searches and fetches */
 export function webSummary(parts) {
   const queries = parts.filter((part) => part.type === "tool-WebSearch").map((part) => `“${part.input.query}”`);
-  const read = parts.filter((part) => part.type === "tool-WebFetch" && part.state === "output-available").length;
+  const pages = parts.filter((part) => part.type === "tool-WebFetch" && part.state === "output-available");
+  const read = new Set(pages.map((part) => part.input.url)).size;
   const searched =
     queries.length > 2 ? `Searched ${queries.length} times` : queries.length && `Searched ${queries.join(" and ")}`;
   return [searched, read && `${read} ${read > 1 ? "pages" : "page"} read`].filter(Boolean).join(" · ") || "The web";
@@ -96,6 +97,7 @@ function plan(part, mayDecide) {
     h("p", {}, h("small", {}, "Research plan"), h("br"), h("strong", {}, title)),
     h("ol", {}, ...todos.map((todo) => h("li", { class: todo.completed && "done" }, todo.text))),
     executing && h("progress", { value: completed, max: total, "aria-label": "Steps done" }),
+    mayDecide && pendingDecision && h("p", { class: "soft" }, "Starting it searches the web for each step."),
     mayDecide && executing && button("Carry on", execute, "primary"),
     mayDecide &&
       pendingDecision &&

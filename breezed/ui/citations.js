@@ -50,6 +50,12 @@ export function watchCitations() {
     place(tip, owner);
   };
   for (const type of ["mouseover", "focusin"]) document.addEventListener(type, (event) => show(event.target));
-  document.addEventListener("keydown", (event) => event.key === "Escape" && show(null));
+  /** @param {KeyboardEvent} event */
+  const dismiss = (event) => {
+    if (event.key !== "Escape" || !owner) return;
+    event.preventDefault();
+    show(null);
+  };
+  document.addEventListener("keydown", dismiss, { capture: true });
   byId("scroller").addEventListener("scroll", () => owner && place(tip, owner));
 }

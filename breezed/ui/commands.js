@@ -1,15 +1,16 @@
 // Slash commands that act on the session. Modes, prompts and skills go to the daemon as messages.
 
+import { fork } from "./actions.js";
 import { command } from "./api.js";
 import { dialog, toast } from "./dialogs.js";
 import { button, h } from "./dom.js";
 import { open, sync } from "./session.js";
-import { state } from "./state.js";
+import { state, textOf } from "./state.js";
 
 /** @type {Record<string, (reply: Json) => unknown>} */
 const SHOW = {
   session: ({ name }) => toast(`${name ?? "Not named yet"} (${state.sessionId})`),
-  name: () => open(state.sessionId),
+  name: ({ name }) => open(state.sessionId).then(() => toast(name ? `This chat is “${name}”.` : "Try /name NAME.")),
   context: ({ usage }) =>
     toast(`${usage.tokens.toLocaleString()} of ${usage.contextWindow.toLocaleString()} tokens are used.`),
   "system-prompt": ({ systemPrompt }) => dialog("System prompt", [h("pre", {}, systemPrompt)]),
@@ -28,20 +29,35 @@ function showTree(roots) {
   const waiting = roots.map((node) => ({ node, depth: 0 })).reverse();
   for (let next = waiting.pop(); next; next = waiting.pop()) {
     const { entry, children } = next.node;
-    const label = `${"· ".repeat(next.depth)}${entry.message.role === "user" ? "You" : "Answer"}: ${entry.message.content.slice(0, 80)}`;
+    const mark = state.messages.some(({ id }) => id === entry.id) ? "●" : "○";
+    const label = `${"\u2003".repeat(next.depth)}${mark} ${entry.message.role === "user" ? "You" : "Answer"}: ${entry.message.content.slice(0, 80)}`;
     rows.push(
       button(label, () => command(state.sessionId, "tree", entry.id).then(() => [element.close(), sync()]), "quiet"),
     );
     for (const node of children.toReversed()) waiting.push({ node, depth: next.depth + Number(children.length > 1) });
   }
-  const element = dialog("Go back to a message", [h("div", { class: "tree" }, ...rows)], true);
+  const element = dialog(
+    "Go back to a message",
+    [h("p", { class: "soft" }, "● is on the branch that you see."), h("div", { class: "tree" }, ...rows)],
+    true,
+  );
+}
+
+function chooseFork() {
+  /** @param {Message} message */
+  const row = (message) =>
+    button(textOf(message).slice(0, 80), () => fork(message).then(() => element.close()), "quiet");
+  const rows = state.messages.filter(({ role }) => role === "user").map(row);
+  /** @type {HTMLDialogElement} */
+  const element = dialog("Fork from before a message", [h("div", { class: "tree" }, ...rows)], true);
 }
 
 /** @param {string} text @returns {Promise<boolean>} whether it was a command */
 export async function runCommand(text) {
   const [, name = "", args = ""] = text.match(/^\/(\S+)\s*(.*)$/s) ?? [];
   if (!Object.hasOwn(SHOW, name)) return false;
-  if (!state.sessionId) throw new Error(`/${name} acts on a chat. Ask something first.`);
-  await SHOW[name](await command(state.sessionId, name, args));
+  if (!state.sessionId && name !== "reload") throw new Error(`/${name} acts on a chat. Ask something first.`);
+  if (name === "fork" && !args) chooseFork();
+  else await SHOW[name](await command(state.sessionId, name, args));
   return true;
 }

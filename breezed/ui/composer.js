@@ -67,11 +67,15 @@ export function mountComposer() {
   input.addEventListener("keydown", (event) => {
     if (event.isComposing) return;
     if (completes(event)) event.preventDefault();
-    else if (event.key === "Escape" && state.running) stop();
     else if (event.key === "Enter" && !event.shiftKey) {
       event.preventDefault();
       submit(event.ctrlKey || event.metaKey ? "steer" : "followUp");
     }
+  });
+  // Esc first closes whatever is open.
+  document.addEventListener("keydown", ({ key, defaultPrevented, isComposing }) => {
+    const closes = defaultPrevented || isComposing || document.querySelector("dialog[open], :popover-open");
+    if (key === "Escape" && state.running && !closes) stop();
   });
   byId("composer").addEventListener("submit", (event) => {
     event.preventDefault();

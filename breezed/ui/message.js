@@ -1,6 +1,6 @@
 // One message on the page.
 
-import { actions, carryOn, isSearchable, questionFor, searchFor } from "./actions.js";
+import { actions, carryOn, isSearchable, questionFor, regenerate, searchFor } from "./actions.js";
 import { panel, webRow, webSummary } from "./activity.js";
 import { cards, tally } from "./citations.js";
 import { button, glyph, h, Slot } from "./dom.js";
@@ -39,7 +39,12 @@ export class QuestionView {
 
   /** @param {Message} message */
   update(message) {
-    this.#actions.show([message.branches, state.running], () => [actions(message)]);
+    const unanswered = !state.running && message === state.messages.at(-1);
+    const answer = () => button("Answer it now", () => regenerate(message));
+    this.#actions.show([message.branches, state.running, unanswered], () => [
+      unanswered && h("p", { class: "note" }, "Not answered: it will go with your next message.", answer()),
+      actions(message),
+    ]);
   }
 }
 

@@ -88,7 +88,7 @@ function entry(provider, open, redraw) {
       isConfigured && button("Remove", () => send("chat/providers", { providerId }, "DELETE").then(redraw), "danger"),
     ),
   );
-  const summary = h("summary", {}, provider.name, isConfigured && h("span", { class: "chip good" }, "Set up"));
+  const summary = h("summary", {}, provider.name, isConfigured && h("span", { class: "chip" }, "Configured"));
   return h("details", { class: "provider", open }, summary, settings, result);
 }
 

@@ -23,6 +23,8 @@ const BACKENDS = {
   duckduckgo: "DuckDuckGo",
   wikipedia: "Wikipedia",
 };
+/** @type {Record<string, string>} */
+const NEEDS = { tavily: "a key", brave: "a key", searxng: "an address" };
 
 const [roles, backends] = [h("div"), h("div")];
 
@@ -62,7 +64,7 @@ function backendRow(name, at) {
   return h(
     "div",
     { class: "setting" },
-    h("span", {}, BACKENDS[name]),
+    h("span", {}, BACKENDS[name], NEEDS[name] && h("small", {}, `Only once it has ${NEEDS[name]}, below`)),
     iconButton("up", `Try ${BACKENDS[name]} earlier`, raise, !used || at === 0),
     h("input", { type: "checkbox", role: "switch", "aria-label": `Use ${BACKENDS[name]}`, checked: used, change }),
   );

@@ -1,4 +1,5 @@
 import os
+import re
 from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
@@ -33,6 +34,14 @@ def tree(root: Path, private: Sequence[Path]) -> FileTree:
     """Level by level, so that a cut takes the deepest files and never a top folder."""
     from pathspec import GitIgnoreSpec
 
+    def is_pattern(line: str) -> bool:
+        """Git passes over a broken one too."""
+        try:
+            GitIgnoreSpec.from_lines([line])
+        except (ValueError, re.error):
+            return False
+        return True
+
     result, count, hidden = FileTree(str(root), [], []), 0, {path.resolve() for path in private}
     top = root.resolve()
     waiting = deque([(top, result.nodes, list[tuple[Path, GitIgnoreSpec]]())])
@@ -42,7 +51,7 @@ def tree(root: Path, private: Sequence[Path]) -> FileTree:
             entries = _visible(folder)
             if (folder / ".gitignore").is_file():
                 lines = (folder / ".gitignore").read_text(encoding="utf-8-sig", errors="replace").splitlines()
-                rules = [*rules, (folder, GitIgnoreSpec.from_lines(lines))]
+                rules = [*rules, (folder, GitIgnoreSpec.from_lines(filter(is_pattern, lines)))]
         except (OSError, ValueError) as error:
             result.diagnostics.append(f"Cannot list {folder}: {getattr(error, 'strerror', error)}.")
             continue

@@ -16,6 +16,7 @@ FILE_BYTES = 200_000
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.S | re.M)
 _FIELD = re.compile(r"^([\w-]+):[ \t]+(?![\"'|>])(.*?)[ \t]*$(?!\n[ \t]+\S)", re.M)
 _ARGUMENT = re.compile(r"""["“]([^"”]+)["”](?!\S)|'([^']+)'(?!\S)|\S+""")  # Not a shell's: `it's` and `C:\a` are words.
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _PLACEHOLDER = re.compile(r"\$(?:ARGUMENTS\b|@|([1-9])(?![\d,.]?\d))")
 
 
@@ -86,6 +87,9 @@ def _files(place: Path, pattern: str) -> Iterator[Path]:
 
 
 def _read(path: Path, name: str, source: str, diagnostics: list[str]) -> Loaded | None:
+    if _UNDECODED.search(str(path)):
+        diagnostics.append(f"{str(path)!a} was skipped: its name is not UTF-8 text. Rename it.")
+        return None
     try:
         if not path.is_file() or path.stat().st_size > FILE_BYTES:
             raise ValueError(f"it is not a file of at most {FILE_BYTES // 1000} kB")

@@ -200,6 +200,7 @@ class Health(Wire):
     ok: bool
     kernel: KernelHealth
     uptime_ms: int
+    config_file: str | None = None
 
 
 class ActorInfo(Wire):

@@ -1,5 +1,6 @@
 import json
 import random
+import threading
 from collections import Counter
 
 import pytest
@@ -114,7 +115,7 @@ async def test_a_title_holds_no_thinking_and_falls_back_to_the_question(api, wor
     world.models["brief"] = writes(written)
     named = (await api.ask("How tall is it?", webSearch=False)).session
     while not (given := (await api.command(named, "session"))["name"]):
-        clock.jump(session.TITLE_DELAY_SECONDS)
+        clock.jump(shared.QUIET_SECONDS)
 
     assert given == name
 
@@ -129,3 +130,34 @@ async def test_a_title_gives_way_to_the_next_message_and_never_replaces_the_user
 
     await soon(lambda: world.calls_to("brief")[0].left)
     assert (await api.command(named, "session"))["name"] == "Mine"
+
+
+async def test_a_title_that_gave_way_to_another_session_is_written_afterwards(api, world, clock):
+    world.models["brief"] = one_by_one(HANG, writes("A title"))
+    named = (await api.ask("Hi", webSearch=False)).session
+    await soon(lambda: world.calls_to("brief"))
+
+    await api.ask("Elsewhere", webSearch=False)
+
+    for _ in range(40):
+        clock.jump(shared.QUIET_SECONDS)
+        name = (await api.command(named, "session"))["name"]
+    assert name == "A title"
+
+
+async def test_waiting_messages_share_a_turn_only_with_the_same_switches_and_are_shown_in_short(api, world):
+    gate = threading.Event()
+    world.models["chat"] = writes(gate, "Done")
+    await api.send("chat/settings", "PATCH", settings={"followUpMode": "all"})
+    async with api.turn("First", webSearch=False) as first:
+        named = (await first.until("start")).session
+        async with (
+            api.turn("Public " * 500, sessionId=named, webSearch=True),
+            api.turn("Secret", sessionId=named, webSearch=False) as last,
+        ):
+            queue = (await last.until("queue"))[-1]["followUp"]
+            gate.set()
+            await last.until("done")
+
+    assert [len(text) for text in queue] == [session.QUEUE_PREVIEW_CHARS, 6]
+    assert ["Secret" in seen.prompt for seen in world.calls_to("decide")] == [False]

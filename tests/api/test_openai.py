@@ -64,3 +64,11 @@ async def test_a_provider_that_points_at_breezed_does_not_loop(api):
     await api.send("chat/providers", providerId="loop", baseUrl=str(api.http.base_url.join("/v1")))
 
     assert "points at breezed itself" in (await api.ask("Hi", model="loop/breezed"))[-1]["message"]
+
+
+def test_an_answer_after_a_failed_search_says_that_it_has_no_sources(client, world):
+    world.models["decide"], world.routes["/ddg"] = looks_up("Zorvath"), refusal(500)
+
+    assert (
+        "Sources:\nNone" in client.chat.completions.create(model="breezed", messages=ASKED).choices[0].message.content
+    )

@@ -17,14 +17,14 @@ FACT = "The Zorvath lighthouse is 47 m tall."
 @pytest.fixture
 def url(world):
     world.models["decide"] = looks_up("Zorvath lighthouse")
-    world.models["chat"] = writes("It is **47 m** tall [1].\x1b]0;owned\x07 It is 74 m tall [1].")
+    world.models["chat"] = writes("It is **47 m** tall [1].\x1b]0;owned\x07 It is 74 m tall [1]. <http://a/%1B%5B2J>")
     return world.site("Zorvath\x1b[2J", FACT)
 
 
 def test_piped_it_prints_plain_text_and_the_claims_that_failed(home, url):
     result = home.command("ask", "How", "tall?")
 
-    assert (result.returncode, result.stderr) == (0, "") and "\x1b" not in result.stdout
+    assert (result.returncode, result.stderr) == (0, "Searching: Zorvath lighthouse\n") and "\x1b" not in result.stdout
     assert "**47 m**" in result.stdout and url in result.stdout
     assert re.search(r"! not found in this source: .*It is 74 m tall\.", result.stdout)
 
@@ -76,6 +76,18 @@ async def test_ctrl_c_stops_the_model_of_a_running_daemon(home, world):
 
         assert ask.wait() == 130 and not ask.stderr.read()
         await soon(lambda: world.calls_to("chat")[0].left)
+
+
+def test_another_config_file_than_the_daemons_is_really_used(home, world):
+    world.models["other"] = writes("The other.")
+    other = home.path / "other.toml"
+    other.write_text(home.config_file().read_text().replace("stub/chat", "stub/other"))
+    with home.process():
+        assert "The other." in home.command("ask", "--config", str(other), "Hi").stdout
+
+
+def test_research_cannot_be_asked_for_without_the_web(home, world):
+    assert home.command("ask", "--no-web", "--research", "--yes", "Hi").returncode == 2 and not world.seen
 
 
 def test_research_searches_only_once_it_is_approved(home, world, url):

@@ -14,12 +14,13 @@ def test_sessions_move_to_another_home_whole_and_only_once(home, world):
     exported = str(home.path / "all.jsonl")
     assert home.command("sessions", "export", "-o", exported).returncode == 0
     assert "never overwritten" in home.command("sessions", "export", "-o", exported).stderr
+    assert "Imported 0 sessions" in home.command("sessions", "import", exported).stdout
     home.tables["server"]["data_dir"] = str(home.path / "other")
 
     reports = home.command("sessions", "import", exported, exported).stdout
 
     (row,) = map(json.loads, home.command("sessions", "list", "--json", "zorvath").stdout.splitlines())
-    assert "1 were here already" in reports and row["messageCount"] == 2
+    assert "1 here already" in reports and row["messageCount"] == 2
     assert url in home.command("sessions", "export", row["id"], "--format", "md").stdout
 
 

@@ -18,6 +18,12 @@ async def test_a_search_takes_words_in_any_script_and_never_syntax(api, typed, f
     assert bool((await api.get("chat/sessions", q=typed))["sessions"]) == found
 
 
+async def test_a_name_is_found_in_any_case(api):
+    await api.command((await api.ask("Hi", webSearch=False)).session, "name", "Маяк Élan")
+
+    assert (await api.get("chat/sessions", q="маяк ÉLAN"))["sessions"]
+
+
 async def test_a_deleted_session_leaves_no_byte_on_the_disk(api, home):
     attached = [{"name": "a.txt", "data": "cXV1eGZpbGU="}]
     kept = (await api.ask("Keep this", webSearch=False)).session

@@ -81,3 +81,16 @@ def test_an_export_of_format_1_opens_whole():
 def test_what_cannot_be_imported_is_refused_with_the_cause(read, content, said):
     with pytest.raises(Invalid, match=said):
         read(content)
+
+
+def test_open_webuis_sources_keep_their_numbers(tmp_path):
+    origins = [{"source": "http://a.example", "title": "A"}, {"source": "notes.txt"}, {"source": "http://a.example"}]
+    answer = {"role": "assistant", "content": "Sunny [1].", "sources": [{"document": list("xyz"), "metadata": origins}]}
+    (tmp_path / "chat.json").write_text(json.dumps({"messages": [answer]}))
+
+    sources = transfer.read_file(tmp_path / "chat.json", "/")[0].entries[0].message.sources.sources
+
+    assert [(s.n, s.title, s.url, s.passages) for s in sources] == [
+        (1, "A", "http://a.example", ["x", "z"]),
+        (2, "notes.txt", "", ["y"]),
+    ]

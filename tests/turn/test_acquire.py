@@ -44,9 +44,27 @@ async def test_a_note_to_work_on_never_reaches_a_search_even_after_one(api, worl
     world.models["decide"] = looks_up("zorvath")
     session = (await api.ask("How tall is the Zorvath lighthouse?")).session
 
-    frames = await api.ask("shorten this note to my doctor: the rash on my arm is back again", sessionId=session)
+    frames = await api.ask(
+        f"shorten this note to my doctor: my rash is back, as {world.url}/rash says", sessionId=session
+    )
 
     assert not frames.parts("WebSearch") and len(world.calls_to("decide")) == 1
+
+
+async def test_an_address_typed_without_its_scheme_is_read_and_an_invented_one_is_refused_openly(api, world):
+    typed, invented = (world.site(name, "The Zorvath lighthouse is 47 m tall.") for name in "AB")
+    world.models["decide"] = uses("fetch_url", {"url": typed}, {"url": invented})
+
+    frames = await api.ask(f"What is on {typed.removeprefix('http://')}?")
+
+    states = {part["input"]["url"]: part["state"] for part in frames.parts("WebFetch")}
+    assert states == {typed: "output-available", invented: "output-error"} and len(world.at("/site")) == 1
+
+
+def test_code_holds_nothing_that_its_approval_would_not_show():
+    call = ToolCall("run_python", {"code": "greet()  # hi\rwipe()\x1b[2K"})
+
+    assert wanted(Completion("", [call])).code == ["greet()  # hi\nwipe()[2K"]
 
 
 async def test_the_model_knows_the_date_and_its_recency_reaches_the_backend(api, world):

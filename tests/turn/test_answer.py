@@ -136,3 +136,30 @@ async def test_one_slow_site_does_not_set_the_pace(api, world):
 
     assert "snippet" in slow["part"]["output"]["error"]
     assert FACT in world.calls_to("chat")[0].prompt and "painted red" in world.calls_to("chat")[0].prompt
+
+
+async def test_a_passing_overflow_of_a_short_prompt_teaches_no_window(api, world):
+    world.models["chat"] = one_by_one(refusal(500, "Context size has been exceeded."), writes("Fine"))
+    await api.ask("Hi", webSearch=False)
+
+    assert (await api.ask("word " * 1000, webSearch=False)).text == "Fine"
+
+
+async def test_thinking_alone_is_an_empty_answer(api, world):
+    world.models["chat"] = writes("<think>hm</think>")
+
+    assert "empty answer" in (await api.ask("Hi", webSearch=False))[-1]["message"]
+
+
+async def test_a_summary_of_far_too_much_still_sees_every_message(home, world):
+    home.tables["providers.stub"]["context_window"] = 2048
+    async with home.daemon() as api:
+        await api.send("chat/settings", "PATCH", settings={"compaction": {"enabled": False}})
+        session = (await api.send("chat/new"))["session"]["sessionId"]
+        for n in range(20):
+            await api.ask(f"Topic {n}: " + "word " * 300, sessionId=session, webSearch=False)
+
+        await api.command(session, "compact")
+
+    read = "".join(seen.prompt for seen in world.calls_to("brief") if "Summarise" in seen.prompt)
+    assert all(f"Topic {n}:" in read for n in range(20))

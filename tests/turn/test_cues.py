@@ -35,6 +35,20 @@ def test_a_personal_or_long_message_is_never_the_query_as_it_stands(message):
     assert not cues.is_fit_to_send(message) and cues.is_fit_to_send("Is Peru safe?")
 
 
+@pytest.mark.parametrize(
+    ("message", "own"),
+    [
+        ("Could you please make this note shorter: the rash on my arm is back again", True),
+        ("Dear doctor, the rash on my arm is back again. Shorten this.", True),
+        ("How to fix error: ModuleNotFoundError when importing trio", False),
+        ("Which is correct: is the Eiffel Tower 300 or 330 metres tall?", False),
+        ("What is new in Oslo? Summarise it briefly.", False),
+    ],
+)
+def test_only_an_order_to_rework_a_text_marks_it_as_the_users_own(message, own):
+    assert cues.brings_own_text(message) == own
+
+
 def test_a_step_that_lost_its_subject_gets_it_back():
     question = "Why did the Zorvath strike start, and what did it cost?"
 

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from tests.rig import soon
-from tests.world import HANG, Answer, looks_up, page, writes
+from tests.world import HANG, Answer, looks_up, one_by_one, page, refusal, writes
 
 TOWNS = ["Aldor", "Brisk", "Corvin", "Dunmar", "Elsby", "Farrow", "Gault", "Hesper"]
 
@@ -101,3 +101,13 @@ async def test_a_plan_and_its_finished_steps_survive_restarts_and_a_stop_keeps_w
 
 async def test_there_is_nothing_to_execute_without_a_plan(api):
     assert "no plan" in (await api.ask("Go", planAction="execute"))[-1]["message"]
+
+
+async def test_a_report_that_overflows_is_written_in_parts(api, world, towns):
+    world.models["chat"] = one_by_one(refusal(400, "maximum context length is 2048 tokens"), writes("So."))
+    session = (await api.ask("/plan Aldor Brisk Corvin")).session
+
+    async with execute(api, session) as reading:
+        frames = await reading.until("done", "error")
+
+    assert frames[-1]["type"] == "done" and frames.text.count("## ") == 4

@@ -51,6 +51,32 @@ def test_a_turn_can_be_queued_steered_stopped_and_continued(visitor, world):
     expect(page.locator(".prose").last).to_have_text("Rest")
 
 
+def test_escape_stops_from_anywhere_and_a_message_left_waiting_says_so(visitor, world):
+    world.models["chat"] = one_by_one(writes("One", HANG), writes("Two"))
+    page = visitor.open()
+    say(page, "first")
+    expect(page.locator(".prose")).to_have_text("One")
+    say(page, "later")
+    expect(page.get_by_label("Waiting messages")).to_contain_text("later")
+    page.locator(".prose").click()
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Answer it now").click()
+    expect(page.locator(".prose")).to_have_text(["One", "Two"])
+
+
+def test_reload_needs_no_chat_a_copy_has_its_sources_and_fork_asks_where(visitor, world):
+    url = world.site("Zorvath", "The Zorvath lighthouse is 47 m tall.")
+    page = visitor.open()
+    say(page, "/reload")
+    expect(page.locator("#toast")).to_have_text("Reloaded.")
+    ask(page, "/search Zorvath").get_by_label("Copy").click()
+    expect(page.locator("#toast")).to_have_text("Copied.")
+    assert page.evaluate("navigator.clipboard.readText()") == f"Hello there.\n\n[1] Zorvath {url}"
+    say(page, "/fork")
+    page.get_by_role("dialog").get_by_role("button", name="/search Zorvath").click()
+    expect(page.locator("#input")).to_have_value("/search Zorvath")
+
+
 def test_editing_and_regenerating_keep_every_branch(visitor, world):
     world.models["chat"] = one_by_one(writes("A"), writes("B"), writes("C"))
     page = visitor.open()

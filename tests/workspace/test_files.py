@@ -10,7 +10,7 @@ def root(tmp_path):
     for name in ("outside", "w/a.md", "w/.env", "w/sub/b.log", "w/sub/keep.log", "w/data/keys.json"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text("text")
-    (tmp_path / "w/.gitignore").write_bytes(b"\xef\xbb\xbf*.log\r\n")
+    (tmp_path / "w/.gitignore").write_bytes(b"\xef\xbb\xbf*.log\r\nbuild\\\r\n[z-a]\r\n!\r\n")
     (tmp_path / "w/sub/.gitignore").write_text("!keep.log")
     (tmp_path / "w/link").symlink_to(tmp_path / "outside")
     return tmp_path / "w"
