@@ -80,10 +80,11 @@ class Kernel:
                     )
                 return output
         finally:
-            if not finished:
-                with trio.move_on_after(INTERRUPT_SECONDS, shield=True):
-                    children.kill_group(link.process.pid, signal.SIGINT)
-                    finished = await link.collect(request, output if output.error is None else KernelOutput())
+            for _ in range(2):  # Python drops an interrupt that lands in a finaliser.
+                if not finished:
+                    with trio.move_on_after(INTERRUPT_SECONDS / 2, shield=True):
+                        children.kill_group(link.process.pid, signal.SIGINT)
+                        finished = await link.collect(request, output if output.error is None else KernelOutput())
             if not finished:
                 await self.stop()
         output.error = Raised("Timeout", f"The code was interrupted after {KERNEL_RUN_SECONDS} s.")
