@@ -1,6 +1,7 @@
 """What the wording of a message alone says about its need for the web."""
 
 import re
+from itertools import takewhile
 from typing import Literal
 
 from breezed.evidence.words import content_stems
@@ -89,8 +90,13 @@ def is_follow_up(message: str) -> bool:
 
 def with_subject(step: str, question: str) -> str:
     """A plan's step that names nothing of its question would find pages about anything."""
-    names = list(dict.fromkeys(_NAME.findall(question)))[:3]
-    return step if not names or any(name.lower() in step.lower() for name in names) else f"{' '.join(names)}: {step}"
+    names = list(_NAME.finditer(question))[:3]
+    if not names or any(name[0].lower() in step.lower() for name in names):
+        return step
+    # "The Zorvath dockers' strike": the words after a name say what about it is meant.
+    after = re.split("[,.:;?!]", question[names[0].end() :], maxsplit=1)[0].split()[:2]
+    subject = [names[0][0], *takewhile(content_stems, after), *(name[0] for name in names[1:])]
+    return f"{' '.join(dict.fromkeys(subject))}: {step}"
 
 
 def standing_alone(query: str, last_query: str) -> str:

@@ -50,7 +50,7 @@ def test_only_an_order_to_rework_a_text_marks_it_as_the_users_own(message, own):
 
 
 def test_a_step_that_lost_its_subject_gets_it_back():
-    question = "Why did the Zorvath strike start, and what did it cost?"
+    question = "What led to the Zorvath strike of last year, and what did it cost?"
 
-    assert cues.with_subject("What did it cost?", question) == "Zorvath: What did it cost?"
+    assert cues.with_subject("What did it cost?", question) == "Zorvath strike: What did it cost?"
     assert cues.with_subject("zorvath strike cause", question) == "zorvath strike cause"
