@@ -15,7 +15,7 @@ routes = Routes()
 @routes("GET", "/api/health")
 async def health(core: Core, asked: Nothing) -> Health:
     """Whether the daemon is up, and whether a kernel can start."""
-    uptime, path = time.monotonic() - core.started, core.shared.config.path or file.config_folder() / "config.toml"
+    uptime, path = time.monotonic() - core.started, file.path_in_force(core.shared.config.path)
     return Health(True, core.shared.kernels.health, round(uptime * 1000), str(path))
 
 

@@ -56,9 +56,8 @@ def running(config: Config) -> Client | None:
 
 
 def _has_config(client: Client, named: Path) -> bool:
-    return os.path.realpath(client.call("GET", "/api/health", None, Health).config_file or named) == str(
-        named.resolve()
-    )
+    its_own = client.call("GET", "/api/health", None, Health).config_file
+    return os.path.realpath(its_own or named) == os.path.realpath(named)
 
 
 def _is_ours(port: int) -> bool:

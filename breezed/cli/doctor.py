@@ -39,7 +39,7 @@ def run(options: argparse.Namespace) -> int:
     except BreezedError as error:
         _say("BROKEN", "config", str(error))
         return 1
-    path = named or file.config_folder() / "config.toml"
+    path = file.path_in_force(named)
     _say("ok", "config", str(path) if path.exists() else f"the defaults ({path} does not exist)")
     daemon = client.running(config.config)
     _say(

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from breezed.config import effective, file
-from breezed.errors import BreezedError
+from breezed.errors import BreezedError, first_of
 from breezed.service import listen
 from breezed.store.schema import make_data_dir
 
@@ -43,11 +43,8 @@ def run(options: argparse.Namespace) -> int:
 def _open_browser(url: str) -> None:
     import webbrowser
 
-    if sys.platform != "linux" or os.environ.keys() & {
-        "DISPLAY",
-        "WAYLAND_DISPLAY",
-        "BROWSER",
-    }:  # Never a text browser.
+    # Never a text browser.
+    if sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"}:
         webbrowser.open(url)
 
 
@@ -95,7 +92,7 @@ def _serve_privately(descriptor: int, named: str) -> None:
             echo_log=False,
         )
     except* BreezedError as group:
-        print(group.exceptions[0], flush=True)
+        print(first_of(group), flush=True)
 
 
 if __name__ == "__main__":

@@ -122,8 +122,12 @@ def named_path(flag: str | None) -> Path | None:
     return Path(os.path.expanduser(named)).absolute() if named else None
 
 
+def path_in_force(named: Path | None) -> Path:
+    return named or config_folder() / "config.toml"
+
+
 def load(named: Path | None) -> Config:
-    path = named or config_folder() / "config.toml"
+    path = path_in_force(named)
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         _check_keys(table, Config, "")

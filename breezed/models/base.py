@@ -102,3 +102,8 @@ class Overflow(ModelError):
     def __init__(self, message: str, window: int | None = None) -> None:
         super().__init__(message)
         self.window = window
+
+
+def has_cloud_name(model: str) -> bool:
+    """Ollama serves its hosted models from the same loopback address as its local ones."""
+    return model.endswith(("-cloud", ":cloud"))

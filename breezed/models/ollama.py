@@ -8,7 +8,7 @@ import msgspec
 import trio
 
 from breezed.config.effective import Provider
-from breezed.models.base import Call, Completion, Ending, ModelError, ModelInfo, Sink, ToolCall
+from breezed.models.base import Call, Completion, Ending, ModelError, ModelInfo, Sink, ToolCall, has_cloud_name
 from breezed.models.server import Server, event_data
 from breezed_protocol.parts import Usage
 
@@ -147,7 +147,7 @@ def _info(row: _Listed, shown: _Shown | None, loaded: dict[str, int]) -> ModelIn
         tools=can is None or "tools" in can,
         vision=None if can is None else "vision" in can,
         reasoning=can is not None and "thinking" in can,
-        hosted=bool(row.remote_host or facts.remote_host) or model.endswith(("-cloud", ":cloud")),
+        hosted=bool(row.remote_host or facts.remote_host) or has_cloud_name(model),
         loaded=in_use is not None,
         guessed=shown is None,
     )

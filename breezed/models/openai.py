@@ -19,6 +19,7 @@ from breezed.models.base import (
     Said,
     Sink,
     ToolCall,
+    has_cloud_name,
 )
 from breezed.models.server import Server, event_data
 from breezed_protocol.parts import Usage
@@ -248,7 +249,7 @@ def _info(row: _Listed) -> ModelInfo:
         tools=parameters is None or "tools" in parameters,
         vision=None if inputs is None else "image" in inputs,
         reasoning=None if parameters is None else "reasoning" in parameters,
-        hosted=row.id.endswith(("-cloud", ":cloud")),
+        hosted=has_cloud_name(row.id),
     )
 
 

@@ -15,7 +15,7 @@ from breezed.config.catalog import CATALOG, Known
 from breezed.config.effective import Effective, Provider
 from breezed.errors import Invalid
 from breezed.models.anthropic import Anthropic
-from breezed.models.base import ModelApi, ModelError, ModelInfo
+from breezed.models.base import ModelApi, ModelError, ModelInfo, has_cloud_name
 from breezed.models.builtin import files
 from breezed.models.builtin.host import Builtin
 from breezed.models.ollama import Ollama
@@ -87,7 +87,7 @@ class Models:
         if provider is None:
             return name == "builtin"
         known = self._described.get((self.detected.get(name, provider), model))
-        hosted = model.endswith(("-cloud", ":cloud")) or bool(known and known[1].hosted)
+        hosted = has_cloud_name(model) or bool(known and known[1].hosted)
         host = _HOST.match(provider.base_url)
         return not hosted and host is not None and net.is_loopback(host[1].strip("[]").lower())
 

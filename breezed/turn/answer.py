@@ -86,9 +86,8 @@ async def answer(turn: Turn, model: Model, build: Callable[[Model], Awaitable[Pr
             refused, prompt = prompt, await build(model)
             if prompt.call == refused.call:
                 raise
-    if (
-        prompt.tokens < first_size
-    ):  # A guess is kept only now that it has worked: the refusal may have had another cause.
+    # A guess is kept only now that it has worked: the refusal may have had another cause.
+    if prompt.tokens < first_size:
         models.learn(turn.config, model, usable_window=model.window)
 
     out.count(ending.usage)
