@@ -45,7 +45,9 @@ def mutations(sentence: str, source: str, rng: random.Random) -> dict[str, str]:
 
 
 def is_supported(claim: str, source: Source) -> bool:
-    return {citation.verdict for citation in check(f"{claim[:-1]} [1].", [source], add=False)} == {"supported"}
+    return {citation.verdict for citation in check(f"{claim[:-1]} [1].", [source], add=False).citations} == {
+        "supported"
+    }
 
 
 def main() -> int:
@@ -55,7 +57,7 @@ def main() -> int:
     options, rng = parser.parse_args(), random.Random(1)
     with gzip.open(options.documents, "rt", encoding="utf-8") as lines:
         texts = [text for line in lines if " the " in (text := json.loads(line)["text"][:2000])]
-    flagged, unchanged = defaultdict(list), []
+    flagged, unchanged, uncited = defaultdict(list), [], []
     for text in rng.sample(texts, min(DOCUMENTS, len(texts))):
         source = Source(1, "Page", "", [text])
         sentences = [sentence.strip() for line in text.split("\n") for sentence in split_sentences(line)]
@@ -64,11 +66,13 @@ def main() -> int:
             unchanged.append(is_supported(sentence, source))
             for kind, claim in mutations(sentence, text, rng).items():
                 flagged[kind].append(not is_supported(claim, source))
+                uncited.append(bool(check(claim, [source]).doubts))
     for kind, results in sorted(flagged.items()):
         print(f"{kind}: {mean(results):.3f} of {len(results)} flagged")
     everything = [result for results in flagged.values() for result in results]
     print(f"all: {mean(everything):.3f} of {len(everything)} flagged; unchanged: {mean(unchanged):.3f} supported")
-    return int(mean(everything) < options.at_least)
+    print(f"with no marker: {mean(uncited):.3f} flagged")
+    return int(min(mean(everything), mean(uncited)) < options.at_least)
 
 
 if __name__ == "__main__":

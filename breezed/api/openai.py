@@ -211,10 +211,10 @@ def _sources(draft: Draft) -> tuple[str, list[wire.Annotation]]:
     if not found:
         looked = any(isinstance(part, WebSearchPart | WebFetchPart) for part in draft.tools)
         return SOURCES_HEADING + "None: the web could not be searched or read for this." if looked else "", []
-    cited = {citation.n for citation in found.citations}
+    cited = {citation.n for citation in found.verdicts}
     listing, annotations = SOURCES_HEADING, []
     for source in [source for source in found.sources if source.n in cited] or found.sources:
-        own = [citation for citation in found.citations if citation.n == source.n]
+        own = [citation for citation in found.verdicts if citation.n == source.n]
         spans = [
             (at, at + len(c.claim[:-1]))
             for c in own

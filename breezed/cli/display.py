@@ -75,7 +75,7 @@ def closing_lines(message: Message) -> Iterator[tuple[str, str]]:
         yield f"[{source.n}] {source.title}" + (f" ({source.date})" if source.date else ""), ""
         if source.url:
             yield f"    {source.url}", "dim"
-        for citation in found.citations:
+        for citation in found.verdicts:
             if citation.n == source.n and citation.verdict == "unsupported":
                 yield f"    ! not found in this source: {citation.claim}", "yellow"
             elif citation.n == source.n and citation.added:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from breezed.evidence.claims import Claim, claims
 from breezed.evidence.facts import Facts, facts
-from breezed.evidence.support import Reading, compare
-from breezed_protocol.parts import Citation, Source
+from breezed.evidence.support import Match, Reading, compare
+from breezed_protocol.parts import Citation, Source, SourcesOutput
 
 ADDED = 0.7  # More of its words are asked of a sentence that cites nothing.
+DOUBTED = 0.6  # Lower, since the fact that differs is itself missing from the share.
 ADDED_MIN_WORDS = 3
 MAX_CLAIMS = 400
 
@@ -19,10 +20,11 @@ _ATTRIBUTION = re.compile(
 )
 
 
-def check(answer: str, sources: Sequence[Source], *, add: bool = True) -> list[Citation]:
-    """One citation for each sentence and source that it cites; with `add`, sources for uncited sentences too."""
+def check(answer: str, sources: Sequence[Source], *, add: bool = True) -> SourcesOutput:
+    """One citation for each sentence and source that it cites; with `add`, uncited sentences are compared too."""
     read = {source.n: Reading(source) for source in sources}
     citations: list[Citation] = []
+    doubts: list[Citation] = []
     for claim in claims(answer)[:MAX_CLAIMS]:
         said = facts(_ATTRIBUTION.sub(" ", claim.text))
         if claim.cites:
@@ -34,7 +36,15 @@ def check(answer: str, sources: Sequence[Source], *, add: bool = True) -> list[C
             n, best = max(matches.items(), key=lambda item: (item[1].supported, item[1].share))
             if best.supported and best.share >= ADDED:
                 citations.append(Citation(n, claim.text, "supported", best.quote(n), added=True))
-    return citations
+            elif _differs(said, best, list(read.values())):
+                doubts.append(Citation(n, claim.text, "unsupported", best.quote(n), added=True))
+    return SourcesOutput(list(sources), citations, doubts=doubts)
+
+
+def _differs(said: Facts, closest: Match, readings: list[Reading]) -> bool:
+    """Whether it restates a source but for a fact, and no other source brings that fact."""
+    restates = bool(closest.quoted) and closest.share >= DOUBTED
+    return restates and closest.contradicted and compare(said, readings).contradicted
 
 
 def _verdicts(claim: Claim, said: Facts, read: dict[int, Reading]) -> list[Citation]:

@@ -38,9 +38,22 @@ def _touches(text: str, at: int, start: int, end: int) -> bool:
     return start <= at <= end or _WORD.search(text, min(at, end), max(at, start)) is None
 
 
+def _spans(plain: str, citations: list[Citation]) -> list[tuple[int, int, Citation]]:
+    """Where each claim stands in the text, given them in its order."""
+    spans, start, end, previous = [], 0, 0, None
+    for citation in citations:
+        same = previous is not None and previous.claim == citation.claim and previous.n != citation.n
+        if not same and (found := plain.find(citation.claim, end)) >= 0:
+            start, end = found, found + len(citation.claim)
+        if plain.startswith(citation.claim, start):
+            spans.append((start, end, citation))
+        previous = citation
+    return spans
+
+
 class Chips:
-    def __init__(self, sources: list[Source], citations: list[Citation]) -> None:
-        self._sources, self._citations = {source.n: source for source in sources}, citations
+    def __init__(self, sources: list[Source], citations: list[Citation], doubts: list[Citation]) -> None:
+        self._sources, self._citations, self._doubts = {source.n: source for source in sources}, citations, doubts
         self._chips: dict[str, _Chip] = {}
         self._first_key = secrets.randbelow(10**11)  # Character references can spell a token, but not guess its key.
 
@@ -49,14 +62,7 @@ class Chips:
         if not self._sources:
             return text
         plain, markers = located_markers(_HALF_MARKER.sub("", text) if streaming else text)
-        spans, start, end, previous = [], 0, 0, None
-        for citation in self._citations:
-            same = previous is not None and previous.claim == citation.claim and previous.n != citation.n
-            if not same and (found := plain.find(citation.claim, end)) >= 0:
-                start, end = found, found + len(citation.claim)
-            if plain.startswith(citation.claim, start):
-                spans.append((start, end, citation))
-            previous = citation
+        spans = _spans(plain, self._citations) + _spans(plain, self._doubts)
         chips = [_Chip(start + len(c.claim.rstrip(" |.!。")), c.n, c, "") for start, _, c in spans if c.added]
         for at, numbers, typed in markers:
             for n in numbers:
@@ -86,7 +92,7 @@ class Chips:
             else "pending"
             if not citation
             else "added"
-            if citation.added
+            if citation.added and citation.verdict == "supported"
             else citation.verdict
         )
         passage = (citation.quote if citation else None) or (source.passages[0] if source and source.passages else "")

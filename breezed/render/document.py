@@ -29,7 +29,7 @@ def as_html(title: str, messages: list[Message]) -> str:
             body.append(f'<p class="asked">{escape(message.text)}</p>')
             continue
         found = message.sources or wire.SourcesOutput([], [])
-        answer = render(RenderItem(message.text, found.sources, found.citations)).blocks
+        answer = render(RenderItem(message.text, found.sources, found.citations, found.doubts)).blocks
         before, after = (render(RenderItem("".join(notes(message)))).blocks for notes in (_before, _after))
         body.append(f'<div class="prose">{"".join([*before, *answer, *after])}</div>')
     head = f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
@@ -67,7 +67,7 @@ def _after(message: Message) -> Iterator[str]:
             title = _literal(source.title)
             link = f"[{title}]({quote(source.url, safe=':/?&=#%@+,;')})" if is_web_link(source.url) else title
             yield f"{source.n}. {link}" + (f", {_literal(source.date)}\n" if source.date else "\n")
-            for citation in found.citations:
+            for citation in found.verdicts:
                 if citation.n == source.n and citation.verdict == "unsupported":
                     yield f"    - Not found in this source: {_literal(citation.claim)}\n"
         for citation in found.citations:

@@ -25,7 +25,7 @@ Env = dict[str, Any]
 
 
 def render(item: RenderItem) -> Rendered:
-    chips = Chips(item.sources, item.citations)
+    chips = Chips(item.sources, item.citations, item.doubts)
     text = chips.tokenised(item.text, streaming=item.streaming)
     env: Env = {"chips": chips, "open_end": text.count("\n") + 1 if item.streaming else None}
     groups: list[list[Token]] = []

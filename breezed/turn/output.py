@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from breezed.turn.draft import Draft
 from breezed_protocol import Frame
 from breezed_protocol.frames import Delta, State, StateName, Status, Thinking, Tool
-from breezed_protocol.parts import Citation, NoInput, Source, SourcesOutput, SourcesPart, ToolPart, Usage
+from breezed_protocol.parts import NoInput, SourcesOutput, SourcesPart, ToolPart, Usage
 
 
 class Silence:
@@ -45,8 +45,7 @@ class Output:
     async def tool(self, part: ToolPart) -> None:
         await self.emit(Tool(part, self.draft.id))
 
-    async def sources(self, sources: list[Source], citations: list[Citation]) -> None:
-        output = SourcesOutput(sources, citations)
+    async def sources(self, output: SourcesOutput) -> None:
         await self.tool(SourcesPart(f"{self.draft.id}-sources", "output-available", NoInput(), output))
 
     def tool_call_id(self) -> str:

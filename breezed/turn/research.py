@@ -23,7 +23,7 @@ from breezed.turn.gather import gather
 from breezed.turn.history import clipped, tokens
 from breezed.turn.roles import answer_model, helper_model
 from breezed.turn.wants import Wants
-from breezed_protocol.parts import Source
+from breezed_protocol.parts import Source, SourcesOutput
 
 SEARCHES_PER_STEP = 2
 
@@ -46,7 +46,7 @@ async def execute(turn: Turn, session: SessionHost) -> list[Source]:
         documents = await _documents(turn, research, model)
         everything, blocks = joined([*(step.found or [] for step in research.steps), documents])
         if everything.sources:
-            await turn.out.sources(everything.sources, [])
+            await turn.out.sources(SourcesOutput(everything.sources, []))
 
     whole = prompts.REPORT.format(question=research.question)
     fits = tokens(everything.text + prompts.WITH_SOURCES) <= fit.spare_tokens(turn, model, whole)

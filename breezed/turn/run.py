@@ -16,7 +16,7 @@ from breezed.turn.gather import gather
 from breezed.turn.history import History
 from breezed.turn.roles import answer_model, helper_model
 from breezed.turn.wants import Wants
-from breezed_protocol.parts import Source
+from breezed_protocol.parts import Source, SourcesOutput
 
 RANKED_CHARS = 1000  # Of the message, for ranking.
 
@@ -39,7 +39,7 @@ async def run_turn(turn: Turn) -> None:
     async def build(sized: Model) -> Prompt:
         prompt = await fit(turn, sized, question, evidence, query)
         if prompt.block:
-            await turn.out.sources(prompt.block.sources, [])
+            await turn.out.sources(SourcesOutput(prompt.block.sources, []))
         return prompt
 
     block = (await answer(turn, model, build)).block
@@ -84,6 +84,6 @@ async def _check(turn: Turn, sources: list[Source], *, add: bool) -> None:
     if sources:
         text = turn.out.draft.text.partition(research.NOTHING_FOUND)[0]
         with turn.trace.span("check"):
-            citations = await trio.to_thread.run_sync(lambda: check(text, sources, add=add), abandon_on_cancel=True)
-        if add or citations:
-            await turn.out.sources(sources, citations)
+            checked = await trio.to_thread.run_sync(lambda: check(text, sources, add=add), abandon_on_cancel=True)
+        if add or checked.citations:
+            await turn.out.sources(checked)

@@ -27,10 +27,10 @@ export const carryOn = () => say("Continue exactly where you stopped.", { webSea
 /** @param {Message} message */
 function withSources(message) {
   /** @type {Found} */
-  const { sources, citations } = toolsOf(message, "Sources")[0]?.output ?? { sources: [], citations: [] };
+  const { sources, citations, doubts = [] } = toolsOf(message, "Sources")[0]?.output ?? { sources: [], citations: [] };
   const lines = [
     ...sources.map(({ n, title, url }) => `[${n}] ${title} ${url}`.trim()),
-    ...citations
+    ...[...citations, ...doubts]
       .filter(({ verdict }) => verdict !== "supported")
       .map(({ n, claim }) => `Not found in [${n}]: ${claim}`),
   ];

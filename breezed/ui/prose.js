@@ -60,7 +60,7 @@ export class Prose {
 
   async #catchUp() {
     const { text, found, streaming } = this.#wanted;
-    const key = `${text.length} ${streaming} ${found?.citations.length}`;
+    const key = `${text.length} ${streaming} ${found?.citations.length} ${found?.doubts?.length}`;
     if (key === this.#shownKey) return;
     this.#busy = true;
     try {
@@ -70,6 +70,7 @@ export class Prose {
         text: tail,
         sources: found?.sources,
         citations: streaming ? [] : found?.citations,
+        doubts: streaming ? [] : found?.doubts,
         streaming,
       });
       await this.#place(from.blocks, rendered.blocks);

@@ -1,7 +1,7 @@
 // The parts of the HTTP API that the page reads. protocol/openapi.json has all of it.
 type Source = { n: number; title: string; url: string; passages: string[]; date?: string };
 type Citation = { n: number; claim: string; verdict: string; quote?: string; added?: boolean };
-type Found = { sources: Source[]; citations: Citation[] };
+type Found = { sources: Source[]; citations: Citation[]; doubts?: Citation[] };
 // biome-ignore lint/suspicious/noExplicitAny: its shape depends on `type`
 type Json = any;
 type Part = {

@@ -174,6 +174,7 @@ class RenderItem(Wire):
     text: Annotated[str, Meta(max_length=1_000_000)]
     sources: list[Source] = []
     citations: list[Citation] = []
+    doubts: list[Citation] = []
     streaming: bool = False
 
 

@@ -90,6 +90,12 @@ class NoInput(Wire):
 class SourcesOutput(ToolOutput):
     sources: list[Source]
     citations: list[Citation]
+    # Uncited sentences that restate a source with a fact changed. Apart, since an added citation vouches for its claim.
+    doubts: list[Citation] = []
+
+    @property
+    def verdicts(self) -> list[Citation]:
+        return self.citations + self.doubts
 
 
 class SourcesPart(_ToolPart, tag="tool-Sources"):

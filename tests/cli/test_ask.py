@@ -29,6 +29,12 @@ def test_piped_it_prints_plain_text_and_the_claims_that_failed(home, url):
     assert re.search(r"! not found in this source: .*It is 74 m tall\.", result.stdout)
 
 
+def test_a_changed_fact_is_listed_though_the_model_cited_nothing(home, world, url):
+    world.models["chat"] = writes("The Zorvath lighthouse is 74 m tall.")
+
+    assert "! not found in this source: The Zorvath lighthouse is 74 m tall." in home.command("ask", "How tall?").stdout
+
+
 def test_on_a_terminal_it_shows_its_search_and_renders_markdown(home, url):
     (screen, terminal), shown = pty.openpty(), b""
     home.environ["TERM"] = "xterm"

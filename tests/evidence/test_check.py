@@ -20,7 +20,7 @@ PAGE = Source(
 
 
 def verdict(claim):
-    (citation,) = check(f"{claim} [1].", [PAGE])
+    (citation,) = check(f"{claim} [1].", [PAGE]).citations
     return citation.verdict
 
 
@@ -75,8 +75,36 @@ def test_a_claim_that_differs_from_its_source_is_flagged(claim):
 
 def test_a_sentence_may_take_a_half_from_each_of_two_sources():
     other = Source(2, "Fares", "", ["An adult fare is 14 crowns."])
-    found = check("The ferry takes 25 minutes and the adult fare is 14 crowns [1][2].", [PAGE, other])
+    found = check("The ferry takes 25 minutes and the adult fare is 14 crowns [1][2].", [PAGE, other]).citations
     assert [(citation.n, citation.verdict) for citation in found] == [(1, "supported"), (2, "supported")]
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "The lighthouse is 74 m tall.",
+        "The lighthouse was completed on 3 March 1921.",
+        "Visitors can climb the stairs in winter.",
+        "Oskar Brandt designed the tower.",
+    ],
+)
+def test_an_uncited_sentence_with_a_changed_fact_is_doubted_and_gets_no_source(claim):
+    found = check(claim, [Source(2, "Fares", "", ["An adult fare is 14 crowns."]), PAGE])
+    assert not found.citations
+    assert [(doubt.n, doubt.claim, doubt.verdict) for doubt in found.doubts] == [(1, claim, "unsupported")]
+    assert not check(claim, [PAGE], add=False).doubts
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "Have a pleasant trip to Norway in 2027!",
+        "Was the lighthouse completed on 3 March 1921?",
+        "The lighthouse is 47 m tall and was completed on 3 March 1902, and an adult fare is 14 crowns.",
+    ],
+)
+def test_small_talk_questions_and_facts_from_two_sources_are_not_doubted(claim):
+    assert not check(claim, [PAGE, Source(2, "Fares", "", ["An adult fare is 14 crowns."])]).doubts
 
 
 def test_every_way_of_writing_a_marker_is_a_citation():
@@ -87,5 +115,5 @@ def test_every_way_of_writing_a_marker_is_a_citation():
 @given(st.lists(st.sampled_from(["It is tall", ". ", " [1]", "[", "2]", "【", "`", "```", "\n", "- ", "é", "?"])))
 def test_any_answer_is_checked_and_only_markers_are_ever_removed(pieces):
     answer = "".join(pieces)
-    assert all(citation.claim.strip() for citation in check(answer, [PAGE]))
+    assert all(citation.claim.strip() for citation in check(answer, [PAGE]).verdicts)
     assert without_markers(answer).count("tall") == answer.count("tall")

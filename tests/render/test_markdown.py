@@ -10,7 +10,7 @@ from breezed.render import document
 from breezed.render.markdown import render
 from breezed_protocol import Message
 from breezed_protocol.chat import RenderItem
-from breezed_protocol.parts import NoInput, Source, SourcesOutput, SourcesPart, TextPart
+from breezed_protocol.parts import NoInput, Source, SourcesPart, TextPart
 
 SOURCES = [
     Source(1, "<i>One", "http://a.example/", ["It costs $4."]),
@@ -19,7 +19,8 @@ SOURCES = [
 
 
 def tree(text, sources=SOURCES, **options):
-    return LexborHTMLParser("".join(render(RenderItem(text, sources, check(text, sources), **options)).blocks))
+    found = check(text, sources)
+    return LexborHTMLParser("".join(render(RenderItem(text, sources, found.citations, found.doubts, **options)).blocks))
 
 
 def test_prices_links_and_a_formula_are_told_apart():
@@ -52,7 +53,9 @@ def test_code_keeps_its_brackets_wherever_it_stands_and_what_follows_is_checked(
 def test_a_sentence_never_shows_the_verdict_on_another():
     checked = "It costs $4 [1]."
     for rest, chips in ((" It is cheese [1].", ["supported", "pending"]), (" Pink &#11814;0&#11815;.", ["supported"])):
-        page = LexborHTMLParser(render(RenderItem(checked + rest, SOURCES, check(checked, SOURCES))).blocks[0])
+        page = LexborHTMLParser(
+            render(RenderItem(checked + rest, SOURCES, check(checked, SOURCES).citations)).blocks[0]
+        )
         assert [chip.attributes["class"].split()[1] for chip in page.css(".cite")] == chips
 
 
@@ -100,7 +103,7 @@ def test_rendering_only_the_unsettled_tail_gives_the_same_page(pieces):
 
 def test_an_export_lists_its_sources_and_what_was_not_found():
     text = "It costs $9 [1]."
-    found = SourcesPart("s", "output-available", NoInput(), SourcesOutput(SOURCES, check(text, SOURCES)))
+    found = SourcesPart("s", "output-available", NoInput(), check(text, SOURCES))
     messages = [Message("a", "assistant", [found, TextPart(text)], "")]
     page = LexborHTMLParser(document.as_html("<b>", messages))
     assert [link.text() for link in page.css("ol a")] == ["<i>One", "Two"] and not page.css("i, b")

@@ -21,7 +21,9 @@ def test_sources_come_first_and_each_chip_shows_its_verdict(visitor, world, sche
     url, gate = world.site("Zorvath", FACT, "Its keeper retired to the mainland in 1986."), threading.Event()
     world.models["decide"] = looks_up("Zorvath height")
     world.models["chat"] = writes(
-        gate, "It is 47 m tall [1]. It is 74 m tall [1]. It is pink [9]. The keeper retired to the mainland in 1986."
+        gate,
+        "It is 47 m tall [1]. The keeper retired to the mainland in 1968. It is 74 m tall [1]. It is pink [9]. "
+        "The keeper retired to the mainland in 1986.",
     )
     page = visitor.open()
     page.emulate_media(color_scheme=scheme)
@@ -30,11 +32,13 @@ def test_sources_come_first_and_each_chip_shows_its_verdict(visitor, world, sche
     expect(page.locator("summary").first).to_contain_text("Zorvath height")
     gate.set()
     expect(page.locator(".cite")).to_have_class(
-        ["cite supported", "cite unsupported", "cite unknown-source", "cite added"]
+        ["cite supported", "cite unsupported", "cite unsupported", "cite unknown-source", "cite added"]
     )
     assert page.locator(".cite.supported").get_attribute("href").startswith(f"{url}#:~:text=The%20Zorvath")
     assert page.locator(".cite.unknown-source").get_attribute("href") is None
-    page.locator(".cite.unsupported").focus()
+    page.locator(".cite.unsupported").first.focus()
+    expect(page.get_by_role("tooltip")).to_contain_text("1986")
+    page.locator(".cite.unsupported").last.focus()
     expect(page.get_by_role("tooltip")).to_contain_text(FACT)
     assert not serious_faults(page)
 
