@@ -45,9 +45,8 @@ def mutations(sentence: str, source: str, rng: random.Random) -> dict[str, str]:
 
 
 def is_supported(claim: str, source: Source) -> bool:
-    return {citation.verdict for citation in check(f"{claim[:-1]} [1].", [source], add=False).citations} == {
-        "supported"
-    }
+    found = check(f"{claim[:-1]} [1].", [source], add=False)
+    return {citation.verdict for citation in found.citations} == {"supported"}
 
 
 def main() -> int:

@@ -1,6 +1,7 @@
 // What can be done to a message: copy, edit, repeat, fork, and move between branches.
 
 import { command } from "./api.js";
+import { verdicts } from "./citations.js";
 import { confirmWith, copy } from "./dialogs.js";
 import { byId, h, iconButton } from "./dom.js";
 import { open, say, sync } from "./session.js";
@@ -27,10 +28,10 @@ export const carryOn = () => say("Continue exactly where you stopped.", { webSea
 /** @param {Message} message */
 function withSources(message) {
   /** @type {Found} */
-  const { sources, citations, doubts = [] } = toolsOf(message, "Sources")[0]?.output ?? { sources: [], citations: [] };
+  const found = toolsOf(message, "Sources")[0]?.output ?? { sources: [], citations: [] };
   const lines = [
-    ...sources.map(({ n, title, url }) => `[${n}] ${title} ${url}`.trim()),
-    ...[...citations, ...doubts]
+    ...found.sources.map(({ n, title, url }) => `[${n}] ${title} ${url}`.trim()),
+    ...verdicts(found)
       .filter(({ verdict }) => verdict !== "supported")
       .map(({ n, claim }) => `Not found in [${n}]: ${claim}`),
   ];

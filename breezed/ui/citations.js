@@ -22,8 +22,11 @@ function card({ n, title, url, passages, date }) {
 }
 
 /** @param {Found} found */
+export const verdicts = ({ citations, doubts = [] }) => [...citations, ...doubts];
+
+/** @param {Found} found */
 export function tally(found) {
-  const citations = [...found.citations, ...(found.doubts ?? [])];
+  const citations = verdicts(found);
   const missing = citations.filter((citation) => citation.verdict !== "supported").length;
   if (!citations.length) return "Nothing in this answer was matched to a source.";
   const counted = `${citations.length - missing} of ${citations.length} ${citations.length > 1 ? "citations" : "citation"}`;
