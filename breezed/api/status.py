@@ -7,16 +7,17 @@ import trio
 
 from breezed.api.route import Core, Nothing, Routes
 from breezed.config import file
-from breezed_protocol.chat import ActorInfo, Debug, Health, RenderReply, RenderRequest
+from breezed_protocol.chat import ActorInfo, Debug, Health, RenderReply, RenderRequest, StoreHealth
 
 routes = Routes()
 
 
 @routes("GET", "/api/health")
 async def health(core: Core, asked: Nothing) -> Health:
-    """Whether the daemon is up, and whether a kernel can start."""
+    """Whether the daemon is up, whether its store works, and whether a kernel can start."""
     uptime, path = time.monotonic() - core.started, file.path_in_force(core.shared.config.path)
-    return Health(True, core.shared.kernels.health, round(uptime * 1000), str(path))
+    store = StoreHealth(core.shared.store.failure is None, core.shared.store.failure)
+    return Health(store.ok, core.shared.kernels.health, round(uptime * 1000), str(path), store)
 
 
 @routes("GET", "/api/debug/actors")

@@ -14,7 +14,6 @@ from pathlib import Path
 from breezed.config import effective, file
 from breezed.errors import BreezedError, first_of
 from breezed.service import listen
-from breezed.store.schema import make_data_dir
 
 # httpx and structlog import these whenever they are installed, for features that the daemon never uses.
 _OPTIONAL_IMPORTS = ("rich", "pygments")
@@ -23,7 +22,7 @@ _OPTIONAL_IMPORTS = ("rich", "pygments")
 def run(options: argparse.Namespace) -> int:
     path = file.named_path(options.config)
     config = effective.load(path)
-    make_data_dir(config.config.data_dir)
+    file.make_data_dir(config.config.data_dir)
     with listen.locked(config.config.data_dir) as lock:
         listener = listen.listener(config.config.server.port if options.port is None else options.port)
         port = listener.getsockname()[1]

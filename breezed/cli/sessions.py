@@ -10,23 +10,27 @@ from pathlib import Path
 from breezed.config import effective, file
 from breezed.errors import Conflict, Invalid, NotFound
 from breezed.service.logfile import printable
-from breezed.store import queries, schema, transfer
+from breezed.store import index, queries, schema, transfer
 from breezed.turn.exports import exported, format_of
 from breezed_protocol import encode, ndjson_line
 
-EVERYTHING = -1
+EVERYTHING = None
 
 
 def run(options: argparse.Namespace) -> int:
     config = effective.load(file.named_path(options.config))
+
+    def act() -> None:
+        if options.action == "list":
+            _list(db, " ".join(options.words), options.json)
+        elif options.action == "export":
+            _export(db, options)
+        else:
+            _import(db, options.files, str(config.workspace))
+
     with contextlib.closing(schema.connect(config.config.data_dir)) as db:
         try:
-            if options.action == "list":
-                _list(db, " ".join(options.words), options.json)
-            elif options.action == "export":
-                _export(db, options)
-            else:
-                _import(db, options.files, str(config.workspace))
+            index.mending(db, act, lambda reason: print(reason, file=sys.stderr))
         except sqlite3.Error as error:
             raise schema.explain(error, schema.database_path(config.config.data_dir)) from None
     return 0

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
-from breezed.errors import Invalid
+from breezed.errors import Invalid, Unavailable
 from breezed_protocol.settings import Backend
 
 Api = Literal["openai-completions", "ollama", "anthropic-messages"]
@@ -106,6 +106,17 @@ class Config(_Table, frozen=True):
     @property
     def data_dir(self) -> Path:
         return Path(os.path.expanduser(self.server.data_dir)).absolute()
+
+
+def make_data_dir(data_dir: Path) -> None:
+    """Make sure that the folder exists, and that only its owner can enter it."""
+    try:
+        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        data_dir.chmod(0o700)
+    except OSError as error:
+        raise Unavailable(
+            f"Cannot use {data_dir}: {error.strerror}. Set `server.data_dir` to a folder of yours."
+        ) from None
 
 
 def xdg_folder(variable: str, fallback: str) -> Path:

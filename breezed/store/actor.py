@@ -6,15 +6,17 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import msgspec
+import structlog
 import trio
 
 from breezed.errors import Unavailable
-from breezed.store import schema
+from breezed.store import index, schema
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 MAILBOX = 1024
+log = structlog.get_logger()
 
 
 class _Job(msgspec.Struct):
@@ -26,10 +28,13 @@ class _Job(msgspec.Struct):
 
 
 class Store:
+    """The one owner of the daemon's connection."""
+
     def __init__(self, db: sqlite3.Connection, data_dir: Path) -> None:
         self._db, self._path = db, schema.database_path(data_dir)
         self.mailbox, self._jobs = trio.open_memory_channel[_Job](MAILBOX)
         self._thread = trio.CapacityLimiter(1)  # Its own, so that it never queues behind page reading.
+        self.failure: str | None = None  # Why SQLite last failed, until a write succeeds.
 
     async def read(
         self, query: Callable[Concatenate[sqlite3.Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -73,17 +78,30 @@ class Store:
     def _attempt(self, jobs: list[_Job]) -> bool:
         failure: Exception | None = None
         try:
-            with self._db:
-                if jobs[0].writes:
-                    self._db.execute("BEGIN IMMEDIATE")
-                for job in jobs:
-                    job.result = job.query(self._db)
+            index.mending(self._db, lambda: self._transact(jobs), _log_rebuilding)
+            if jobs[0].writes:
+                self.failure = None
         except sqlite3.Error as error:
             failure = schema.explain(error, self._path)
+            self.failure = str(failure)
+            log.error("store.failed", actor="store", reason=self.failure)
         except msgspec.DecodeError:
-            failure = Unavailable(f"A record in {self._path} is damaged. Restore a copy, or delete that session.")
+            failure = Unavailable(
+                f"A record in {self._path} is damaged. Restore a copy, or delete that session."
+            )
         except Exception as error:  # Raised again in the task that asked.
             failure = error
         for job in jobs:
             job.error = failure
         return failure is None
+
+    def _transact(self, jobs: list[_Job]) -> None:
+        with self._db:
+            if jobs[0].writes:
+                self._db.execute("BEGIN IMMEDIATE")
+            for job in jobs:
+                job.result = job.query(self._db)
+
+
+def _log_rebuilding(reason: str) -> None:
+    log.warning("store.index_rebuilt", actor="store", reason=reason)

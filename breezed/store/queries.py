@@ -1,17 +1,19 @@
 """Each function takes the connection first, and runs on the store's thread."""
 
-import re
+import contextlib
 from collections.abc import Sequence
+from itertools import islice, starmap
 from sqlite3 import Connection
 
 import msgspec
 
-from breezed.evidence.words import UNSPACED, fold
+from breezed.evidence.words import fold
+from breezed.store import index
 from breezed.store.records import Attached, Entry, SessionRecord, SessionState, Transcript
 
 _encode = msgspec.json.encode
 _decode_entry = msgspec.json.Decoder(Entry).decode
-_UNSPACED = re.compile(f"[{UNSPACED}]")
+SEARCH_WORDS = 16  # Each is one scan of the index.
 _COLUMNS = "id, cwd, created, modified, name, leaf_id, message_count, first_message"
 
 
@@ -31,7 +33,7 @@ def save(db: Connection, record: SessionRecord, entries: Sequence[Entry] = ()) -
             (*key, _encode(entry)),
         )
         (seq,) = db.execute("SELECT seq FROM messages WHERE session_id = ? AND id = ?", key).fetchone()
-        db.execute("INSERT OR REPLACE INTO search (rowid, text) VALUES (?, ?)", (seq, _spaced(entry.message.text)))
+        index.put(db, seq, record.id, entry.message.text)
 
 
 def save_transcript(db: Connection, transcript: Transcript) -> None:
@@ -68,34 +70,30 @@ def attachments(db: Connection, session_id: str, message_ids: Sequence[str]) -> 
     return {message_id: msgspec.json.decode(row[0], type=list[Attached]) for message_id, row in rows if row}
 
 
-def list_sessions(db: Connection, cwd: str | None, text: str | None, limit: int, offset: int) -> list[SessionRecord]:
-    db.create_function("fold", 1, fold)  # SQLite's own `lower` knows only ASCII.
-    conditions, values = ["1"], list[object]()
-    if cwd is not None:
-        conditions.append("cwd = ?")
-        values.append(cwd)
-    # Each word is quoted, so that nothing a user types is search syntax. They may be in different messages.
-    for word in (text or "").replace("\x00", " ").split()[:16]:
-        conditions.append(
-            "(instr(fold(coalesce(name, '')), ?) OR id IN"
-            " (SELECT session_id FROM messages WHERE seq IN (SELECT rowid FROM search WHERE search MATCH ?)))"
+def list_sessions(
+    db: Connection, cwd: str | None, text: str | None, limit: int | None, offset: int
+) -> list[SessionRecord]:
+    """Newest first. Each word of `text` must be in the session's name or in some message of it."""
+    typed = (text or "").split()[:SEARCH_WORDS]
+    wanted = [(fold(word), index.sessions_with(db, word)) for word in typed]
+    query = f"SELECT {_COLUMNS} FROM sessions WHERE ?1 IS NULL OR cwd = ?1 ORDER BY modified DESC"
+    with contextlib.closing(db.execute(query, (cwd,))) as rows:
+        matching = (
+            record
+            for record in starmap(SessionRecord, rows)
+            if all(record.id in found or word in fold(record.name or "") for word, found in wanted)
         )
-        values += [fold(word), '"' + _spaced(word).replace('"', '""') + '"*']
-    query = f"SELECT {_COLUMNS} FROM sessions WHERE {' AND '.join(conditions)} ORDER BY modified DESC LIMIT ? OFFSET ?"
-    return [SessionRecord(*row) for row in db.execute(query, (*values, limit, offset))]
+        return list(islice(matching, offset, None if limit is None else offset + limit))
 
 
 def delete(db: Connection, session_id: str) -> None:
-    db.execute("DELETE FROM search WHERE rowid IN (SELECT seq FROM messages WHERE session_id = ?)", (session_id,))
-    for table, column in (("messages", "session_id"), ("attachments", "session_id"), ("sessions", "id")):
-        db.execute(f"DELETE FROM {table} WHERE {column} = ?", (session_id,))
-    db.execute("INSERT INTO search (search) VALUES ('optimize')")  # Until a merge, the index keeps deleted words.
+    """Remove all of a session. `secure_delete` overwrites what the rows held."""
+    index.remove(db, session_id)
+    for table in ("messages", "attachments"):
+        db.execute(f"DELETE FROM {table} WHERE session_id = ?", (session_id,))
+    db.execute("DELETE FROM sessions WHERE id = ?", (session_id,))
 
 
 def empty_log(db: Connection) -> None:
+    """Empty the write-ahead log, which still holds the pages as they were before a delete."""
     db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-
-
-def _spaced(text: str) -> str:
-    """In scripts without spaces each character is a word, and a search is a phrase of them."""
-    return text if text.isascii() else _UNSPACED.sub(r" \g<0> ", text)

@@ -3,15 +3,26 @@
 import contextlib
 import os
 import sqlite3
+from collections.abc import Callable
 from pathlib import Path
 
+from breezed.config.file import make_data_dir
 from breezed.errors import Unavailable
+from breezed.store import index
 
 APPLICATION_ID = 0x42525A44  # "BRZD"
 BUSY_SECONDS = 10  # An `ask` on its own may be writing too.
 
-# The schema version is the number of these that have run. Only ever append.
-MIGRATIONS: list[list[str]] = [
+
+def _drop_fts5_index(db: sqlite3.Connection) -> None:
+    """Format 1 could break this index so that it cannot be opened, even to be dropped."""
+    index.forget_table(db, "search")
+    for part in ("data", "idx", "content", "docsize", "config"):
+        db.execute(f"DROP TABLE IF EXISTS search_{part}")
+
+
+# The format is the number of these that have run. Only ever append.
+MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
     [
         """CREATE TABLE sessions (
             id TEXT PRIMARY KEY, cwd TEXT NOT NULL, created TEXT NOT NULL, modified TEXT NOT NULL, name TEXT,
@@ -27,6 +38,26 @@ MIGRATIONS: list[list[str]] = [
         "CREATE TABLE starts (count INTEGER NOT NULL)",
         "INSERT INTO starts VALUES (0)",
     ],
+    [
+        _drop_fts5_index,
+        index.create,
+        "CREATE TABLE originals (digest TEXT PRIMARY KEY, data BLOB NOT NULL)",
+        """CREATE TABLE original_uses (
+            session_id TEXT NOT NULL, digest TEXT NOT NULL, name TEXT NOT NULL,
+            PRIMARY KEY (session_id, digest))""",
+        "CREATE INDEX original_uses_by_digest ON original_uses (digest)",
+        """CREATE TABLE prompts (
+            seq INTEGER PRIMARY KEY, session_id TEXT NOT NULL, run_id TEXT NOT NULL,
+            sent BLOB NOT NULL)""",
+        "CREATE INDEX prompts_by_session ON prompts (session_id)",
+        """CREATE TABLE prompt_texts (
+            session_id TEXT NOT NULL, digest TEXT NOT NULL, text TEXT NOT NULL,
+            PRIMARY KEY (session_id, digest))""",
+        """CREATE TABLE pages (
+            seq INTEGER PRIMARY KEY, session_id TEXT NOT NULL, message_id TEXT NOT NULL,
+            documents BLOB NOT NULL)""",
+        "CREATE INDEX pages_by_session ON pages (session_id)",
+    ],
 ]
 
 
@@ -34,17 +65,8 @@ def database_path(data_dir: Path) -> Path:
     return data_dir / "breezed.db"
 
 
-def make_data_dir(data_dir: Path) -> None:
-    try:
-        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        data_dir.chmod(0o700)
-    except OSError as error:
-        raise Unavailable(
-            f"Cannot use {data_dir}: {error.strerror}. Set `server.data_dir` to a folder of yours."
-        ) from None
-
-
 def connect(data_dir: Path) -> sqlite3.Connection:
+    """The database at the current format, made or migrated if need be."""
     make_data_dir(data_dir)
     path = database_path(data_dir)
     with contextlib.ExitStack() as on_failure:
@@ -57,6 +79,8 @@ def connect(data_dir: Path) -> sqlite3.Connection:
             db.execute("PRAGMA secure_delete = ON")
             if outdated:
                 _migrate(db, path)
+            # Also after a kill just past the commit: it would keep chats that are deleted later.
+            _backup_path(path).unlink(missing_ok=True)
             db.execute("PRAGMA journal_mode = WAL")
         except (sqlite3.Error, OSError) as error:
             raise explain(error, path) from None
@@ -65,6 +89,7 @@ def connect(data_dir: Path) -> sqlite3.Connection:
 
 
 def explain(error: sqlite3.Error | OSError, path: Path) -> Unavailable:
+    """A failure of the database, with its remedy."""
     code = getattr(error, "sqlite_errorname", "")
     if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
         return Unavailable(f"The database {path} is damaged ({error}). Restore a copy, or move it away to start anew.")
@@ -81,19 +106,42 @@ def _version(db: sqlite3.Connection, path: Path) -> int:
     return int(version)
 
 
+def _backup_path(path: Path) -> Path:
+    return path.with_suffix(".db.backup")
+
+
 def _migrate(db: sqlite3.Connection, path: Path) -> None:
-    backup = path.with_suffix(".db.backup")
+    backup = _backup_path(path)
     if _version(db, path):
+        _require_sole_use(db, path)
+        backup.unlink(missing_ok=True)  # A kill may have left half of one.
         backup.touch(0o600)
         with contextlib.closing(sqlite3.connect(backup)) as copy:
             db.backup(copy)
     db.execute("BEGIN IMMEDIATE")
     with db:  # One transaction: a failure leaves the old version whole, and the backup beside it.
         for migration in MIGRATIONS[_version(db, path) :]:
-            for statement in migration:
-                db.execute(statement)
+            for step in migration:
+                if isinstance(step, str):
+                    db.execute(step)
+                else:
+                    step(db)
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
         if db.execute("PRAGMA integrity_check").fetchone() != ("ok",):
-            raise Unavailable(f"Upgrading {path} failed its check, and was undone. A copy is at {backup}.")
-    backup.unlink(missing_ok=True)
+            raise Unavailable(
+                f"Upgrading {path} failed its check, and was undone. A copy is at {backup}."
+            )
+
+
+def _require_sole_use(db: sqlite3.Connection, path: Path) -> None:
+    """An older daemon that is still running would fail on every message after the migration."""
+    try:
+        db.execute("PRAGMA journal_mode = DELETE")  # Refused while another connection is open.
+    except sqlite3.OperationalError as error:
+        if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+            raise
+        raise Unavailable(
+            f"{path} needs an upgrade, and an older breezed is still using it. Restart that one"
+            " first: `systemctl --user restart breezed`, or stop `breezed serve`."
+        ) from None

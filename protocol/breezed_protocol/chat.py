@@ -197,11 +197,17 @@ class KernelHealth(Wire):
     reason: str | None = None
 
 
+class StoreHealth(Wire):
+    ok: bool
+    reason: str | None = None
+
+
 class Health(Wire):
     ok: bool
     kernel: KernelHealth
     uptime_ms: int
     config_file: str | None = None
+    store: StoreHealth | None = None
 
 
 class ActorInfo(Wire):

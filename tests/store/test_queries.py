@@ -1,4 +1,12 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
+
+from breezed.store import queries, schema
+from breezed.store.records import Entry, SessionRecord
+from breezed_protocol import Message
+from breezed_protocol.parts import TextPart
 
 
 @pytest.mark.parametrize(
@@ -6,6 +14,7 @@ import pytest
     [
         ("cafe", True),
         ("LIGHTH there", True),
+        ("house", True),
         ("灯塔", True),
         ("塔灯", False),
         ('" OR * NEAR(', False),
@@ -33,3 +42,44 @@ async def test_a_deleted_session_leaves_no_byte_on_the_disk(api, home):
 
     assert not any(b"quux" in path.read_bytes() for path in home.data.iterdir())
     assert [row["id"] for row in (await api.get("chat/sessions", q="keep"))["sessions"]] == [kept]
+
+
+def test_a_long_chat_outlives_a_thousand_deletes_of_others(tmp_path):
+    def chat(name, text):
+        entry = Entry(Message("m", "user", [TextPart(text)], ""))
+        queries.save(db, SessionRecord(name, "/", "", ""), [entry])
+
+    with closing(schema.connect(tmp_path)) as db:
+        db.execute("PRAGMA synchronous = OFF")
+        chat("kept", " ".join(f"word{n}" for n in range(1500)))
+        for _ in range(1100):
+            chat("passing", "Hello")
+            queries.delete(db, "passing")
+
+        assert [found.id for found in queries.list_sessions(db, None, "word7", 9, 0)] == ["kept"]
+
+
+def drop_the_index(path):
+    with closing(sqlite3.connect(path)) as db:
+        db.execute("DROP TABLE words")
+
+
+def overwrite_the_index(path):
+    with closing(sqlite3.connect(path)) as db:
+        (page,) = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'words'").fetchone()
+    with path.open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(b"\xff" * 100)
+
+
+@pytest.mark.parametrize("spoil", [drop_the_index, overwrite_the_index])
+async def test_a_damaged_index_is_rebuilt_and_blocks_no_chat(home, spoil):
+    async with home.daemon() as api:
+        session = (await api.ask("My quuxword is secret", webSearch=False)).session
+    spoil(home.data / "breezed.db")
+
+    async with home.daemon() as api:
+        assert (await api.ask("Hi", webSearch=False)).text
+        assert len((await api.get("chat/sessions", q="quuxword"))["sessions"]) == 1
+        await api.http.delete("/api/chat/session", params={"sessionId": session})
+        assert not any(b"quux" in path.read_bytes() for path in home.data.iterdir())

@@ -58,6 +58,8 @@ async def test_a_full_disk_refuses_the_message_and_loses_nothing(api):
     refused = await api.http.post("/api/chat", json={"message": "word " * 5000, "sessionId": session})
 
     assert refused.status_code == 503 and "disk" in refused.json()["message"]
+    health = await api.get("health")
+    assert not health["ok"] and "disk" in health["store"]["reason"]
     await store.read(lambda db: db.execute("PRAGMA max_page_count = 100000"))
     await api.ask("Second", sessionId=session, webSearch=False)
-    assert len(await api.messages(session)) == 4
+    assert len(await api.messages(session)) == 4 and (await api.get("health"))["ok"]

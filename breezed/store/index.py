@@ -1,0 +1,97 @@
+"""The words of every message, for searching the history.
+
+This is a plain table that is scanned, and not FTS5. Before SQLite 3.42, FTS5 keeps a deleted
+message's words until the whole index is merged, and merging it after each delete corrupts it in
+the end. A scan also finds parts of words, in any script.
+
+The table is derived from the messages, so damage to it is mended and never blocks a chat.
+"""
+
+import contextlib
+import re
+import sqlite3
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+import msgspec
+
+from breezed.evidence.words import fold
+from breezed.store.records import Entry
+
+T = TypeVar("T")
+
+# Punctuation of any script: "foo-bar" finds "foo bar". Vowel signs, which are not \w, stay.
+_SEPARATORS = re.compile(r"[^\w\u0900-\u0963\u0966-\u0eff]+")
+
+
+class Damaged(sqlite3.DatabaseError):
+    """The index cannot be used. The messages may well be whole."""
+
+
+def comparable(text: str) -> str:
+    """Text as it is indexed and searched for: lower case, with no accents or punctuation."""
+    return _SEPARATORS.sub(" ", fold(text)).strip()
+
+
+def put(db: sqlite3.Connection, seq: int, session_id: str, text: str) -> None:
+    with _telling_damage():
+        row = (seq, session_id, comparable(text).encode())
+        db.execute("INSERT OR REPLACE INTO words VALUES (?, ?, ?)", row)
+
+
+def remove(db: sqlite3.Connection, session_id: str) -> None:
+    with _telling_damage():
+        own = "SELECT seq FROM messages WHERE session_id = ?"
+        db.execute(f"DELETE FROM words WHERE seq IN ({own})", (session_id,))
+
+
+def sessions_with(db: sqlite3.Connection, typed: str) -> set[str]:
+    """The sessions in which some message holds this word, or this part of one."""
+    if not (wanted := comparable(typed).encode()):
+        return set()
+    with _telling_damage():
+        rows = db.execute("SELECT DISTINCT session_id FROM words WHERE instr(text, ?)", (wanted,))
+        return {session_id for (session_id,) in rows}
+
+
+def create(db: sqlite3.Connection) -> None:
+    db.execute(
+        "CREATE TABLE words (seq INTEGER PRIMARY KEY, session_id TEXT NOT NULL, text BLOB NOT NULL)"
+    )
+    decode = msgspec.json.Decoder(Entry).decode
+    for seq, session_id, entry in db.execute("SELECT seq, session_id, entry FROM messages"):
+        # A damaged record is reported when its own chat is opened.
+        with contextlib.suppress(ValueError, TypeError):
+            put(db, seq, session_id, decode(entry).message.text)
+
+
+def forget_table(db: sqlite3.Connection, name: str) -> None:
+    """Take a table out of the schema without reading it. DROP TABLE fails on a damaged one."""
+    db.execute("PRAGMA writable_schema = ON")
+    db.execute("DELETE FROM sqlite_master WHERE name = ?", (name,))
+    db.execute("PRAGMA writable_schema = RESET")
+
+
+def mending(db: sqlite3.Connection, work: Callable[[], T], tell: Callable[[str], object]) -> T:
+    """Do `work`, which is whole transactions. On a damaged index, rebuild it and do it again."""
+    try:
+        return work()
+    except Damaged as damage:
+        tell(f"The history's search index is damaged ({damage}), and is being rebuilt.")
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        forget_table(db, "words")
+        create(db)
+    db.execute("VACUUM")  # The old table's pages belong to nothing now, and still hold words.
+    return work()
+
+
+@contextlib.contextmanager
+def _telling_damage() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        # SQLITE_ERROR is a missing table or column. A full disk or a lock is no damage.
+        if error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_ERROR")):
+            raise Damaged(str(error)) from None
+        raise

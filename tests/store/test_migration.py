@@ -1,0 +1,62 @@
+"""The two databases beside this file were written by release 0.1.0, at format 1."""
+
+import gzip
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from breezed.errors import Unavailable
+from breezed.store import schema
+from tests.rig import text_of
+
+KILLED_WHILE_MIGRATING = """
+import os, pathlib, sys
+from breezed.store import schema
+schema.MIGRATIONS[1].append(lambda db: os.kill(os.getpid(), 9))
+schema.connect(pathlib.Path(sys.argv[1]))
+"""
+
+
+def install(home, name="format-1"):
+    home.data.mkdir()
+    packed = Path(__file__).with_name(f"{name}.db.gz").read_bytes()
+    (home.data / "breezed.db").write_bytes(gzip.decompress(packed))
+
+
+async def by_name(api):
+    return {row.get("name"): row["id"] for row in (await api.get("chat/sessions"))["sessions"]}
+
+
+@pytest.mark.parametrize("name", ["format-1", "format-1-broken-index"])
+async def test_a_released_database_opens_whole_even_after_a_kill_in_mid_migration(home, name):
+    install(home, name)
+    killed = subprocess.run([sys.executable, "-c", KILLED_WHILE_MIGRATING, home.data])
+    assert killed.returncode == -9
+
+    async with home.daemon() as api:
+        chats = await by_name(api)
+        asked, _ = await api.messages(chats["Branches"])
+        half = (await api.messages(chats["Crashed"]))[-1]
+        found = (await api.get("chat/sessions", q="lighthouse"))["sessions"]
+        report = await api.ask("Go", sessionId=chats["Plan"], planAction="execute")
+        deleted = await api.http.delete("/api/chat/session", params={"sessionId": chats["Files"]})
+
+    assert text_of(asked) == "Name a bird." and len(asked["branches"]) == 2
+    assert (text_of(half), half["stopReason"]) == ("Half of an ans", "interrupted")
+    assert [row["name"] for row in found] == ["Files"]
+    assert report.only("plan")[0]["state"]["todos"][0]["text"] == "Varnholt toll"
+    assert deleted.is_success
+    assert not any(b"lighthouse" in path.read_bytes() for path in home.data.iterdir())
+
+
+def test_nothing_is_migrated_under_a_daemon_that_still_runs(home):
+    install(home)
+    with closing(sqlite3.connect(home.data / "breezed.db")) as older:
+        older.execute("SELECT * FROM sessions").fetchall()
+        with pytest.raises(Unavailable, match="older breezed is still using it"):
+            schema.connect(home.data)
+        assert older.execute("PRAGMA user_version").fetchone() == (1,)
