@@ -14,7 +14,7 @@ import sys
 from collections import defaultdict
 from statistics import mean
 
-from breezed.evidence.check import check
+from breezed.checking.check import check
 from breezed.evidence.sentences import split_sentences
 from breezed_protocol.parts import Source
 

@@ -20,8 +20,8 @@ from breezed.store import queries, schema, transfer
 from breezed.store.records import Entry, SessionRecord, Transcript, timestamp
 from breezed_protocol import Message
 from breezed_protocol.parts import TextPart
+from tests.documents.pdfs import pdf
 from tests.rig import Home
-from tests.search.pdfs import pdf
 from tests.world import Answer, World, uses, writes
 
 SENTENCE = "The council of town {0} talked about paint, gulls and the fair of year {0}. "

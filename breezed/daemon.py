@@ -25,19 +25,22 @@ from breezed.api.app import create_app
 from breezed.api.guard import Guard
 from breezed.api.route import Core
 from breezed.config.live import LiveConfig
+from breezed.documents.reader import Reader
 from breezed.errors import BreezedError
+from breezed.evidence.rank import ByWording
 from breezed.kernel.client import Readiness
 from breezed.models.listing import Listing
 from breezed.models.oauth import Logins
 from breezed.models.registry import Models
-from breezed.search.reader import Reader
-from breezed.search.searcher import Searcher
 from breezed.service import listen, logs
 from breezed.service.notify import feed_watchdog, notify
 from breezed.service.tracing import Exporter
 from breezed.store import queries, schema
 from breezed.store.actor import Store
+from breezed.tools.base import Web
 from breezed.turn.context import Services
+from breezed.web.pages import Pages
+from breezed.web.searcher import Searcher
 
 SAVE_SECONDS = 2.5  # Of the five that a stop may take: for sessions to store their answers,
 FLUSH_SECONDS = 0.5  # and for clients to read their last frames.
@@ -55,10 +58,11 @@ async def open_core(config: LiveConfig) -> AsyncIterator[Core]:
             nursery.start_soon(store.run)
             broadcaster = Broadcaster(await store.write(queries.count_start))
             models, searcher, workers = Models(data_dir), Searcher(), SearchWorkers()
-            services = Services(models, searcher, Reader(), workers)
+            pages, files = Pages(), Reader()
+            services = Services(models, Web(searcher, pages, workers), files, ByWording())
             shared = Shared(config, store, broadcaster, services, Exporter(config), Readiness(), Traffic())
             sessions = Supervisor(shared)
-            for actor in (sessions, broadcaster, workers, models.builtin, shared.exporter):
+            for actor in (sessions, broadcaster, workers, models.builtin, pages, files, shared.exporter):
                 nursery.start_soon(actor.run)
             async with contextlib.aclosing(models), contextlib.aclosing(searcher):
                 yield Core(
@@ -81,9 +85,9 @@ async def serve(
         await stop.wait()
         with trio.move_on_after(SAVE_SECONDS):
             await core.sessions.stop()
-        await trio.sleep(0.01)  # The broadcaster hands out the last frames.
-        core.shared.broadcaster.close()
+        await core.shared.broadcaster.close()
         closing.set()
+        # This ends as soon as the server does. A client that reads nothing would hold it for ever.
         await trio.sleep(FLUSH_SECONDS)
         listen.hang_up(port)
 

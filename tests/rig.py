@@ -1,5 +1,6 @@
 """Runs breezed for a test: inside the test's own event loop, or as the real command."""
 
+import base64
 import json
 import os
 import socket
@@ -103,6 +104,10 @@ class Frames(list):
         assert self[-1]["type"] == "done", self[-1]
         return self[-1]["message"]
 
+    @property
+    def notices(self):
+        return " ".join(self.message.get("notices", []))
+
     def parts(self, name):
         return [part for part in self.message["parts"] if part["type"] == f"tool-{name}"]
 
@@ -173,6 +178,11 @@ class Api:
 def _ok(response):
     assert response.status_code == 200, response.text
     return response.json()
+
+
+def attached(name, content):
+    data = content.encode() if isinstance(content, str) else content
+    return {"name": name, "data": base64.b64encode(data).decode()}
 
 
 def text_of(message):

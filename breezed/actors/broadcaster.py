@@ -46,11 +46,17 @@ class Release(msgspec.Struct):
     deleted: bool = False
 
 
+class Close(msgspec.Struct):
+    """Ends every stream, after the frames that are ahead of this in the mailbox."""
+
+    reply: Reply[None]
+
+
 class Tick(msgspec.Struct):
     pass
 
 
-Mail = Publish | Subscribe | Mark | Release | Tick
+Mail = Publish | Subscribe | Mark | Release | Close | Tick
 
 
 class _Feed(msgspec.Struct):
@@ -85,10 +91,19 @@ class Broadcaster:
                             reply.give(self._feed(session_id).ring.last_id)
                         case Release(session_id, deleted):
                             self._release(session_id, deleted)
+                        case Close(reply):
+                            self._end_every_stream()
+                            reply.give(None)
                         case Tick():
                             self._keep_alive()
 
-    def close(self) -> None:
+    async def close(self) -> None:
+        """Returns once every client has been handed its last frames."""
+        reply = Reply[None]()
+        await self.mailbox.send(Close(reply))
+        await reply.get()
+
+    def _end_every_stream(self) -> None:
         for outlet in [*self._streams, *(outlet for feed in self._feeds.values() for outlet in feed.subscribers)]:
             outlet.end()
 

@@ -1,6 +1,7 @@
 """One session's tree of messages, in memory and on the disk. Memory changes only once the disk has."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from sqlite3 import Connection
 
 import msgspec
 import trio
@@ -27,6 +28,17 @@ class Conversation:
     def queued(self) -> list[Entry]:
         return [entry for entry in self.entries.values() if entry.queued]
 
+    @property
+    def chosen_model(self) -> str | None:
+        """The model that is pinned, else the one that was chosen for the last message."""
+        if self.record.state.model:
+            return self.record.state.model
+        newest_first = [past.entry for past in reversed(self.branch)]
+        if ask := next((entry.ask for entry in newest_first if entry.ask), None):
+            return ask.model
+        # Format 1 stored no choices. The model that answered has seen the text already.
+        return next((entry.message.model for entry in newest_first if entry.message.model), None)
+
     def shown(self) -> list[Message]:
         """The branch, with the alternatives to each message that has any."""
         if len(self.entries) == len(self.branch):
@@ -47,13 +59,19 @@ class Conversation:
         await self._save([replace(entry, queued=True)], files=files)
 
     async def append(
-        self, entries: Sequence[Entry], files: Sequence[Attached] = (), beside: Entry | None = None
+        self,
+        entries: Sequence[Entry],
+        files: Sequence[Attached] = (),
+        beside: Entry | None = None,
+        also: Callable[[Connection], None] | None = None,
     ) -> None:
-        """Add to the end of the branch, or start a branch `beside` a message. The files are the first entry's."""
+        """Add to the end of the branch, or start a branch `beside` a message. The files are the
+        first entry's. What `also` writes shares the commit.
+        """
         branch = self._branch_to(beside.parent_id) if beside else list(self.branch)
         for entry in entries:
             branch.append(Past(replace(entry, parent_id=branch[-1].entry.message.id if branch else None, queued=False)))
-        await self._save([past.entry for past in branch[len(branch) - len(entries) :]], branch, files)
+        await self._save([past.entry for past in branch[len(branch) - len(entries) :]], branch, files, also=also)
 
     async def checkpoint(self, message: Message) -> None:
         """An answer in progress, stored as a crash should leave it."""
@@ -99,6 +117,7 @@ class Conversation:
         branch: list[Past] | None = None,
         files: Sequence[Attached] = (),
         changes: dict[str, object] | None = None,
+        also: Callable[[Connection], None] | None = None,
     ) -> None:
         changes = dict(changes or {})
         if branch is not None:
@@ -106,10 +125,16 @@ class Conversation:
             changes |= {"first_message": branch[0].entry.message.text[:PREVIEW_CHARS]}
             changes |= {"modified": timestamp()} if entries else {}
         attached = {entries[0].message.id: list(files)} if files else {}
+
+        def write(db: Connection, transcript: Transcript) -> None:
+            queries.save_transcript(db, transcript)
+            if also:
+                also(db)
+
         with trio.CancelScope(shield=True):  # The write would happen anyway, so memory has to follow it.
             async with self._writing:
                 record = msgspec.structs.replace(self.record, **changes)
                 self._in_progress = self._in_progress if branch is None else None
-                await self._store.write(queries.save_transcript, Transcript(self._on_disk(record), entries, attached))
+                await self._store.write(write, Transcript(self._on_disk(record), entries, attached))
                 self.record, self.branch = record, self.branch if branch is None else branch
                 self.entries |= {entry.message.id: entry for entry in entries}

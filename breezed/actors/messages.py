@@ -1,13 +1,14 @@
 """What a session actor can be sent. Each message carries the Reply that answers it."""
 
+from collections.abc import Mapping
+
 import msgspec
 
 from breezed.actors.mail import Reply
 from breezed.actors.outlet import Outlet
 from breezed.store.records import Attached, Entry, SessionRecord
-from breezed.turn.context import Ask
 from breezed.turn.history import History
-from breezed_protocol import Frame, Message
+from breezed_protocol import Message
 from breezed_protocol.chat import QuestionReply
 from breezed_protocol.frames import Queue
 from breezed_protocol.parts import Answer
@@ -16,7 +17,6 @@ from breezed_protocol.parts import Answer
 class Send(msgspec.Struct):
     entry: Entry
     files: list[Attached]
-    ask: Ask
     steers: bool
     replaces: str | None
     session_reset: bool
@@ -40,6 +40,7 @@ class View(msgspec.Struct):
     last_event_id: Reply[int]
     queue: Queue | None  # None when nothing is running.
     status: str | None
+    entries: Mapping[str, Entry]
 
 
 class Look(msgspec.Struct):
@@ -63,14 +64,8 @@ class Move(msgspec.Struct):
     reply: Reply[None]
 
 
-class Summarise(msgspec.Struct):
-    message_id: str
-    summary: str
-    reply: Reply[None]
-
-
-class Announce(msgspec.Struct):
-    frame: Frame
+class Compact(msgspec.Struct):
+    model: str | None  # As `Ask.model`. Without it, the last message's choice holds.
     reply: Reply[None]
 
 
@@ -87,4 +82,4 @@ class Ended(msgspec.Struct):
     reply: Reply[None]
 
 
-Mail = Send | Abort | Respond | Look | Rename | Pin | Move | Summarise | Announce | Close | Ended
+Mail = Send | Abort | Respond | Look | Rename | Pin | Move | Compact | Close | Ended

@@ -1,25 +1,27 @@
 """One turn of a stored session, from its messages being accepted to its end."""
 
 import time
-from itertools import pairwise
 from pathlib import Path
+from sqlite3 import Connection
 
 import trio
 from msgspec.structs import replace
 
+from breezed.actors import material
 from breezed.actors.broadcaster import Publish
 from breezed.actors.conversation import Conversation
 from breezed.actors.mail import Reply, post
 from breezed.actors.outlet import Outlet
 from breezed.actors.shared import Shared
-from breezed.evidence.document import Evidence
+from breezed.documents.document import Document
 from breezed.kernel.client import Kernel
-from breezed.limits import ATTACHMENTS, QUESTION_SECONDS
-from breezed.models.base import Image
+from breezed.limits import QUESTION_SECONDS
 from breezed.service.tracing import Trace
-from breezed.store.records import Entry, Research, new_id
+from breezed.store import originals, pages, prompts
+from breezed.store.records import Ask, Entry, Research, new_id
 from breezed.turn import plan
-from breezed.turn.context import Ask, Turn
+from breezed.turn.cast import Cast
+from breezed.turn.context import Turn
 from breezed.turn.draft import ended
 from breezed.turn.history import History
 from breezed.turn.outcome import attempt
@@ -30,7 +32,8 @@ from breezed_protocol import Frame, Message
 from breezed_protocol import parts as wire
 
 CHECKPOINT_SECONDS = 0.8  # With the write itself, at least once a second.
-IMAGE_MEMORY = 6  # An image is sent again for this many later messages.
+_ALLOW, _ALWAYS = wire.Option("allow", "Run it"), wire.Option("always", "Always in this session")
+_DENY = wire.Option("deny", "Do not run")
 
 
 class Python:
@@ -41,6 +44,8 @@ class Python:
 
 
 class Run:
+    """A turn, and the SessionHost that it is given."""
+
     def __init__(self, shared: Shared, conversation: Conversation, python: Python, ask: Ask, steers: bool) -> None:
         self.id, self.ask, self.steers = new_id(), ask, steers
         self.messages: list[Entry] = []
@@ -54,6 +59,8 @@ class Run:
         self._shared, self._conversation, self._python = shared, conversation, python
         self._scope, self._began = trio.CancelScope(), time.monotonic()
         self._reason: wire.StopReason = "aborted"
+        self._cast: Cast | None = None
+        self._pages: dict[str, Document] = {}
 
     async def publish(self, frame: Frame) -> None:
         await post(self._shared.broadcaster.mailbox, Publish(self._conversation.record.id, frame, self.streams))
@@ -67,6 +74,14 @@ class Run:
         return replace(
             self.out.draft.message(reason, self.error), duration_ms=round((time.monotonic() - self._began) * 1000)
         )
+
+    def store_the_rest(self, db: Connection) -> None:
+        """Beside the answer: what each model was sent, and the pages that were read."""
+        session_id = self._conversation.record.id
+        if self._cast:
+            prompts.save(db, session_id, self.id, self._cast.sent)
+        if self._pages:
+            pages.keep(db, session_id, self._pages.values())
 
     async def execute(self) -> None:
         self._began, trace = time.monotonic(), Trace(self._conversation.record.id)
@@ -99,28 +114,15 @@ class Run:
         branch, state = conversation.branch, conversation.record.state
         if self.ask.plan_action:
             await self._settle_plan_card()
-        files = await conversation.files([past.entry for past in branch if past.entry.message.attachments])
-        own = {entry.message.id for entry in self.messages}
-        # An image whose turn failed may be why it failed, so it is not sent again.
-        last = [past.entry.message for past in branch[-IMAGE_MEMORY:]]
-        recent = {asked.id for asked, reply in pairwise(last) if reply.stop_reason != "error"}
-        newest_first = [(key, file) for key, attached in reversed(files.items()) for file in attached]
-        documents = [Evidence(f.name, "", f.text, whole=key in own) for key, f in newest_first if not f.is_image]
-        images = [Image(f.media_type, f.text) for key, f in newest_first if f.is_image and key in own]
-        earlier = [Image(f.media_type, f.text) for key, f in newest_first if f.is_image and key in recent]
-        found = await resources.instructions(Path(conversation.record.cwd), config.settings)
-        ask = replace(
-            self.ask,
-            text="\n\n".join(entry.prompt or entry.message.text for entry in self.messages),
-            model=state.model or self.ask.model,
-            thinking=self.ask.thinking or state.thinking_level or config.settings.default_thinking_level or "off",
-            instructions=found,
-            documents=tuple(documents[:ATTACHMENTS]),
-            images=tuple(images or earlier),
-            images_are_earlier=not images,
-        )
         history = History(branch[: len(branch) - len(self.messages)])
-        return Turn(ask, history, config, self._shared.services, self.out, trace, self)
+        held = await material.of(conversation, self._shared.store, self.messages, history)
+        instructions = await resources.instructions(Path(conversation.record.cwd), config.settings)
+        thinking = self.ask.thinking or state.thinking_level or config.settings.default_thinking_level
+        ask = replace(self.ask, model=state.model or self.ask.model, thinking=thinking or "off")
+        text = "\n\n".join(entry.prompt or entry.message.text for entry in self.messages)
+        services = self._shared.services
+        self._cast = Cast(services.models, config, ask.model, trace)
+        return Turn(text, ask, instructions, held, history, self._cast, services, self.out, self)
 
     async def _settle_plan_card(self) -> None:
         research = self.research
@@ -137,17 +139,38 @@ class Run:
         return self._conversation.record.state.research
 
     @property
-    def runs_without_asking(self) -> bool:
+    def _holds_outside_text(self) -> bool:
+        """Such text may have talked the model into its code, so "always" does not count."""
         conversation = self._conversation
-        holds_outside_text = conversation.record.state.has_outside_text or any(
+        return conversation.record.state.has_outside_text or any(
             entry.message.attachments
             or any(isinstance(p, wire.WebSearchPart | wire.WebFetchPart) for p in entry.message.parts)
             for entry in conversation.entries.values()
         )
-        return self._python.always and not holds_outside_text
 
-    def allow_runs(self) -> None:
-        self._python.always = True
+    async def approve(self, question: str) -> bool:
+        is_trusted = not (self._holds_outside_text or self._pages)
+        if self._python.always and is_trusted:
+            return True
+        options = [_ALLOW, _ALWAYS, _DENY] if is_trusted else [_ALLOW, _DENY]
+        answer = await self._ask_user(wire.Question("run", "single", question, options))
+        self._python.always = self._python.always or answer.selected_ids == [_ALWAYS.value]
+        return answer.selected_ids in ([_ALLOW.value], [_ALWAYS.value])
+
+    def keep_page(self, page: Document) -> None:
+        self._pages[page.url] = page
+
+    async def place_files(self) -> list[Path]:
+        """Of two files with one name, the newer."""
+        attached = await self._conversation.files([past.entry for past in self._conversation.branch])
+        by_name = {file.name: file for files in attached.values() for file in files}
+        paths = []
+        for name, file in by_name.items():
+            if original := await self._shared.store.read(originals.get, file.original):
+                paths.append(await self._python.kernel.place(name, original[1]))
+            elif not file.is_image:
+                self.out.notice(f"The code cannot open {name}: its original was not kept. Attach it again.")
+        return paths
 
     async def save_research(self, research: Research) -> None:
         await self._conversation.update(state=replace(self._conversation.record.state, research=research))
@@ -156,7 +179,7 @@ class Run:
     async def save_summary(self, message_id: str, summary: str) -> None:
         await self._conversation.amend(message_id, summary=summary)
 
-    async def ask_user(self, question: wire.Question) -> wire.Answer:
+    async def _ask_user(self, question: wire.Question) -> wire.Answer:
         part = wire.QuestionPart(self.out.tool_call_id(), "input-streaming", wire.Questions([question]))
         reply = self.questions[part.tool_call_id] = Reply[wire.Answer]()
         try:

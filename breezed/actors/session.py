@@ -12,18 +12,19 @@ from breezed.actors.mail import Reply, post
 from breezed.actors.outlet import Outlet
 from breezed.actors.run import Python, Run
 from breezed.actors.shared import Shared
-from breezed.errors import BreezedError, Conflict, Invalid, NotFound, TooMany
+from breezed.errors import BreezedError, Conflict, Invalid, NotFound, TooMany, UpstreamError
 from breezed.kernel import client
 from breezed.limits import WAITING_MESSAGES
-from breezed.store import queries
-from breezed.store.records import Entry, Transcript
+from breezed.service.tracing import Trace
+from breezed.store import prompts, queries
+from breezed.store.records import Ask, Entry, Transcript, new_id
 from breezed.turn import compact
+from breezed.turn.cast import Cast
 from breezed.turn.history import History
 from breezed.turn.output import Silence
-from breezed.turn.roles import model_for
 from breezed_protocol import Frame
 from breezed_protocol.chat import QuestionReply
-from breezed_protocol.frames import Done, Error, Queue, Start, State, Status
+from breezed_protocol.frames import Compaction, Done, Error, Queue, Start, State, Status
 from breezed_protocol.parts import IPythonPart, StopReason
 
 IDLE_SECONDS = 60
@@ -47,12 +48,16 @@ class SessionActor:
             for entry in transcript.entries
             for part in entry.message.parts
         )
-        self._python = Python(client.Kernel(folders, secrets, shared.kernels, has_run=has_run))
+        # In the data folder, so that what a crash leaves behind still goes with the session.
+        files = shared.config.current.config.data_dir / f"files-{self._id}"
+        kernel = client.Kernel(folders, secrets, shared.kernels, has_run=has_run, files=files)
+        self._python = Python(kernel)
         self._admitted = False  # It holds one of the places for running turns.
         self._running: Run | None = None
         self._waiting: list[Run] = []
         self._ended = trio.Event()
         self._closed = self._awaits_title = False
+        self._compaction: trio.CancelScope | None = None
 
     async def run(self, own_mailbox: trio.MemorySendChannel[mail.Mail]) -> None:
         """Returns when idle or closed."""
@@ -78,7 +83,7 @@ class SessionActor:
 
     async def _next(self) -> mail.Mail | None:
         patience = client.IDLE_SECONDS if self._python.kernel.is_running else IDLE_SECONDS
-        with trio.move_on_after(float("inf") if self._running else patience):
+        with trio.move_on_after(float("inf") if self._running or self._compaction else patience):
             return await self._inbox.receive()
         return None
 
@@ -105,23 +110,26 @@ class SessionActor:
                 self._require_idle()
                 await conversation.move_to(message_id, to_the_end=to_the_end)
                 await self._publish(State(Status("agent_settled")))
-            case mail.Summarise(message_id, summary):
-                await conversation.amend(message_id, summary=summary)
-            case mail.Announce(frame):
-                await self._publish(frame)
+            case mail.Compact():
+                self._require_idle()
+                if self._compaction:
+                    raise Conflict("This session is being summarised already.")
+                self._compaction = trio.CancelScope()
+                return self._nursery.start_soon(self._compact, message, self._compaction)
             case mail.Close(delete):
                 await self._stop("aborted" if delete else "interrupted")
+                self._closed = True  # From here on, no background work may write.
                 if delete:
+                    await self._python.kernel.stop()
                     await self._shared.store.write(queries.delete, self._id)
                     await self._shared.store.read(queries.empty_log)
                     await post(self._shared.broadcaster.mailbox, Release(self._id, deleted=True))
-                self._closed = True
         return message.reply.give(None)
 
     async def _accept(self, send: mail.Send) -> Outlet:
         """The message is on the disk before its `start` frame."""
         conversation, stream = self._conversation, Outlet()
-        run = Run(self._shared, conversation, self._python, send.ask, send.steers)
+        run = Run(self._shared, conversation, self._python, send.entry.ask or Ask(), send.steers)
         run.session_reset = send.session_reset
         if send.replaces:
             self._require_idle()
@@ -161,7 +169,7 @@ class SessionActor:
         alike = [waiting for waiting in self._waiting if waiting.steers == run.steers]
         together = (settings.steering_mode if run.steers else settings.follow_up_mode) == "all"
         # A message keeps its own model and switches, so only one that has the same can share a turn.
-        if together and alike and replace(alike[-1].ask, text=run.ask.text) == run.ask:
+        if together and alike and alike[-1].ask == run.ask:
             return alike[-1]
         self._waiting.insert(len(alike) if run.steers else len(self._waiting), run)
         return run
@@ -182,7 +190,7 @@ class SessionActor:
         assert run
         message = run.final_message()
         try:
-            await conversation.append([Entry(message)])
+            await conversation.append([Entry(message)], also=run.store_the_rest)
         except BreezedError as error:
             run.error = f"The answer could not be stored. {error}"
         await run.out.state("agent_end")
@@ -202,11 +210,13 @@ class SessionActor:
         await self._publish(State(Status("agent_settled")))
         if not (conversation.record.name or self._awaits_title or run.error or run.stop_reason):
             self._awaits_title = True
-            self._nursery.start_soon(self._write_title, conversation.record.state.model or run.ask.model)
+            self._nursery.start_soon(self._write_title, run.id)
         return None
 
     async def _stop(self, reason: StopReason) -> None:
         """End the turn and its queue. Waiting messages join the transcript, unanswered."""
+        if self._compaction:
+            self._compaction.cancel()
         if not self._running:
             return
         self._running.stop(reason)
@@ -229,7 +239,8 @@ class SessionActor:
         if self._running and (waiting := self._running.questions.pop(message.tool_call_id, None)):
             waiting.give(answer)
             return QuestionReply(True)
-        if not research or research.reported or message.tool_call_id.removesuffix("-run") != research.card_id:
+        is_open = research and not (research.reported and all(step.found for step in research.steps))
+        if not (research and is_open and message.tool_call_id.removesuffix("-run") == research.card_id):
             raise NotFound("That question is not waiting for an answer.")
         if answer.selected_ids == ["execute"]:
             return QuestionReply(True, "Execute the plan.", "execute")
@@ -242,18 +253,52 @@ class SessionActor:
     async def _view(self) -> mail.View:
         conversation, run, mark = self._conversation, self._running, Reply[int]()
         messages = [*conversation.shown(), *([run.out.draft.message(live=True)] if run else [])]
-        view = mail.View(conversation.record, History(conversation.branch), messages, mark, None, None)
+        view = mail.View(conversation.record, History(conversation.branch), messages, mark, None, None, conversation.entries)
         if run:
             view.queue, view.status = self._queue(), run.out.draft.status
         await post(self._shared.broadcaster.mailbox, Mark(self._id, mark))
         return view
 
-    async def _write_title(self, chosen: str | None) -> None:
+    def _cast(self, chosen: str | None = None) -> Cast:
+        """For work between turns, which goes to no model that the turns could not go to."""
+        conversation, shared = self._conversation, self._shared
+        chosen = conversation.record.state.model or chosen or conversation.chosen_model
+        return Cast(shared.services.models, shared.config.current, chosen, Trace(self._id))
+
+    async def _store_prompts(self, run_id: str, cast: Cast) -> None:
+        if cast.sent and not self._closed:
+            await self._shared.store.write(prompts.save, self._id, run_id, cast.sent)
+
+    async def _compact(self, message: mail.Compact, scope: trio.CancelScope) -> None:
+        async def announce(frame: Frame) -> None:
+            await self._publish(frame)
+            if isinstance(frame, Compaction) and frame.error_message:
+                raise UpstreamError(frame.error_message)
+
+        cast, history = self._cast(message.model), History(self._conversation.branch)
+        try:
+            with scope:
+                window = (await cast.model("default")).window
+                made = await compact.compact(history, cast, window, 0, "manual", Silence(), announce)
+                if made:
+                    await self._conversation.amend(made[0], summary=made[1])
+                await self._store_prompts(new_id(), cast)
+                message.reply.give(None)
+        except BreezedError as error:
+            message.reply.fail(error)
+        finally:
+            self._compaction = None
+            message.reply.fail(Conflict("The summary was stopped."))  # Unless it has its reply.
+            if scope.cancel_called:
+                await self._publish(Compaction("end", "manual", aborted=True, will_retry=False))
+
+    async def _write_title(self, run_id: str) -> None:
         async def write() -> None:
             if not self._conversation.record.name:
-                model = await model_for(self._shared.services.models, self._shared.config.current, "summary", chosen)
-                name = await compact.title(model, self._conversation.branch[0].entry.message.text, Silence())
+                cast, question = self._cast(), self._conversation.branch[0].entry.message.text
+                name = await compact.title(cast, question, Silence())
                 await self._mailbox.send(mail.Rename(name, False, Reply()))
+                await self._store_prompts(run_id, cast)
 
         with contextlib.suppress(BreezedError):
             await self._shared.traffic.when_quiet(write)

@@ -8,7 +8,18 @@ from quart import Response, request
 from quart_trio import QuartTrio
 from werkzeug.exceptions import HTTPException
 
-from breezed.api import chat, commands, openai, page, providers, sessions, settings, status, workspace
+from breezed.api import (
+    chat,
+    commands,
+    files,
+    openai,
+    page,
+    providers,
+    sessions,
+    settings,
+    status,
+    workspace,
+)
 from breezed.api.route import Core, Route
 from breezed.config.file import explain
 from breezed.errors import BreezedError, Invalid, TooLarge
@@ -18,7 +29,7 @@ from breezed_protocol.chat import Problem
 
 ROUTES = [
     route
-    for module in (chat, sessions, commands, providers, settings, workspace, status, openai)
+    for module in (chat, sessions, commands, files, providers, settings, workspace, status, openai)
     for route in module.routes
 ]
 log = structlog.get_logger()

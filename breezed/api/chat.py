@@ -13,7 +13,14 @@ from breezed.api.compose import compose
 from breezed.api.route import Core, Routes
 from breezed.errors import NotFound
 from breezed.store.records import SessionRecord
-from breezed_protocol.chat import ChatRequest, EventsQuery, Ok, QuestionReply, QuestionRequest, SessionRef
+from breezed_protocol.chat import (
+    ChatRequest,
+    EventsQuery,
+    Ok,
+    QuestionReply,
+    QuestionRequest,
+    SessionRef,
+)
 
 NDJSON, SSE = "application/x-ndjson", "text/event-stream"
 routes = Routes()
@@ -29,12 +36,12 @@ def stream(body: AsyncIterator[bytes], media_type: str) -> Response:
 @routes("POST", "/api/chat", media_type=NDJSON)
 async def chat(core: Core, asked: ChatRequest) -> Response:
     """Run one turn, and stream its frames."""
-    entry, files, ask = await compose(core, asked)
+    entry, files = await compose(core, asked)
 
     async def send(session: str | SessionRecord, reset: bool) -> Response:
         steers = asked.streaming_behavior == "steer"
         outlet: Outlet = await core.sessions.call(
-            session, lambda reply: mail.Send(entry, files, ask, steers, asked.replaces, reset, reply)
+            session, lambda reply: mail.Send(entry, files, steers, asked.replaces, reset, reply)
         )
         return stream(outlet, NDJSON)
 

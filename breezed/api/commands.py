@@ -1,32 +1,25 @@
 """The commands that act on a session."""
 
-import os
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 import msgspec
 import trio
-from msgspec.structs import replace
 from quart import Response
 
 from breezed.actors import messages as mail
-from breezed.actors.session import BUSY
 from breezed.api import naming
 from breezed.api.route import Core, Routes
-from breezed.errors import Conflict, Invalid, NotFound, UpstreamError
-from breezed.store import queries, transfer
-from breezed.store.records import Entry, Transcript, branch_to, new_id, timestamp
-from breezed.turn import compact, prompts
-from breezed.turn.exports import MEDIA_TYPES, exported, file_name, format_of
+from breezed.errors import Invalid, NotFound
+from breezed.limits import NAME_CHARS
+from breezed.store import exports, forks, queries, transfer
+from breezed.store.records import Entry
+from breezed.turn import prompts
 from breezed.turn.history import tokens
-from breezed.turn.output import Silence
-from breezed.turn.roles import model_for
 from breezed.workspace import resources
-from breezed_protocol import Frame, encode
-from breezed_protocol.chat import CommandReply, CommandRequest, ContextUsage, ExportQuery, NameReply
-from breezed_protocol.frames import Compaction
+from breezed_protocol import encode
+from breezed_protocol.chat import CommandReply, CommandRequest, ContextUsage, NameReply
 
-NAME_CHARS = 200
 Result = CommandReply | NameReply | Response
 routes = Routes()
 
@@ -39,25 +32,9 @@ async def command(core: Core, asked: CommandRequest) -> CommandReply | NameReply
         raise NotFound(f"There is no command `{name[:100]}`. These exist: {', '.join(COMMANDS)}.")
     if name == "reload" and not naming.named_session(asked):
         return await _reload_for(core, core.config.workspace)
-    return await COMMANDS[name].run(
-        core, await core.sessions.call(naming.session_id(asked), mail.Look), asked.args.strip()
-    )
-
-
-@routes("GET", "/api/chat/export", media_type="*/*")
-async def download(core: Core, asked: ExportQuery) -> Response:
-    """A session as a file to download."""
-    transcript = await _transcript(core, naming.session_id(asked))
-    content = await trio.to_thread.run_sync(exported, transcript, asked.format)
-    headers = {"Content-Disposition": f'attachment; filename="{file_name(transcript.record, asked.format)}"'}
-    return Response(content, headers=headers, content_type=MEDIA_TYPES[asked.format])
-
-
-async def _transcript(core: Core, session_id: str) -> Transcript:
-    transcript = await core.shared.store.read(queries.load, session_id, True)
-    if transcript is None:
-        raise NotFound(f"There is no session {session_id[:100]}.")
-    return transcript
+    view = await core.sessions.call(naming.session_id(asked), mail.Look)
+    args = (asked.model or "") if name == "compact" else asked.args.strip()
+    return await COMMANDS[name].run(core, view, args)
 
 
 async def _name(core: Core, view: mail.View, args: str) -> Result:
@@ -103,41 +80,16 @@ async def _reload_for(core: Core, cwd: Path) -> Result:
     return CommandReply(True, diagnostics=found.diagnostics)
 
 
-async def _compact(core: Core, view: mail.View, args: str) -> Result:
-    if view.queue:
-        raise Conflict(BUSY)
-
-    async def announce(frame: Frame) -> None:
-        await core.sessions.call(view.record.id, lambda reply: mail.Announce(frame, reply))
-        if isinstance(frame, Compaction) and frame.error_message:
-            raise UpstreamError(frame.error_message)
-
-    model = await model_for(core.shared.services.models, core.config, "summary", view.record.state.model)
-    if made := await compact.compact(view.history, model, await _window(core, view), 0, "manual", Silence(), announce):
-        await core.sessions.call(view.record.id, lambda reply: mail.Summarise(made[0], made[1], reply))
+async def _compact(core: Core, view: mail.View, model: str) -> Result:
+    await core.sessions.call(view.record.id, lambda reply: mail.Compact(model or None, reply))
     return CommandReply(True)
 
 
 async def _export(core: Core, view: mail.View, args: str) -> Result:
-    transcript, cwd = await _transcript(core, view.record.id), await naming.living_folder(core, view.record.cwd)
-    kind = format_of(args)
-
-    def write() -> Path:
-        path = Path(cwd, os.path.expanduser(args.strip("\"'")))
-        if os.path.isdir(path):
-            names = (path / file_name(transcript.record, kind, copy) for copy in range(1, 10_000))
-            path = next(name for name in names if not os.path.lexists(name))
-        content = exported(transcript, kind)
-        with path.open("xb") as file:
-            file.write(content)
-        return path
-
-    try:
-        return CommandReply(True, path=str(await trio.to_thread.run_sync(write)), format=kind)
-    except FileExistsError:
-        raise Conflict(f"{args} exists, and is never overwritten. Choose another name.") from None
-    except (OSError, ValueError) as error:
-        raise Invalid(f"Cannot write {args[:500] or cwd}: {getattr(error, 'strerror', error)}.") from None
+    transcript = await core.shared.store.read(exports.load, view.record.id)
+    cwd, kind = await naming.living_folder(core, view.record.cwd), exports.format_of(args)
+    written = await trio.to_thread.run_sync(exports.save, transcript, cwd, args, kind)
+    return CommandReply(True, path=str(written), format=kind)
 
 
 async def _branch(core: Core, view: mail.View, args: str) -> Result:
@@ -148,7 +100,7 @@ async def _branch(core: Core, view: mail.View, args: str) -> Result:
 async def _tree(core: Core, view: mail.View, args: str) -> Result:
     if args:
         await core.sessions.call(view.record.id, lambda reply: mail.Move(args, False, reply))
-    transcript = await _transcript(core, view.record.id)
+    transcript = await core.shared.store.read(queries.require, view.record.id)
     tree = {"leafId": transcript.record.leaf_id, "tree": msgspec.Raw(_nested(transcript.entries))}
     return Response(encode({"ok": True, "tree": tree}), content_type="application/json")
 
@@ -172,32 +124,14 @@ def _nested(entries: list[Entry]) -> bytes:
     return b"".join(pieces)
 
 
-async def _copy(core: Core, source: Transcript, leaf_id: str | None) -> str:
-    branch = branch_to({entry.message.id: entry for entry in source.entries}, leaf_id)
-    record = replace(source.record, id=new_id(), created=timestamp(), modified=timestamp())
-    if leaf_id != source.record.leaf_id:
-        record.name, record.state.research = None, None
-    elif record.name:
-        record.name = f"Copy of {record.name}"[:NAME_CHARS]
-    transfer.describe(record, branch)
-    files = {key: source.attached[key] for entry in branch if (key := entry.message.id) in source.attached}
-    await core.shared.store.write(queries.save_transcript, Transcript(record, branch, files))
-    return record.id
-
-
 async def _fork(core: Core, view: mail.View, args: str) -> Result:
-    source = await _transcript(core, view.record.id)
-    entry = next((entry for entry in source.entries if entry.message.id == args and entry.message.role == "user"), None)
-    if entry is None:
-        raise NotFound("`fork` needs the id of one of this session's user messages; `tree` lists them.")
-    return CommandReply(
-        True, new_session_id=await _copy(core, source, entry.parent_id), selected_text=entry.message.text
-    )
+    new_id, text = await core.shared.store.write(forks.fork, view.record.id, args)
+    return CommandReply(True, new_session_id=new_id, selected_text=text)
 
 
 async def _clone(core: Core, view: mail.View, args: str) -> Result:
-    source = await _transcript(core, view.record.id)
-    return CommandReply(True, new_session_id=await _copy(core, source, source.record.leaf_id))
+    new_id = await core.shared.store.write(forks.clone, view.record.id)
+    return CommandReply(True, new_session_id=new_id)
 
 
 class Builtin(msgspec.Struct, frozen=True):

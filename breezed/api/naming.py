@@ -45,10 +45,13 @@ async def new_record(core: Core, cwd: str | None, state: SessionState | None = N
     return SessionRecord(new_id(), str(await folder(core, cwd)), now, now, state=state or SessionState())
 
 
-async def chosen_model(core: Core, choice: str | ModelRef | None) -> str | None:
-    """None leaves the choice to the roles. So does naming the default, as Qredence's client does on every turn."""
+async def chosen_model(core: Core, choice: str | ModelRef | None, on_purpose: bool | None) -> str | None:
+    """None leaves the choice to the roles.
+
+    So does naming the default, unless that is `on_purpose`: Qredence's client does on every turn.
+    """
     if not choice:
         return None
     key, models = choice if isinstance(choice, str) else f"{choice.provider}/{choice.id}", core.shared.services.models
     models.check(core.config, key)
-    return None if key == await models.default_key(core.config) else key
+    return key if on_purpose or key != await models.default_key(core.config) else None

@@ -4,7 +4,7 @@ import base64
 import re
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import trio
 from msgspec.structs import replace
@@ -19,8 +19,9 @@ from breezed.errors import BreezedError, Invalid, NotFound, TooLarge
 from breezed.models.base import Image
 from breezed.models.server import RELAY_HEADER
 from breezed.service.tracing import Trace
-from breezed.store.records import Entry, new_id
-from breezed.turn.context import Ask, Turn
+from breezed.store.records import Ask, Entry, new_id
+from breezed.turn.cast import Cast
+from breezed.turn.context import Material, Turn
 from breezed.turn.draft import Draft
 from breezed.turn.history import History, Past
 from breezed.turn.outcome import attempt
@@ -35,6 +36,16 @@ SOURCES_HEADING = "\n\nSources:\n"
 _DATA_URL = re.compile(r"data:(image/[\w.+-]+);base64,")
 _ERROR_TYPES = {403: "permission_error", 429: "rate_limit_error"}
 routes = Routes()
+
+
+class _Question(NamedTuple):
+    """The first fields of a Turn."""
+
+    text: str
+    ask: Ask
+    instructions: str
+    material: Material
+    history: History
 
 
 def error_body(status: int, message: str) -> wire.ErrorBody:
@@ -60,26 +71,27 @@ async def models(core: Core, asked: Nothing) -> wire.ListedModels:
 async def completions(core: Core, asked: wire.CompletionRequest) -> wire.Completion | Response:
     """One turn, in OpenAI's shape. With `stream`, as server-sent chunks."""
     _refuse_own_requests()
-    ask, history = _turn_from(core, asked)
+    question = _question_in(core, asked)
     head = wire.Completion(f"chatcmpl-{new_id()}", "chat.completion", int(time.time()), asked.model, [])
     if asked.stream:
-        return await _streamed(core, asked, ask, history, replace(head, object="chat.completion.chunk"))
+        return await _streamed(core, asked, question, replace(head, object="chat.completion.chunk"))
 
     async def ignore(frame: Frame) -> None:
         pass
 
-    draft = await _run(core, ask, history, ignore)
+    draft = await _run(core, question, ignore)
     listing, annotations = _sources(draft)
     message = wire.ReplyMessage("assistant", draft.text + listing, annotations=annotations)
     return replace(head, choices=[wire.Choice(0, _finish(draft), message)], usage=_usage(draft))
 
 
-async def _run(core: Core, ask: Ask, history: History, publish: Callable[[Frame], Awaitable[None]]) -> Draft:
+async def _run(core: Core, question: _Question, publish: Callable[[Frame], Awaitable[None]]) -> Draft:
     shared, run_id = core.shared, new_id()
-    turn = Turn(ask, history, core.config, shared.services, Output(run_id, publish), Trace(f"v1-{run_id}"))
+    cast = Cast(shared.services.models, core.config, question.ask.model, Trace(f"v1-{run_id}"))
+    turn = Turn(*question, cast, shared.services, Output(run_id, publish))
     shared.traffic.admit()
     try:
-        if error := await attempt(lambda: run_turn(turn), run_id, turn.trace, turn.out, shared.exporter):
+        if error := await attempt(lambda: run_turn(turn), run_id, cast.trace, turn.out, shared.exporter):
             raise Invalid(str(error)) if isinstance(error, TooLarge) else error  # OpenAI's overflow is a 400.
     finally:
         shared.traffic.leave()
@@ -99,7 +111,7 @@ class _Stream(Outlet):
 
 
 async def _streamed(
-    core: Core, asked: wire.CompletionRequest, ask: Ask, history: History, head: wire.Completion
+    core: Core, asked: wire.CompletionRequest, question: _Question, head: wire.Completion
 ) -> Response:
     outlet, started, waiting = _Stream(), trio.Event(), trio.CancelScope()
     early: list[BreezedError] = []
@@ -129,7 +141,7 @@ async def _streamed(
     async def produce() -> None:
         with outlet.scope:
             try:
-                draft = await _run(core, ask, history, publish)
+                draft = await _run(core, question, publish)
                 listing, annotations = _sources(draft)
                 chunk(wire.ReplyMessage(content=listing, annotations=annotations))
                 chunk(wire.ReplyMessage(), _finish(draft))
@@ -159,7 +171,7 @@ async def _streamed(
     return stream(body, SSE)
 
 
-def _turn_from(core: Core, asked: wire.CompletionRequest) -> tuple[Ask, History]:
+def _question_in(core: Core, asked: wire.CompletionRequest) -> _Question:
     if asked.tools or asked.functions or any(message.role in ("tool", "function") for message in asked.messages):
         raise Invalid("breezed takes no `tools`: a model that reads web pages must have none. Remove them.")
     if asked.n not in (None, 1):
@@ -175,24 +187,24 @@ def _turn_from(core: Core, asked: wire.CompletionRequest) -> tuple[Ask, History]
         except Invalid as error:
             raise NotFound(f"{error} The model `breezed` chooses for you.") from None
     ask = Ask(
-        last.text,
         web_search=core.config.switches.web_search if asked.web_search is None else asked.web_search,
         thinking="off" if asked.reasoning_effort == "none" else asked.reasoning_effort,
         model=None if asked.model == "breezed" else asked.model,
-        instructions="\n\n".join(message.text for message in asked.messages if message.role in ("system", "developer")),
-        images=tuple(
-            _image(part.image_url.url) for part in last.content or () if not isinstance(part, str) and part.image_url
-        ),
+        depth=core.config.switches.depth,
     )
-    if forced := re.fullmatch(r"/search\s+(\S.*)", last.text, re.S):
-        ask = replace(ask, text=forced[1], forced_query=forced[1])
+    instructions = "\n\n".join(m.text for m in asked.messages if m.role in ("system", "developer"))
+    parts = [part for part in last.content or () if not isinstance(part, str)]
+    images, text = tuple(_image(part.image_url.url) for part in parts if part.image_url), last.text
+    if forced := re.fullmatch(r"/search\s+(\S.*)", text, re.S):
+        ask, text = replace(ask, forced_query=forced[1]), forced[1]
     said = [
         Message("", "user", [TextPart(m.text)], "")
         if m.role == "user"
         else Message("", "assistant", [TextPart(m.text.partition(SOURCES_HEADING)[0])], "")
         for m in earlier
     ]
-    return ask, History([Past(Entry(message)) for message in said])
+    history = History([Past(Entry(message)) for message in said])
+    return _Question(text, ask, instructions, Material(images=images), history)
 
 
 def _image(url: str) -> Image:
@@ -208,9 +220,11 @@ def _image(url: str) -> Image:
 def _sources(draft: Draft) -> tuple[str, list[wire.Annotation]]:
     """The list that follows the text, and an annotation for each supported sentence and each line of the list."""
     found, text = draft.message().sources, draft.text
+    notices = "".join(f"\n\nNote: {_plain(notice)}" for notice in draft.notices)
     if not found:
         looked = any(isinstance(part, WebSearchPart | WebFetchPart) for part in draft.tools)
-        return SOURCES_HEADING + "None: the web could not be searched or read for this." if looked else "", []
+        none = "None: the web could not be searched or read for this." if looked else "None."
+        return SOURCES_HEADING + none + notices if looked or notices else "", []
     cited = {citation.n for citation in found.verdicts}
     listing, annotations = SOURCES_HEADING, []
     for source in [source for source in found.sources if source.n in cited] or found.sources:
@@ -221,13 +235,16 @@ def _sources(draft: Draft) -> tuple[str, list[wire.Annotation]]:
             if c.verdict == "supported" and (at := text.find(c.claim[:-1])) >= 0
         ]
         doubt = " (not every claim was found in it)" if any(c.verdict != "supported" for c in own) else ""
-        title = re.sub(r"[\[\]<>`]", "", source.title)  # Most clients show this as Markdown.
         url = re.sub(r"[\s<>\[\]]", lambda match: f"%{ord(match[0]):02X}", source.url)
-        line, start = f"- [{source.n}] {title}: {url}{doubt}", len(text) + len(listing)
+        line, start = f"- [{source.n}] {_plain(source.title)}: {url}{doubt}", len(text) + len(listing)
         for begin, end in spans or [(start, start + len(line))]:
             annotations.append(wire.Annotation(wire.UrlCitation(source.url, source.title, begin, end)))
         listing += line + "\n"
-    return listing.rstrip("\n"), annotations
+    return listing.rstrip("\n") + notices, annotations
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\[\]<>`]", "", text)  # Most clients show the list as Markdown.
 
 
 def _finish(draft: Draft) -> Literal["stop", "length"]:

@@ -12,6 +12,7 @@ from breezed.api.route import Core, Routes
 from breezed.errors import Invalid
 from breezed.store import queries, transfer
 from breezed.store.records import SessionState
+from breezed.turn import cast
 from breezed_protocol import chat as wire
 
 routes = Routes()
@@ -29,7 +30,8 @@ async def snapshot(core: Core, session_id: str) -> wire.Snapshot:
 async def new(core: Core, asked: wire.NewRequest) -> wire.Snapshot:
     """Start an empty session."""
     level = asked.thinking_level or (asked.model.thinking_level if isinstance(asked.model, wire.ModelRef) else None)
-    record = await naming.new_record(core, asked.cwd, SessionState(await naming.chosen_model(core, asked.model), level))
+    model = await naming.chosen_model(core, asked.model, asked.model_chosen)
+    record = await naming.new_record(core, asked.cwd, SessionState(model, level))
     await core.shared.store.write(queries.save, record)
     return await snapshot(core, record.id)
 
@@ -84,6 +86,15 @@ async def listing(core: Core, asked: wire.SessionsQuery) -> wire.SessionList:
             for r in records
         ]
     )
+
+
+@routes("GET", "/api/chat/privacy")
+async def privacy(core: Core, asked: wire.PrivacyQuery) -> wire.Privacy:
+    """Every model that may see the text of the next message, and of the session before it."""
+    pinned = None
+    if session := naming.named_session(asked):
+        pinned = (await core.sessions.call(session, mail.Look)).record.state.model
+    return await cast.privacy(core.shared.services.models, core.config, pinned or asked.model or None)
 
 
 @routes("POST", "/api/chat/model")

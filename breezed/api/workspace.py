@@ -4,7 +4,14 @@ from breezed.api import naming
 from breezed.api.route import Core, Nothing, Routes
 from breezed.errors import Invalid
 from breezed.workspace import files
-from breezed_protocol.workspace import BrowseQuery, FileContent, FileTree, FolderList, PathRequest, Root
+from breezed_protocol.workspace import (
+    BrowseQuery,
+    FileContent,
+    FileTree,
+    FolderList,
+    PathRequest,
+    Root,
+)
 
 routes = Routes()
 

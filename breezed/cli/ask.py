@@ -20,7 +20,15 @@ from breezed.errors import BreezedError, Invalid, TooLarge, Unavailable
 from breezed.limits import BODY_BYTES, MIB
 from breezed.service.logfile import printable
 from breezed_protocol import Message, decode_frame
-from breezed_protocol.chat import Attachment, ChatRequest, Ok, QuestionReply, QuestionRequest, SessionRef, Snapshot
+from breezed_protocol.chat import (
+    Attachment,
+    ChatRequest,
+    Ok,
+    QuestionReply,
+    QuestionRequest,
+    SessionRef,
+    Snapshot,
+)
 from breezed_protocol.frames import Done, Error, Start, Tool
 from breezed_protocol.parts import Answer, PlanWritePart, QuestionPart
 
@@ -35,6 +43,8 @@ def run(options: argparse.Namespace) -> int:
         os.fsencode(" ".join(options.question)).decode(errors="replace"),
         session_id=options.session,
         model=options.model,
+        model_chosen=True if options.model else None,
+        depth=options.depth,
         mode="plan" if options.research else "agent",
         web_search=False if options.no_web else None,
         widgets="off",

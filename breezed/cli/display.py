@@ -38,7 +38,7 @@ class PlainDisplay(Display):
             case Delta(text):
                 print(printable(text), end="", flush=True)
                 self._mid_line = True
-            case State(status) if status.message and status.message.startswith(("Downloading", "Compressing")):
+            case State(status) if status.message and status.message.startswith(("Downloading", "Compressing", "Reading")):
                 if (what := status.message.rsplit(": ", 1)[0]) not in self._announced:  # Too long a wait to be silent.
                     self._announced.add(what)
                     print(printable(what), file=sys.stderr)
@@ -59,10 +59,9 @@ def closing_lines(message: Message) -> Iterator[tuple[str, str]]:
         match part:
             case wire.PlanWritePart(input=wire.PlanInput(pending_decision=True, plan=plan)):
                 yield from ((f"{todo.step}. {todo.text}", "") for todo in plan.todos)
-            case wire.WebSearchPart(output=wire.SearchOutput(error=str(error))) | wire.ErrorPart(error):
+            case wire.ErrorPart(error):
                 yield error, "yellow"
-            case wire.WebFetchPart(input=page, output=wire.FetchOutput(error=str(error))) if not message.sources:
-                yield f"Could not read {page.url}: {error}.", "yellow"
+    yield from ((f"Note: {notice}", "yellow") for notice in message.notices or ())
     if message.stop_reason:
         yield f"(The answer was cut off: {message.stop_reason}.)", "yellow"
     found = message.sources
@@ -72,7 +71,9 @@ def closing_lines(message: Message) -> Iterator[tuple[str, str]]:
         return
     yield "Sources", "bold"
     for source in found.sources:
-        yield f"[{source.n}] {source.title}" + (f" ({source.date})" if source.date else ""), ""
+        read = f"read {source.extent}" if source.extent and not source.url else None
+        about = "; ".join(filter(None, (source.date, read)))
+        yield f"[{source.n}] {source.title}" + (f" ({about})" if about else ""), ""
         if source.url:
             yield f"    {source.url}", "dim"
         for citation in found.verdicts:

@@ -18,10 +18,10 @@ from breezed.kernel.client import Kernel, Readiness
 from breezed.limits import MIB
 from breezed.models.builtin import files, host
 from breezed.models.registry import Models
-from breezed.search.backends.base import Endpoint, Query
-from breezed.search.searcher import Searcher
 from breezed.service.logfile import printable
 from breezed.store import schema
+from breezed.web.backends.base import Endpoint, Query
+from breezed.web.searcher import Searcher
 
 CHECK_SECONDS = 30
 LEAST_FREE_BYTES = 50 * MIB

@@ -12,6 +12,7 @@ from typing import Any
 
 from breezed.config import file
 from breezed.errors import NotFound
+from breezed.limits import KEPT_PROMPTS
 from breezed.service.logfile import log_path, printable, readable, rotated
 
 TAIL = 200
@@ -19,7 +20,11 @@ BAR = 40
 
 
 def run(options: argparse.Namespace) -> int:
-    path = log_path(file.load(file.named_path(options.config)).data_dir)
+    data_dir = file.load(file.named_path(options.config)).data_dir
+    if options.prompts:
+        print(printable(_prompts(data_dir, options.run or "last")))
+        return 0
+    path = log_path(data_dir)
     events = [
         event for part in (rotated(path), path) if part.exists() for event in _events(part.read_bytes().splitlines())
     ]
@@ -32,6 +37,25 @@ def run(options: argparse.Namespace) -> int:
             if not options.run or event.get("run_id") == options.run:
                 print(readable(event), flush=True)
     return 0
+
+
+def _prompts(data_dir: Path, run_id: str) -> str:
+    from breezed.store import prompts, schema
+
+    with contextlib.closing(schema.connect(data_dir)) as db:
+        run_id = (prompts.last_run(db) or run_id) if run_id == "last" else run_id
+        calls = prompts.load(db, run_id)
+    if not calls:
+        raise NotFound(
+            f"No prompts are stored for the run {run_id}. A chat keeps those of its last"
+            f" {KEPT_PROMPTS} calls until it is deleted, and requests to /v1 keep none."
+        )
+    lines = [f"run {run_id}"]
+    for number, sent in enumerate(calls, 1):
+        lines += ["", f"=== call {number} of {len(calls)}: {sent.purpose}, to {sent.model}"]
+        lines += [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in sent.options.items()]
+        lines += [f"--- {role}\n{text}" for role, text in zip(sent.roles, sent.texts, strict=True)]
+    return "\n".join(lines)
 
 
 def _events(lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:

@@ -15,7 +15,9 @@ from breezed.config import effective, file
 from breezed.errors import BreezedError, first_of
 from breezed.service import listen
 
-# httpx and structlog import these whenever they are installed, for features that the daemon never uses.
+# httpx and structlog import these whenever they are installed, for a command line and for coloured
+# tracebacks, and have no switch against it. The daemon uses neither, and they would add a sixth to
+# its start. So `_hidden` must stay: a None in sys.modules is how Python marks a module as absent.
 _OPTIONAL_IMPORTS = ("rich", "pygments")
 
 

@@ -8,10 +8,9 @@ from collections import defaultdict
 from pathlib import Path
 
 from breezed.config import effective, file
-from breezed.errors import Conflict, Invalid, NotFound
+from breezed.errors import Invalid
 from breezed.service.logfile import printable
-from breezed.store import index, queries, schema, transfer
-from breezed.turn.exports import exported, format_of
+from breezed.store import exports, index, queries, schema, transfer
 from breezed_protocol import encode, ndjson_line
 
 EVERYTHING = None
@@ -51,24 +50,16 @@ def _list(db: sqlite3.Connection, words: str, as_json: bool) -> None:
 
 
 def _export(db: sqlite3.Connection, options: argparse.Namespace) -> None:
-    kind = options.format or (format_of(options.output) if options.output else "jsonl")
+    kind = options.format or (exports.format_of(options.output) if options.output else "jsonl")
     if not options.id and kind != "jsonl":
         raise Invalid(f"Name the session to export as {kind}: `breezed sessions list` shows their ids.")
     ids = [options.id] if options.id else [record.id for record in queries.list_sessions(db, None, None, EVERYTHING, 0)]
-    transcripts = [found for key in ids if (found := queries.load(db, key, True))]
-    if options.id and not transcripts:
-        raise NotFound(f"There is no session {options.id}. `breezed sessions list` shows their ids.")
-    content = b"".join(exported(transcript, kind) for transcript in transcripts)
-    if not options.output:
-        sys.stdout.buffer.write(printable(content.decode()).encode() if sys.stdout.isatty() else content)
-        return
-    try:
-        with open(options.output, "xb") as output:
-            output.write(content)
-    except FileExistsError:
-        raise Conflict(f"{options.output} exists, and is never overwritten. Choose another name.") from None
-    except OSError as error:
-        raise Invalid(f"Cannot write {options.output}: {error.strerror}.") from None
+    content = b"".join(exports.exported(exports.load(db, key), kind) for key in ids)
+    if options.output:
+        exports.write_new(Path(options.output), content)
+    else:
+        is_shown = sys.stdout.isatty()
+        sys.stdout.buffer.write(printable(content.decode()).encode() if is_shown else content)
 
 
 def _import(db: sqlite3.Connection, paths: list[str], cwd: str) -> None:

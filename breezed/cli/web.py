@@ -10,11 +10,12 @@ import trio
 
 from breezed.config import effective, file
 from breezed.config.effective import Effective
+from breezed.documents.writing import as_markdown
 from breezed.errors import Invalid, UpstreamError
-from breezed.search.backends.base import Query
-from breezed.search.reader import Reader
-from breezed.search.searcher import Searcher
 from breezed.service.logfile import printable
+from breezed.web.backends.base import Query
+from breezed.web.pages import Pages
+from breezed.web.searcher import Searcher
 from breezed_protocol import encode, ndjson_line
 
 AT_ONCE = 8
@@ -49,7 +50,7 @@ async def _search(config: Effective, typed: str, as_json: bool) -> int:
 
 
 async def _read(config: Effective, urls: list[str], as_json: bool) -> int:
-    reader, slots, rows = Reader(), trio.Semaphore(AT_ONCE), dict[str, dict[str, str]]()
+    reader, slots, rows = Pages(), trio.Semaphore(AT_ONCE), dict[str, dict[str, str]]()
 
     async def read(url: str) -> None:
         async with slots:
@@ -57,13 +58,18 @@ async def _read(config: Effective, urls: list[str], as_json: bool) -> int:
                 if "://" not in url and await trio.to_thread.run_sync(os.path.isfile, url):
                     raise UpstreamError("it is a file, and not an address; attach it with `breezed ask --file`")
                 page = await reader.read(config.config.fetch, url if "://" in url else f"https://{url}")
-                rows[url] = {"url": url, "title": page.title, "text": page.text}
+                rows[url] = {"url": url, "title": page.title, "text": as_markdown(page.blocks)}
+                for note in page.notes:
+                    print(printable(f"breezed: {url}: {note}"), file=sys.stderr)
             except UpstreamError as error:
                 rows[url] = {"url": url, "error": str(error)}
 
-    async with trio.open_nursery() as nursery:
-        for url in urls:
-            nursery.start_soon(read, url)
+    async with trio.open_nursery() as helpers:
+        helpers.start_soon(reader.run)
+        async with trio.open_nursery() as nursery:
+            for url in urls:
+                nursery.start_soon(read, url)
+        helpers.cancel_scope.cancel()
     for row in map(rows.__getitem__, urls):
         plain = (
             f"breezed: cannot read {row['url']}: {row['error']}"

@@ -82,7 +82,7 @@ class Fetch(_Table, frozen=True):
 
 
 class Evidence(_Table, frozen=True):
-    max_chars: Annotated[int, Meta(ge=200, le=1_000_000)] = 6000
+    max_chars: Annotated[int, Meta(ge=200, le=1_000_000)] | None = None
 
 
 class Tracing(_Table, frozen=True):

@@ -1,1 +1,1 @@
-"""From retrieved text to a numbered block, and from an answer to checked citations. No I/O happens here."""
+"""Documents in, numbered passages out: `units` cuts, `rank` scores, `select` chooses."""

@@ -5,15 +5,22 @@ import os.path
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import accumulate, pairwise
+from typing import Protocol
 
-from breezed.evidence.units import Unit
+import trio
+
+from breezed.evidence import dates
+from breezed.evidence.pool import Pool
+from breezed.evidence.units import Kind
 from breezed.evidence.words import STOP_WORDS, content_stems, fold, is_unspaced, stem, words
 
-MAX_TERMS = 64
+# These weights were fitted to the evidence set of docs/quality.md.
+MAX_TERMS = 64  # Each is one pass over all the text.
 LENGTH_WEIGHT = 0.45  # BM25's b.
 TYPICAL_LENGTH = 150
+SHORT_LENGTH = 100  # A unit gains nothing by being shorter than this.
 REPEAT_BONUS = 0.15
 # What a term is worth to a unit that lacks it, by where it stands instead.
 NEARBY = ((1, 0.5), (2, 0.3), (3, 0.2), (-1, 0.35), (-2, 0.2))
@@ -21,12 +28,13 @@ IN_HEADING = 0.5
 IN_TITLE = 0.3
 SYNONYM = 0.6
 QUESTION_PENALTY = 0.75  # A sentence that only asks the question again.
-PHRASE_BONUS = 0.2
-DOCUMENT_WEIGHT = 0.3
-LEAD_BONUS = 0.3
-LEAD_UNITS = 20
-ORDER_PENALTY = 0.01
-KIND_BONUS = 0.25
+PHRASE_BONUS = 0.2  # For two of the question's words side by side.
+DOCUMENT_WEIGHT = 0.3  # Of the best score in the unit's document.
+LEAD_BONUS = 0.3  # An article says the main thing first,
+LEAD_UNITS = 20  # and the bonus has halved by this unit.
+ORDER_PENALTY = 0.01  # For each place further down the search results.
+KIND_BONUS = 0.25  # For holding the kind of thing that is asked for.
+BACK_MATTER = 0.1  # A bibliography repeats the subject's words, and says nothing about it.
 
 # People ask in plain words what pages say in formal ones.
 _SYNONYMS = {
@@ -65,65 +73,148 @@ _KINDS = (
 )
 
 
-def score(question: str, documents: Sequence[tuple[str, list[Unit]]]) -> list[float]:
-    """One score for each unit of each (title, units), in order. Zero means that nothing ties it to the question."""
-    units = [unit for _, own in documents for unit in own]
-    owner = [index for index, (_, own) in enumerate(documents) for _ in own]
-    first = [0, *accumulate(len(own) for _, own in documents)]
-    folded = [fold(unit.text) for unit in units]
-    starts, haystack = [0, *accumulate(len(text) + 1 for text in folded)], "\n".join(folded)
-    titles = [set(content_stems(title)) for title, _ in documents]
-    asked = words(question)
-    terms = {stem(word): word for word in asked if word not in STOP_WORDS} or {stem(word): word for word in asked}
+_BACK_MATTER = re.compile(
+    r"[#\d. ]*(?:references|bibliography|works cited|citations|footnotes|further reading|see also"
+    r"|external links|literatur|einzelnachweise|références|referencias|参考文献)\s*(?:\n|$)",
+    re.I,
+)
+_ASKS_FOR_REFERENCES = re.compile(r"referenc|bibliograph|cite|citation|further reading", re.I)
 
-    scores, title_scores = [0.0] * len(units), [0.0] * len(documents)
+
+class Ranker(Protocol):
+    async def rank(self, question: str, pool: Pool) -> list[float]:
+        """One score for each of the pool's units. Zero means that nothing ties it to the question."""
+        ...
+
+
+class ByWording:
+    """The Ranker that needs no model."""
+
+    async def rank(self, question: str, pool: Pool) -> list[float]:
+        return await trio.to_thread.run_sync(score, question, pool, abandon_on_cancel=True)
+
+
+def score(question: str, pool: Pool) -> list[float]:
+    """As `Ranker.rank`."""
+    text = _Text(pool)
+    titles = [set(content_stems(title)) for title in pool.titles]
+    scores, title_scores = [0.0] * len(pool.units), [0.0] * len(titles)
     weights: dict[str, float] = {}
-    under: dict[int, list[int]] = {}
-    for index, unit in enumerate(units):
-        if unit.heading >= 0:
-            under.setdefault(first[owner[index]] + unit.heading, []).append(index)
-    for term, word in list(terms.items())[:MAX_TERMS]:
-        counts = Counter(bisect_right(starts, at) - 1 for at in _occurrences(term, word, haystack))
-        alike = {
-            bisect_right(starts, at) - 1
-            for other in _ALIKE.get(term, ())
-            for at in _occurrences(stem(other), other, haystack)
-        }
-        weight = weights[word] = math.log(1 + (len(units) - len(counts) + 0.5) / (len(counts) + 0.5))
+    for term, word in _terms(question).items():
+        counts = text.counts(term, word)
+        rarity = (len(pool.units) - len(counts) + 0.5) / (len(counts) + 0.5)
+        weight = weights[word] = math.log(1 + rarity)
+        for index, share in text.shares(term, counts).items():
+            # What the whole page is about tells little of which sentence to take from it.
+            scores[index] += weight * share * (1 - IN_TITLE * (term in titles[pool.owner[index]]))
+        for document, title in enumerate(titles):
+            title_scores[document] += weight * IN_TITLE * (term in title)
+
+    for left, right in list(dict.fromkeys(pairwise(words(question))))[:MAX_TERMS]:
+        if bonus := PHRASE_BONUS * (weights.get(left, 0) + weights.get(right, 0)):
+            for index in text.holding(f"{left} {right}"):
+                scores[index] += bonus
+
+    _weigh_by_context(question, pool, scores, title_scores)
+    if not _ASKS_FOR_REFERENCES.search(question):
+        for index in _back_matter(pool):
+            scores[index] *= BACK_MATTER
+    return scores
+
+
+def share_found(question: str, text: str) -> float:
+    """How many of the question's words a text holds, from 0 to 1."""
+    terms, folded = _terms(question), fold(text)
+    found = (next(_occurrences(term, word, folded), -1) >= 0 for term, word in terms.items())
+    return sum(found) / max(1, len(terms))
+
+
+def _terms(question: str) -> dict[str, str]:
+    """Each stem that matters, with a word that has it."""
+    asked = words(question)
+    telling = [word for word in asked if word not in STOP_WORDS] or asked
+    return dict(list({stem(word): word for word in telling}.items())[:MAX_TERMS])
+
+
+class _Text:
+    """All units as one string, so that a term is found in one pass."""
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._folded = [fold(unit.text) for unit in pool.units]
+        self._starts = [0, *accumulate(len(text) + 1 for text in self._folded)]
+        self._whole = "\n".join(self._folded)
+        self._under: dict[int, list[int]] = {}  # The units under each heading or table head.
+        for index, unit in enumerate(pool.units):
+            first = pool.first[pool.owner[index]]
+            if unit.heading >= 0:
+                self._under.setdefault(first + unit.heading, []).append(index)
+            if unit.kind is Kind.ROW and unit.needs >= 0:
+                self._under.setdefault(first + unit.needs, []).append(index)
+
+    def counts(self, term: str, word: str) -> Counter[int]:
+        return Counter(map(self._unit_at, _occurrences(term, word, self._whole)))
+
+    def holding(self, phrase: str) -> set[int]:
+        return set(map(self._unit_at, _positions(phrase, self._whole)))
+
+    def shares(self, term: str, counts: Counter[int]) -> dict[int, float]:
+        """How much of a term's weight each unit gets: about 1 where it stands, and less nearby."""
+        owner = self._pool.owner
+        alike = (index for other in _ALIKE.get(term, ()) for index in self.counts(stem(other), other))
         shares = dict.fromkeys(alike, SYNONYM)
         for index in counts:
             for distance, share in NEARBY:
                 near = index + distance
-                if 0 <= near < len(units) and owner[near] == owner[index] and shares.get(near, 0) < share:
+                is_same_document = 0 <= near < len(owner) and owner[near] == owner[index]
+                if is_same_document and shares.get(near, 0) < share:
                     shares[near] = share
-            for near in under.get(index, ()):
+            for near in self._under.get(index, ()):
                 shares[near] = max(shares.get(near, 0), IN_HEADING)
         for index, count in counts.items():
-            damping = 1 - LENGTH_WEIGHT + LENGTH_WEIGHT * max(len(folded[index]), 100) / TYPICAL_LENGTH
+            length = max(len(self._folded[index]), SHORT_LENGTH) / TYPICAL_LENGTH
+            damping = 1 - LENGTH_WEIGHT + LENGTH_WEIGHT * length
             shares[index] = (1 + REPEAT_BONUS * (count > 1)) * 2 / (1 + damping)
-        for index, share in shares.items():
-            # What the whole page is about tells little of which sentence to take from it.
-            scores[index] += weight * share * (1 - IN_TITLE * (term in titles[owner[index]]))
-        for document, title in enumerate(titles):
-            title_scores[document] += weight * IN_TITLE * (term in title)
+        return shares
 
-    for left, right in list(dict.fromkeys(pairwise(asked)))[:MAX_TERMS]:
-        if bonus := PHRASE_BONUS * (weights.get(left, 0) + weights.get(right, 0)):
-            for index in {bisect_right(starts, at) - 1 for at in _positions(f"{left} {right}", haystack)}:
-                scores[index] += bonus
+    def _unit_at(self, position: int) -> int:
+        return bisect_right(self._starts, position) - 1
 
+
+def _weigh_by_context(
+    question: str, pool: Pool, scores: list[float], title_scores: list[float]
+) -> None:
     kind = next((holds for asks, holds in _KINDS if asks.search(question.lower())), None)
-    best = [max(scores[start:end], default=0) for start, end in pairwise(first)]
-    worth_a_look = max(best, default=0) / 4
-    for index, own in enumerate(scores):
-        if own:
-            document = owner[index]
-            own *= 1 + KIND_BONUS * bool(kind and own > worth_a_look and kind.search(units[index].text))
-            own *= QUESTION_PENALTY if units[index].text.endswith(("?", "? ")) else 1
-            lead = 1 + LEAD_BONUS * LEAD_UNITS / (LEAD_UNITS + index - first[document])
-            context = title_scores[document] + DOCUMENT_WEIGHT * best[document]
-            scores[index] = (own + context) * lead / (1 + ORDER_PENALTY * min(document, 8))
-    return scores
+    best = [max(scores[start:end], default=0) for start, end in pairwise(pool.first)]
+    worth_a_look = max(best, default=0) / 4  # Looking for the kind in every unit is slow.
+    wants_recent = dates.recency_of(question) is not None
+    for document, candidate in enumerate(pool.candidates):
+        context = title_scores[document] + DOCUMENT_WEIGHT * best[document]
+        weight = dates.freshness(candidate.document.date) if wants_recent else 1
+        weight /= 1 + ORDER_PENALTY * min(document, 8)
+        for position, index in enumerate(pool.span(document)):
+            if not (own := scores[index]):
+                continue
+            text = pool.units[index].text
+            if kind and own > worth_a_look and kind.search(text):
+                own *= 1 + KIND_BONUS
+            if text.endswith(("?", "? ")):
+                own *= QUESTION_PENALTY
+            lead = 1 + LEAD_BONUS * LEAD_UNITS / (LEAD_UNITS + position)
+            scores[index] = (own + context) * lead * weight
+
+
+def _back_matter(pool: Pool) -> Iterator[int]:
+    """The units from a heading such as "References" to the next one that is marked as a heading."""
+    for document, units in enumerate(pool.by_document):
+        is_inside = False
+        for position, unit in enumerate(units):
+            if unit.heading == position:
+                is_bare = unit.kind is not Kind.HEADING  # Any short line, so it proves less.
+                opens = _BACK_MATTER.match(unit.text) and (not is_bare or position > len(units) / 2)
+                is_inside = bool(opens) or (is_inside and is_bare)
+            if is_inside:
+                yield pool.first[document] + position
 
 
 def _positions(text: str, haystack: str) -> Iterator[int]:

@@ -6,8 +6,6 @@ import os
 import re
 import secrets
 import shutil
-import signal
-import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,7 +14,7 @@ from typing import Any
 import msgspec
 import trio
 
-from breezed import children
+from breezed.children.child import Child, Limits, environment
 from breezed.errors import UpstreamError
 from breezed.limits import KERNEL_IMAGE_BYTES, KERNEL_OUTPUT_CHARS, KERNEL_RUN_SECONDS, MIB
 from breezed_protocol.chat import KernelHealth
@@ -28,6 +26,8 @@ SETTLE_SECONDS = 1  # Of silence after the kernel's reply, for a run to count as
 IDLE_SECONDS = 1800
 MAX_IMAGES = 6
 MESSAGE_BYTES = 8 * MIB
+NAME_BYTES = 200
+_UNFIT_FOR_A_NAME = re.compile(r"[/\x00]|^\.+$")
 _PORTS = ("shell", "iopub", "stdin", "control", "hb")
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
@@ -47,23 +47,51 @@ class Readiness:
 
 
 class Kernel:
+    """One session's IPython. It idles and stops with the session's actor."""
+
     def __init__(
-        self, folders: Sequence[str], secret_names: frozenset[str], readiness: Readiness, *, has_run: bool = False
+        self,
+        folders: Sequence[str],
+        secret_names: frozenset[str],
+        readiness: Readiness,
+        *,
+        has_run: bool = False,
+        files: Path | None = None,
     ) -> None:
         """It starts in the first of `folders` that exists. With `has_run`, an earlier kernel's variables are gone."""
         self._folders, self._secret_names, self._readiness = folders, secret_names, readiness
         self._link: _Link | None = None
         self._has_run = has_run
+        self._files = files
+        self._folder: Path | None = None
 
     @property
     def is_running(self) -> bool:
         return self._link is not None
 
+    async def place(self, name: str, data: bytes) -> Path:
+        """Put a file where the code can open it, until the kernel is stopped."""
+        assert self._files
+        fitting = _UNFIT_FOR_A_NAME.sub("_", name).encode()[-NAME_BYTES:].decode(errors="ignore")
+        path = self._files / fitting
+        try:
+            await trio.Path(self._files).mkdir(mode=0o700, exist_ok=True)
+            await trio.Path(path).write_bytes(data)
+        except OSError as error:
+            raise UpstreamError(f"Cannot put {name} at {path}: {error.strerror}.") from None
+        return path
+
+    def _own_folder(self) -> Path:
+        """Of mode 0700, so that no other user can reach the kernel's sockets."""
+        self._folder = self._folder or Path(tempfile.mkdtemp(prefix="breezed-"))
+        return self._folder
+
     async def run(self, code: str) -> KernelOutput:
+        """Run code, in a kernel that is started if need be. Cancelling interrupts it."""
         restarted = False
-        if self._link is None or self._link.process.poll() is not None:
+        if self._link is None or not self._link.child.is_running:
             restarted = self._has_run
-            await self.stop()
+            await self._close_link()
             await self._start()
         assert self._link
         link, output, self._has_run = self._link, KernelOutput("", "", kernel_restarted=restarted), True
@@ -83,10 +111,10 @@ class Kernel:
             for _ in range(2):  # Python drops an interrupt that lands in a finaliser.
                 if not finished:
                     with trio.move_on_after(INTERRUPT_SECONDS / 2, shield=True):
-                        children.kill_group(link.process.pid, signal.SIGINT)
+                        link.child.interrupt()
                         finished = await link.collect(request, output if output.error is None else KernelOutput())
             if not finished:
-                await self.stop()
+                await self._close_link()
         output.error = Raised("Timeout", f"The code was interrupted after {KERNEL_RUN_SECONDS} s.")
         return output
 
@@ -95,7 +123,8 @@ class Kernel:
             await trio.to_thread.run_sync(importlib.import_module, "jupyter_client.session")
             cwd = await trio.to_thread.run_sync(lambda: next(filter(os.path.isdir, self._folders), self._folders[0]))
             with trio.CancelScope(shield=True):
-                link = self._link = await _Link.open(cwd, children.environment(self._secret_names))
+                variables = environment(self._secret_names)
+                link = self._link = await _Link.open(self._own_folder(), cwd, variables)
             with trio.fail_after(START_SECONDS):
                 await link.wait_until_ready()
         except (ImportError, OSError, trio.TooSlowError) as error:
@@ -108,17 +137,24 @@ class Kernel:
         self._readiness.failure = None
 
     async def stop(self) -> None:
+        """End the kernel, and remove its files."""
+        await self._close_link()
+        for folder in filter(None, (self._folder, self._files)):
+            shutil.rmtree(folder, ignore_errors=True)
+        self._folder = None
+
+    async def _close_link(self) -> None:
         link, self._link = self._link, None
         if link:
             await link.close()
 
 
 class _Link:
-    def __init__(self, process: trio.Process, folder: Path, key: str) -> None:
+    def __init__(self, child: Child, folder: Path, key: str) -> None:
         import zmq
         from jupyter_client.session import Session
 
-        self.process, self._folder, self._session = process, folder, Session(key=key.encode())
+        self.child, self._session = child, Session(key=key.encode())
         self._context = zmq.Context()
         self._shell, self._iopub = self._context.socket(zmq.DEALER), self._context.socket(zmq.SUB)
         self._iopub.rcvhwm = 64
@@ -127,26 +163,16 @@ class _Link:
         self._iopub.connect(f"ipc://{folder}/k-2")
 
     @classmethod
-    async def open(cls, cwd: str, environment: dict[str, str]) -> "_Link":
-        # Unix sockets in a folder of mode 0700: no other user can reach the kernel.
-        folder, key = Path(tempfile.mkdtemp(prefix="breezed-")), secrets.token_hex(32)
+    async def open(cls, folder: Path, cwd: str, variables: dict[str, str]) -> "_Link":
+        key, connection_file = secrets.token_hex(32), folder / "kernel.json"
+        # With Unix sockets a "port" is the suffix of a file's name: k-1, k-2 and so on.
         ports = {f"{name}_port": number for number, name in enumerate(_PORTS, 1)}
-        connection = {"transport": "ipc", "ip": f"{folder}/k", "key": key, "signature_scheme": "hmac-sha256"} | ports
-        try:
-            await trio.Path(folder / "kernel.json").write_bytes(msgspec.json.encode(connection))
-            process = await trio.lowlevel.open_process(
-                children.command("breezed.kernel.launcher", str(folder / "kernel.json")),
-                cwd=cwd,
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-            )
-        except OSError:
-            shutil.rmtree(folder, ignore_errors=True)
-            raise
-        return cls(process, folder, key)
+        signing = {"key": key, "signature_scheme": "hmac-sha256"}
+        connection = {"transport": "ipc", "ip": f"{folder}/k"} | signing | ports
+        await trio.Path(connection_file).write_bytes(msgspec.json.encode(connection))
+        child = Child("breezed.kernel.launcher", Limits())
+        await child.start(str(connection_file), cwd=cwd, env=variables)
+        return cls(child, folder, key)
 
     def request(self, kind: str, content: dict[str, Any]) -> str:
         message = self._session.send(self._shell, kind, content)
@@ -159,7 +185,7 @@ class _Link:
             with trio.move_on_after(0.3):
                 if await self.collect(self.request("kernel_info_request", {}), KernelOutput()):
                     return
-                raise OSError(f"it exited with status {self.process.returncode}")
+                raise OSError("it exited")
 
     async def collect(self, request: str, output: KernelOutput) -> bool:
         """Gather the request's output until it is done (True) or the kernel is dead (False)."""
@@ -167,7 +193,7 @@ class _Link:
         while True:
             await trio.lowlevel.checkpoint()
             if not self._iopub.poll(0):
-                if self.process.poll() is not None:
+                if not self.child.is_running:
                     return False
                 replied = self._has_replied(request) or replied
                 with trio.move_on_after(SETTLE_SECONDS if replied else 0.2) as silence:  # A dead kernel is only silent.
@@ -193,8 +219,7 @@ class _Link:
 
     async def close(self) -> None:
         self._context.destroy(linger=0)
-        await children.stop(self.process)
-        shutil.rmtree(self._folder, ignore_errors=True)
+        await self.child.stop()
 
 
 def _add(output: KernelOutput, kind: str, content: dict[str, Any]) -> None:

@@ -2,10 +2,10 @@
 
 import sys
 
-from breezed import children
+from breezed.children.inside import Link
 
 if __name__ == "__main__":
-    children.die_with_parent()
+    link = Link()  # For its limits alone: a kernel is spoken to over ZeroMQ.
     from ipykernel.kernelapp import IPKernelApp
 
     IPKernelApp.launch_instance(["-f", sys.argv[1], "--HistoryManager.enabled=False"])

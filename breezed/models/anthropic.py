@@ -8,7 +8,16 @@ import httpx
 import msgspec
 
 from breezed.config.effective import Provider
-from breezed.models.base import Call, Completion, Ending, ModelError, ModelInfo, Said, Sink, ToolCall
+from breezed.models.base import (
+    Call,
+    Completion,
+    Ending,
+    ModelError,
+    ModelInfo,
+    Said,
+    Sink,
+    ToolCall,
+)
 from breezed.models.server import Server, event_data
 from breezed_protocol.parts import Usage
 
@@ -59,6 +68,7 @@ class _Block(msgspec.Struct):
 
 class _Message(msgspec.Struct):
     content: list[_Block] = []
+    stop_reason: str | None = None
     usage: _Usage | None = None
 
 
@@ -86,9 +96,9 @@ class Anthropic:
     async def complete(self, model: ModelInfo, call: Call, sink: Sink) -> Completion:
         reply = await self._server.json(f"{self._root}/messages", _Message, _body(model, call))
         calls = [ToolCall(block.name, block.input) for block in reply.content if block.type == "tool_use"]
-        return Completion(
-            "".join(b.text for b in reply.content), calls, reply.usage.over(None) if reply.usage else None
-        )
+        text = "".join(block.text for block in reply.content)
+        usage = reply.usage.over(None) if reply.usage else None
+        return Completion(text, calls, usage, reply.stop_reason == "max_tokens")
 
     async def stream(self, model: ModelInfo, call: Call, sink: Sink) -> Ending:
         ending = Ending()

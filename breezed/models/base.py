@@ -1,8 +1,12 @@
+"""What every model API takes and gives."""
+
+import re
 from typing import Any, Literal, Protocol
 
 import msgspec
 
 from breezed.errors import UpstreamError
+from breezed.limits import PLAN_STEPS
 from breezed_protocol import ThinkingLevel
 from breezed_protocol.parts import Usage
 
@@ -10,6 +14,17 @@ from breezed_protocol.parts import Usage
 class Image(msgspec.Struct, frozen=True):
     media_type: str
     base64: str
+
+
+_IMAGE = re.compile(
+    rb"(?P<png>\x89PNG)|(?P<jpeg>\xff\xd8\xff)|(?P<gif>GIF8[79]a)|(?P<webp>RIFF....WEBP)", re.S
+)
+
+
+def image_type(data: bytes) -> str | None:
+    """The media type, if these bytes are an image of a kind that models take."""
+    found = _IMAGE.match(data)
+    return f"image/{found.lastgroup}" if found else None
 
 
 class Said(msgspec.Struct, frozen=True):
@@ -29,6 +44,18 @@ class Schema(msgspec.Struct, frozen=True):
     schema: dict[str, Any]
 
 
+def object_of(**properties: dict[str, Any]) -> dict[str, Any]:
+    """The JSON schema of an object that has exactly these properties."""
+    closed = {"required": list(properties), "additionalProperties": False}
+    return {"type": "object", "properties": properties, **closed}
+
+
+def strings(most: int, chars: int, least: int = 0) -> dict[str, Any]:
+    """The JSON schema of a short list of short texts."""
+    item = {"type": "string", "maxLength": chars}
+    return {"type": "array", "items": item, "minItems": least, "maxItems": most}
+
+
 class Call(msgspec.Struct, frozen=True):
     messages: list[Said]
     max_tokens: int
@@ -46,6 +73,7 @@ class Completion(msgspec.Struct, frozen=True):
     text: str
     calls: list[ToolCall] = []
     usage: Usage | None = None
+    cut_off: bool = False
 
 
 class Ending(msgspec.Struct):
@@ -67,6 +95,19 @@ class ModelInfo(msgspec.Struct, frozen=True):
     guessed: bool = False  # The server could not be asked.
     # What prompts are held to after a refusal or a cut. Apart from `window`, which is what Ollama is told to load.
     usable_window: int | None = None
+
+
+class Profile(msgspec.Struct, frozen=True):
+    """How a model is best used. The defaults suit any model that follows instructions."""
+
+    # It follows examples better than instructions, and judges poorly. So it gets short prompts,
+    # and rules of wording decide and write its queries wherever they can.
+    is_terse: bool = False
+    evidence_chars: int | None = None  # Where its speed, and not its window, is the limit.
+    chars_per_second: float | None = None  # How fast it has been seen to read a prompt.
+    plan_steps: int = PLAN_STEPS
+    patience_seconds: float = 180  # For a whole reply. Enough for a local server to load a model.
+    can_be_interrupted: bool = True  # If not, background work would hold up the next message.
 
 
 class Sink(Protocol):

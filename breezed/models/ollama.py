@@ -8,7 +8,16 @@ import msgspec
 import trio
 
 from breezed.config.effective import Provider
-from breezed.models.base import Call, Completion, Ending, ModelError, ModelInfo, Sink, ToolCall, has_cloud_name
+from breezed.models.base import (
+    Call,
+    Completion,
+    Ending,
+    ModelError,
+    ModelInfo,
+    Sink,
+    ToolCall,
+    has_cloud_name,
+)
 from breezed.models.server import Server, event_data
 from breezed_protocol.parts import Usage
 
@@ -94,7 +103,8 @@ class Ollama:
             raise self._server.failure(200, msgspec.json.encode(reply.error))
         message = reply.message or _Message()
         calls = [made.function for made in message.tool_calls or ()]
-        return Completion(message.content, calls, Usage(reply.prompt_eval_count, reply.eval_count))
+        usage = Usage(reply.prompt_eval_count, reply.eval_count)
+        return Completion(message.content, calls, usage, reply.done_reason == "length")
 
     async def stream(self, model: ModelInfo, call: Call, sink: Sink) -> Ending:
         ending = Ending()

@@ -165,7 +165,7 @@ class OpenAi:
             raise self._server.failure(200, msgspec.json.encode(reply.error or "an empty reply"))
         message = reply.choices[0].message or _Delta()
         calls = [ToolCall(made.function.name or "", made.function.arguments) for made in message.tool_calls or ()]
-        return Completion(message.text, calls, reply.counted)
+        return Completion(message.text, calls, reply.counted, reply.choices[0].finish_reason == "length")
 
     async def stream(self, model: ModelInfo, call: Call, sink: Sink) -> Ending:
         ending, wrote = Ending(), False

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
@@ -15,9 +16,9 @@ from breezed.config.catalog import CATALOG, Known
 from breezed.config.effective import Effective, Provider
 from breezed.errors import Invalid
 from breezed.models.anthropic import Anthropic
-from breezed.models.base import ModelApi, ModelError, ModelInfo, has_cloud_name
+from breezed.models.base import ModelApi, ModelError, ModelInfo, Profile, has_cloud_name
 from breezed.models.builtin import files
-from breezed.models.builtin.host import Builtin
+from breezed.models.builtin.host import PROFILE, Builtin
 from breezed.models.ollama import Ollama
 from breezed.models.openai import OpenAi
 
@@ -32,19 +33,20 @@ DETECT_SECONDS = 2
 FRESH_SECONDS = 300
 LEARNED_SECONDS = 3600  # The user may load the model again with a larger window.
 MODELS_REMEMBERED = 256
+SPEEDS_REMEMBERED = 3
+TELLING_CHARS = 1500  # The wait after a shorter prompt is mostly not spent on reading it.
 _HOST = re.compile(r"\w+://(\[[^]]*]|[^:/]*)")
 
 
 class Model(msgspec.Struct, frozen=True):
+    """A model, ready to be called."""
+
     key: str
     api: ModelApi
     info: ModelInfo
     window: int
     local: bool
-
-    @property
-    def is_builtin(self) -> bool:
-        return isinstance(self.api, Builtin)
+    profile: Profile
 
 
 class Models:
@@ -54,6 +56,7 @@ class Models:
         self._router = net.Router()
         self._apis: dict[str, tuple[Provider, ModelApi]] = {}
         self._described: dict[tuple[Provider, str], tuple[float, ModelInfo]] = {}
+        self._speeds: dict[str, deque[float]] = {}
         self._default: str | None = None
         self._noted: str | None = None
         self._used = trio.Path(data_dir / "detected-server")  # Names the server that was last used.
@@ -96,7 +99,7 @@ class Models:
         name, _, model = key.partition("/")
         if name == "builtin":
             info = await self.builtin.describe(model)
-            return Model(key, self.builtin, info, info.window or FALLBACK_WINDOW, local=True)
+            return Model(key, self.builtin, info, info.window or FALLBACK_WINDOW, True, PROFILE)
         provider = self.provider(config, name)
         api = self.api(provider)
         until, info = self._described.get((provider, model), (0, ModelInfo(model)))
@@ -109,7 +112,10 @@ class Models:
             self.remember(provider, info, FRESH_SECONDS if is_settled else 10)
         window = info.window or CATALOG.get(name, Known(name)).window or FALLBACK_WINDOW
         usable = min(window, info.usable_window or window)
-        return Model(key, api, replace(info, window=window), usable, self.is_local(config, key))
+        # The best of a few: a slow reading may have been spent on loading, or in a queue.
+        profile = Profile(chars_per_second=max(self._speeds.get(key, ()), default=None))
+        info = replace(info, window=window)
+        return Model(key, api, info, usable, self.is_local(config, key), profile)
 
     def remember(self, provider: Provider, info: ModelInfo, seconds: float) -> None:
         if len(self._described) >= MODELS_REMEMBERED:
@@ -119,9 +125,18 @@ class Models:
     def learn(self, config: Effective, model: Model, **facts: object) -> Model:
         """Keep what a reply has shown about a model: its real window, or that it cannot call tools."""
         info = replace(model.info, **facts)
-        if not model.is_builtin:
+        if model.api is not self.builtin:
             self.remember(self.provider(config, model.key.partition("/")[0]), info, LEARNED_SECONDS)
         return replace(model, info=info, window=info.usable_window or model.window)
+
+    def note_speed(self, model: Model, chars: int, seconds: float) -> None:
+        """It took this long from sending so many new characters to the first word of the reply."""
+        if chars < TELLING_CHARS:
+            return
+        if model.key not in self._speeds and len(self._speeds) >= MODELS_REMEMBERED:
+            del self._speeds[next(iter(self._speeds))]
+        speeds = self._speeds.setdefault(model.key, deque(maxlen=SPEEDS_REMEMBERED))
+        speeds.append(chars / max(seconds, 0.001))
 
     async def default_key(self, config: Effective, *, using: bool = False) -> str:
         """Never a cloud model unless the user named one. With `using`, a detected server is remembered."""

@@ -7,11 +7,12 @@ from html import escape
 from typing import NamedTuple
 from urllib.parse import quote
 
-from breezed.evidence.claims import located_markers
+from breezed.checking.claims import located_markers
 from breezed_protocol.parts import Citation, Source
 
 OPEN, CLOSE = "\u2e26", "\u2e27"  # Punctuation, so that emphasis beside a token still closes.
 TOKEN = re.compile(f"{OPEN}([0-9]{{1,12}}){CLOSE}")
+_OWN_FILE = re.compile(r"/api/\w+/file\?\w+=[\w%.~-]+")
 _WORD = re.compile(r"[^\W_]")
 _HALF_MARKER = re.compile(r" ?[\[【][\^\w ,;–-]{0,16}$")
 _LABELS = {
@@ -96,21 +97,37 @@ class Chips:
             else citation.verdict
         )
         passage = (citation.quote if citation else None) or (source.passages[0] if source and source.passages else "")
-        data = {"title": source.title if source else f"Source {n}", "verdict": _LABELS[kind], "quote": passage[:700]}
+        locator = _locator(source, passage) if source else ""
+        title = ", ".join(filter(None, (source.title, locator))) if source else f"Source {n}"
+        data = {"title": title, "verdict": _LABELS[kind], "quote": passage[:700]}
         shared = f'class="cite {kind}" aria-label="Source {n}: {_LABELS[kind]}"'
         shared += "".join(f' data-{name}="{escape(value)}"' for name, value in data.items())
-        if not source or not is_web_link(source.url):
+        if not source or not (address := _link(source, passage, locator)):
             return f'<button type="button" {shared}>{n}</button>'
-        return f'<a {shared} href="{escape(_link(source, passage))}" target="_blank" rel="noreferrer">{n}</a>'
+        return f'<a {shared} href="{escape(address)}" target="_blank" rel="noreferrer">{n}</a>'
 
 
-def _link(source: Source, passage: str) -> str:
-    """The page, scrolled to the passage."""
-    address, first = source.url.partition("#")[0], passage.split(" … ")[0]
-    holder = next((text for text in source.passages if first in text), "")
-    if page := re.match(r"\(page (\d+)\)", holder):
+def _locator(source: Source, quote: str) -> str:
+    first = quote.split(" … ")[0]
+    at = next((at for at, text in enumerate(source.passages) if first in text), None)
+    if at is None:
+        return ""
+    if source.locators:
+        return source.locators[at] if at < len(source.locators) else ""
+    stored = re.match(r"\((page \d+)\)", source.passages[at])  # As format 1 has it.
+    return stored[1] if stored else ""
+
+
+def _link(source: Source, passage: str, locator: str) -> str | None:
+    """The page or the file, scrolled to the passage."""
+    is_ours = source.file is not None and _OWN_FILE.fullmatch(source.file)  # It may be imported.
+    address = source.url.partition("#")[0] if is_web_link(source.url) else is_ours and source.file
+    if not address:
+        return None
+    if page := re.fullmatch(r"page (\d+)", locator):
         return f"{address}#page={page[1]}"
-    words = max(first.split("\n")[0].split(" | "), key=len).split()
+    first = passage.split(" … ")[0]
+    words = max(first.split("\n")[0].split(" | "), key=len).strip("#|- ").split()
     ends = [words] if len(words) <= 10 else [words[:5], words[-5:]]
     fragment = ",".join(quote(" ".join(end), safe="").replace("-", "%2D") for end in ends)
     return f"{address}#:~:text={fragment}" if words else address

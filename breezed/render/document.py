@@ -6,6 +6,8 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
+from msgspec.structs import replace
+
 from breezed.render.citations import is_web_link
 from breezed.render.markdown import render
 from breezed_protocol import Message
@@ -29,7 +31,8 @@ def as_html(title: str, messages: list[Message]) -> str:
             body.append(f'<p class="asked">{escape(message.text)}</p>')
             continue
         found = message.sources or wire.SourcesOutput([], [])
-        answer = render(RenderItem(message.text, found.sources, found.citations, found.doubts)).blocks
+        sources = [replace(source, file=None) for source in found.sources]  # Only the daemon has it.
+        answer = render(RenderItem(message.text, sources, found.citations, found.doubts)).blocks
         before, after = (render(RenderItem("".join(notes(message)))).blocks for notes in (_before, _after))
         body.append(f'<div class="prose">{"".join([*before, *answer, *after])}</div>')
     head = f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
@@ -61,12 +64,15 @@ def _before(message: Message) -> Iterator[str]:
 
 def _after(message: Message) -> Iterator[str]:
     yield from (f"*{_literal(part.message)}*\n\n" for part in message.parts if isinstance(part, wire.ErrorPart))
+    yield from (f"*Note: {_literal(notice)}*\n\n" for notice in message.notices or ())
     if found := message.sources:
         yield "**Sources**\n\n"
         for source in found.sources:
             title = _literal(source.title)
             link = f"[{title}]({quote(source.url, safe=':/?&=#%@+,;')})" if is_web_link(source.url) else title
-            yield f"{source.n}. {link}" + (f", {_literal(source.date)}\n" if source.date else "\n")
+            about = [_literal(text) for text in (source.date, source.extent and f"read {source.extent}") if text]
+            # Not a numbered list, which would close the gaps between the numbers.
+            yield f"- &#91;{source.n}&#93; {', '.join([link, *about])}\n"
             for citation in found.verdicts:
                 if citation.n == source.n and citation.verdict == "unsupported":
                     yield f"    - Not found in this source: {_literal(citation.claim)}\n"

@@ -7,8 +7,9 @@ from sqlite3 import Connection
 
 import msgspec
 
+from breezed.errors import NotFound
 from breezed.evidence.words import fold
-from breezed.store import index
+from breezed.store import index, originals
 from breezed.store.records import Attached, Entry, SessionRecord, SessionState, Transcript
 
 _encode = msgspec.json.encode
@@ -38,10 +39,10 @@ def save(db: Connection, record: SessionRecord, entries: Sequence[Entry] = ()) -
 
 def save_transcript(db: Connection, transcript: Transcript) -> None:
     save(db, transcript.record, transcript.entries)
+    session_id = transcript.record.id
     for message_id, files in transcript.attached.items():
-        db.execute(
-            "INSERT OR REPLACE INTO attachments VALUES (?, ?, ?)", (transcript.record.id, message_id, _encode(files))
-        )
+        row = (session_id, message_id, _encode([originals.put(db, session_id, f) for f in files]))
+        db.execute("INSERT OR REPLACE INTO attachments VALUES (?, ?, ?)", row)
 
 
 def add_transcript(db: Connection, transcript: Transcript) -> bool:
@@ -62,6 +63,15 @@ def load(db: Connection, session_id: str, with_attachments: bool = False) -> Tra
     entries = [_decode_entry(entry) for (entry,) in rows]
     with_files = [entry.message.id for entry in entries if with_attachments and entry.message.attachments]
     return Transcript(record, entries, attachments(db, session_id, with_files))
+
+
+def require(db: Connection, session_id: str) -> Transcript:
+    """The session with its attachments, which must exist."""
+    if transcript := load(db, session_id, with_attachments=True):
+        return transcript
+    raise NotFound(
+        f"There is no session {session_id[:100]}. `breezed sessions list` shows their ids."
+    )
 
 
 def attachments(db: Connection, session_id: str, message_ids: Sequence[str]) -> dict[str, list[Attached]]:
@@ -89,7 +99,8 @@ def list_sessions(
 def delete(db: Connection, session_id: str) -> None:
     """Remove all of a session. `secure_delete` overwrites what the rows held."""
     index.remove(db, session_id)
-    for table in ("messages", "attachments"):
+    originals.release(db, session_id)
+    for table in ("messages", "attachments", "prompts", "prompt_texts", "pages"):
         db.execute(f"DELETE FROM {table} WHERE session_id = ?", (session_id,))
     db.execute("DELETE FROM sessions WHERE id = ?", (session_id,))
 

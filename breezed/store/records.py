@@ -2,10 +2,13 @@
 
 import os
 from datetime import UTC, datetime
+from typing import Literal
 
 import msgspec
 
-from breezed_protocol import Message, ThinkingLevel
+from breezed.documents import format1
+from breezed.documents.document import Document
+from breezed_protocol import Depth, Message, Mode, ThinkingLevel, Widgets
 from breezed_protocol.parts import Source
 
 
@@ -44,11 +47,35 @@ class SessionRecord(msgspec.Struct):
 class Attached(msgspec.Struct, omit_defaults=True):
     name: str
     media_type: str
-    text: str = ""  # A document's text, or an image as base64.
+    text: str = ""  # An image as base64. In format 1, also a document's text.
+    document: Document | None = None
+    original: str = ""  # The digest of its bytes. Format 1 kept none.
+    data: bytes | None = None  # Those bytes, on their way into the store or in an export.
+
+    def read(self) -> Document:
+        """What it says, whichever release stored it."""
+        document = self.document or format1.document_of(self.text)
+        own = {"title": self.name, "origin": "attachment", "original": self.original}
+        return msgspec.structs.replace(document, **own)
 
     @property
     def is_image(self) -> bool:
         return self.media_type.startswith("image/")
+
+
+class Ask(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The user's choices for one message. Regenerating and continuing repeat them."""
+
+    mode: Mode = "agent"
+    plan_action: Literal["execute", "refine"] | None = None
+    web_search: bool = True
+    forced_query: str | None = None
+    widgets: Widgets = "off"
+    thinking: ThinkingLevel | None = None  # None: as the session or the settings have it.
+    model: str | None = None  # Writes the answer, whatever the roles say.
+    depth: Depth = "auto"
+    continues: bool = False
+    steps: tuple[str, ...] = ()  # The plan, as the user edited it.
 
 
 class Entry(msgspec.Struct, omit_defaults=True):
@@ -59,6 +86,7 @@ class Entry(msgspec.Struct, omit_defaults=True):
     prompt: str | None = None  # What the model was sent, where a template or a skill expanded the text.
     summary: str | None = None  # Of the branch up to and including this message.
     queued: bool = False  # Acknowledged, and not in the tree yet.
+    ask: Ask | None = None  # Of a user's message, since format 2.
 
 
 class Transcript(msgspec.Struct):

@@ -54,9 +54,9 @@ MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
             session_id TEXT NOT NULL, digest TEXT NOT NULL, text TEXT NOT NULL,
             PRIMARY KEY (session_id, digest))""",
         """CREATE TABLE pages (
-            seq INTEGER PRIMARY KEY, session_id TEXT NOT NULL, message_id TEXT NOT NULL,
-            documents BLOB NOT NULL)""",
-        "CREATE INDEX pages_by_session ON pages (session_id)",
+            seq INTEGER PRIMARY KEY, session_id TEXT NOT NULL, url TEXT NOT NULL,
+            size INTEGER NOT NULL, document BLOB NOT NULL, UNIQUE (session_id, url))""",
+        "CREATE INDEX pages_by_age ON pages (seq, size)",
     ],
 ]
 

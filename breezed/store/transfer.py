@@ -12,11 +12,19 @@ import msgspec
 
 from breezed.errors import Invalid, NotFound, TooLarge
 from breezed.limits import MIB
-from breezed.store.records import Attached, Entry, SessionRecord, SessionState, Transcript, timestamp
+from breezed.store.originals import digest_of
+from breezed.store.records import (
+    Attached,
+    Entry,
+    SessionRecord,
+    SessionState,
+    Transcript,
+    timestamp,
+)
 from breezed_protocol import Message
 from breezed_protocol.parts import NoInput, Source, SourcesOutput, SourcesPart, TextPart
 
-FORMAT = 1
+FORMAT = 2
 FILE_BYTES = 1024 * MIB
 PREVIEW_CHARS = 200
 PASSAGE_CHARS = 2000
@@ -81,9 +89,10 @@ class _Node(msgspec.Struct):
     sources: list[Source] = []
 
 
-def to_jsonl(transcript: Transcript) -> bytes:
+def to_jsonl(transcript: Transcript, version: int = FORMAT) -> bytes:
+    """A line for the session, and one for each message of every branch."""
     lines = [_Line(entry, transcript.attached.get(entry.message.id, [])) for entry in transcript.entries]
-    return msgspec.json.Encoder().encode_lines([_Head(FORMAT, transcript.record), *lines])
+    return msgspec.json.Encoder().encode_lines([_Head(version, transcript.record), *lines])
 
 
 def read_file(path: Path, cwd: str) -> list[Transcript]:
@@ -108,6 +117,7 @@ def read_file(path: Path, cwd: str) -> list[Transcript]:
 
 def _own(text: str) -> Iterator[Transcript]:
     found: list[Transcript] = []
+    versions: list[int] = []
     for number, raw in enumerate(text.split("\n"), 1):
         try:
             line = msgspec.json.decode(raw, type=_Head | _Line) if raw.strip() else None
@@ -115,22 +125,29 @@ def _own(text: str) -> Iterator[Transcript]:
             raise ValueError(f"line {number}: {error}") from None
         if isinstance(line, _Head):
             if line.format > FORMAT:
-                raise ValueError("a newer breezed wrote it")
+                raise ValueError(f"a newer breezed wrote it (format {line.format})")
+            versions.append(line.format)
             found.append(Transcript(line.session, [], {}))
         elif line and found:
             found[-1].entries.append(line.entry)
             if line.attached:
-                found[-1].attached[line.entry.message.id] = line.attached
-    for transcript in found:
+                found[-1].attached[line.entry.message.id] = list(map(_vouched, line.attached))
+    for transcript, version in zip(found, versions, strict=True):
         parents = {entry.message.id: entry.parent_id for entry in transcript.entries}
         if len(list(_parents_first(parents))) != len(transcript.entries) or transcript.record.leaf_id not in (
             *parents,
             None,
         ):
             raise ValueError("its messages do not form a tree, so it is cut short or was edited")
-        transcript.record.id = _id_for(to_jsonl(transcript))
+        # In its own format, so that a file has the id that an earlier release gave it.
+        transcript.record.id = _id_for(to_jsonl(transcript, version))
         transcript.record.state.has_outside_text = True
         yield transcript
+
+
+def _vouched(file: Attached) -> Attached:
+    """An imported file is known by the digest of its own bytes, whatever the export claims."""
+    return msgspec.structs.replace(file, original=digest_of(file.data) if file.data else "")
 
 
 def _foreign(chat: dict[str, Any], cwd: str) -> Transcript:

@@ -1,1 +1,1 @@
-"""One turn: acquire, gather, pack, answer, check. `run.run_turn` is the whole of it."""
+"""One turn: look up, select, answer, check. `run.run_turn` is the whole of it."""

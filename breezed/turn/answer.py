@@ -1,21 +1,24 @@
-"""Step 4: one streaming call, with no tools."""
+"""Step 3: one streaming call, with no tools."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TypeVar
 
 import trio
 from msgspec.structs import replace
 
-from breezed.errors import Invalid
 from breezed.limits import ANSWER_CHARS
 from breezed.models.base import Busy, Ending, ModelError, Overflow
 from breezed.models.registry import Model
 from breezed.models.think import Kind, ThinkSplitter
-from breezed.turn.context import Turn
+from breezed.turn.cast import Cast
 from breezed.turn.fit import Prompt
 from breezed.turn.history import BYTES_PER_TOKEN
 from breezed.turn.output import Output
 from breezed_protocol.frames import Retry
 from breezed_protocol.parts import ErrorPart
+
+T = TypeVar("T")
 
 SHRINKS = 3
 LEAST_WINDOW = 512
@@ -31,6 +34,7 @@ class _Sink:
     def __init__(self, out: Output, retries: int) -> None:
         self._out, self._splitter, self._start = out, ThinkSplitter(), len(out.draft.text)
         self.status, self._recovered = out.status, Retry("end", retries, success=True) if retries else None
+        self.first_word_at: float | None = None
 
     async def announce_recovery(self) -> None:
         frame, self._recovered = self._recovered, None
@@ -53,6 +57,7 @@ class _Sink:
         await self._say(self._splitter.finish())
 
     async def _say(self, events: list[tuple[Kind, str]]) -> None:
+        self.first_word_at = self.first_word_at or trio.current_time()
         if self._recovered and events:
             await self.announce_recovery()
         for kind, text in events:
@@ -62,25 +67,25 @@ class _Sink:
                 await (self._out.text if kind == "text" else self._out.thinking)(text)
 
 
-async def answer(turn: Turn, model: Model, build: Callable[[Model], Awaitable[Prompt]]) -> Prompt:
+async def answer(
+    cast: Cast, model: Model, build: Callable[[Model], Awaitable[Prompt]], out: Output
+) -> None:
     """Streams the answer to `build(model)`, which is called again for a smaller window after an overflow."""
-    out, before = turn.out, turn.out.draft.length
-    if turn.ask.images and model.info.vision is False:
-        raise Invalid(f"{model.key} cannot see images. Choose a model that can, or set the `vision` role.")
+    before = out.draft.length
     out.draft.model = model.key
-    models, shrinks, prompt = turn.services.models, 0, await build(model)
+    models, shrinks, prompt = cast.models, 0, await build(model)
     first_size, written = prompt.tokens, len(out.draft.text)
     while True:
         await out.status("Waiting for the model")
         try:
-            ending = await _with_retries(turn, model, prompt)
+            ending = await with_retries(partial(_stream, cast, model, prompt, out), cast, out)
             break
         except Overflow as overflow:
             if (shrinks := shrinks + 1) > SHRINKS or out.draft.length > before:
                 raise
             # The estimate can be wrong as well as the window, so the next prompt is smaller in any case.
             if overflow.window and LEAST_WINDOW <= overflow.window < model.window:
-                model = models.learn(turn.config, model, usable_window=overflow.window)
+                model = models.learn(cast.config, model, usable_window=overflow.window)
             else:
                 model = replace(model, window=max(LEAST_WINDOW, prompt.tokens * 3 // 4))
             refused, prompt = prompt, await build(model)
@@ -88,10 +93,10 @@ async def answer(turn: Turn, model: Model, build: Callable[[Model], Awaitable[Pr
                 raise
     # A guess is kept only now that it has worked: the refusal may have had another cause.
     if prompt.tokens < first_size:
-        models.learn(turn.config, model, usable_window=model.window)
+        models.learn(cast.config, model, usable_window=model.window)
 
     out.count(ending.usage)
-    out.draft.cut_off = ending.cut_off
+    out.draft.cut_off = out.draft.cut_off or ending.cut_off
     if not ending.finished:
         out.draft.cut_off = out.draft.length > before
         raise ModelError(f"The reply of {model.key} was cut off before its end. Check the server's log, and try again.")
@@ -99,14 +104,13 @@ async def answer(turn: Turn, model: Model, build: Callable[[Model], Awaitable[Pr
         raise ModelError(f"{model.key} sent an empty answer. Try again, or choose another model.")
     read = ending.usage.input_tokens if ending.usage else 0
     if _was_cut(prompt, read):
-        models.learn(turn.config, model, usable_window=read)
+        models.learn(cast.config, model, usable_window=read)
         notice = (
             f"The server read only {read:,} of about {prompt.tokens:,} tokens, so this answer may have missed"
             " something. Later prompts are fitted to that size: ask again, or load the model with a larger window."
         )
-        out.draft.notices.append(ErrorPart(notice, "The prompt was cut"))
+        out.draft.errors.append(ErrorPart(notice, "The prompt was cut"))
         await out.state("message_end", notice)
-    return prompt
 
 
 def _was_cut(prompt: Prompt, read: int) -> bool:
@@ -119,36 +123,41 @@ def _was_cut(prompt: Prompt, read: int) -> bool:
     return is_a_full_window or read < characters / BYTES_PER_TOKEN * CUT_BY_SERVER
 
 
-async def _with_retries(turn: Turn, model: Model, prompt: Prompt) -> Ending:
-    out, policy, before = turn.out, turn.config.settings.retry, turn.out.draft.length
+async def with_retries(call: Callable[[int], Awaitable[T]], cast: Cast, out: Output) -> T:
+    """Call a busy model again, as long as it has said nothing. `call` is told the attempt."""
+    policy, before = cast.config.settings.retry, out.draft.length
     attempt = 0
     while True:
         try:
-            return await _stream(turn, model, prompt, attempt)
+            return await call(attempt)
         except ModelError as error:
-            wait = max(
-                getattr(error, "retry_after", 0), min(policy.base_delay_ms / 1000 * 2**attempt, LONGEST_WAIT_SECONDS)
-            )
-            may_retry = policy.enabled and attempt < policy.max_retries and wait <= LONGEST_WAIT_SECONDS
-            if not (isinstance(error, Busy) and may_retry and out.draft.length == before):
-                if attempt and out.draft.length == before:
+            back_off = min(policy.base_delay_ms / 1000 * 2**attempt, LONGEST_WAIT_SECONDS)
+            wait = max(getattr(error, "retry_after", 0), back_off)
+            is_silent = out.draft.length == before
+            has_tries = policy.enabled and attempt < policy.max_retries
+            if not (isinstance(error, Busy) and has_tries and is_silent) or wait > LONGEST_WAIT_SECONDS:
+                if attempt and is_silent:
                     await out.emit(Retry("end", attempt, success=False, final_error=str(error)))
                 raise
             attempt += 1
-            await out.emit(Retry("start", attempt, policy.max_retries, round(wait * 1000), str(error)))
+            delay_ms = round(wait * 1000)
+            await out.emit(Retry("start", attempt, policy.max_retries, delay_ms, str(error)))
             await trio.sleep(wait)
 
 
-async def _stream(turn: Turn, model: Model, prompt: Prompt, retries: int) -> Ending:
-    sink = _Sink(turn.out, retries)
-    with turn.trace.span("chat.stream_responses", "generation", prompt.call.messages[-1].text) as span:
+async def _stream(cast: Cast, model: Model, prompt: Prompt, out: Output, retries: int) -> Ending:
+    sink, began, asked = _Sink(out, retries), trio.current_time(), prompt.call.messages[-1].text
+    with cast.trace.span("chat.stream_responses", "generation", asked) as span:
         span.model = model.key
         try:
-            ending = await model.api.stream(model.info, prompt.call, sink)
+            ending = await cast.stream(model, prompt.call, sink)
         except _Runaway:
             ending = Ending(finished=True, cut_off=True)
         finally:
             await sink.finish()
-        span.usage, span.output = ending.usage, turn.out.draft.text
+        span.usage, span.output = ending.usage, out.draft.text
+    if sink.first_word_at and prompt.call.thinking == "off":
+        # Only the last message counts: a server may have had all before it in its cache.
+        cast.models.note_speed(model, len(asked), sink.first_word_at - began)
     await sink.announce_recovery()
     return ending

@@ -2,17 +2,17 @@
 
 from collections.abc import Awaitable, Callable
 
-import trio
-
 from breezed.evidence.contain import contain, contain_line
 from breezed.models.base import Call, ModelError, Said, Sink
 from breezed.models.registry import Model
 from breezed.models.think import without_thinking
 from breezed.turn import prompts
+from breezed.turn.cast import Cast
+from breezed.turn.context import SessionHost
 from breezed.turn.history import History, clipped, tokens
+from breezed.turn.output import Output
 from breezed_protocol import Frame
 from breezed_protocol.frames import Compaction
-from breezed_protocol.settings import CompactionSettings
 
 # The settings suit large windows. On a small one they are held to these shares of it.
 RESERVE_SHARE = 0.4
@@ -21,17 +21,34 @@ SUMMARY_SHARE = 0.1
 ROUNDS = 6
 MAX_ROUNDS = 3 * ROUNDS
 LEAST_SHARE = 16  # Tokens of a message.
-ROUND_SECONDS = 300
 TITLE_CHARS = 60
 
 
-def is_due(history: History, settings: CompactionSettings, window: int) -> bool:
-    return settings.enabled and history.tokens > window - min(settings.reserve_tokens, window * RESERVE_SHARE)
+async def when_due(
+    history: History, model: Model, cast: Cast, out: Output, session: SessionHost | None
+) -> History:
+    """The history, summarised first if it would leave this model too little room."""
+    settings = cast.config.settings.compaction
+    reserve = min(settings.reserve_tokens, model.window * RESERVE_SHARE)
+    if not (session and settings.enabled and history.tokens > model.window - reserve):
+        return history
+
+    async def emit(frame: Frame) -> None:
+        if isinstance(frame, Compaction) and frame.error_message:
+            out.notice(f"Older messages could not be summarised, and may be left out: {frame.error_message}")
+        await out.emit(frame)
+
+    with cast.trace.span("compact"):
+        keep = settings.keep_recent_tokens
+        made = await compact(history, cast, model.window, keep, "threshold", out, emit)
+    if made:
+        await session.save_summary(*made)
+    return History(history.branch)
 
 
 async def compact(
     history: History,
-    model: Model,
+    cast: Cast,
     window: int,
     keep_tokens: int,
     reason: str,
@@ -46,6 +63,7 @@ async def compact(
         older.append(history.recent[len(older)])  # A question and its answer stay together.
     if not older:
         return None
+    model = await cast.model("summary")
     await emit(Compaction("start", reason))
     room, size = model.window // 2, int(min(window, model.window, 16_000) * SUMMARY_SHARE)
     rounds, used, share = [list[str]()], 0, room // 2
@@ -62,7 +80,7 @@ async def compact(
     try:
         for lines in rounds[-MAX_ROUNDS:]:
             text = prompts.SUMMARISE.format(conversation="\n\n".join([summary, *lines]).strip(), words=size // 2)
-            summary = clipped(contain(await _write(model, text, size * 2, sink)), size)
+            summary = clipped(contain(await _write(cast, "summary", model, text, size * 2, sink)), size)
             if not summary:
                 raise ModelError(f"{model.key} wrote an empty summary.")
     except ModelError as error:
@@ -72,17 +90,17 @@ async def compact(
     return older[-1].entry.message.id, summary
 
 
-async def title(model: Model, question: str, sink: Sink) -> str:
-    written = ""
-    if not model.is_builtin:  # It cannot be stopped while it reads, and so would hold up the next message.
-        written = await _write(model, prompts.TITLE.format(text=question[:600]), 200, sink)
+async def title(cast: Cast, question: str, sink: Sink) -> str:
+    """A name for the session that opens with this question. Failing a model, its first words."""
+    model, written = await cast.model("summary"), ""
+    if model.profile.can_be_interrupted:
+        prompt = prompts.TITLE.format(text=question[:600])
+        written = await _write(cast, "title", model, prompt, 200, sink)
     first_line = written.partition("\n")[0].removeprefix("Title:").strip(" \"'“”*#.")
     name = contain_line(first_line or question, TITLE_CHARS + 1)
     return name if len(name) <= TITLE_CHARS else (name.rpartition(" ")[0] or name[:TITLE_CHARS]) + "…"
 
 
-async def _write(model: Model, prompt: str, most: int, sink: Sink) -> str:
-    with trio.move_on_after(ROUND_SECONDS):
-        reply = await model.api.complete(model.info, Call([Said("user", prompt)], most), sink)
-        return without_thinking(reply.text).strip()
-    raise ModelError(f"{model.key} did not answer in {ROUND_SECONDS} s.")
+async def _write(cast: Cast, purpose: str, model: Model, prompt: str, most: int, sink: Sink) -> str:
+    reply = await cast.complete(purpose, model, Call([Said("user", prompt)], most), sink)
+    return without_thinking(reply.text).strip()

@@ -1,50 +1,30 @@
-"""What a turn is given."""
+"""What a turn is given. Only `run` and `research` see all of it: a step takes what it needs."""
 
-from collections.abc import Awaitable, Callable
-from typing import Protocol, TypeVar
+from pathlib import Path
+from typing import Protocol
 
 import msgspec
 
-from breezed.config.effective import Effective
-from breezed.evidence.document import Evidence
+from breezed.documents.document import Document
+from breezed.documents.reader import Reader
+from breezed.evidence.rank import Ranker
 from breezed.models.base import Image
 from breezed.models.registry import Models
-from breezed.search.reader import Reader
-from breezed.search.searcher import Searcher
-from breezed.service.tracing import Trace
-from breezed.store.records import Research
+from breezed.store.records import Ask, Research
+from breezed.tools.base import Web
+from breezed.turn.cast import Cast
 from breezed.turn.history import History
 from breezed.turn.output import Output
-from breezed_protocol import Mode, ThinkingLevel, Widgets
-from breezed_protocol.parts import Answer, KernelOutput, Question
-
-T = TypeVar("T")
-
-
-class Ask(msgspec.Struct, frozen=True):
-    text: str
-    mode: Mode = "agent"
-    plan_action: str | None = None
-    web_search: bool = True
-    forced_query: str | None = None
-    widgets: Widgets = "off"
-    thinking: ThinkingLevel | None = None  # None: as the session or the settings have it.
-    model: str | None = None  # Writes the answer, whatever the roles say.
-    instructions: str = ""
-    documents: tuple[Evidence, ...] = ()
-    images: tuple[Image, ...] = ()
-    images_are_earlier: bool = False  # From past messages, so a model that cannot see goes without them.
-
-
-class Workers(Protocol):
-    async def submit(self, owner: str, job: Callable[[], Awaitable[T]]) -> T: ...
+from breezed_protocol.parts import KernelOutput
 
 
 class Services(msgspec.Struct, frozen=True):
+    """What all turns share."""
+
     models: Models
-    searcher: Searcher
-    reader: Reader
-    workers: Workers
+    web: Web
+    files: Reader
+    ranker: Ranker
 
 
 class SessionHost(Protocol):
@@ -52,20 +32,33 @@ class SessionHost(Protocol):
 
     @property
     def research(self) -> Research | None: ...
-    @property
-    def runs_without_asking(self) -> bool: ...
-    def allow_runs(self) -> None: ...
     async def save_research(self, research: Research) -> None: ...
     async def save_summary(self, message_id: str, summary: str) -> None: ...
-    async def ask_user(self, question: Question) -> Answer: ...
+    def keep_page(self, page: Document) -> None: ...
+    async def approve(self, question: str) -> bool: ...
+    async def place_files(self) -> list[Path]: ...
     async def run_python(self, code: str) -> KernelOutput: ...
 
 
+class Material(msgspec.Struct, frozen=True):
+    """What the session holds before anything is looked up."""
+
+    files: list[Document] = []  # Of this message.
+    earlier_files: list[list[Document]] = []  # By message, the newest first.
+    pages: dict[str, Document] = {}  # That recent answers have read, by URL.
+    images: tuple[Image, ...] = ()
+    images_are_earlier: bool = False  # Then a model that cannot see goes without them.
+
+
 class Turn(msgspec.Struct, frozen=True):
+    """One message to be answered."""
+
+    text: str
     ask: Ask
+    instructions: str
+    material: Material
     history: History
-    config: Effective
+    cast: Cast
     services: Services
     out: Output
-    trace: Trace
     session: SessionHost | None = None

@@ -1,12 +1,15 @@
-"""What the wording of a message alone says about its need for the web."""
+"""What the wording of a message alone says about what it needs."""
 
 import re
 from itertools import takewhile
 from typing import Literal
 
 from breezed.evidence.words import content_stems
+from breezed.web.links import typed_urls, without_urls
 
-SHORT = 250
+SHORT = 250  # A longer message is seldom just a question.
+TYPED_CHARS = 10_000  # How far into a message its links are looked for.
+OWN_TEXT_WORDS = 3  # Fewer words than these beside a link are no text to work on.
 
 # The user brought the text to work on. It must not reach a model that writes queries.
 _POLITELY = (
@@ -17,8 +20,23 @@ _REWORK = (
     r"(?:shorten|rewrite|reword|rephrase|paraphrase|proofread|translate|summari[sz]e|correct|edit|fix|polish|improve"
     r"|tidy|condense|reformat|simplify|expand|clean up|reply to|(?:make|turn|check)(?= (?:this|my|the following)\b))\b"
 )
-_TEXT_FOLLOWS = re.compile(rf"{_POLITELY}{_REWORK}[^\n:]{{0,120}}(?::|\n)\s*\S[\s\S]{{15}}", re.I)
-_TEXT_CAME_FIRST = re.compile(rf"[.!?\"”\n]\s*{_POLITELY}{_REWORK} (?:this|the above)\b[^\n]{{0,80}}$", re.I)
+# "Shorten this note to my doctor: ...". The colon of a link is none.
+_TEXT_FOLLOWS = re.compile(
+    rf"\s*{_POLITELY}{_REWORK}(?P<what>(?:[^\n:]|:(?=//|\d)){{0,200}}+)(?::|\n)(?=\s*\S[\s\S]{{15}})",
+    re.I,
+)
+_IS_THE_TEXT = re.compile(
+    r"\b(?:this|these|that|my|our|following|below|text|e-?mail|message|letter|note|draft|essay"
+    r"|paragraph|sentence|post|code|grammar|spelling|typos)\b",
+    re.I,
+)
+# "Check this claim: ..." and "Summarise this week's news: ..." are about the world.
+_IS_THE_WORLD = re.compile(
+    r"\b(?:claims?|facts?|rumou?rs?|assertion|headline|news|latest|true|accura\w+)\b"
+    r"|^\s*this (?:statement|statistic|figure|quote)\s*$",
+    re.I,
+)
+_TEXT_CAME_FIRST = re.compile(rf"[.!?\"”\n]\s*{_POLITELY}{_REWORK} (?:this|the above)\b[^\n]{{0,80}}\s*$", re.I)
 _ASKS_FOR_WEB = re.compile(
     r"\b(?:search (?:the web|online|for)|look (?:it |this |that )?up|on the web)\b|^google ", re.I
 )
@@ -51,13 +69,115 @@ _QUESTION = re.compile(
 _NAMES_SOMETHING = re.compile(r"[a-z,] [\"“']?[A-Z][\w-]")
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][\w-]+")
 _LEANS_ON_HISTORY = re.compile(
-    r"^(?:and|what about|how about|also)\b|\b(?:it|its|he|she|they|him|her|his|their|them|there|that|those|one)\b", re.I
+    r"^(?:and|what about|how about|also)\b|\b(?:it|its|he|she|they|him|her|his|their|them|there|that|those|one"
+    r"|er|sie|es|ihr\w{0,2}|sein\w{0,2}|dort|il|elle|ils|él|ella|он|она|они|его|её|там)\b"
+    r"|[它他她]|それ|その",
+    re.I,
+)
+_WHOLE = re.compile(
+    r"\b(?:summar(?:y|i[sz]e|ies)|sum (?:it |this )?up|overview|outline|gist|tl;?dr|recap"
+    r"|(?:main|key) (?:points|ideas|findings|takeaways|themes)|what(?:'s| is) (?:\w+ ){1,3}about\W*$"
+    r"|zusammenfass\w+|fasse|r[ée]sum[eé]\w*|riassu\w+|samenvat\w+|резюм\w+|кратко|перескажи)"
+    r"|总结|總結|摘要|概括|要約|まとめ|요약",
+    re.I,
+)
+_LIST = re.compile(
+    r"\b(?:list|enumerate|extract|find|name|give me|show me|what are|which are) (?:\w+ )?"
+    r"(?:all|every|each)\b|\bliste\w* (?:alle|tou[st])|列出所有",
+    re.I,
+)
+_COMPARES = re.compile(
+    r"\b(?:compar\w+|differ(?:s|ences?)?|what(?:'s| has)? changed|versus|vs|vergleich\w*"
+    r"|unterschied\w*)\b|比较|区别",
+    re.I,
+)
+_A_FILE = re.compile(
+    r"\b(?:this|it|these|both|two|files?|doc(?:ument)?s?|pdfs?|attach\w+|reports?|papers?|versions?"
+    r"|contracts?|tables?|sheets?|pages?|every|datei\w*|dokument\w*)\b|文件|文档|^\W*\w+\W*$",
+    re.I,
+)
+_THE_TALK = re.compile(r"\b(?:conversation|chat|discussion|(?:your|last|that) answer)\b", re.I)
+_HOW_TO = re.compile(r"\bhow (?:to|do(?:es)?|can|should)\b|\b(?:steps|explain|why)\b", re.I)
+# "How do Lisbon and Porto compare for rent?", "the difference between X and Y", "X vs Y".
+_THING = r"[\w+#.'-]+(?: [\w+#.'-]+){0,3}?"
+_TWO_THINGS = re.compile(
+    rf"(?:^compare|^how do(?=.* compare)|\bdifferences? between|^(?=.* (?:vs\.?|versus) )) ?({_THING})"
+    rf" (?:and|with|to|vs\.?|versus) ({_THING})(?: compare)?((?: (?:for|in|on|by) [^?]*)?)\W*$",
+    re.I,
 )
 
 
+def without_own_text(message: str) -> str:
+    """The order alone, where the user brought a text to be worked on. Else the whole message."""
+    message = message if len(message) < TYPED_CHARS else f"{message[:TYPED_CHARS]} {message[-300:]}"
+    if order := _TEXT_FOLLOWS.match(message):
+        what = without_urls(order["what"])
+        # "Translate into German:" names no text, and "Summarise the history of Rome:" another.
+        is_bare = not what.strip().lower().startswith("the ") and len(what.split()) <= 4
+        is_own = (is_bare or _IS_THE_TEXT.search(what)) and not _IS_THE_WORLD.search(what)
+        text, rest = message[order.end() :], message[: order.end()]
+    elif order := _TEXT_CAME_FIRST.search(message, max(0, len(message) - 300)):
+        is_own = not _IS_THE_WORLD.search(order[0])
+        text, rest = message[: order.start()], message[order.start() :]
+    else:
+        return message
+    is_only_a_link = typed_urls(text) and len(without_urls(text).split()) < OWN_TEXT_WORDS
+    return rest if is_own and not is_only_a_link and not _ASKS_FOR_WEB.search(rest) else message
+
+
 def brings_own_text(message: str) -> bool:
-    asks = _TEXT_FOLLOWS.match(message[:1000].lstrip()) or _TEXT_CAME_FIRST.search(message[-300:].rstrip())
-    return asks is not None and not _ASKS_FOR_WEB.search(message[:200])
+    """Whether it is an order to rework a text that it holds."""
+    return len(without_own_text(message)) < min(len(message), TYPED_CHARS)
+
+
+def links_to_read(message: str) -> list[str]:
+    """Never those within a text that is to be reworked: opening one may use it up."""
+    return typed_urls(without_own_text(message))
+
+
+def wants_everything(message: str) -> bool:
+    """Whether it takes all of a document to answer: a summary, a full list or a comparison."""
+    order = without_own_text(message)[: 2 * SHORT]
+    return bool(_WHOLE.search(order) or _LIST.search(order) or _COMPARES.search(order))
+
+
+def wants_a_list(message: str) -> bool:
+    """As "List every deadline" does."""
+    return _LIST.search(message[: 2 * SHORT]) is not None
+
+
+def compares(message: str) -> bool:
+    """As "What changed between the two?" does."""
+    return _COMPARES.search(message[: 2 * SHORT]) is not None
+
+
+def names_a_file(message: str) -> bool:
+    """Whether it speaks of a document, if only as "this"."""
+    start = message[: 2 * SHORT]
+    return bool(_A_FILE.search(start)) and not (_THE_TALK.search(start) or brings_own_text(message))
+
+
+def needs_length(message: str) -> bool:
+    """Whether a sentence or three would be too few."""
+    return wants_everything(message) or _HOW_TO.search(message[:SHORT]) is not None
+
+
+def compared(question: str) -> list[str]:
+    """A query for each of two things that it compares. Empty for any other question."""
+    found = _TWO_THINGS.search(question) if len(question) <= SHORT else None
+    return [f"{thing}{found[3]}" for thing in (found[1], found[2])] if found else []
+
+
+def simpler(query: str) -> list[str]:
+    """Other ways to search for something that found nothing."""
+    keywords = [word for word in query.split() if content_stems(word)]
+    others = [query, " ".join(keywords), " ".join(keywords[:-1]), f"{query} overview"]
+    return list(filter(None, others))
+
+
+def is_small_talk(message: str) -> bool:
+    """As "Thanks, that helps" is."""
+    return len(message) < 40 and "?" not in message and _GREETING.match(message) is not None
 
 
 def reading(message: str) -> Literal["search", "no", "unsure"]:
@@ -85,7 +205,9 @@ def is_fit_to_send(message: str) -> bool:
 
 
 def is_follow_up(message: str) -> bool:
-    return len(message) < SHORT and _LEANS_ON_HISTORY.search(message) is not None
+    """Whether it leans on what was said before, as a pronoun does."""
+    is_short = len(message) < SHORT and not is_small_talk(message)
+    return is_short and _LEANS_ON_HISTORY.search(message) is not None
 
 
 def with_subject(step: str, question: str) -> str:

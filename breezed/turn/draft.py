@@ -1,8 +1,7 @@
 """Reduces a turn's frames to the message that they describe."""
 
-from msgspec.structs import replace
-
 from breezed.store.records import timestamp
+from breezed.tools.base import failed
 from breezed_protocol import Frame, Message
 from breezed_protocol import parts as wire
 from breezed_protocol.frames import Delta, Retry, State, Thinking, Tool
@@ -11,12 +10,15 @@ STOPPED = "Stopped before it finished."
 
 
 class Draft:
+    """The answer so far."""
+
     def __init__(self, message_id: str) -> None:
         self.id, self.created_at = message_id, timestamp()
         self.model: str | None = None
         self.usage: wire.Usage | None = None
         self.cut_off = False
-        self.notices: list[wire.ErrorPart] = []
+        self.errors: list[wire.ErrorPart] = []
+        self.notices: list[str] = []
         self.status: str | None = None
         self.changes = self.length = 0
         self._text: list[str] = []
@@ -58,20 +60,14 @@ class Draft:
             parts.append(wire.ThinkingPart(f"{self.id}-thinking-0", "output-available", wire.Thought(thought)))
         if self.text:
             parts.append(wire.TextPart(self.text))
-        parts += self.notices
+        parts += self.errors
         if error:
             parts.append(wire.ErrorPart(error))
         stop = stop or ("length" if self.cut_off else None)
-        return Message(self.id, "assistant", parts, self.created_at, self.model, self.usage, stop)
+        about = (self.created_at, self.model, self.usage, stop)
+        return Message(self.id, "assistant", parts, *about, notices=list(self.notices) or None)
 
 
 def ended(part: wire.ToolPart) -> wire.ToolPart:
-    if part.state != "input-streaming":
-        return part
-    outputs = {
-        wire.WebSearchPart: wire.SearchOutput(error=STOPPED),
-        wire.WebFetchPart: wire.FetchOutput(error=STOPPED),
-        wire.IPythonPart: wire.KernelOutput(error=STOPPED),
-        wire.QuestionPart: wire.Answered(wire.Answer("skip"), error=STOPPED),
-    }
-    return replace(part, state="output-error", output=outputs[type(part)])
+    """The part as it stands once its turn is over."""
+    return failed(part, STOPPED) if part.state == "input-streaming" else part

@@ -1,96 +1,110 @@
-"""Step 3: fit the evidence and the history into the model's real window, so that the server has nothing to cut."""
+"""Fits sources and history into the model's real window, so that the server has nothing to cut."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from typing import NamedTuple, Self
 
 import msgspec
-import trio
 
-from breezed.config import file
 from breezed.errors import TooLarge
-from breezed.evidence.document import Evidence
-from breezed.evidence.pack import Block, pack
-from breezed.models.base import Call, Said
+from breezed.evidence.fence import fenced
+from breezed.models.base import Call, Image, Said
 from breezed.models.registry import Model
 from breezed.turn import prompts
-from breezed.turn.context import Turn
-from breezed.turn.history import BYTES_PER_TOKEN, alternating, tokens
+from breezed.turn.history import BYTES_PER_TOKEN, History, alternating, tokens
+from breezed_protocol import ThinkingLevel
+from breezed_protocol.parts import Source
 
 MOST_REPLY_TOKENS = 32_000
 LEAST_REPLY_TOKENS = 128
 IMAGE_TOKENS = 800
-BUILTIN_CHARS = 2000  # A processor reads about a hundred characters a second.
-LEAST_CHARS = 150
 EVIDENCE_SHARE = 0.75  # Of the room, when history wants some too.
+PASSAGE_SHARE = 0.93  # Of the evidence. Titles and locators take the rest.
+MOST_CHARS = 60_000  # Past this, more text from the web makes answers slower and no better.
+READING_SECONDS = 10  # The longest that sources may keep the first word waiting,
+SLOW_MODEL_CHARS = 2000  # unless that would leave fewer characters than these.
 
 
 class Prompt(msgspec.Struct, frozen=True):
     call: Call
-    block: Block | None
     tokens: int
 
 
-def reply_room(window: int) -> int:
-    return min(window // 4, 4096)
+class Room(NamedTuple):
+    """What sources may take."""
+
+    tokens: int  # All told.
+    chars: int  # Their passages.
+    whole: int  # Their passages, if that lets the user's own documents go in whole.
+
+    @classmethod
+    def of_tokens(cls, most: int, chars: int, whole: int | None = None) -> Self:
+        """No more characters than these tokens can hold."""
+        fitting = int(most * BYTES_PER_TOKEN * PASSAGE_SHARE)
+        return cls(most, min(chars, fitting), min(whole or chars, fitting))
 
 
-def evidence_chars(turn: Turn, model: Model) -> int:
-    evidence = turn.config.config.evidence
-    return BUILTIN_CHARS if model.is_builtin and evidence == file.Evidence() else evidence.max_chars
+class Framing(msgspec.Struct, frozen=True):
+    """All of a prompt but its question and its sources."""
 
+    instructions: str = ""
+    history: History | None = None
+    images: tuple[Image, ...] = ()
+    thinking: ThinkingLevel = "off"
+    max_chars: int | None = None  # The user's own limit on passages.
 
-def spare_tokens(turn: Turn, model: Model, question: str) -> int:
-    """What is left for evidence and history. Raises when the message alone is too much."""
-    fixed = tokens(prompts.system(turn.ask.instructions)) + tokens(question) + IMAGE_TOKENS * len(turn.ask.images)
-    if fixed + LEAST_REPLY_TOKENS > model.window:
-        raise TooLarge(
-            f"This message is about {fixed:,} tokens with its instructions, and the window of {model.key} is"
-            f" {model.window:,}. Attach the text as a file, so that the parts that matter are picked out, or choose a"
-            " model with a larger window."
-        )
-    return max(0, model.window - fixed - reply_room(model.window))
+    def spare_tokens(self, model: Model, question: str) -> int:
+        """What is left for sources and history. Raises when the message alone is too much."""
+        fixed = tokens(prompts.system(self.instructions)) + tokens(question)
+        fixed += IMAGE_TOKENS * len(self.images)
+        if fixed + LEAST_REPLY_TOKENS > model.window:
+            raise TooLarge(
+                f"This message is about {fixed:,} tokens with its instructions, and the window of"
+                f" {model.key} is {model.window:,}. Attach the text as a file, so that the parts"
+                " that matter are picked out, or choose a model with a larger window."
+            )
+        for_the_reply = min(model.window // 4, 4096)
+        return max(0, model.window - fixed - for_the_reply)
 
+    def room(self, model: Model, question: str, *, at_any_wait: bool = False) -> Room:
+        """The budget follows the model's window and its speed. `at_any_wait`, only its window."""
+        spare = self.spare_tokens(model, prompts.WITH_SOURCES + question)
+        earlier = self.history.tokens if self.history else 0
+        most = max(int(spare * EVIDENCE_SHARE), spare - earlier)
+        everything = int(model.window * BYTES_PER_TOKEN)
+        if self.max_chars:
+            return Room.of_tokens(most, self.max_chars)
+        if chars := model.profile.evidence_chars:
+            return Room.of_tokens(most, chars, everything if at_any_wait else chars)
+        chars = min(MOST_CHARS, everything // 2)
+        if speed := model.profile.chars_per_second:
+            chars = min(chars, max(SLOW_MODEL_CHARS, int(speed * READING_SECONDS)))
+        return Room.of_tokens(most, chars, everything)
 
-async def pack_within(
-    turn: Turn, query: str, evidence: Sequence[Evidence], most_tokens: int, most_chars: int
-) -> Block | None:
-    def attempt() -> Block | None:
-        budget = min(most_chars, int(most_tokens * BYTES_PER_TOKEN * 0.9))
-        while budget >= LEAST_CHARS:
-            block = pack(query, evidence, budget)
-            if (used := tokens(block.text)) <= most_tokens:
-                return block if block.sources else None
-            budget = int(min(budget, len(block.text)) * most_tokens / used * 0.9)  # Titles, or a denser script.
-        raise TooLarge(
-            "The model's window leaves no room for the sources. Shorten the message, or use a larger window."
-        )
+    def builder(
+        self, question: str, sources: Sequence[Source], template: str
+    ) -> Callable[[Model], Awaitable[Prompt]]:
+        """For `answer`, where the sources cannot be chosen again."""
 
-    with turn.trace.span("pack"):
-        return await trio.to_thread.run_sync(attempt, abandon_on_cancel=True)
+        async def build(model: Model) -> Prompt:
+            return self.prompt(model, question, sources, template)
 
+        return build
 
-async def fit(turn: Turn, model: Model, question: str, evidence: Sequence[Evidence], query: str) -> Prompt:
-    widgets = (
-        f"\n\n{prompts.WIDGETS}"
-        if prompts.offers_widgets(turn.ask) and (turn.ask.widgets == "on" or not model.is_builtin)
-        else ""
-    )
-    block = None
-    if evidence:
-        spare = spare_tokens(turn, model, prompts.WITH_SOURCES + question + widgets)
-        share = max(int(spare * EVIDENCE_SHARE), spare - turn.history.tokens)
-        block = await pack_within(turn, query, evidence, share, evidence_chars(turn, model))
-    return assemble(turn, model, question + widgets, block)
-
-
-def assemble(turn: Turn, model: Model, question: str, block: Block | None, *, with_history: bool = True) -> Prompt:
-    template = prompts.WITH_SOURCES_BRIEFLY if model.is_builtin else prompts.WITH_SOURCES
-    text = template.format(block=block.text, question=question) if block else question
-    spare = spare_tokens(turn, model, text)
-    earlier = turn.history.fitted(spare, keep_markers=block is None) if with_history else []
-    # The built-in model takes today's date for that of whatever it is retelling.
-    retells = block is not None or not with_history
-    system = prompts.system(turn.ask.instructions, dated=not (model.is_builtin and retells))
-    used = tokens(system) + tokens(text) + sum(tokens(said.text) for said in earlier)
-    most = min(MOST_REPLY_TOKENS, max(LEAST_REPLY_TOKENS, model.window - used - IMAGE_TOKENS * len(turn.ask.images)))
-    messages = alternating([Said("system", system), *earlier, Said("user", text, turn.ask.images)])
-    return Prompt(Call(messages, most, thinking=turn.ask.thinking or "off"), block, used)
+    def prompt(
+        self, model: Model, question: str, sources: Sequence[Source], template: str | None = None
+    ) -> Prompt:
+        """The sources sit in the user's turn, so that all before it is the same as last time."""
+        is_terse, text = model.profile.is_terse, question
+        if sources:
+            template = template or (prompts.WITH_SOURCES_BRIEFLY if is_terse else prompts.WITH_SOURCES)
+            text = template.format(block=fenced(sources, tersely=is_terse), question=question)
+        spare = self.spare_tokens(model, text)
+        earlier = self.history.fitted(spare, keep_markers=not sources) if self.history else []
+        # A terse model takes today's date for that of whatever it is retelling.
+        is_dated = not (is_terse and (sources or self.history is None))
+        system = prompts.system(self.instructions, dated=is_dated, terse=is_terse)
+        used = tokens(system) + tokens(text) + sum(tokens(said.text) for said in earlier)
+        left = model.window - used - IMAGE_TOKENS * len(self.images)
+        most = min(MOST_REPLY_TOKENS, max(LEAST_REPLY_TOKENS, left))
+        messages = alternating([Said("system", system), *earlier, Said("user", text, self.images)])
+        return Prompt(Call(messages, most, thinking=self.thinking), used)

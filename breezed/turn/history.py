@@ -1,17 +1,19 @@
 """The conversation so far, as a model is shown it."""
 
-import re
 from collections.abc import Sequence
 
-from breezed.evidence.claims import without_markers
+from breezed.checking.claims import without_markers
 from breezed.evidence.contain import contain_line
 from breezed.models.base import Said
 from breezed.store.records import Entry
-from breezed_protocol.parts import Source, WebSearchPart
+from breezed.turn import cues
+from breezed_protocol import Message
+from breezed_protocol.parts import Source, WebFetchPart, WebSearchPart
 
 BYTES_PER_TOKEN = 3.3  # Cautious for English; for other scripts, bytes track tokens better than characters do.
 MESSAGE_TOKENS = 4  # What a chat template adds to each message.
-_URL = re.compile(r"(?:https?://|\bwww\.)[^\s<>\"“”，。]+", re.I)
+RECENT_ANSWERS = 3  # A follow-up may draw on the sources of so many,
+RECENT_MESSAGES = 12  # unless the talk has moved on by more messages than these.
 
 
 def tokens(text: str) -> int:
@@ -20,17 +22,6 @@ def tokens(text: str) -> int:
 
 def clipped(text: str, most_tokens: int) -> str:
     return text.encode()[: max(0, int(most_tokens * BYTES_PER_TOKEN))].decode(errors="ignore")
-
-
-def typed_urls(text: str) -> list[str]:
-    """Without the punctuation of the sentence around them."""
-    found = []
-    for url in _URL.findall(text):
-        url = url[:4000].split("](")[0]
-        while url[-1] in ".,;:!?'’*`]" or (url[-1] == ")" and url.count(")") > url.count("(")):
-            url = url[:-1]
-        found.append(url if "://" in url else f"https://{url}")
-    return list(dict.fromkeys(found))
 
 
 class Past:
@@ -48,6 +39,8 @@ class Past:
 
 
 class History:
+    """The branch before a message, from its last summary on."""
+
     def __init__(self, branch: Sequence[Past]) -> None:
         self.branch = branch
         start = next((at + 1 for at in range(len(branch) - 1, -1, -1) if branch[at].entry.summary), 0)
@@ -67,12 +60,42 @@ class History:
         parts = self.branch[-1].entry.message.parts if self.branch else []
         return next((part.input.query for part in parts if isinstance(part, WebSearchPart)), None)
 
+    def recent_sources(self) -> list[Source]:
+        """Of the last few answers that had any, the newest first."""
+        return [s for answer in self._recent_answers() if answer.sources for s in answer.sources.sources]
+
+    def recent_urls(self) -> list[str]:
+        """The pages that those answers read, whether or not they became sources."""
+        parts = (part for answer in self._recent_answers() for part in answer.parts)
+        fetched = (part.output.url for part in parts if isinstance(part, WebFetchPart) and part.output)
+        urls = [*(source.url for source in self.recent_sources()), *fetched]
+        return list(dict.fromkeys(filter(None, urls)))
+
+    def cited(self) -> dict[str, tuple[int, tuple[str, ...]]]:
+        """By URL or title: each recent source's number, and what the last answer quoted of it."""
+        found: dict[str, tuple[int, tuple[str, ...]]] = {}
+        taken: set[int] = set()
+        for age, answer in enumerate(self._recent_answers()):
+            assert answer.sources
+            citations = answer.sources.citations if age == 0 else []
+            for source in answer.sources.sources:
+                key = source.url or source.title
+                quotes = [c.quote for c in citations if c.n == source.n and c.quote]
+                if key not in found and source.n not in taken:
+                    found[key] = source.n, tuple(s for quote in quotes for s in quote.split(" … "))
+                    taken.add(source.n)
+        return found
+
+    def _recent_answers(self) -> list[Message]:
+        last = reversed(self.branch[-RECENT_MESSAGES:])
+        return [past.entry.message for past in last if past.sources][:RECENT_ANSWERS]
+
     def known_urls(self) -> set[str]:
         """What the user typed, or a search returned."""
         urls: set[str] = set()
         for past in self.branch:
             if past.marked.role == "user":
-                urls.update(typed_urls(past.marked.text))
+                urls.update(cues.links_to_read(past.marked.text))
             for part in past.entry.message.parts:
                 if isinstance(part, WebSearchPart) and part.output:
                     urls.update(result.url for result in part.output.results or ())

@@ -7,6 +7,8 @@ from breezed_protocol import Frame
 from breezed_protocol.frames import Delta, State, StateName, Status, Thinking, Tool
 from breezed_protocol.parts import NoInput, SourcesOutput, SourcesPart, ToolPart, Usage
 
+MOST_NOTICES = 20
+
 
 class Silence:
     """The sink of a call that nobody is watching."""
@@ -21,6 +23,8 @@ class Silence:
 
 
 class Output:
+    """A turn's voice, and the Sink of its model calls."""
+
     def __init__(self, message_id: str, publish: Callable[[Frame], Awaitable[None]]) -> None:
         self.draft, self._publish = Draft(message_id), publish
         self._tool_calls = 0
@@ -47,6 +51,15 @@ class Output:
 
     async def sources(self, output: SourcesOutput) -> None:
         await self.tool(SourcesPart(f"{self.draft.id}-sources", "output-available", NoInput(), output))
+
+    def notice(self, text: str) -> None:
+        """Something that the user should know about how the answer was made."""
+        notices = self.draft.notices
+        if len(notices) >= MOST_NOTICES:
+            text = "More was left out than can be listed here."
+        if text not in notices:
+            notices.append(text)
+            self.draft.changes += 1
 
     def tool_call_id(self) -> str:
         self._tool_calls += 1

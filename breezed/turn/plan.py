@@ -1,52 +1,70 @@
 """Research, part one: draft a plan, and show its progress. Nothing is searched until the user approves."""
 
 import re
+from collections.abc import Sequence
 
 from breezed.evidence.contain import contain_line
-from breezed.limits import PLAN_STEPS, QUERY_CHARS
-from breezed.models.base import Said, Schema
+from breezed.limits import QUERY_CHARS
+from breezed.models.base import Call, Said, Schema, object_of, strings
 from breezed.store.records import Research, Step
 from breezed.turn import cues, prompts
-from breezed.turn.acquire import SHOWN_CHARS, complete_json, object_of, strings
 from breezed.turn.context import SessionHost, Turn
-from breezed.turn.roles import helper_model
-from breezed.turn.wants import as_list, json_objects
+from breezed.turn.decide import REPLY_TOKENS, SHOWN_CHARS
+from breezed.turn.history import alternating
+from breezed.turn.output import Output
+from breezed.turn.replies import as_list, json_objects
 from breezed_protocol import Mode
 from breezed_protocol.frames import PlanProgress, PlanState
 from breezed_protocol.parts import Plan, PlanInput, PlanWritePart, Todo
 
-BUILTIN_STEPS = 4  # Past this it repeats itself.
-
 
 async def draft(turn: Turn, session: SessionHost) -> None:
-    earlier = session.research if turn.ask.plan_action == "refine" else None
-    question = asked = earlier.question if earlier else turn.ask.text
+    """Write a plan, or change the one that waits."""
+    out, earlier = turn.out, session.research if turn.ask.plan_action == "refine" else None
+    question = asked = earlier.question if earlier else turn.text
     if earlier:
-        asked = prompts.REFINE.format(question=question[:SHOWN_CHARS], steps=_numbered(earlier), wish=turn.ask.text)
-    await turn.out.status("Drafting a plan")
-    model = await helper_model(turn, "acquire")
-    turn.out.draft.model, most = model.key, BUILTIN_STEPS if model.is_builtin else PLAN_STEPS
+        earlier.steps = edited(earlier.steps, turn.ask.steps)
+        shown = question[:SHOWN_CHARS]
+        asked = prompts.REFINE.format(question=shown, steps=_numbered(earlier), wish=turn.text)
+    await out.status("Drafting a plan")
+    model = await turn.cast.model("acquire")
+    out.draft.model, most = model.key, model.profile.plan_steps
     messages = [
         *prompts.PLAN.messages(today=prompts.today(), steps=most),
         *turn.history.glimpse(2, 300),
         Said("user", asked[: 3 * SHOWN_CHARS]),
     ]
-    reply = await complete_json(turn, model, messages, Schema("plan", object_of(steps=strings(most, 120, least=1))))
-    written = [
-        step for value in json_objects(reply.text) for step in as_list(value.get("steps")) if isinstance(step, str)
-    ]
-    if model.is_builtin:
+    schema = Schema("plan", object_of(steps=strings(most, 120, least=1)))
+    call = Call(alternating(messages), REPLY_TOKENS)
+    reply = await turn.cast.complete_json(model, call, schema, out)
+    listed = (step for value in json_objects(reply.text) for step in as_list(value.get("steps")))
+    written = [step for step in listed if isinstance(step, str)]
+    if model.profile.is_terse:
         written = [cues.with_subject(step, question) for step in written]
-    steps = list(dict.fromkeys(filter(None, (contain_line(step, QUERY_CHARS) for step in written))))
-    steps = steps or [contain_line(question, QUERY_CHARS)]
-    research = Research(f"plan-mode-decision-{turn.out.draft.id}", question, [Step(text) for text in steps[:most]])
+    if not (steps := edited([], written)):
+        kept = "The plan is as it was" if earlier else "The question itself is the only step"
+        out.notice(f"{model.key} wrote no plan that could be read. {kept}.")
+        steps = earlier.steps if earlier else edited([], [question])
+    elif len(steps) > most:
+        out.notice(f"Of {len(steps)} steps, only the first {most} were kept.")
+        steps = steps[:most]
+    research = Research(f"plan-mode-decision-{out.draft.id}", question, steps)
     await session.save_research(research)
-    await show(turn, research, "Waiting for your approval")
-    await turn.out.text("Here is the plan. Nothing is searched until you approve it.")
+    await show(out, research, "Waiting for your approval")
+    await out.text("Here is the plan. Nothing is searched until you approve it.")
+
+
+def edited(steps: list[Step], texts: Sequence[str]) -> list[Step]:
+    """The steps with these texts, if any are given. One that is unchanged keeps what it found."""
+    known = {step.text: step for step in steps}
+    tidy = dict.fromkeys(filter(None, (contain_line(text, QUERY_CHARS) for text in texts)))
+    return [known.get(text, Step(text)) for text in tidy] or steps
 
 
 def card(research: Research, *, pending: bool) -> PlanWritePart:
-    todos = [Todo(n, step.text, step.found is not None) for n, step in enumerate(research.steps, 1)]
+    """The plan as a tool part. A step that found nothing is never ticked."""
+    numbered = enumerate(research.steps, 1)
+    todos = [Todo(n, step.text, bool(step.found), step.found == []) for n, step in numbered]
     plan = Plan(
         research.card_id,
         contain_line(research.question, 120),
@@ -59,12 +77,13 @@ def card(research: Research, *, pending: bool) -> PlanWritePart:
     return PlanWritePart(research.card_id + "-run" * research.approved, "output-available", state)
 
 
-async def show(turn: Turn, research: Research, message: str) -> None:
+async def show(out: Output, research: Research, message: str) -> None:
+    """Send the plan's card, and its progress."""
     part = card(research, pending=not research.approved)
     now, mode = part.input, _mode(research)
     state = PlanState(mode, now.executing, now.pending_decision, now.completed, now.total, now.plan.todos, message)
-    await turn.out.tool(part)
-    await turn.out.emit(PlanProgress(mode, now.executing, now.completed, now.total, state, message))
+    await out.tool(part)
+    await out.emit(PlanProgress(mode, now.executing, now.completed, now.total, state, message))
 
 
 def _mode(research: Research) -> Mode:

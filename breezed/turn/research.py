@@ -1,129 +1,189 @@
-"""Research, part two: run an approved plan's steps side by side, and write one report."""
+"""Research, part two: run an approved plan's steps side by side, and report on each in turn."""
 
-import contextlib
 import re
+from collections.abc import Sequence
 
 import trio
+from msgspec.structs import replace
 
+from breezed.checking.claims import claims, without_markers
 from breezed.errors import Conflict, TooLarge
-from breezed.evidence.claims import without_markers
 from breezed.evidence.contain import contain
-from breezed.evidence.document import Evidence
-from breezed.evidence.pack import Block, joined
-from breezed.evidence.words import content_stems
+from breezed.evidence.pool import Candidate, Standing
 from breezed.limits import PAGES_PER_STEP, RESEARCH_SECONDS
-from breezed.models.base import Overflow
+from breezed.models.base import ModelError
 from breezed.models.registry import Model
 from breezed.store.records import Research, Step
-from breezed.turn import fit, plan, prompts
-from breezed.turn.acquire import decide
+from breezed.turn import errands, plan, prompts, setup
 from breezed.turn.answer import answer
+from breezed.turn.check import checking
 from breezed.turn.context import SessionHost, Turn
-from breezed.turn.gather import gather
+from breezed.turn.fit import Framing, Prompt, Room
 from breezed.turn.history import clipped, tokens
-from breezed.turn.roles import answer_model, helper_model
-from breezed.turn.wants import Wants
+from breezed.turn.select import choose
 from breezed_protocol.parts import Source, SourcesOutput
 
-SEARCHES_PER_STEP = 2
+STEP_CHARS = 12_000  # Of sources for one section, however large the window.
+OWN_FILES = "What your files say"
+OPEN_HEADING = "## What could not be established"
 
 
-async def execute(turn: Turn, session: SessionHost) -> list[Source]:
+async def execute(turn: Turn, session: SessionHost) -> None:
+    """Steps that have found something are not run again."""
     research = session.research
     if research is None:
         raise Conflict("There is no plan to execute. Start one with /plan and a question.")
+    research.steps = plan.edited(research.steps, turn.ask.steps)
     research.approved, research.reported = True, False
     await session.save_research(research)
-    await plan.show(turn, research, "Researching")
-    model = await answer_model(turn, has_evidence=True)
-    try:
-        with trio.move_on_after(RESEARCH_SECONDS), turn.trace.span("tools.acquire"):
-            async with trio.open_nursery() as nursery:
-                for step in research.steps:
-                    if not step.found:
-                        nursery.start_soon(_take, turn, session, research, step, model)
-    finally:  # A stopped turn keeps what was found, too.
-        documents = await _documents(turn, research, model)
-        everything, blocks = joined([*(step.found or [] for step in research.steps), documents])
-        if everything.sources:
-            await turn.out.sources(SourcesOutput(everything.sources, []))
+    await plan.show(turn.out, research, "Researching")
+    model = await setup.answering_model(turn, has_sources=True)
+    framing = replace(setup.framing(turn, model, None), images=())
 
-    whole = prompts.REPORT.format(question=research.question)
-    fits = tokens(everything.text + prompts.WITH_SOURCES) <= fit.spare_tokens(turn, model, whole)
-    if everything.sources and fits and not model.is_builtin:
-        with contextlib.suppress(Overflow, TooLarge):  # The window is smaller than was thought.
-            await _write(turn, model, whole, everything)
-    if everything.sources and not turn.out.draft.text:
-        await _write_in_parts(turn, await answer_model(turn, has_evidence=True), research, blocks)
-    if empty := [step.text for step in research.steps if not step.found]:
-        listed = "".join(f"\n- {_escaped(text)}" for text in empty)
-        await turn.out.text(f"\n\n{NOTHING_FOUND}{listed}".lstrip("" if turn.out.draft.text else "\n"))
+    try:
+        await _gather(turn, session, research, model, framing)
+        own = await _from_files(turn, research, model, framing)
+    finally:  # A stopped turn shows what was found, too.
+        is_stopped = trio.current_effective_deadline() < trio.current_time()
+        if is_stopped and (sources := _renumbered([s.found or [] for s in research.steps])[0]):
+            await turn.out.sources(SourcesOutput(sources, []))
+    steps = [*research.steps, *([Step(OWN_FILES, own)] if own else [])]
+    sources, by_step = _renumbered([step.found or [] for step in steps])
+    gaps = {step.text: "the search found nothing" for step in steps if step.found == []}
+    gaps |= {step.text: "the time ran out" for step in steps if step.found is None}
+
+    async with checking(turn.out, turn.cast, []) as check:
+        await check.against(sources)
+        parts = [Step(step.text, found) for step, found in zip(steps, by_step, strict=True) if found]
+        sections = await _write_sections(turn, research.question, parts, framing, gaps)
+        if len(sections) > 1:
+            await _conclude(turn, research.question, list(sections.values()), framing)
+    supported = {c.claim for c in check.result.citations if c.verdict == "supported"}
+    for heading, text in sections.items():
+        if supported.isdisjoint(claim.text for claim in claims(text)):
+            gaps.setdefault(heading, "no sentence of its section was found in the sources")
+    listed = "".join(f"\n- {_escaped(step)}: {_escaped(why)}" for step, why in gaps.items())
+    nothing = "\nNothing: every step has an answer that was found in its sources."
+    await _begin(turn, f"{OPEN_HEADING}\n{listed or nothing}")
+
     research.reported = True
     await session.save_research(research)
-    await plan.show(turn, research, "Research complete")
-    return everything.sources
+    await plan.show(turn.out, research, "Research complete")
 
 
-NOTHING_FOUND = "**These steps found nothing:**"
+async def _gather(
+    turn: Turn, session: SessionHost, research: Research, model: Model, framing: Framing
+) -> None:
+    async def take(step: Step) -> None:
+        errand = await errands.for_step(step.text, turn.ask, turn.cast)
+        found = await setup.lookup(turn, errand, PAGES_PER_STEP).run()
+        room, ranker = _room(framing, model, step.text), turn.services.ranker
+        step.found = await choose(ranker, step.text, found.queries, found.candidates, room, turn.out)
+        await session.save_research(research)
+        done = sum(step.found is not None for step in research.steps)
+        await plan.show(turn.out, research, f"{done} of {len(research.steps)} steps tried")
+
+    with trio.move_on_after(RESEARCH_SECONDS), turn.cast.trace.span("tools.acquire"):
+        async with trio.open_nursery() as nursery:
+            for step in research.steps:
+                if not step.found:
+                    step.found = None
+                    nursery.start_soon(take, step)
 
 
-async def _take(turn: Turn, session: SessionHost, research: Research, step: Step, model: Model) -> None:
-    pages = min(PAGES_PER_STEP, turn.config.config.search.read_pages)
-    # The built-in model's steps are queries already, and it would only spoil them.
-    rewrites = not (await helper_model(turn, "acquire")).is_builtin
-    searches = (await decide(turn, prompts.STEP.format(step=step.text), [])).searches if rewrites else []
-    searches = searches[:SEARCHES_PER_STEP] or [step.text]
-    found = await _pack(turn, model, step.text, await gather(turn, Wants(searches), pages))
-    if not found:
-        again = prompts.STEP_AGAIN.format(tried=searches[0], step=step.text)
-        others = (await decide(turn, again, [])).searches if rewrites else []
-        keywords = [word for word in step.text.split() if content_stems(word)]
-        candidates = [*others, step.text, " ".join(keywords), " ".join(keywords[:-1]), f"{step.text} overview"]
-        other = next(query for query in [*candidates, step.text + "?"] if query and query not in searches)
-        found = await _pack(turn, model, step.text, await gather(turn, Wants([other]), pages))
-    step.found = found
-    await session.save_research(research)
-    done = sum(step.found is not None for step in research.steps)
-    await plan.show(turn, research, f"{done} of {len(research.steps)} steps done")
+async def _from_files(turn: Turn, research: Research, model: Model, framing: Framing) -> list[Source]:
+    by_message = [turn.material.files, *turn.material.earlier_files]
+    files = [Candidate(file, Standing.EARLIER) for attached in by_message for file in attached]
+    room = _room(framing, model, research.question[:500])
+    return await choose(turn.services.ranker, research.question, [], files, room, turn.out)
 
 
-async def _pack(turn: Turn, model: Model, step: str, evidence: list[Evidence]) -> list[Source]:
-    if not evidence:
-        return []
-    room = fit.spare_tokens(turn, model, prompts.WITH_SOURCES + prompts.SECTION + step)
-    block = await fit.pack_within(turn, step, evidence, room, fit.evidence_chars(turn, model) * 2 // 3)
-    return block.sources if block else []
+def _room(framing: Framing, model: Model, step: str) -> Room:
+    room = framing.room(model, prompts.SECTION + step)
+    return Room.of_tokens(room.tokens, min(room.chars, STEP_CHARS))
 
 
-async def _documents(turn: Turn, research: Research, model: Model) -> list[Source]:
-    if trio.current_effective_deadline() < trio.current_time():
-        return []
-    return await _pack(turn, model, research.question[:500], list(turn.ask.documents))
+def _renumbered(found: Sequence[Sequence[Source]]) -> tuple[list[Source], list[list[Source]]]:
+    """The sources of all steps under one numbering: all together, and each step's again."""
+    merged: dict[str, Source] = {}
+    by_step: list[list[Source]] = []
+    for sources in found:
+        by_step.append([])
+        for source in sources:
+            empty = replace(source, n=len(merged) + 1, passages=[], locators=[])
+            whole = merged.setdefault(source.url or source.title, empty)
+            locators = source.locators or [""] * len(source.passages)
+            for passage, locator in zip(source.passages, locators, strict=False):
+                if passage not in whole.passages:
+                    whole.passages.append(passage)
+                    whole.locators = [*(whole.locators or ()), locator]
+            if source.coverage and whole.coverage and source.coverage.read > whole.coverage.read:
+                whole.coverage, whole.extent = source.coverage, source.extent
+            by_step[-1].append(replace(source, n=whole.n))
+    return list(merged.values()), by_step
 
 
-async def _write_in_parts(turn: Turn, model: Model, research: Research, blocks: list[Block]) -> None:
-    """A section for each step from its own sources, so that a small window can use many pages."""
-    headings = [*(step.text for step in research.steps), research.question[:200]]
-    findings = []
-    for heading, block in zip(headings, blocks, strict=True):
-        if block.sources:
-            await turn.out.text(f"## {_escaped(heading[0].upper() + heading[1:])}\n\n")
-            start = len(turn.out.draft.text)
-            await _write(turn, model, heading if model.is_builtin else prompts.SECTION.format(step=heading), block)
-            findings.append(turn.out.draft.text[start:])
-            await turn.out.text("\n\n")
-    if len(findings) > 1:
-        share = fit.spare_tokens(turn, model, prompts.CONCLUSION + research.question) // len(findings) - 8
-        text = "\n\n".join(clipped(contain(without_markers(finding)), share) for finding in findings)
-        await turn.out.text("## Conclusion\n\n")
-        await _write(turn, model, prompts.CONCLUSION.format(findings=text, question=research.question), None)
+async def _write_sections(
+    turn: Turn, question: str, steps: list[Step], framing: Framing, gaps: dict[str, str]
+) -> dict[str, str]:
+    """Each from its own sources, so that a small window can use many pages. One may fail alone."""
+    sections: dict[str, str] = {}
+    failure = None
+    for step in steps:
+        model = await setup.answering_model(turn, has_sources=True)
+        subject = question[:500] if step.text == OWN_FILES else step.text
+        asked = prompts.SECTION.format(step=subject, question=question[:500])
+        await _begin(turn, f"## {_escaped(step.text[0].upper() + step.text[1:])}\n\n")
+        start = len(turn.out.draft.text)
+
+        async def build(sized: Model, step: Step = step, asked: str = asked) -> Prompt:
+            asked = step.text if sized.profile.is_terse and step.text != OWN_FILES else asked
+            sources = _fitted(step.found or [], _room(framing, sized, asked).tokens)
+            return framing.prompt(sized, asked, sources)
+
+        try:
+            await answer(turn.cast, model, build, turn.out)
+            sections[step.text] = turn.out.draft.text[start:]
+        except (ModelError, TooLarge) as error:
+            failure, gaps[step.text] = error, "its section could not be written"
+            turn.out.draft.cut_off = False
+            turn.out.notice(f"The section “{step.text}” is missing or cut short: {error}")
+    if failure and not sections:
+        raise failure
+    return sections
 
 
-async def _write(turn: Turn, model: Model, question: str, block: Block | None) -> None:
-    async def build(sized: Model) -> fit.Prompt:
-        return fit.assemble(turn, sized, question, block, with_history=False)
+def _fitted(sources: list[Source], most_tokens: int) -> list[Source]:
+    """For a window that has turned out smaller: the last passages go first."""
+    fitted = []
+    for source in sources:
+        most_tokens -= tokens(source.title)
+        kept = [text for text in source.passages if (most_tokens := most_tokens - tokens(text)) > 0]
+        if kept:
+            locators = (source.locators or [])[: len(kept)]
+            fitted.append(replace(source, passages=kept, locators=locators))
+    return fitted or [replace(sources[0], passages=[sources[0].passages[0][:500]], locators=None)]
 
-    await answer(turn, model, build)
+
+async def _conclude(turn: Turn, question: str, sections: list[str], framing: Framing) -> None:
+    async def build(sized: Model) -> Prompt:
+        is_terse = sized.profile.is_terse
+        template = prompts.CONCLUSION_BRIEFLY if is_terse else prompts.CONCLUSION
+        share = framing.spare_tokens(sized, template + question) // len(sections) - 8
+        texts = (without_markers(section) if is_terse else section for section in sections)
+        findings = "\n\n".join(clipped(contain(text), share) for text in texts)
+        return framing.prompt(sized, template.format(findings=findings, question=question), [])
+
+    await _begin(turn, "## Conclusion\n\n")
+    try:
+        model = await setup.answering_model(turn, has_sources=True)
+        await answer(turn.cast, model, build, turn.out)
+    except (ModelError, TooLarge) as error:
+        turn.out.notice(f"The conclusion is missing or cut short: {error}")
+
+
+async def _begin(turn: Turn, text: str) -> None:
+    await turn.out.text(f"\n\n{text}" if turn.out.draft.text else text)
 
 
 def _escaped(text: str) -> str:

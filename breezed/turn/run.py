@@ -1,89 +1,104 @@
-"""The whole product: acquire, gather, pack, answer, check."""
+"""The whole product: look up, select, answer, check."""
 
 import trio
-from msgspec.structs import replace
 
-from breezed.evidence.check import check
-from breezed.evidence.claims import MARKER
-from breezed.evidence.document import Evidence
+from breezed.evidence.pool import Candidate
 from breezed.models.registry import Model
-from breezed.turn import compact, harness, plan, prompts, research
-from breezed.turn.acquire import acquire
+from breezed.turn import compact, cues, errands, plan, prompts, research, setup, shelf
 from breezed.turn.answer import answer
+from breezed.turn.check import Check, checking
 from breezed.turn.context import Turn
-from breezed.turn.fit import Prompt, fit
-from breezed.turn.gather import gather
-from breezed.turn.history import History
-from breezed.turn.roles import answer_model, helper_model
-from breezed.turn.wants import Wants
-from breezed_protocol.parts import Source, SourcesOutput
-
-RANKED_CHARS = 1000  # Of the message, for ranking.
+from breezed.turn.cover import cover
+from breezed.turn.fit import Framing, Prompt
+from breezed.turn.lookup import Findings
+from breezed.turn.select import choose
 
 
 async def run_turn(turn: Turn) -> None:
+    """Answer one message. Whatever this raises is shown to the user."""
     if turn.session and turn.ask.plan_action == "execute":
-        return await _check(turn, await research.execute(turn, turn.session), add=True)
+        return await research.execute(turn, turn.session)
     if turn.session and turn.ask.mode == "plan":
         return await plan.draft(turn, turn.session)
 
-    wants, evidence = await _look_up(turn)
-    model = await answer_model(turn, has_evidence=bool(evidence))
-    if turn.ask.images and turn.ask.images_are_earlier and model.info.vision is False:
-        turn = replace(turn, ask=replace(turn.ask, images=()))
-    turn = await _compacted(turn, model)
-    failed = (wants.searches or wants.urls) and not evidence
-    question = prompts.SEARCH_FAILED.format(question=turn.ask.text) if failed else turn.ask.text
-    query = " ".join([turn.ask.text[:RANKED_CHARS], *wants.searches])
+    found, candidates = await _look_up(turn)
+    question = turn.text + errands.tell_shortfall(found, turn.ask, turn.out)
 
-    async def build(sized: Model) -> Prompt:
-        prompt = await fit(turn, sized, question, evidence, query)
-        if prompt.block:
-            await turn.out.sources(SourcesOutput(prompt.block.sources, []))
-        return prompt
+    model = await setup.answering_model(turn, has_sources=bool(candidates))
+    history = await compact.when_due(turn.history, model, turn.cast, turn.out, turn.session)
+    framing = setup.framing(turn, model, history)
+    question += prompts.widgets_for(turn.text, turn.ask, model.profile)
 
-    block = (await answer(turn, model, build)).block
-    if block:
-        await _check(turn, block.sources, add=True)
-    elif MARKER.search(turn.out.draft.text):
-        await _check(turn, turn.history.last_sources, add=False)
+    async with checking(turn.out, turn.cast, history.last_sources) as check:
+        if not await _answer_from_everything(turn, model, framing, question, candidates, check):
+            await _answer_from_the_best(turn, model, framing, question, candidates, found, check)
     return None
 
 
-async def _look_up(turn: Turn) -> tuple[Wants, list[Evidence]]:
-    evidence = list(turn.ask.documents)
-    if not (turn.ask.web_search or turn.ask.forced_query or turn.ask.mode == "harness"):
-        return Wants(), evidence
-    with turn.trace.span("tools.acquire"):
-        if turn.session and turn.ask.mode == "harness":
-            wants, outputs = await harness.work(turn, turn.session)
-            evidence = outputs + evidence
-        else:
-            wants = await acquire(turn)
-        if wants.searches or wants.urls:
-            evidence += await gather(turn, wants, turn.config.config.search.read_pages)
-    return wants, evidence
+async def _look_up(turn: Turn) -> tuple[Findings, list[Candidate]]:
+    """What the tools find, and with it all else that the answer may draw on."""
+    text, ask, material, session = turn.text, turn.ask, turn.material, turn.session
+    if ask.continues:
+        return Findings(), []
+    has_pages = bool(material.pages) and await trio.to_thread.run_sync(
+        shelf.has_the_answer, text, material
+    )
+    errand = await errands.for_message(
+        text,
+        ask,
+        turn.history,
+        turn.cast,
+        turn.out,
+        files=await session.place_files() if session and ask.mode == "harness" else (),
+        has_files=bool(material.files or material.earlier_files),
+        has_pages=has_pages,
+    )
+    found = Findings()
+    if errand:
+        with turn.cast.trace.span("tools.acquire"):
+            found = await setup.lookup(turn, errand).run()
+    return found, shelf.candidates(text, material, turn.history, found.candidates, has_pages)
 
 
-async def _compacted(turn: Turn, model: Model) -> Turn:
-    settings = turn.config.settings.compaction
-    if not (turn.session and compact.is_due(turn.history, settings, model.window)):
-        return turn
-    with turn.trace.span("compact"):
-        writer, out = await helper_model(turn, "summary"), turn.out
-        made = await compact.compact(
-            turn.history, writer, model.window, settings.keep_recent_tokens, "threshold", out, out.emit
-        )
-    if made:
-        await turn.session.save_summary(*made)
-    return replace(turn, history=History(turn.history.branch))
+async def _answer_from_the_best(
+    turn: Turn,
+    model: Model,
+    framing: Framing,
+    question: str,
+    candidates: list[Candidate],
+    found: Findings,
+    check: Check,
+) -> None:
+    """One call, with the passages that best answer the question."""
+
+    async def select_for(sized: Model) -> Prompt:
+        sources = turn.history.last_sources if turn.ask.continues else []
+        if candidates:
+            room = framing.room(sized, question, at_any_wait=cues.wants_everything(turn.text))
+            with turn.cast.trace.span("pack"):
+                ranker = turn.services.ranker
+                sources = await choose(ranker, turn.text, found.queries, candidates, room, turn.out)
+        await check.against(sources)
+        is_long = sized.profile.is_terse and cues.needs_length(turn.text)
+        return framing.prompt(sized, question, sources, prompts.AT_LENGTH_BRIEFLY * is_long)
+
+    await answer(turn.cast, model, select_for, turn.out)
 
 
-async def _check(turn: Turn, sources: list[Source], *, add: bool) -> None:
-    """Step 5. The model's text is never altered."""
-    if sources:
-        text = turn.out.draft.text.partition(research.NOTHING_FOUND)[0]
-        with turn.trace.span("check"):
-            checked = await trio.to_thread.run_sync(lambda: check(text, sources, add=add), abandon_on_cancel=True)
-        if add or checked.citations:
-            await turn.out.sources(checked)
+async def _answer_from_everything(
+    turn: Turn, model: Model, framing: Framing, question: str, candidates: list[Candidate], check: Check
+) -> bool:
+    """For a question about the whole of what does not fit. False when this is not one."""
+    if not (candidates and cues.wants_everything(turn.text)):
+        return False
+    room = framing.room(model, question, at_any_wait=True)
+    covered = await cover(turn.text, candidates, room, turn.cast, model, turn.out)
+    if covered is None:
+        return False
+    await check.against(covered.sources)
+    template = prompts.AT_LENGTH_BRIEFLY if model.profile.is_terse else prompts.FROM_NOTES
+    for notes in covered.notes:
+        if turn.out.draft.text:
+            await turn.out.text("\n\n")
+        await answer(turn.cast, model, framing.builder(question, notes, template), turn.out)
+    return True

@@ -23,7 +23,7 @@ export const isSearchable = (question) =>
 export const searchFor = (question) =>
   say(`/search ${textOf(question).replace(/^\/search /, "")}`, { replaces: question.id });
 
-export const carryOn = () => say("Continue exactly where you stopped.", { webSearch: false });
+export const carryOn = () => say("Continue exactly where you stopped.", { continues: true });
 
 /** @param {Message} message */
 function withSources(message) {
@@ -35,7 +35,8 @@ function withSources(message) {
       .filter(({ verdict }) => verdict !== "supported")
       .map(({ n, claim }) => `Not found in [${n}]: ${claim}`),
   ];
-  return [textOf(message), lines.join("\n")].filter(Boolean).join("\n\n");
+  const notices = (message.notices ?? []).map((text) => `Note: ${text}`).join("\n");
+  return [textOf(message), notices, lines.join("\n")].filter(Boolean).join("\n\n");
 }
 
 /** @param {Message} message */

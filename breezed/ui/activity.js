@@ -1,6 +1,6 @@
 // What a turn did: searches and pages, kernel runs, questions and plans.
 
-import { button, glyph, h, hostOf, link } from "./dom.js";
+import { button, glyph, h, hostOf, iconButton, link } from "./dom.js";
 import { respond } from "./session.js";
 
 /** @param {Part[]} parts searches and fetches */
@@ -76,26 +76,49 @@ function question(part) {
   );
 }
 
+/** @typedef {{ text: string, completed: boolean, foundNothing?: boolean }} Todo */
+
+/** @param {Todo} todo */
+const step = ({ text, completed, foundNothing }) =>
+  h("li", { class: completed && "done" }, text, foundNothing && h("span", { class: "failed" }, " · found nothing"));
+
+/** @param {string} value */
+function editableStep(value) {
+  const input = h("input", { value, "aria-label": "Step", maxlength: 400 });
+  const remove = iconButton("close", "Remove this step", () => item.remove());
+  /** @type {HTMLElement} */
+  const item = h("li", {}, h("div", {}, input, remove));
+  return item;
+}
+
 /** @param {Part} part @param {boolean} mayDecide */
 function plan(part, mayDecide) {
   const { pendingDecision, executing, completed, total } = part.input;
-  /** @type {{ title: string, todos: { text: string, completed: boolean }[] }} */
+  /** @type {{ title: string, todos: Todo[] }} */
   const { title, todos } = part.input.plan;
   const wish = h("input", { "aria-label": "What to change", placeholder: "Or say what to change" });
-  const execute = () => respond(part, { kind: "single", selectedIds: ["execute"] });
+  const isEditable = mayDecide && pendingDecision;
+  const list = h("ol", { class: "steps" }, ...todos.map((todo) => (isEditable ? editableStep(todo.text) : step(todo))));
+  const steps = () => (isEditable ? [...list.querySelectorAll("input")].map(({ value }) => value) : undefined);
+  const addStep = () => list.appendChild(editableStep("")).querySelector("input")?.focus();
+  const execute = () => respond(part, { kind: "single", selectedIds: ["execute"] }, steps());
+  const mayRetry = mayDecide && !executing && todos.some((todo) => todo.foundNothing);
   /** @param {Event} event */
   const submit = (event) => {
     event.preventDefault();
     return respond(
       part,
       wish.value.trim() ? { kind: "text", text: wish.value } : { kind: "single", selectedIds: ["refine"] },
+      steps(),
     );
   };
   return h(
     "div",
     { class: "panel", role: "group", "aria-label": "Research plan" },
     h("p", {}, h("small", {}, "Research plan"), h("br"), h("strong", {}, title)),
-    h("ol", {}, ...todos.map((todo) => h("li", { class: todo.completed && "done" }, todo.text))),
+    list,
+    isEditable && button("Add a step", addStep, "quiet"),
+    mayRetry && button("Try the empty steps again", execute),
     executing && h("progress", { value: completed, max: total, "aria-label": "Steps done" }),
     mayDecide && pendingDecision && h("p", { class: "soft" }, "Starting it searches the web for each step."),
     mayDecide && executing && button("Carry on", execute, "primary"),

@@ -25,7 +25,8 @@ export const send = async (path, body, method = "POST") =>
   (await request(path, { method, body: JSON.stringify(body) })).json();
 
 /** @param {string} sessionId @param {string} name */
-export const command = (sessionId, name, args = "") => send("chat/command", { sessionId, command: name, args });
+export const command = (sessionId, name, args = "", model = "") =>
+  send("chat/command", { sessionId, command: name, args, model });
 
 /** Start a turn and return its `start` frame. The rest arrives by SSE, as it does in every other tab. @param {object} body */
 export async function startTurn(body) {

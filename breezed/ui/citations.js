@@ -1,6 +1,6 @@
 // Source cards, and the passage that a chip or a card shows on hover or focus.
 
-import { byId, fill, h, hostOf, isWeb, place } from "./dom.js";
+import { byId, fill, h, hostOf, isOwnFile, isWeb, place } from "./dom.js";
 
 /** @param {Source[]} sources */
 export function cards(sources) {
@@ -8,7 +8,7 @@ export function cards(sources) {
 }
 
 /** @param {Source} source */
-function card({ n, title, url, passages, date }) {
+function card({ n, title, url, passages, date, extent, file }) {
   const about = {
     class: "card",
     "data-title": title,
@@ -16,9 +16,14 @@ function card({ n, title, url, passages, date }) {
     "data-verdict": "",
   };
   const origin = [hostOf(url) || "On this machine", date].filter(Boolean).join(" · ");
-  const content = [h("span", {}, title), h("small", {}, h("b", {}, String(n)), origin)];
-  if (!isWeb(url)) return h("button", { ...about, type: "button" }, ...content);
-  return h("a", { ...about, href: url, target: "_blank", rel: "noreferrer" }, ...content);
+  const content = [
+    h("span", {}, title),
+    h("small", {}, h("b", {}, String(n)), origin),
+    extent && h("small", { class: "extent" }, `Read ${extent}`),
+  ];
+  const href = isWeb(url) ? url : isOwnFile(file) && file;
+  if (!href) return h("button", { ...about, type: "button" }, ...content);
+  return h("a", { ...about, href, target: "_blank", rel: "noreferrer" }, ...content);
 }
 
 /** @param {Found} found */

@@ -58,6 +58,6 @@ export async function runCommand(text) {
   if (!Object.hasOwn(SHOW, name)) return false;
   if (!state.sessionId && name !== "reload") throw new Error(`/${name} acts on a chat. Ask something first.`);
   if (name === "fork" && !args) chooseFork();
-  else await SHOW[name](await command(state.sessionId, name, args));
+  else await SHOW[name](await command(state.sessionId, name, args, state.model));
   return true;
 }

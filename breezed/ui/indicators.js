@@ -1,31 +1,27 @@
 // What the page always shows: the title, where a turn runs, the kernel, and the context used.
 
 import { command, get } from "./api.js";
+import { toast } from "./dialogs.js";
 import { byId, fill, glyph } from "./dom.js";
 import { chosenModel } from "./options.js";
 import { on, state, textOf } from "./state.js";
 
-const ANSWERING = ["default", "evidence", "thinking", "widgets", "vision"];
+let asked = 0;
 
-function drawWhere() {
-  const model = chosenModel();
+/** The daemon says who may see the text, from the very function that picks the models. */
+async function drawWhere() {
+  const [model, mine] = [chosenModel(), ++asked];
   if (!model) return;
-  const overrides = Boolean(state.model || state.pinnedModel);
-  const used = [
-    model,
-    ...state.catalog.roles.filter(({ role }) => role !== "verify" && !(overrides && ANSWERING.includes(role))),
-  ];
-  const cloud = [...new Set(used.filter(({ local }) => !local).map(({ key }) => key))];
-  const web = state.switches.webSearch ? "Only search queries and page requests leave it." : "Nothing leaves it.";
-  const chip = fill(
-    byId("where"),
-    glyph(cloud.length ? "cloud" : "lock"),
-    cloud.length ? "Cloud model" : "On this machine",
-  );
-  const title = cloud.length
-    ? `Your messages can go to ${cloud.join(", ")}.`
-    : `Every model runs on this machine. ${web}`;
-  Object.assign(chip, { hidden: false, className: cloud.length ? "chip warn" : "chip good", title });
+  /** @type {Privacy} */
+  const { local, models } = await get("chat/privacy", { model: state.pinnedModel || state.model });
+  if (mine !== asked) return;
+  const cloud = models.filter((recipient) => !recipient.local).map(({ key }) => key);
+  const web = state.switches.webSearch
+    ? "Only search queries and page requests leave it."
+    : "Nothing leaves it, unless you use /search or start research.";
+  const chip = fill(byId("where"), glyph(local ? "lock" : "cloud"), local ? "On this machine" : "Cloud model");
+  const title = local ? `Every model runs on this machine. ${web}` : `Your messages can go to ${cloud.join(", ")}.`;
+  Object.assign(chip, { hidden: false, className: local ? "chip good" : "chip warn", title });
   const builtin =
     "No setup is needed: the built-in model is downloaded once, on your first question. For a stronger one, start Ollama or open Settings.";
   const unreachable = `${model.name} cannot be reached. Start its server, or choose another model.`;
@@ -62,6 +58,7 @@ function drawTitle() {
 
 export function mountIndicators() {
   on("setup", drawWhere);
+  byId("where").addEventListener("click", () => toast(byId("where").title));
   on("thread", drawTitle);
   on("settled", drawKernel);
   on("settled", drawContext);

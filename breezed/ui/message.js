@@ -3,7 +3,7 @@
 import { actions, carryOn, isSearchable, questionFor, regenerate, searchFor } from "./actions.js";
 import { panel, webRow, webSummary } from "./activity.js";
 import { cards, tally } from "./citations.js";
-import { button, glyph, h, Slot } from "./dom.js";
+import { button, glyph, h, isOwnFile, Slot } from "./dom.js";
 import { Prose } from "./prose.js";
 import { state, textOf, toolsOf } from "./state.js";
 
@@ -19,8 +19,10 @@ export class QuestionView {
 
   /** @param {Message} message */
   constructor(message) {
-    const files = (message.attachments ?? []).map(({ name }) =>
-      h("span", { class: "chip" }, glyph("page"), h("span", {}, name)),
+    const files = (message.attachments ?? []).map(({ name, file }) =>
+      isOwnFile(file)
+        ? h("a", { class: "chip", href: file, target: "_blank" }, glyph("page"), h("span", {}, name))
+        : h("span", { class: "chip" }, glyph("page"), h("span", {}, `${name} (original not kept)`)),
     );
     const text = textOf(message);
     const bubble = h(
@@ -107,13 +109,13 @@ export class AnswerView {
       !state.running && message === state.messages.findLast((other) => toolsOf(other, "PlanWrite").length);
     const progress = panels.map((part) => [
       part.state,
-      part.input.completed,
+      part.input.plan?.todos,
       part.input.executing,
       part.input.pendingDecision,
     ]);
     this.#panels.show([progress, mayDecide], () => panels.map((part) => panel(part, mayDecide)));
     this.#cards.show(
-      found?.sources.map((source) => source.url),
+      found?.sources.map(({ url, extent }) => [url, extent]),
       () => [found && cards(found.sources)],
     );
     this.#prose.show(text, found, live);
@@ -140,6 +142,7 @@ function notes(message, found, isLast) {
   const maySearch = question?.role === "user" && isSearchable(question) && !state.running;
   return [
     ...errors.map((part) => h("p", { class: "note error" }, part.message)),
+    ...(message.notices ?? []).map((text) => h("p", { class: "note notice" }, text)),
     stopped && h("p", { class: "note" }, stopped, isLast && hasText && button("Continue", carryOn)),
     hasText && found && !stopped && h("p", { class: "note" }, tally(found)),
     hasText &&

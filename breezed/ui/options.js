@@ -22,7 +22,10 @@ export const chosenModel = () =>
 
 function draw() {
   const model = chosenModel();
-  fill(byId("model"), ...modelOptions(model?.key ?? "")).disabled = Boolean(state.pinnedModel);
+  const usual = state.catalog.models.find(({ key }) => key === state.catalog.selectedModelKey);
+  const automatic = h("option", { value: "" }, usual ? `Automatic (${usual.name})` : "Automatic");
+  const choices = modelOptions(state.pinnedModel || state.model);
+  fill(byId("model"), automatic, ...choices).disabled = Boolean(state.pinnedModel);
   const thinker = state.catalog.models.find(({ key }) =>
     state.catalog.roles.some((role) => role.role === "thinking" && role.key === key),
   );
@@ -40,18 +43,20 @@ function draw() {
     ariaChecked: String(state.switches.webSearch),
   });
   byId("widgets").value = state.switches.widgets;
+  byId("depth").value = state.switches.depth;
 }
 
 export function mountOptions() {
   /** @param {string} id @param {(input: HTMLInputElement) => unknown} action */
   const onChange = (id, action) => byId(id).addEventListener("change", () => action(byId(id)));
   /** @param {object} switches */
-  const flip = (switches) => saveSettings({ switches: Object.assign(state.switches, switches) });
+  const flip = (switches) => saveSettings({ switches });
   onChange("web-search", ({ checked }) => flip({ webSearch: checked }));
   onChange("widgets", ({ value }) => flip({ widgets: value }));
+  onChange("depth", ({ value }) => flip({ depth: value }));
   onChange("thinking", ({ value }) => saveSettings({ settings: { defaultThinkingLevel: value } }));
   onChange("model", ({ value }) => {
-    state.model = value === state.catalog.selectedModelKey ? "" : value;
+    state.model = value;
     localStorage.setItem("model", state.model);
     changed("setup");
   });

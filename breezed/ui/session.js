@@ -3,7 +3,7 @@
 import { ApiError, get, send, startTurn } from "./api.js";
 import { toast } from "./dialogs.js";
 import { byId } from "./dom.js";
-import { changed, loadSetup, state } from "./state.js";
+import { changed, loadSetup, saved, state } from "./state.js";
 
 const RETRY_MS = 1000;
 /** @type {EventSource | undefined} */
@@ -125,22 +125,25 @@ function apply(frame) {
   }
 }
 
-/** Send a message with the composer's model and switches. @param {string} message @param {object} fields */
+/** Send a message with the composer's model. @param {string} message @param {object} fields */
 export async function say(message, fields = {}) {
   const from = state.sessionId;
+  // The model is always the composer's, since that is what the privacy chip speaks of. The switches are the
+  // daemon's own, or for a repeated message those that it had.
   const chosen = {
     model: state.model || undefined,
+    modelChosen: Boolean(state.model),
     thinkingLevel: byId("thinking").value || undefined,
-    ...state.switches,
   };
+  await saved();
   const start = await startTurn({ message, sessionId: from || undefined, ...chosen, ...fields });
   if (state.sessionId === from) await open(start.sessionId);
 }
 
 export const stop = () => send("chat/abort", { sessionId: state.sessionId });
 
-/** @param {Part} part @param {object} answer */
-export async function respond(part, answer) {
+/** @param {Part} part @param {object} answer @param {string[]} [steps] a plan's, as the user left them */
+export async function respond(part, answer, steps) {
   const reply = await send("chat/question", { sessionId: state.sessionId, toolCallId: part.toolCallId, answer });
-  if (reply.message) await say(reply.message, { planAction: reply.planAction });
+  if (reply.message) await say(reply.message, { planAction: reply.planAction, steps });
 }

@@ -13,7 +13,7 @@ export const state = {
   queue: { steering: /** @type {string[]} */ ([]), followUp: /** @type {string[]} */ ([]) },
   /** @type {{ models: Model[], roles: RoleModel[], diagnostics: string[], selectedModelKey?: string, defaultThinkingLevel?: string }} */
   catalog: { models: [], roles: [], diagnostics: [] },
-  switches: { webSearch: true, widgets: "auto" },
+  switches: { webSearch: true, widgets: "auto", depth: "auto" },
   /** @type {string[]} */
   backends: [],
   model: localStorage.getItem("model") ?? "",
@@ -36,10 +36,22 @@ export async function loadSetup() {
   changed("setup");
 }
 
-/** @param {object} patch */
+/** @type {Promise<unknown>} */
+let saving = Promise.resolve();
+
+/** A message must not overtake the switch that was flipped just before it, or go out if that failed. */
+export const saved = () => saving;
+
+/** What is shown afterwards is what the daemon has, whether or not it took the change. @param {object} patch */
 export async function saveSettings(patch) {
-  await send("chat/settings", patch, "PATCH");
-  await loadSetup();
+  const mine = send("chat/settings", patch, "PATCH");
+  saving = mine;
+  try {
+    await mine;
+  } finally {
+    if (saving === mine) saving = Promise.resolve();
+    await loadSetup();
+  }
 }
 
 /** @param {Message} message */

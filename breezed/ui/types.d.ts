@@ -1,5 +1,14 @@
 // The parts of the HTTP API that the page reads. protocol/openapi.json has all of it.
-type Source = { n: number; title: string; url: string; passages: string[]; date?: string };
+type Source = {
+  n: number;
+  title: string;
+  url: string;
+  passages: string[];
+  date?: string;
+  locators?: string[];
+  extent?: string;
+  file?: string;
+};
 type Citation = { n: number; claim: string; verdict: string; quote?: string; added?: boolean };
 type Found = { sources: Source[]; citations: Citation[]; doubts?: Citation[] };
 // biome-ignore lint/suspicious/noExplicitAny: its shape depends on `type`
@@ -21,7 +30,8 @@ type Message = {
   usage?: { inputTokens: number; outputTokens: number };
   stopReason?: string;
   durationMs?: number;
-  attachments?: { name: string }[];
+  attachments?: { name: string; file?: string }[];
+  notices?: string[];
   branches?: string[];
 };
 type Model = {
@@ -34,6 +44,7 @@ type Model = {
   thinkingLevels?: string[];
 };
 type RoleModel = { role: string; key: string; local: boolean; origin: string };
+type Privacy = { local: boolean; models: { key: string; local: boolean; roles: string[] }[] };
 type Provider = {
   id: string;
   name: string;

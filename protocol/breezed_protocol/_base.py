@@ -5,6 +5,7 @@ import msgspec
 ThinkingLevel = Literal["off", "minimal", "low", "medium", "high", "xhigh", "max"]
 Mode = Literal["agent", "plan", "harness"]
 Widgets = Literal["auto", "on", "off"]
+Depth = Literal["quick", "auto", "deep"]
 Name = Annotated[str, msgspec.Meta(min_length=1, max_length=500)]
 
 

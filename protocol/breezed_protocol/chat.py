@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from ._base import Mode, ThinkingLevel, Widgets, Wire
+from ._base import Depth, Mode, ThinkingLevel, Widgets, Wire
 from .frames import Queue
 from .parts import Answer, Citation, Message, Source
 
@@ -51,6 +51,12 @@ class ChatRequest(SessionRef):
     widgets: Widgets | None = None
     attachments: list[Attachment] = []
     replaces: str | None = None  # A user message: this one starts a branch beside it.
+    # True: `model` writes the answer even if it is the default one. False with no `model`: the
+    # roles choose, whatever was chosen for the message that this one replaces.
+    model_chosen: bool | None = None
+    depth: Depth | None = None
+    continues: bool = False  # Go on with the last answer, with its choices and its sources.
+    steps: Annotated[list[str], Meta(max_length=100)] | None = None  # The plan, as the user edited it.
 
 
 class QuestionRequest(SessionRef):
@@ -68,6 +74,7 @@ class NewRequest(Wire):
     cwd: str | None = None
     model: str | ModelRef | None = None
     thinking_level: ThinkingLevel | None = None
+    model_chosen: bool | None = None
 
 
 class PinRequest(SessionRef):
@@ -124,6 +131,28 @@ class ExportQuery(SessionRef):
 class CommandRequest(SessionRef):
     command: str
     args: str = ""
+    model: str | None = None  # For `compact`: the chosen model, in place of the last message's.
+
+
+class FileQuery(Wire):
+    id: str
+
+
+class PrivacyQuery(SessionRef):
+    model: str | None = None  # The one that is chosen for the next message.
+
+
+class Recipient(Wire):
+    key: str
+    local: bool
+    roles: list[str]
+
+
+class Privacy(Wire):
+    """Every model that may see a session's text."""
+
+    local: bool
+    models: list[Recipient]
 
 
 class ContextUsage(Wire):

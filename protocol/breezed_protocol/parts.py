@@ -8,6 +8,7 @@ from ._base import Wire
 
 ToolState = Literal["input-streaming", "output-available", "output-error"]
 Verdict = Literal["supported", "unsupported", "unknown-source"]
+SourceOrigin = Literal["web", "attachment", "library", "chat", "kernel", "tool"]
 StopReason = Literal["aborted", "interrupted", "length", "error"]
 
 
@@ -67,12 +68,25 @@ class WebFetchPart(_ToolPart, tag="tool-WebFetch"):
     output: FetchOutput | None = None
 
 
+class Coverage(Wire):
+    """The characters that a model saw of a source, and those that there are."""
+
+    read: int
+    of: int
+
+
 class Source(Wire):
     n: int
     title: str
     url: str  # Empty for an attachment or the kernel's output.
     passages: list[str]
     date: str | None = None
+    origin: SourceOrigin | None = None
+    path: str | None = None  # Of a library file.
+    locators: list[str] | None = None  # One for each passage, such as "page 47". "" if it has none.
+    coverage: Coverage | None = None
+    extent: str | None = None  # The coverage in words, such as "12 of 29 pages".
+    file: str | None = None  # The route that serves the original of a file.
 
 
 class Citation(Wire):
@@ -171,6 +185,7 @@ class Todo(Wire):
     step: int
     text: str
     completed: bool
+    found_nothing: bool = False  # It was tried, and so is not `completed`.
 
 
 class Plan(Wire):
@@ -206,6 +221,7 @@ class Usage(Wire):
 class AttachmentInfo(Wire):
     name: str
     media_type: str
+    file: str | None = None  # The route that serves the original, if that was kept.
 
 
 class Message(Wire):
@@ -219,6 +235,7 @@ class Message(Wire):
     duration_ms: int | None = None
     attachments: list[AttachmentInfo] | None = None
     branches: list[str] | None = None  # The ids of this message and its alternatives, when it has any.
+    notices: list[str] | None = None  # What the user should know about how it was made.
 
     @property
     def text(self) -> str:

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from ._base import ThinkingLevel, Widgets, Wire
+from ._base import Depth, ThinkingLevel, Widgets, Wire
 
 Tokens = Annotated[int, Meta(ge=1, le=100_000_000)]
 Delivery = Literal["all", "one-at-a-time"]
@@ -49,6 +49,7 @@ class Settings(_Strict, frozen=True):
 class Switches(_Strict, frozen=True):
     web_search: bool = True
     widgets: Widgets = "auto"
+    depth: Depth = "auto"
 
 
 class SettingsPatch(Wire):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from breezed.evidence.check import check
+from breezed.checking.check import check
 from breezed.render import document
 from breezed.render.markdown import render
 from breezed_protocol import Message
@@ -106,5 +106,5 @@ def test_an_export_lists_its_sources_and_what_was_not_found():
     found = SourcesPart("s", "output-available", NoInput(), check(text, SOURCES))
     messages = [Message("a", "assistant", [found, TextPart(text)], "")]
     page = LexborHTMLParser(document.as_html("<b>", messages))
-    assert [link.text() for link in page.css("ol a")] == ["<i>One", "Two"] and not page.css("i, b")
+    assert [link.text() for link in page.css("ul a")] == ["<i>One", "Two"] and not page.css("i, b")
     assert "Not found in this source" in document.as_markdown("T", messages)

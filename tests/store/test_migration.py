@@ -60,3 +60,14 @@ def test_nothing_is_migrated_under_a_daemon_that_still_runs(home):
         with pytest.raises(Unavailable, match="older breezed is still using it"):
             schema.connect(home.data)
         assert older.execute("PRAGMA user_version").fetchone() == (1,)
+
+
+async def test_a_released_attachment_is_still_a_source_and_says_that_it_has_no_original(home):
+    install(home)
+    async with home.daemon() as api:
+        session = (await by_name(api))["Files"]
+        frames = await api.ask("What do lorries pay?", sessionId=session, webSearch=False)
+
+    survey, tolls = sorted(frames.found["sources"], key=lambda source: source["title"])
+    assert survey["locators"] == ["page 1", "page 2"] and "file" not in survey
+    assert "| Dunmar |  | 90 |" in tolls["passages"][0] and "originals" in frames.notices

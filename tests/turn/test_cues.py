@@ -42,6 +42,9 @@ def test_a_personal_or_long_message_is_never_the_query_as_it_stands(message):
         ("Dear doctor, the rash on my arm is back again. Shorten this.", True),
         ("How to fix error: ModuleNotFoundError when importing trio", False),
         ("Which is correct: is the Eiffel Tower 300 or 330 metres tall?", False),
+        ("Translate into German: the rash on my arm is back again", True),
+        ("Check this claim: the Varnholt toll went up to 74 crowns", False),
+        ("Summarise the history of Varnholt: when it was founded, and by whom", False),
         ("What is new in Oslo? Summarise it briefly.", False),
     ],
 )
@@ -54,3 +57,16 @@ def test_a_step_that_lost_its_subject_gets_it_back():
 
     assert cues.with_subject("What did it cost?", question) == "Zorvath strike: What did it cost?"
     assert cues.with_subject("zorvath strike cause", question) == "zorvath strike cause"
+
+
+@pytest.mark.parametrize(
+    ("question", "queries"),
+    [
+        ("How do Lisbon and Porto compare for rent?", ["Lisbon for rent", "Porto for rent"]),
+        ("heat pump vs gas boiler", ["heat pump", "gas boiler"]),
+        ("What is the difference between TCP and UDP?", ["TCP", "UDP"]),
+        ("Who founded Marks and Spencer?", []),
+    ],
+)
+def test_each_thing_compared_gets_a_query(question, queries):
+    assert cues.compared(question) == queries

@@ -68,7 +68,9 @@ async def test_a_step_that_finds_nothing_is_tried_once_more_and_named(api, world
 
     tried = [seen.form["q"] for seen in world.at("/ddg") if "Aldor" not in seen.form["q"]]
     assert len(tried) == len(set(tried)) == 2
-    assert frames.text.endswith("found nothing:**\n- Nowhere harbour")
+    assert "established\n\n- Nowhere harbour: the search found nothing" in frames.text
+    todos = frames.only("plan")[-1]["state"]["todos"]
+    assert [(todo["completed"], "foundNothing" in todo) for todo in todos] == [(True, False), (False, True)]
 
 
 async def test_a_plan_and_its_finished_steps_survive_restarts_and_a_stop_keeps_what_was_found(home, world, towns):
@@ -103,11 +105,40 @@ async def test_there_is_nothing_to_execute_without_a_plan(api):
     assert "no plan" in (await api.ask("Go", planAction="execute"))[-1]["message"]
 
 
-async def test_a_report_that_overflows_is_written_in_parts(api, world, towns):
+async def test_a_section_that_overflows_is_written_from_less(api, world, towns):
     world.models["chat"] = one_by_one(refusal(400, "maximum context length is 2048 tokens"), writes("So."))
     session = (await api.ask("/plan Aldor Brisk Corvin")).session
 
     async with execute(api, session) as reading:
         frames = await reading.until("done", "error")
 
-    assert frames[-1]["type"] == "done" and frames.text.count("## ") == 4
+    assert frames[-1]["type"] == "done" and frames.text.count("## ") == 5 and "notices" not in frames.message
+
+
+async def test_a_section_that_fails_costs_only_itself(api, world, towns):
+    world.models["chat"] = one_by_one(writes("So."), refusal(401), writes("So."))
+
+    async with execute(api, (await api.ask("/plan Aldor Brisk Corvin")).session) as reading:
+        frames = await reading.until("done", "error")
+
+    assert "Brisk harbour" in frames.notices and frames.text.count("So.") == 3
+    assert "- Brisk harbour: its section could not be written" in frames.text
+
+
+async def test_a_plan_is_run_as_the_user_edited_it(api, world, towns):
+    session = (await api.ask("/plan Aldor Brisk")).session
+
+    await api.ask("Go", sessionId=session, planAction="execute", steps=["Aldor harbour", " ", "Gault pier"])
+
+    assert sorted(seen.form["q"] for seen in world.at("/ddg")) == ["Aldor harbour", "Gault pier"]
+
+
+async def test_regenerating_a_report_writes_it_again_and_searches_for_nothing(api, world, towns):
+    session = (await api.ask("/plan Aldor Brisk")).session
+    async with execute(api, session) as reading:
+        first = await reading.until("done")
+    asked = (await api.messages(session))[-2]["id"]
+
+    again = await api.ask("Execute the plan.", sessionId=session, replaces=asked)
+
+    assert again.text == first.text and len(world.at("/ddg")) == 2

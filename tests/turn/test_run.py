@@ -24,7 +24,7 @@ async def test_a_marker_in_a_turn_without_a_search_means_the_earlier_source(api,
     world.models["chat"] = writes("The lighthouse is 47 m tall [1].")
     session = (await api.ask("How tall is it?")).session
 
-    found = (await api.ask("Say that again.", sessionId=session, webSearch=False)).found
+    found = (await api.ask("Repeat, please.", sessionId=session, webSearch=False)).found
 
     assert (found["sources"][0]["url"], found["citations"][0]["verdict"]) == (url, "supported")
     assert "[1]" in world.calls_to("chat")[1].prompt and "<sources>" not in world.calls_to("chat")[1].prompt

@@ -3,16 +3,12 @@
 import contextlib
 import fcntl
 import json
-import os
-import select
 import sys
 import time
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-import msgspec
-
-from breezed import children, net
+from breezed.children.inside import Link
 from breezed.models.base import Call
 from breezed.models.builtin import files
 from breezed.models.builtin.wire import Event, Request
@@ -24,12 +20,9 @@ QUANTISE_ABOVE = 2 * 10**9  # Bytes of weights. Smaller models lose too much, an
 
 
 class Worker:
-    def __init__(self, model: str, output: BinaryIO) -> None:
-        self._model, self._output, self._name = model, output, model.rstrip("/").rpartition("/")[2]
-
-    def send(self, event: Event) -> None:
-        self._output.write(msgspec.json.encode(event) + b"\n")
-        self._output.flush()
+    def __init__(self, model: str, link: Link) -> None:
+        self._model, self._name = model, model.rstrip("/").rpartition("/")[2]
+        self._link, self.send = link, link.send
 
     def load(self) -> Any:
         from mistralrs import Runner, Which
@@ -53,8 +46,7 @@ class Worker:
                 which = Which.Plain(model_id=str(folder), write_uqff=str(quantised / "model.uqff"))
                 Runner(which=which, in_situ_quant="Q4K", **options)
                 (quantised / files.COMPLETE).touch()
-                os.dup2(self._output.fileno(), 1)
-                os.execv(sys.executable, sys.orig_argv)  # Gives back the gigabytes that quantising took.
+                self._link.restart()  # Gives back the gigabytes that quantising took.
         self.send(Event("status", f"Loading {self._name}"))
         if large:
             shards = sorted(map(str, quantised.glob("*.uqff")))
@@ -95,15 +87,13 @@ class Worker:
                 fetch(shard)
 
     def serve(self, runner: Any) -> None:
-        lines = net.Lines()
-        while data := os.read(0, 1 << 20):
-            for line in lines.feed(data)[-1:]:
-                request = msgspec.json.decode(line, type=Request)
-                try:
-                    if request.call:
-                        self._generate(runner, request.id, request.call)
-                except (ValueError, RuntimeError) as error:
-                    self.send(Event("error", str(error), request.id))
+        while True:
+            request = self._link.receive(Request)
+            try:
+                if request.call and not self._link.has_mail:
+                    self._generate(runner, request.id, request.call)
+            except (ValueError, RuntimeError) as error:
+                self.send(Event("error", str(error), request.id))
 
     def _generate(self, runner: Any, request: int, call: Call) -> None:
         from mistralrs import ChatCompletionRequest
@@ -124,7 +114,7 @@ class Worker:
             **options,
         )
         for chunk in runner.send_chat_completion_request(asked):
-            if select.select([0], [], [], 0)[0]:
+            if self._link.has_mail:
                 return
             choice = chunk.choices[0]
             if thought := getattr(choice.delta, "reasoning_content", None):
@@ -139,9 +129,7 @@ class Worker:
 
 
 def main() -> None:
-    children.die_with_parent()
-    worker = Worker(sys.argv[1], os.fdopen(os.dup(1), "wb"))
-    os.dup2(2, 1)  # mistralrs logs to standard output.
+    worker = Worker(sys.argv[1], Link())
     try:
         runner = worker.load()
     except Exception as error:  # Whatever the hub or the loader raises is the reason to show.

@@ -1,24 +1,38 @@
 """Starts the model's process on first use, feeds it one request at a time, and stops it when idle."""
 
-import contextlib
 import importlib.util
 import itertools
 import os
-import subprocess
-from collections import deque
 
 import msgspec
 import trio
 
-from breezed import children, net
+from breezed.children.child import Child, Died, Limits, environment
 from breezed.limits import MODEL_SILENCE_SECONDS
-from breezed.models.base import Call, Completion, Ending, ModelError, ModelInfo, Overflow, Sink
+from breezed.models.base import (
+    Call,
+    Completion,
+    Ending,
+    ModelError,
+    ModelInfo,
+    Overflow,
+    Profile,
+    Sink,
+)
 from breezed.models.builtin import files
 from breezed.models.builtin.wire import Event, Request
 
 IDLE_SECONDS = 600
+SEND_SECONDS = 2  # A stopped turn still tells the model to stop, and waits no longer than this.
 WINDOW = 4096  # The models allow more, but a processor reads a longer prompt too slowly to be of use.
 MAX_TOKENS = 700
+PROFILE = Profile(
+    is_terse=True,
+    evidence_chars=2000,  # A processor reads a few hundred characters a second.
+    plan_steps=4,  # Past this it repeats itself.
+    patience_seconds=float("inf"),  # It may have to download, and has bounds of its own.
+    can_be_interrupted=False,
+)
 NO_WHEEL = (
     "The built-in model does not run on this kind of machine. Start a model server (Ollama, llama.cpp or LM Studio),"
     " or add a provider in the settings."
@@ -27,32 +41,6 @@ NO_WHEEL = (
 
 def is_installed() -> bool:
     return importlib.util.find_spec("mistralrs") is not None
-
-
-class _Child:
-    def __init__(self, model: str, process: trio.Process) -> None:
-        self.model, self.process, self.ready = model, process, False
-        self._lines, self._waiting = net.Lines(), deque[bytes]()
-
-    async def send(self, request: Request) -> None:
-        assert self.process.stdin
-        with trio.move_on_after(2, shield=True), contextlib.suppress(trio.BrokenResourceError):
-            await self.process.stdin.send_all(msgspec.json.encode(request) + b"\n")
-
-    async def receive(self) -> Event:
-        assert self.process.stdout
-        while not self._waiting:
-            data = b""
-            with trio.move_on_after(MODEL_SILENCE_SECONDS):
-                data = bytes(await self.process.stdout.receive_some())
-            if not data:
-                self.ready = False
-                raise ModelError(
-                    "The built-in model's process stopped, perhaps for lack of memory. Try again, or choose a smaller"
-                    f" model such as builtin/{list(files.OFFERED)[1]}."
-                )
-            self._waiting += self._lines.feed(data)
-        return msgspec.json.decode(self._waiting.popleft(), type=Event)
 
 
 class _Collector:
@@ -71,20 +59,17 @@ class _Collector:
 
 
 class Builtin:
+    """The ModelApi of the models that breezed runs itself."""
+
     def __init__(self) -> None:
-        self._child: _Child | None = None
-        self._lock = trio.Lock()
+        limits = Limits(IDLE_SECONDS, MODEL_SILENCE_SECONDS)
+        self._child = Child("breezed.models.builtin.child", limits)
+        self._loaded: str | None = None
         self._ids = itertools.count(1)
-        self._last_used = 0.0
 
     async def run(self) -> None:
-        try:
-            while True:
-                await trio.sleep(IDLE_SECONDS / 10)
-                if not self._lock.locked() and trio.current_time() - self._last_used > IDLE_SECONDS:
-                    await self._stop()
-        finally:
-            await self._stop()
+        """Owns the model's process."""
+        await self._child.run()
 
     async def models(self) -> list[ModelInfo]:
         return [await self.describe(model) for model in files.OFFERED] if is_installed() else []
@@ -95,24 +80,30 @@ class Builtin:
     async def complete(self, model: ModelInfo, call: Call, sink: Sink) -> Completion:
         collector = _Collector(sink)
         ending = await self.stream(model, call, collector)
-        return Completion("".join(collector.pieces), [], ending.usage)
+        return Completion("".join(collector.pieces), [], ending.usage, ending.cut_off)
 
     async def stream(self, model: ModelInfo, call: Call, sink: Sink) -> Ending:
-        async with self._lock:
+        async with self._child.held():
             try:
-                child = await self._loaded(model.id, sink)
-                return await self._generate(child, call, sink)
+                if self._loaded != model.id or not self._child.is_running:
+                    await self._load(model.id, sink)
+                return await self._generate(call, sink)
+            except Died as death:
+                raise ModelError(
+                    f"The built-in model failed: {death}. Try again, or choose a smaller model"
+                    f" such as builtin/{list(files.OFFERED)[1]}."
+                ) from None
             finally:
-                self._last_used = trio.current_time()
-                if self._child and not self._child.ready:  # Stopping a turn stops its download too.
-                    await self._stop()
+                if self._loaded is None:  # Stopping a turn stops its download too.
+                    await self._child.stop()
 
-    async def _generate(self, child: _Child, call: Call, sink: Sink) -> Ending:
+    async def _generate(self, call: Call, sink: Sink) -> Ending:
         request = next(self._ids)
-        await child.send(Request(request, msgspec.structs.replace(call, max_tokens=min(call.max_tokens, MAX_TOKENS))))
+        bounded = msgspec.structs.replace(call, max_tokens=min(call.max_tokens, MAX_TOKENS))
+        await self._send(Request(request, bounded))
         try:
             while True:
-                match await child.receive():
+                match await self._child.receive(Event):
                     case Event(id=other) if other != request:
                         continue
                     case Event("text", text):
@@ -122,40 +113,28 @@ class Builtin:
                     case Event("end", reason, _, usage):
                         return Ending(True, reason == "length", usage)
                     case Event(_, text):
-                        raise (Overflow if "length" in text else ModelError)(f"The built-in model failed: {text}")
+                        kind = Overflow if "length" in text else ModelError
+                        raise kind(f"The built-in model failed: {text}")
         finally:
-            await child.send(Request(request, None))
+            await self._send(Request(request, None))
 
-    async def _loaded(self, model: str, sink: Sink) -> _Child:
-        if self._child and self._child.model == model and self._child.process.poll() is None:
-            return self._child
+    async def _send(self, request: Request) -> None:
+        with trio.move_on_after(SEND_SECONDS, shield=True):
+            await self._child.send(request)
+
+    async def _load(self, model: str, sink: Sink) -> None:
         if not is_installed():
             raise ModelError(NO_WHEEL)
-        files.cache_folder(model)
-        await self._stop()
+        files.cache_folder(model)  # Refuses a name that is no model's.
+        self._loaded = None
         hub = {name: value for name, value in os.environ.items() if name.startswith("HF_")}
-        with trio.CancelScope(shield=True):
-            process = await trio.lowlevel.open_process(
-                children.command("breezed.models.builtin.child", model),
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                env=children.environment() | {"HF_HUB_DISABLE_TELEMETRY": "1"} | hub,
-                start_new_session=True,
-            )
-        child = self._child = _Child(model, process)
-        while (event := await child.receive()).kind != "ready":
+        await self._child.start(model, env=environment() | {"HF_HUB_DISABLE_TELEMETRY": "1"} | hub)
+        while (event := await self._child.receive(Event)).kind != "ready":
             if event.kind == "error":
                 raise ModelError(
-                    f"Cannot load builtin/{model} ({event.text}). Check the name, the network and the free disk space,"
-                    " or start a model server."
+                    f"Cannot load builtin/{model} ({event.text}). Check the name, the network and"
+                    " the free disk space, or start a model server."
                 )
             await sink.status(event.text)
-        child.ready = True
+        self._loaded = model
         await sink.status("Waiting for the model")
-        return child
-
-    async def _stop(self) -> None:
-        child, self._child = self._child, None
-        if child:
-            await children.stop(child.process)

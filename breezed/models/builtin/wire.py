@@ -1,4 +1,4 @@
-"""The lines that the daemon and the model's process exchange. Any new line cancels the request before it."""
+"""The messages that the daemon and the model's process exchange. A request cancels the one before."""
 
 from typing import Literal
 

@@ -1,0 +1,54 @@
+"""Downloads: a session as a file, and the original of an attachment."""
+
+from urllib.parse import quote
+
+import trio
+from quart import Response
+
+from breezed.api import naming
+from breezed.api.route import Core, Routes
+from breezed.documents.formats import binary_format
+from breezed.errors import NotFound
+from breezed.models.base import image_type
+from breezed.store import exports, originals
+from breezed_protocol.chat import ExportQuery, FileQuery
+
+# On top of the page's own policy. With it a file has no origin, and can run nothing.
+SANDBOX = "sandbox; default-src 'none'"
+routes = Routes()
+
+
+@routes("GET", "/api/chat/export", media_type="*/*")
+async def export(core: Core, asked: ExportQuery) -> Response:
+    """A session as a file to download."""
+    transcript = await core.shared.store.read(exports.load, naming.session_id(asked))
+    content = await trio.to_thread.run_sync(exports.exported, transcript, asked.format)
+    name = exports.file_name(transcript.record, asked.format)
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(content, headers=headers, content_type=exports.MEDIA_TYPES[asked.format])
+
+
+@routes("GET", "/api/chat/file", media_type="*/*")
+async def original(core: Core, asked: FileQuery) -> Response:
+    """An attachment, byte for byte, served so that it can run nothing."""
+    found = await core.shared.store.read(originals.get, asked.id)
+    if found is None:
+        raise NotFound("There is no such file. It goes when the last chat that has it is deleted.")
+    return inert(*found)
+
+
+def inert(name: str, data: bytes) -> Response:
+    """Its type follows from its bytes alone. HTML and SVG are shown as their source."""
+    binary, disposition = binary_format(data), "inline"
+    media_type = image_type(data) or "text/plain; charset=utf-8"
+    if binary and binary.module == "pdf":
+        media_type = "application/pdf"
+    elif binary:
+        media_type, disposition = "application/octet-stream", "attachment"
+    headers = {
+        "Content-Disposition": f"{disposition}; filename*=UTF-8''{quote(name, safe='')}",
+        "Content-Security-Policy": SANDBOX,
+        "Cross-Origin-Resource-Policy": "same-origin",
+        "Cache-Control": "no-store",  # Or a deleted file would stay in the browser's cache.
+    }
+    return Response(data, headers=headers, content_type=media_type)

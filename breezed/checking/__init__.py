@@ -1,0 +1,1 @@
+"""Claims in, verdicts out."""

@@ -1,0 +1,1 @@
+"""Helper processes. `child` is the daemon's side of one, and `inside` is its own."""

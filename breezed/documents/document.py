@@ -1,0 +1,84 @@
+"""What was read, with its structure. These structs are stored, so add only optional fields."""
+
+import msgspec
+
+from breezed.errors import UpstreamError
+from breezed_protocol.parts import SourceOrigin as Origin
+
+
+class _Block(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """Where a block stands. A field is 0 or empty where its format has no such thing."""
+
+    page: int = 0
+    slide: int = 0
+    sheet: str = ""
+    line: int = 0  # The first one, in a text file.
+
+
+class Heading(_Block, frozen=True, tag="heading"):
+    text: str
+    level: int = 1
+
+
+class Paragraph(_Block, frozen=True, tag="paragraph"):
+    text: str
+
+
+class Items(_Block, frozen=True, tag="list"):
+    items: list[str]  # Each with its bullet or number, indented as it is nested.
+
+
+class Table(_Block, frozen=True, tag="table"):
+    header: list[str]  # Empty when the rows name themselves, as in a list of properties.
+    rows: list[list[str]]  # An empty cell is kept, so that the columns stay in place.
+    title: str = ""
+    numbers: list[int] = []  # Of the rows, as a spreadsheet shows them. Otherwise they count from 1.
+
+
+class Code(_Block, frozen=True, tag="code"):
+    text: str  # Verbatim.
+    language: str | None = None  # None for a whole file. A sample within prose has one, or "".
+
+
+Block = Heading | Paragraph | Items | Table | Code
+
+
+class Document(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A page, a file or a tool's output. Its text is not contained yet."""
+
+    blocks: list[Block]
+    title: str = ""
+    date: str = ""
+    origin: Origin = "web"
+    url: str = ""
+    path: str = ""  # Of a library file.
+    original: str = ""  # The digest under which an attachment's bytes are stored.
+    pages: int = 0
+    notes: tuple[str, ...] = ()  # What was left out of it, and why.
+    is_snippet: bool = False  # A search result's few words, where its page was not read.
+
+
+class Raw(msgspec.Struct, frozen=True):
+    """Bytes to be read, and what is known of them."""
+
+    data: bytes
+    name: str = ""
+    media_type: str = ""
+    is_file: bool = True  # The user's own, and not from the web.
+    as_source: bool = False  # The user asks about its markup, and not about what that shows.
+
+    @property
+    def suffix(self) -> str:
+        return self.name.lower().rpartition(".")[2] if "." in self.name else ""
+
+
+class Unreadable(UpstreamError):
+    """The message completes "Cannot read NAME: "."""
+
+
+class Moved(Unreadable):
+    """The page only sends its reader on to another."""
+
+    def __init__(self, address: str) -> None:
+        super().__init__("it only redirects to another page")
+        self.address = address

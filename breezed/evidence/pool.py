@@ -1,0 +1,53 @@
+"""The documents that an answer may draw on, cut into units."""
+
+import enum
+from collections.abc import Sequence
+from itertools import accumulate
+
+import msgspec
+
+from breezed.documents.document import Document
+from breezed.evidence.contain import contain_line
+from breezed.evidence.units import cut
+
+TITLE_CHARS = 120
+
+
+class Standing(enum.Enum):
+    """How strong a claim a document has on the budget."""
+
+    GIVEN = enum.auto()  # The user points at it now: it goes in whole if it fits.
+    EARLIER = enum.auto()  # A file of an earlier message: it fills what the others leave.
+    FOUND = enum.auto()  # Only what bears on the question goes in.
+
+
+class Candidate(msgspec.Struct, frozen=True):
+    document: Document
+    standing: Standing = Standing.FOUND
+    n: int = 0  # The number that it had in an earlier answer, and keeps.
+    quotes: tuple[str, ...] = ()  # What an earlier answer cited of it.
+
+
+class Pool:
+    """A unit is known by its index in `units`, where the documents stand one after another."""
+
+    def __init__(self, candidates: Sequence[Candidate], budget: int) -> None:
+        self.candidates = candidates
+        self.titles = [contain_line(c.document.title, TITLE_CHARS) for c in candidates]
+        self.by_document = [cut(candidate.document, budget) for candidate in candidates]
+        self.units = [unit for units in self.by_document for unit in units]
+        self.owner = [index for index, units in enumerate(self.by_document) for _ in units]
+        self.first = [0, *accumulate(map(len, self.by_document))]
+
+    def span(self, document: int) -> range:
+        """The indexes of one document's units."""
+        return range(self.first[document], self.first[document + 1])
+
+    def size(self, document: int) -> int:
+        """What one document costs whole, in characters."""
+        return sum(unit.cost for unit in self.by_document[document])
+
+    def having(self, standing: Standing) -> list[int]:
+        """The documents of this standing that have any text."""
+        having = (c.standing is standing for c in self.candidates)
+        return [index for index, has in enumerate(having) if has and self.by_document[index]]

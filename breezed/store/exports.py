@@ -1,0 +1,87 @@
+"""A session as a file."""
+
+import os
+import re
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Literal
+
+from msgspec.structs import replace
+
+from breezed.documents.writing import as_markdown
+from breezed.errors import Conflict, Invalid
+from breezed.store import originals, queries, transfer
+from breezed.store.records import Attached, SessionRecord, Transcript
+
+Format = Literal["html", "md", "jsonl"]
+MEDIA_TYPES: dict[Format, str] = {
+    "html": "text/html; charset=utf-8",
+    "md": "text/markdown; charset=utf-8",
+    "jsonl": "application/x-ndjson",
+}
+
+
+def format_of(path: str) -> Format:
+    """By the file's ending. A folder, or no path at all, means HTML."""
+    suffix = re.search(r"(?<=[^/.])\.(\w+)\W?$", path.lower())
+    kinds: dict[str, Format] = {"html": "html", "htm": "html", "md": "md", "markdown": "md", "jsonl": "jsonl"}
+    if suffix and suffix[1] not in kinds:
+        raise Invalid("An export's name must end in .html, .md or .jsonl.")
+    return kinds[suffix[1]] if suffix else "html"
+
+
+def file_name(record: SessionRecord, kind: Format, copy: int = 1) -> str:
+    stem = re.sub(r"[^a-z0-9]+", "-", (record.name or record.first_message).lower())[:50].strip("-") or "session"
+    return f"{stem}{f'-{copy}' * (copy > 1)}.{kind}"
+
+
+def load(db: Connection, session_id: str) -> Transcript:
+    """All that an export of the session holds, the bytes of its files included."""
+
+    def whole(file: Attached) -> Attached:
+        original = originals.get(db, file.original)
+        # `text` is for programs that read format 1.
+        text = as_markdown(file.document.blocks) if file.document else file.text
+        return replace(file, text=text, data=original[1] if original else None)
+
+    transcript = queries.require(db, session_id)
+    attached = {key: list(map(whole, files)) for key, files in transcript.attached.items()}
+    return replace(transcript, attached=attached)
+
+
+def write_new(path: Path, content: bytes) -> None:
+    """Never over an existing file, and never half of one."""
+    try:
+        with path.open("xb", buffering=0) as file:
+            try:
+                while content:
+                    content = content[file.write(content) :]
+            except OSError:
+                path.unlink()
+                raise
+    except FileExistsError:
+        raise Conflict(f"{path} exists, and is never overwritten. Choose another name.") from None
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise Invalid(f"Cannot write {str(path)[:500]!r}: {cause}.") from None
+
+
+def save(transcript: Transcript, cwd: str, typed: str, kind: Format) -> Path:
+    """Write the export to this file, or under a free name in this folder."""
+    path = Path(cwd, os.path.expanduser(typed.strip("\"'")))
+    if os.path.isdir(path):
+        names = (path / file_name(transcript.record, kind, copy) for copy in range(1, 10_000))
+        path = next(name for name in names if not os.path.lexists(name))
+    write_new(path, exported(transcript, kind))
+    return path
+
+
+def exported(transcript: Transcript, kind: Format) -> bytes:
+    """JSON Lines has every branch. The others have the one that is shown."""
+    if kind == "jsonl":
+        return transfer.to_jsonl(transcript)
+    from breezed.render import document
+
+    title = transcript.record.name or transcript.record.first_message[:80] or "Session"
+    messages = [entry.message for entry in transcript.branch()]
+    return (document.as_html if kind == "html" else document.as_markdown)(title, messages).encode()

@@ -1,0 +1,94 @@
+"""Reads a page that the user named, or that a search found."""
+
+from collections.abc import Sequence
+
+import trio
+
+from breezed.documents.document import Document
+from breezed.errors import UpstreamError
+from breezed.models.base import ToolSpec, object_of
+from breezed.tools.base import Arguments, Bench, Tool, Use, text_argument
+from breezed.web.guard import URL_CHARS
+from breezed_protocol.parts import FetchInput, FetchOutput, WebFetchPart
+
+# One slow site must not set the pace: once half of the pages are in, the rest get a moment more.
+PATIENCE_SECONDS = 3.0
+GRACE_SECONDS = 0.7
+
+
+class Pace:
+    """The deadlines of pages that are fetched side by side."""
+
+    def __init__(self, pages: int, patience: float = PATIENCE_SECONDS) -> None:
+        self._enough, self._patience = (pages + 1) // 2, patience
+        self._waiting: set[trio.CancelScope] = set()
+
+    def begin(self, scope: trio.CancelScope) -> None:
+        is_late = self._enough <= 0  # It had to wait for a worker.
+        scope.relative_deadline = 2 * GRACE_SECONDS if is_late else self._patience
+        self._waiting.add(scope)
+
+    def arrived(self, scope: trio.CancelScope) -> None:
+        scope.deadline = float("inf")
+        if scope in self._waiting:
+            self._waiting.remove(scope)
+            self._enough -= 1
+        for other in self._waiting if self._enough == 0 else ():
+            other.deadline = min(other.deadline, trio.current_time() + GRACE_SECONDS)
+
+
+async def read(use: Use, bench: Bench, url: str, pace: Pace) -> Document | None:
+    """The page, through the search workers. None, with the reason in its part, if it is no source."""
+
+    async def job() -> Document:
+        with trio.CancelScope() as scope:
+            pace.begin(scope)
+            config = bench.config.config.fetch
+            return await bench.web.pages.read(config, url, lambda: pace.arrived(scope))
+        raise UpstreamError("too slow, so its snippet was used")
+
+    try:
+        with bench.trace.span("fetch_url", "tool", url):
+            page = await bench.web.workers.submit(bench.trace.session_id, job)
+    except UpstreamError as error:
+        await use.fail(str(error))
+        return None
+    await use.finish(FetchOutput(page.title, url))
+    return page
+
+
+async def _run(uses: Sequence[Use], bench: Bench) -> list[Document]:
+    pages: dict[Use, Document | None] = dict.fromkeys(uses)
+
+    async def fetch(use: Use) -> None:
+        url = bench.links.permitted(use.arguments["url"])
+        if url is None:
+            await use.fail("you did not give this address, and no search found it")
+        elif url in bench.at_hand and not bench.links.was_just_typed(url):
+            pages[use] = bench.at_hand[url]
+            await use.finish(FetchOutput(bench.at_hand[url].title, url))
+        else:
+            pages[use] = await read(use, bench, url, Pace(1, float("inf")))
+
+    async with trio.open_nursery() as nursery:
+        for use in uses:
+            nursery.start_soon(fetch, use)
+    return [page for page in pages.values() if page]
+
+
+def _tidy(arguments: Arguments) -> Arguments | None:
+    url = "".join(text_argument(arguments, "url").split())[:URL_CHARS]
+    return {"url": url} if url else None
+
+
+TOOL = Tool(
+    spec=ToolSpec(
+        "fetch_url", "Read a page whose URL the user gave.", object_of(url={"type": "string"})
+    ),
+    listed_as="urls",
+    is_offered=lambda ask: ask.web_search,
+    tidy=_tidy,
+    part=lambda id, arguments: WebFetchPart(id, "input-streaming", FetchInput(arguments["url"])),
+    run=_run,
+    is_pointed=True,
+)

@@ -1,0 +1,57 @@
+"""Takes a Turn apart into what each step needs, the same way for a chat and for research."""
+
+from breezed.errors import Invalid
+from breezed.models.registry import Model
+from breezed.tools.base import Bench
+from breezed.turn import cues, prompts
+from breezed.turn.context import Turn
+from breezed.turn.fit import Framing
+from breezed.turn.history import History
+from breezed.turn.lookup import Errand, Lookup
+from breezed.web.links import Links
+from breezed_protocol.settings import Role
+
+
+def lookup(turn: Turn, errand: Errand, most_pages: int | None = None) -> Lookup:
+    """The loop, with a bench that holds nothing of the conversation but its addresses."""
+    config, session = turn.cast.config, turn.session
+    pages = config.config.search.read_pages
+    bench = Bench(
+        config,
+        turn.services.web,
+        turn.out,
+        turn.cast.trace,
+        Links(cues.without_own_text(turn.text), turn.history.known_urls),
+        read_pages=pages if most_pages is None else min(pages, most_pages),
+        at_hand=turn.material.pages,
+        run_python=session.run_python if session else None,
+        keep_page=session.keep_page if session else None,
+    )
+    approve = session.approve if session else None
+    return Lookup(errand, turn.cast, bench, turn.services.ranker, turn.out, approve)
+
+
+async def answering_model(turn: Turn, *, has_sources: bool) -> Model:
+    """By what this answer needs."""
+    continues_from_sources = turn.ask.continues and bool(turn.history.last_sources)
+    needs: dict[Role, bool] = {
+        "vision": bool(turn.material.images),
+        "widgets": prompts.offers_widgets(turn.text, turn.ask),
+        "thinking": turn.ask.thinking not in (None, "off"),
+        "evidence": has_sources or continues_from_sources,
+    }
+    return await turn.cast.answering([role for role, is_needed in needs.items() if is_needed])
+
+
+def framing(turn: Turn, model: Model, history: History | None) -> Framing:
+    """Raises if the message has an image that the model cannot see."""
+    images = turn.material.images
+    if images and model.info.vision is False:
+        if not turn.material.images_are_earlier:
+            raise Invalid(
+                f"{model.key} cannot see images. Choose a model that can, or set the `vision` role."
+            )
+        turn.out.notice(f"{model.key} cannot see images, so it was not shown the earlier ones.")
+        images = ()
+    max_chars = turn.cast.config.config.evidence.max_chars
+    return Framing(turn.instructions, history, images, turn.ask.thinking or "off", max_chars)

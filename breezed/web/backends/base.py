@@ -1,0 +1,91 @@
+import re
+from typing import Protocol, TypeVar
+
+import httpx
+import msgspec
+
+from breezed import net
+from breezed.errors import UpstreamError
+from breezed.evidence.dates import Recency
+from breezed.limits import QUERY_CHARS
+
+T = TypeVar("T")
+
+REST_SECONDS = 900  # For a backend that has blocked us, is out of credits or refuses the key.
+RATE_LIMIT_REST_SECONDS = 60
+_SITE = re.compile(r"(?<!\S)site:(\S+)")
+_RECENCY = re.compile(r"(?<!\S)past:(day|week|month|year)\b")
+
+
+class Query(msgspec.Struct, frozen=True):
+    text: str  # With its `site:` limits.
+    recency: Recency | None = None
+
+    @classmethod
+    def parse(cls, typed: str) -> "Query":
+        recency = _RECENCY.search(typed)
+        text = " ".join(_RECENCY.sub("", typed).split())[:QUERY_CHARS]
+        return cls(text, recency[1] if recency else None)  # type: ignore[arg-type]
+
+    @property
+    def sites(self) -> list[str]:
+        return _SITE.findall(self.text)
+
+    @property
+    def words(self) -> str:
+        return " ".join(_SITE.sub("", self.text).split()) or self.text
+
+
+class Hit(msgspec.Struct, frozen=True):
+    title: str
+    url: str
+    snippet: str
+    date: str = ""
+
+
+class Endpoint(msgspec.Struct, frozen=True):
+    transport: httpx.AsyncBaseTransport
+    url: str
+    key: str
+    count: int
+
+
+class Backend(Protocol):
+    async def __call__(self, endpoint: Endpoint, query: Query) -> list[Hit]: ...
+
+
+class Refused(UpstreamError):
+    """Asking again soon would only be refused again."""
+
+    def __init__(self, message: str, rest: float = REST_SECONDS) -> None:
+        super().__init__(message)
+        self.rest = rest
+
+
+async def send(
+    endpoint: Endpoint,
+    *,
+    params: dict[str, str | int] | None = None,
+    form: dict[str, str] | None = None,
+    headers: dict[str, str] | None = None,
+    refusals: dict[int, str],
+) -> bytes:
+    client = net.new_client(endpoint.transport)
+    async with client.stream(
+        "POST" if form else "GET", endpoint.url, params=params, data=form, headers=headers
+    ) as reply:
+        if reply.status_code in refusals:
+            raise Refused(refusals[reply.status_code])
+        if reply.status_code == 429:
+            wait = reply.headers.get("retry-after", "")
+            raise Refused("rate limited", min(int(wait), REST_SECONDS) if wait.isdecimal() else RATE_LIMIT_REST_SECONDS)
+        if reply.status_code != 200:
+            raise UpstreamError(f"HTTP {reply.status_code}")
+        return await net.read_reply(reply)
+
+
+def decode(body: bytes, shape: type[T]) -> T:
+    try:
+        return msgspec.json.decode(body, type=shape)
+    except (ValueError, RecursionError):
+        raise UpstreamError("its reply was not the JSON that it should be") from None

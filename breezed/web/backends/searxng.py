@@ -1,0 +1,31 @@
+import msgspec
+
+from breezed.errors import UpstreamError
+from breezed.web.backends.base import Endpoint, Hit, Query, decode, send
+
+
+class _Result(msgspec.Struct, rename="camel"):
+    url: str | None = None
+    title: str | None = None
+    content: str | None = None
+    published_date: str | None = None
+
+
+class _Reply(msgspec.Struct):
+    results: list[_Result] = []
+    unresponsive_engines: list[list[object]] = []
+
+
+async def search(endpoint: Endpoint, query: Query) -> list[Hit]:
+    # A word that starts with ! or : would switch the engine or the language.
+    text = " ".join(word.lstrip("!:") for word in query.text.split())
+    params: dict[str, str | int] = {"q": text, "format": "json"}
+    if query.recency:
+        params["time_range"] = query.recency
+    endpoint = msgspec.structs.replace(endpoint, url=endpoint.url.removesuffix("/search") + "/search")
+    refusals = {403: "JSON is off; add `json` to `search.formats` in its settings.yml"}
+    reply = decode(await send(endpoint, params=params, refusals=refusals), _Reply)
+    if not reply.results and reply.unresponsive_engines:
+        failed = ", ".join(": ".join(map(str, engine)) for engine in reply.unresponsive_engines)
+        raise UpstreamError(f"its engines failed ({failed[:200]})")
+    return [Hit(r.title or "", r.url or "", r.content or "", r.published_date or "") for r in reply.results]

@@ -1,0 +1,70 @@
+"""Turns a URL into a Document."""
+
+from collections.abc import Callable
+
+import httpx
+import msgspec
+import trio
+from msgspec.structs import replace
+
+from breezed.config.file import Fetch
+from breezed.documents.document import Document, Moved, Raw
+from breezed.documents.reader import Reader
+from breezed.errors import UpstreamError
+from breezed.limits import MIB, PAGE_BYTES, REDIRECTS
+from breezed.web.cache import Cache
+from breezed.web.fetch import download
+
+CACHE_SECONDS = 900
+CACHE_BYTES = 4 * MIB
+
+
+class Pages:
+    """Fetches and reads pages, and remembers them for a while."""
+
+    def __init__(self) -> None:
+        # Kept encoded: as objects, a page's blocks take several times the room.
+        self._cache: Cache[bytes] = Cache(CACHE_SECONDS, CACHE_BYTES)
+        self._reader = Reader()
+
+    async def run(self) -> None:
+        """Owns the processes that read binary formats."""
+        await self._reader.run()
+
+    async def read(
+        self, config: Fetch, url: str, on_download: Callable[[], None] = lambda: None
+    ) -> Document:
+        """`on_download` is called once the site has done its part, and only parsing is left."""
+        if cached := self._cache.get(url):
+            on_download()
+            return msgspec.msgpack.decode(cached, type=Document)
+        try:
+            document = await self._follow(config, url, on_download)
+        except trio.TooSlowError:
+            raise UpstreamError(f"not read within {config.timeout_s:g} s") from None
+        document = replace(document, url=url, title=document.title or url)
+        encoded = msgspec.msgpack.encode(document)
+        self._cache.put(url, encoded, len(encoded))
+        return document
+
+    async def _follow(
+        self, config: Fetch, address: str, on_download: Callable[[], None]
+    ) -> Document:
+        """A page that redirects by a meta tag passes the same guard as any other redirect."""
+        deadline = trio.current_time() + config.timeout_s
+        for _ in range(REDIRECTS + 1):
+            with trio.fail_at(deadline):
+                page = await download(address, config.allow_hosts)
+            on_download()
+            name = page.url.path.rpartition("/")[2]
+            try:
+                document = await self._reader.read(Raw(page.body, name, page.content_type, False))
+            except Moved as moved:
+                try:
+                    address = str(page.url.join(moved.address))
+                except httpx.InvalidURL:
+                    raise UpstreamError("it redirects to no valid address") from None
+                continue
+            cut = f"only its first {PAGE_BYTES // MIB} MiB were read"
+            return replace(document, notes=(*document.notes, cut)) if page.is_cut else document
+        raise UpstreamError(f"more than {REDIRECTS} redirects")

@@ -1,0 +1,124 @@
+"""Tries each backend in order, on any failure."""
+
+import email.utils
+import re
+from collections import defaultdict
+
+import httpx
+import msgspec
+import structlog
+import trio
+
+from breezed import net
+from breezed.config.effective import Effective
+from breezed.errors import UpstreamError
+from breezed.limits import MIB
+from breezed.web.backends import BACKENDS
+from breezed.web.backends.base import Endpoint, Hit, Query, Refused
+from breezed.web.cache import Cache
+from breezed.web.guard import web_url
+
+CACHE_SECONDS = 300
+SNIPPET_CHARS = 2000
+AT_ONCE = {"duckduckgo": 1, "wikipedia": 3}  # What the keyless services tolerate.
+log = structlog.get_logger()
+
+
+class Results(msgspec.Struct, frozen=True):
+    backend: str
+    hits: list[Hit]
+    notes: list[str]  # Why each earlier backend was passed over.
+
+
+class Searcher:
+    def __init__(self) -> None:
+        self._hosted, self._self_hosted = net.Router(loopback_is_direct=False), net.Router()
+        self._cache: Cache[Results] = Cache(CACHE_SECONDS, 2 * MIB)
+        self._resting: dict[Endpoint, tuple[float, str]] = {}
+        self._slots = {name: trio.Semaphore(AT_ONCE.get(name, 16)) for name in BACKENDS}
+        self._not_before: defaultdict[str, float] = defaultdict(float)
+
+    async def search(self, config: Effective, query: Query) -> Results:
+        endpoints = self.endpoints(config)
+        key = (query, *endpoints.values())
+        if cached := self._cache.get(key):
+            return cached
+        notes: list[str] = []
+        empty = None
+        for name, endpoint in endpoints.items():
+            try:
+                hits = await self.ask(config, name, endpoint, query)
+            except UpstreamError as error:
+                log.warning("search.backend_failed", backend=name, private={"reason": str(error)})
+                notes.append(f"{name}: {error}")
+                continue
+            if hits:
+                results = Results(name, hits, notes)
+                self._cache.put(key, results, sum(len(hit.snippet) + 500 for hit in hits))
+                return results
+            empty = empty or name
+        if empty:
+            return Results(empty, [], notes)
+        raise UpstreamError(f"The search failed. {'; '.join(notes) or 'No backend is set up: see `search.backends`'}.")
+
+    def endpoints(self, config: Effective) -> dict[str, Endpoint]:
+        """The backends that have the key or the URL that they need, in order."""
+        found, search = {}, config.config.search
+        for name in config.backends:
+            provider = config.providers.get(name)
+            transport = self._self_hosted if name == "searxng" else self._hosted
+            if provider is None:
+                found[str(name)] = Endpoint(transport, getattr(search, f"{name}_url"), "", search.max_results)
+            elif provider.configured and provider.base_url:
+                found[name] = Endpoint(transport, provider.base_url, provider.key, search.max_results)
+        return found
+
+    async def ask(self, config: Effective, name: str, endpoint: Endpoint, query: Query) -> list[Hit]:
+        search = config.config.search
+        try:
+            with trio.fail_after(search.timeout_s * 4):  # The wait behind other queries is bounded too.
+                async with self._slots[name]:
+                    until, why = self._resting.get(endpoint, (0, ""))
+                    if trio.current_time() < until:
+                        raise UpstreamError(f"{why} (resting)")
+                    await trio.sleep_until(self._not_before[name])
+                    try:
+                        with trio.fail_after(search.timeout_s):
+                            return _tidy(await BACKENDS[name](endpoint, query))[: endpoint.count]
+                    except Refused as refusal:
+                        self._resting[endpoint] = (trio.current_time() + refusal.rest, str(refusal))
+                        raise
+                    finally:
+                        if name == "duckduckgo":
+                            self._not_before[name] = trio.current_time() + search.duckduckgo_interval_s
+        except trio.TooSlowError:
+            raise UpstreamError(f"no reply in {search.timeout_s:g} s") from None
+        except httpx.HTTPStatusError as error:
+            raise UpstreamError(f"HTTP {error.response.status_code}") from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise UpstreamError(net.reason(error)) from None
+        except UpstreamError:
+            raise
+        except Exception as error:  # Whatever a reply trips, the next backend is still tried.
+            log.error("search.backend_crashed", backend=name, error=error)
+            raise UpstreamError(f"its reply was unusable ({type(error).__name__})") from None
+
+    async def aclose(self) -> None:
+        await self._hosted.aclose()
+        await self._self_hosted.aclose()
+
+
+def _tidy(hits: list[Hit]) -> list[Hit]:
+    tidy: dict[str, Hit] = {}
+    for hit in hits:
+        if url := web_url(hit.url):
+            title, snippet = " ".join(hit.title.split())[:300], " ".join(hit.snippet.split())[:SNIPPET_CHARS]
+            tidy.setdefault(hit.url, Hit(title or url.host, hit.url, snippet, iso_date(hit.date)))
+    return list(tidy.values())
+
+
+def iso_date(text: str) -> str:
+    if found := re.match(r"\s*(\d{4}-\d\d-\d\d)", text):
+        return found[1]
+    parts = email.utils.parsedate(text)
+    return "{:04}-{:02}-{:02}".format(*parts) if parts else ""
