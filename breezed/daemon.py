@@ -27,11 +27,11 @@ from breezed.api.route import Core
 from breezed.config.live import LiveConfig
 from breezed.documents.reader import Reader
 from breezed.errors import BreezedError
-from breezed.evidence.rank import ByWording
 from breezed.kernel.client import Readiness
 from breezed.models.listing import Listing
 from breezed.models.oauth import Logins
 from breezed.models.registry import Models
+from breezed.models.small.host import SmallModels
 from breezed.service import listen, logs
 from breezed.service.notify import feed_watchdog, notify
 from breezed.service.tracing import Exporter
@@ -58,11 +58,11 @@ async def open_core(config: LiveConfig) -> AsyncIterator[Core]:
             nursery.start_soon(store.run)
             broadcaster = Broadcaster(await store.write(queries.count_start))
             models, searcher, workers = Models(data_dir), Searcher(), SearchWorkers()
-            pages, files = Pages(), Reader()
-            services = Services(models, Web(searcher, pages, workers), files, ByWording())
+            pages, files, small = Pages(), Reader(), SmallModels()
+            services = Services(models, Web(searcher, pages, workers), files, small)
             shared = Shared(config, store, broadcaster, services, Exporter(config), Readiness(), Traffic())
             sessions = Supervisor(shared)
-            for actor in (sessions, broadcaster, workers, models.builtin, pages, files, shared.exporter):
+            for actor in (sessions, broadcaster, workers, models.builtin, pages, files, small, shared.exporter):
                 nursery.start_soon(actor.run)
             async with contextlib.aclosing(models), contextlib.aclosing(searcher):
                 yield Core(

@@ -22,6 +22,7 @@ def _no_trace_of_the_user(monkeypatch, tmp_path):
         if name.upper().endswith(("_KEY", "_PROXY")) or name.startswith(("XDG_", "LANGFUSE_", "OLLAMA_", "BREEZED_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     # httpx leaves its generators to the garbage collector when a stream is abandoned.
     warnings.filterwarnings("ignore", "Async generator", ResourceWarning)
 
@@ -41,6 +42,14 @@ def world():
 @pytest.fixture
 def home(tmp_path, world):
     return Home(tmp_path, world)
+
+
+@pytest.fixture
+def hub(home):
+    """For tests marked `model`: the real model hub, and the cache of whoever runs them."""
+    home.uses_the_hub = True
+    home.environ = {name: value for name, value in REAL_ENVIRON.items() if name.startswith(("HF_", "SSL_"))}
+    home.environ["XDG_CACHE_HOME"] = REAL_ENVIRON.get("XDG_CACHE_HOME", f"{REAL_ENVIRON['HOME']}/.cache")
 
 
 @pytest.fixture

@@ -22,7 +22,7 @@ class Home:
     def __init__(self, path, world):
         self.path, self.workspace, self.data = path, path / "work", path / "data"
         self.workspace.mkdir(exist_ok=True)
-        self.environ = {}
+        self.environ, self.uses_the_hub = {}, False
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         services = ("tavily", "brave", "wikipedia")
@@ -32,6 +32,7 @@ class Home:
             "models": {"detect": False, "default": "stub/chat", "acquire": "stub/decide", "summary": "stub/brief"},
             "search": {"backends": ["duckduckgo"], "duckduckgo_url": f"{world.url}/ddg", "duckduckgo_interval_s": 0}
             | {f"{name}_url": f"{world.url}/{name}" for name in services},
+            "evidence": {"ranker": "wording", "checker": "wording"},
             "fetch": {"allow_hosts": [f"127.0.0.1:{world.port}"]},
         }
 
@@ -49,6 +50,7 @@ class Home:
     def popen(self, *arguments, **options):
         environ = {"PATH": os.environ["PATH"], "HOME": str(self.path), "BREEZED_CONFIG": str(self.config_file())}
         options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+        environ |= {} if self.uses_the_hub else {"HF_HUB_OFFLINE": "1"}
         return subprocess.Popen([sys.executable, "-m", "breezed", *arguments], env=environ | self.environ, **options)
 
     def command(self, *arguments, stdin="", timeout=120):

@@ -10,6 +10,7 @@ from werkzeug.exceptions import HTTPException
 
 from breezed.api import (
     chat,
+    checks,
     commands,
     files,
     openai,
@@ -29,7 +30,7 @@ from breezed_protocol.chat import Problem
 
 ROUTES = [
     route
-    for module in (chat, sessions, commands, files, providers, settings, workspace, status, openai)
+    for module in (chat, checks, sessions, commands, files, providers, settings, workspace, status, openai)
     for route in module.routes
 ]
 log = structlog.get_logger()

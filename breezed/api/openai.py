@@ -18,6 +18,7 @@ from breezed.api.route import Core, Nothing, Routes
 from breezed.errors import BreezedError, Invalid, NotFound, TooLarge
 from breezed.models.base import Image
 from breezed.models.server import RELAY_HEADER
+from breezed.render.verdicts import is_alarm
 from breezed.service.tracing import Trace
 from breezed.store.records import Ask, Entry, new_id
 from breezed.turn.cast import Cast
@@ -25,7 +26,7 @@ from breezed.turn.context import Material, Turn
 from breezed.turn.draft import Draft
 from breezed.turn.history import History, Past
 from breezed.turn.outcome import attempt
-from breezed.turn.output import Output
+from breezed.turn.output import Output, unheard
 from breezed.turn.run import run_turn
 from breezed_protocol import Frame, Message, encode
 from breezed_protocol import openai as wire
@@ -76,10 +77,7 @@ async def completions(core: Core, asked: wire.CompletionRequest) -> wire.Complet
     if asked.stream:
         return await _streamed(core, asked, question, replace(head, object="chat.completion.chunk"))
 
-    async def ignore(frame: Frame) -> None:
-        pass
-
-    draft = await _run(core, question, ignore)
+    draft = await _run(core, question, unheard)
     listing, annotations = _sources(draft)
     message = wire.ReplyMessage("assistant", draft.text + listing, annotations=annotations)
     return replace(head, choices=[wire.Choice(0, _finish(draft), message)], usage=_usage(draft))
@@ -234,7 +232,7 @@ def _sources(draft: Draft) -> tuple[str, list[wire.Annotation]]:
             for c in own
             if c.verdict == "supported" and (at := text.find(c.claim[:-1])) >= 0
         ]
-        doubt = " (not every claim was found in it)" if any(c.verdict != "supported" for c in own) else ""
+        doubt = " (not every claim was found in it)" if any(map(is_alarm, own)) else ""
         url = re.sub(r"[\s<>\[\]]", lambda match: f"%{ord(match[0]):02X}", source.url)
         line, start = f"- [{source.n}] {_plain(source.title)}: {url}{doubt}", len(text) + len(listing)
         for begin, end in spans or [(start, start + len(line))]:

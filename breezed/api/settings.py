@@ -26,10 +26,7 @@ routes = Routes()
 
 def _unused(config: Effective) -> list[str]:
     changed = (key for key in _STORED_ONLY if getattr(config.settings, key) != getattr(Settings(), key))
-    notes = [f"`{key}` is stored but has no effect: {_STORED_ONLY[key]}." for key in changed]
-    if "verify" in config.roles:
-        notes.append("The `verify` role has no effect: citations are checked without a model.")
-    return notes
+    return [f"`{key}` is stored but has no effect: {_STORED_ONLY[key]}." for key in changed]
 
 
 @routes("GET", "/api/chat/settings")

@@ -17,6 +17,14 @@ _CODE = re.compile(
     re.S | re.M,
 )
 _LINE_SYNTAX = re.compile(r"^(?:\s*(?:[-*+>]|#+|\d+[.)])\s+)+")
+PRONOUN = re.compile(r"(?:It|He|She|They)(?= )|(?P<owning>Its|His|Her|Their)(?= )")
+# "The Zorvath lighthouse" or "Ilse Quandt", before a verb. It must hold a name.
+_SUBJECT = re.compile(
+    r"(?:The )?+(?!(?:In|On|At|It|This|There|These|An?|Yes|No)\b)[A-Z][\w'’-]+(?: [\w'’-]+){0,4}?"
+    r"(?= (?:is|are|was|were|has|have|had|[a-z]{3,}ed)\b)"
+)
+_NO_REFERENT = re.compile(r"It (?:is|was) \w+ (?:that|to)\b|It (?:takes|took|seems|appears)\b")
+_FINISHED = re.compile(r"[.!?。！？][\"”')*]*$")
 _HEADING = re.compile(r"#{1,6} ")
 _PLACEHOLDER = 0xF0000  # Private-use characters stand for markers while a line is cut into sentences.
 _HELD = re.compile("[\U000f0000-\U000f03e7]")
@@ -26,6 +34,21 @@ _AFTER_STOP = re.compile(f"([.!?。！？][\"”')*]*)({_HELD.pattern}+)")
 class Claim(msgspec.Struct, frozen=True):
     text: str
     cites: tuple[int, ...]
+    before: str = ""  # The sentence that a pronoun in it would refer to.
+    lead: str = ""  # Its start, where that was written in an answer which this one continues.
+
+    @property
+    def standing_alone(self) -> str:
+        """With a leading pronoun replaced by the subject of the sentence before, if that is plain."""
+        text = self.lead + self.text
+        pronoun, subject = PRONOUN.match(text), _SUBJECT.match(self.before.replace("**", ""))
+        if not (pronoun and subject) or _NO_REFERENT.match(text):
+            return text
+        is_a_person = pronoun[0] in ("He", "She", "His", "Her")
+        is_a_name = all(word[0].isupper() for word in subject[0].split()) and subject[0][:4] != "The "
+        if is_a_person and not is_a_name:
+            return text
+        return subject[0] + "'s" * bool(pronoun["owning"]) + text[pronoun.end() :]
 
 
 def numbers_in(marker: str) -> list[int]:
@@ -35,7 +58,7 @@ def numbers_in(marker: str) -> list[int]:
     return list(dict.fromkeys(numbers))
 
 
-def _prose_and_code(answer: str) -> Iterator[tuple[str, str, bool]]:
+def prose_and_code(answer: str) -> Iterator[tuple[str, str, bool]]:
     """Each stretch of prose, the code or formula after it, and whether that is a fenced block."""
     start = 0
     for code in _CODE.finditer(answer):
@@ -45,6 +68,7 @@ def _prose_and_code(answer: str) -> Iterator[tuple[str, str, bool]]:
 
 
 def without_markers(answer: str) -> str:
+    """Code and formulas keep their brackets."""
     if "[" not in answer and "【" not in answer:
         return answer
     return located_markers(answer)[0]
@@ -53,7 +77,7 @@ def without_markers(answer: str) -> str:
 def located_markers(answer: str) -> tuple[str, list[tuple[int, list[int], str]]]:
     """The answer without its markers, and for each one: where it stood in that text, what it cites, and itself."""
     plain, markers = "", []
-    for prose, code, _ in _prose_and_code(answer):
+    for prose, code, _ in prose_and_code(answer):
         last = 0
         for marker in _MARKED.finditer(prose):
             plain += prose[last : marker.start()]
@@ -63,13 +87,26 @@ def located_markers(answer: str) -> tuple[str, list[tuple[int, list[int], str]]]
     return plain, markers
 
 
-def claims(answer: str) -> list[Claim]:
+def is_finished(claim: Claim) -> bool:
+    """Whether the last sentence of an answer that was stopped had come to its end."""
+    return bool(claim.cites or _FINISHED.search(claim.text))
+
+
+def unfinished_sentence(answer: str) -> str:
+    """The start of a sentence in which this answer was cut off, if it was."""
+    last = claims(answer[-2000:])[-1:]
+    return f"{last[0].text} " if last and not is_finished(last[0]) and answer[-1] != "\n" else ""
+
+
+def claims(answer: str, lead: str = "") -> list[Claim]:
+    """Its sentences, without headings and code. `lead` was written before the first."""
+
     def hold(marker: re.Match[str]) -> str:
         return "".join(chr(_PLACEHOLDER + n) for n in numbers_in(marker[1]))
 
     held = "".join(
         _MARKED.sub(hold, prose) + ("\n" if is_block else code)
-        for prose, code, is_block in _prose_and_code(_HELD.sub("", answer))
+        for prose, code, is_block in prose_and_code(_HELD.sub("", answer))
     )
     found: list[Claim] = []
     for line in held.split("\n"):
@@ -80,7 +117,13 @@ def claims(answer: str) -> list[Claim]:
             cites = tuple(dict.fromkeys(ord(mark) - _PLACEHOLDER for mark in _HELD.findall(sentence)))
             text = _HELD.sub("", sentence).strip()
             if any(character.isalnum() for character in text):
-                found.append(Claim(text, cites))
+                previous = found[-1] if found else Claim("", ())
+                # After "It is tall", another "it" still means what that one did.
+                leans_back = PRONOUN.match(previous.text) and previous.before
+                found.append(Claim(text, cites, previous.before if leans_back else previous.text))
             elif cites and found:
-                found[-1] = Claim(found[-1].text, tuple(dict.fromkeys(found[-1].cites + cites)))
+                joined = tuple(dict.fromkeys(found[-1].cites + cites))
+                found[-1] = msgspec.structs.replace(found[-1], cites=joined)
+    if lead and found:
+        found[0] = msgspec.structs.replace(found[0], lead=lead)
     return found

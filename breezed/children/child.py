@@ -56,6 +56,12 @@ def environment(secret_names: Collection[str] = ()) -> dict[str, str]:
     }
 
 
+def hub_environment() -> dict[str, str]:
+    """For a helper that downloads models, which needs the hub's token too."""
+    own = {name: value for name, value in os.environ.items() if name.startswith("HF_")}
+    return environment() | {"HF_HUB_DISABLE_TELEMETRY": "1"} | own
+
+
 class Child:
     """A module that runs as a process, with an `inside.Link` at its other end."""
 

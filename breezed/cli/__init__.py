@@ -43,6 +43,25 @@ def parser() -> argparse.ArgumentParser:
     ask.add_argument("--file", metavar="PATH", action="append", default=[], help="attach a file; may be repeated")
     ask.add_argument("--yes", action="store_true", help="approve the research plan without asking")
 
+    check = command("check", "check", "check any text against its links, given sources or the web")
+    check.add_argument("file", nargs="?", metavar="FILE", help="else standard input")
+    check.add_argument(
+        "--source",
+        metavar="FILE_OR_URL",
+        action="append",
+        default=[],
+        help="[1] in the text means the first of these; may be repeated",
+    )
+    check.add_argument("--search", action="store_true", help="send uncited sentences to the search engine")
+    check.add_argument("--json", action="store_true", help="print the reply of POST /api/check")
+
+    models = command("models", "models", "download, list or remove the models that breezed runs itself")
+    downloads = models.add_subparsers(dest="action", required=True)
+    pull = downloads.add_parser("pull", help="with no name, the two that rank and check", parents=[common])
+    pull.add_argument("names", nargs="*", metavar="NAME", help="ranker, checker, or a name from `list`")
+    downloads.add_parser("list", help="what is on this machine", parents=[common])
+    downloads.add_parser("remove", help="free the disk of one", parents=[common]).add_argument("name", metavar="NAME")
+
     search = command("search", "web", "list the results of a search; no page is read")
     search.add_argument("query", nargs="+", metavar="QUERY")
     read = command("read", "web", "show what breezed reads on a page")

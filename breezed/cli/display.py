@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from typing import Self
 
+from breezed.render.verdicts import is_alarm, remarks
 from breezed.service.logfile import printable
 from breezed_protocol import Frame, Message
 from breezed_protocol import parts as wire
@@ -77,10 +78,22 @@ def closing_lines(message: Message) -> Iterator[tuple[str, str]]:
         if source.url:
             yield f"    {source.url}", "dim"
         for citation in found.verdicts:
-            if citation.n == source.n and citation.verdict == "unsupported":
-                yield f"    ! not found in this source: {citation.claim}", "yellow"
-            elif citation.n == source.n and citation.added:
-                yield f"    + found in this source: {citation.claim}", "green"
+            if citation.n == source.n:
+                yield from _verdict_lines(citation)
     for citation in found.citations:
         if citation.verdict == "unknown-source":
             yield f"! there is no source [{citation.n}]: {citation.claim}", "yellow"
+
+
+def _verdict_lines(citation: wire.Citation) -> Iterator[tuple[str, str]]:
+    style = "red" if citation.reason == "contradicted" else "yellow"
+    if is_alarm(citation):
+        yield f"    ! not found in this source: {citation.claim}", style
+    elif citation.verdict == "unsupported":
+        style = "dim"
+        yield f"    ? {citation.claim}", style
+    elif citation.added or citation.disputed:
+        place = f" ({citation.locator})" if citation.locator else ""
+        yield f"    + found in this source{place}: {citation.claim}", "green"
+    if citation.reason != "not-stated":  # That would only say it again.
+        yield from ((f"      {remark}", style) for remark in remarks(citation))

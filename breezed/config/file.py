@@ -20,7 +20,9 @@ Seconds = Annotated[float, Meta(gt=0, le=3600)]
 ModelKey = Annotated[str, Meta(pattern=r"^[^/]+/.+$")]
 Host = Annotated[str, Meta(pattern=r"^[^\s/*]+$")]
 Folder = Annotated[str, Meta(pattern=r"^[^\x00]+$")]
+SmallModel = Annotated[str, Meta(pattern=r"^(auto|wording|[\w-][\w.-]*/[\w.-]+|[/~][^\x00]*)$")]
 _IN_WORDS = {
+    SmallModel: '"auto", "wording", a hub name such as "org/name", or a path from / or ~',
     Folder: "the path of a folder",
     Url: "a URL that starts with http:// or https://",
     ModelKey: 'a model as "provider/id"',
@@ -83,6 +85,8 @@ class Fetch(_Table, frozen=True):
 
 class Evidence(_Table, frozen=True):
     max_chars: Annotated[int, Meta(ge=200, le=1_000_000)] | None = None
+    ranker: SmallModel = "auto"
+    checker: SmallModel = "auto"
 
 
 class Tracing(_Table, frozen=True):

@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 
 import msgspec
 
-from breezed.evidence.amounts import NUMBER, Amount, amounts
+from breezed.evidence.amounts import Amount, amounts
 from breezed.evidence.words import STOP_WORDS, content_stems, fold, stem, words
 
 _MONTHS = "January February March April May June July August September October November December".split()
@@ -25,6 +26,7 @@ NEGATION_REACH = 3  # Content words after a negation that it is taken to deny.
 
 
 class Facts(msgspec.Struct, frozen=True):
+    text: str  # What the amounts' spans point into.
     stems: list[str]
     amounts: list[Amount]
     calendar: set[str]
@@ -32,8 +34,28 @@ class Facts(msgspec.Struct, frozen=True):
     opener: str  # The stem of its first word, if that may be a name too.
     denied: list[set[str]]  # For each negation, the stems that it denies.
 
+    def written(self, amount: Amount) -> str:
+        """A figure as the sentence has it, such as "74 m"."""
+        return self.text[slice(*amount.span)]
+
+    def words_for(self, stems: Collection[str]) -> str:
+        """The sentence's own words that have these stems."""
+        found = (word for word in re.findall(r"\w+", self.text) if set(content_stems(word)) & {*stems})
+        return " ".join(dict.fromkeys(found))
+
+    @property
+    def negation(self) -> str:
+        """The first word that denies something."""
+        found = _NEGATION.search(self.text.lower())
+        return self.text[found.start() : found.end()] if found else ""
+
+    def dates_for(self, calendar: Collection[str]) -> str:
+        """Its own words for these months or weekdays."""
+        return " ".join(word for word in _CALENDAR.findall(self.text) if word[:3] in calendar)
+
 
 def facts(sentence: str) -> Facts:
+    """What is compared of a sentence, in a claim or in a source."""
     sentence = unicodedata.normalize("NFKC", sentence)
     folded = fold(sentence)
     calendar = {match[0][:3] for match in _CALENDAR.finditer(sentence) if match[0] != "May" or match.start()}
@@ -51,8 +73,13 @@ def facts(sentence: str) -> Facts:
     ]
     first = _OPENER.match(sentence)
     opener = next(iter(content_stems(first[1])), "") if first else ""
-    plain = _NEGATION.sub(" ", NUMBER.sub(" ", folded))
-    return Facts(content_stems(plain), amounts(folded), calendar, names, opener, denied)
+    figures = amounts(folded)
+    # A figure's unit is a part of the figure, and no word of the sentence.
+    edges = [0, *(edge for amount in figures for edge in amount.span), len(folded)]
+    between = " ".join(folded[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    stems = content_stems(_NEGATION.sub(" ", between))
+    written = sentence if len(sentence) == len(folded) else folded
+    return Facts(written, stems, figures, calendar, names, opener, denied)
 
 
 def _is_name(sentence: str, word: re.Match[str]) -> bool:

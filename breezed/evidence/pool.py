@@ -32,7 +32,7 @@ class Pool:
     """A unit is known by its index in `units`, where the documents stand one after another."""
 
     def __init__(self, candidates: Sequence[Candidate], budget: int) -> None:
-        self.candidates = candidates
+        self.candidates, self.budget = candidates, budget
         self.titles = [contain_line(c.document.title, TITLE_CHARS) for c in candidates]
         self.by_document = [cut(candidate.document, budget) for candidate in candidates]
         self.units = [unit for units in self.by_document for unit in units]

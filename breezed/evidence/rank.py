@@ -82,6 +82,9 @@ _ASKS_FOR_REFERENCES = re.compile(r"referenc|bibliograph|cite|citation|further r
 
 
 class Ranker(Protocol):
+    def prepare(self) -> None:
+        """Says that ranking is near, so that a model can load meanwhile."""
+
     async def rank(self, question: str, pool: Pool) -> list[float]:
         """One score for each of the pool's units. Zero means that nothing ties it to the question."""
         ...
@@ -89,6 +92,9 @@ class Ranker(Protocol):
 
 class ByWording:
     """The Ranker that needs no model."""
+
+    def prepare(self) -> None:
+        pass
 
     async def rank(self, question: str, pool: Pool) -> list[float]:
         return await trio.to_thread.run_sync(score, question, pool, abandon_on_cancel=True)

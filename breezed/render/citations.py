@@ -7,7 +7,11 @@ from html import escape
 from typing import NamedTuple
 from urllib.parse import quote
 
+from msgspec.structs import replace
+
 from breezed.checking.claims import located_markers
+from breezed.render.verdicts import LABELS, kind_of
+from breezed_protocol import encode
 from breezed_protocol.parts import Citation, Source
 
 OPEN, CLOSE = "\u2e26", "\u2e27"  # Punctuation, so that emphasis beside a token still closes.
@@ -15,13 +19,7 @@ TOKEN = re.compile(f"{OPEN}([0-9]{{1,12}}){CLOSE}")
 _OWN_FILE = re.compile(r"/api/\w+/file\?\w+=[\w%.~-]+")
 _WORD = re.compile(r"[^\W_]")
 _HALF_MARKER = re.compile(r" ?[\[【][\^\w ,;–-]{0,16}$")
-_LABELS = {
-    "supported": "found in the source",
-    "added": "found in this source by breezed; the model did not cite it",
-    "unsupported": "not found in the source",
-    "unknown-source": "there is no such source",
-    "pending": "not checked yet",
-}
+QUOTE_CHARS = 700
 
 
 def is_web_link(url: str) -> bool:
@@ -60,7 +58,7 @@ class Chips:
 
     def tokenised(self, text: str, *, streaming: bool) -> str:
         text = text.replace(OPEN, "(").replace(CLOSE, ")")
-        if not self._sources:
+        if not (self._sources or self._citations or self._doubts):
             return text
         plain, markers = located_markers(_HALF_MARKER.sub("", text) if streaming else text)
         spans = _spans(plain, self._citations) + _spans(plain, self._doubts)
@@ -87,24 +85,29 @@ class Chips:
     def _html(self, chip: _Chip) -> str:
         n, citation = chip.n, chip.citation
         source = self._sources.get(n)
-        kind = (
-            "unknown-source"
-            if not source
-            else "pending"
-            if not citation
-            else "added"
-            if citation.added and citation.verdict == "supported"
-            else citation.verdict
-        )
-        passage = (citation.quote if citation else None) or (source.passages[0] if source and source.passages else "")
-        locator = _locator(source, passage) if source else ""
-        title = ", ".join(filter(None, (source.title, locator))) if source else f"Source {n}"
-        data = {"title": title, "verdict": _LABELS[kind], "quote": passage[:700]}
-        shared = f'class="cite {kind}" aria-label="Source {n}: {_LABELS[kind]}"'
+        kind = kind_of(citation) if citation else "pending" if source else "unknown-source"
+        opening = source.passages[0] if source and source.passages else ""
+        passage = (citation.quote if citation else None) or opening
+        locator = (citation.locator if citation else None) or (_locator(source, passage) if source else "")
+        title = ", ".join(filter(None, (source.title, locator))) if source else "No source"
+        label = ": ".join(filter(None, (LABELS[kind], citation.cause if citation else None)))
+        data = {"title": title, "verdict": label, "quote": passage[:QUOTE_CHARS]}
+        if citation:
+            data["why"] = _why(citation)
+        if citation and citation.disputed:
+            kind, label = f"{kind} disputed", f"{label}, but sources disagree"
+        shared = f'class="cite {kind}" aria-label="Source {n}: {escape(label)}"'
         shared += "".join(f' data-{name}="{escape(value)}"' for name, value in data.items())
         if not source or not (address := _link(source, passage, locator)):
-            return f'<button type="button" {shared}>{n}</button>'
+            return f'<button type="button" {shared}>{n or "?"}</button>'
         return f'<a {shared} href="{escape(address)}" target="_blank" rel="noreferrer">{n}</a>'
+
+
+def _why(citation: Citation) -> str:
+    """What the page needs to show the claim beside the source's words, as JSON."""
+    disputed = [replace(other, quote=other.quote[:QUOTE_CHARS]) for other in citation.disputed or ()]
+    shown = replace(citation, claim=citation.claim[:QUOTE_CHARS], quote=None, disputed=disputed)
+    return encode(shown).decode()
 
 
 def _locator(source: Source, quote: str) -> str:

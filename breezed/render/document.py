@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from breezed.render.citations import is_web_link
 from breezed.render.markdown import render
+from breezed.render.verdicts import remarks
 from breezed_protocol import Message
 from breezed_protocol import parts as wire
 from breezed_protocol.chat import RenderItem
@@ -74,8 +75,8 @@ def _after(message: Message) -> Iterator[str]:
             # Not a numbered list, which would close the gaps between the numbers.
             yield f"- &#91;{source.n}&#93; {', '.join([link, *about])}\n"
             for citation in found.verdicts:
-                if citation.n == source.n and citation.verdict == "unsupported":
-                    yield f"    - Not found in this source: {_literal(citation.claim)}\n"
+                if citation.n == source.n and (said := remarks(citation)):
+                    yield f"    - “{_literal(citation.claim)}” {_literal(' '.join(said))}\n"
         for citation in found.citations:
             if citation.verdict == "unknown-source":
                 yield f"\nThere is no source {citation.n}: {_literal(citation.claim)}\n"

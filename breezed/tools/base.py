@@ -62,9 +62,9 @@ class Use:
         self.arguments, self.part, self._out = arguments, part, out
 
     @property
-    def has_failed(self) -> bool:
-        """Whether it could not run, or ran into an error."""
-        return bool(getattr(getattr(self.part, "output", None), "error", None))
+    def problem(self) -> object:
+        """Why it could not run, or the error that it ran into. None if all went well."""
+        return getattr(getattr(self.part, "output", None), "error", None)
 
     async def begin(self) -> None:
         """Show it as running."""

@@ -1,40 +1,137 @@
-"""Step 4: check each sentence against its sources. The model's text is never altered."""
+"""Step 4: check each sentence as it ends. The model's text is never held back, or altered."""
 
 import contextlib
 from collections.abc import AsyncIterator
 
 import trio
+from msgspec.structs import replace
 
-from breezed.checking.check import check
-from breezed.checking.claims import MARKER
+from breezed.checking.checker import ByWording, Checker
+from breezed.checking.citations import Finding, findings
+from breezed.checking.claims import MARKER, Claim, claims, is_finished
+from breezed.checking.reading import Reading
+from breezed.limits import CHECKED_SENTENCES, SENTENCES_BY_MODEL
+from breezed.turn import verify
 from breezed.turn.cast import Cast
 from breezed.turn.output import Output
 from breezed_protocol.parts import Source, SourcesOutput
 
+LOOK_SECONDS = 0.05  # How often the text is looked at. A token's own path does no work for this.
+# Each look reads the whole answer, and each frame repeats the sources, so large ones come seldom.
+CHARS_A_SECOND = 100_000
+SHOWN_CHARS = 200_000  # Past this, the frames carry only the start of each source.
+STOPPING_SECONDS = 0.7  # What a stopped answer may still spend with the model, and again without.
+
 
 class Check:
-    def __init__(self, out: Output) -> None:
-        self._out = out
-        self.sources: list[Source] = []
-        self.result = SourcesOutput([], [])
+    """The verdicts on one answer."""
+
+    def __init__(
+        self, out: Output, checker: Checker, earlier: list[Source], unfinished: str, nursery: trio.Nursery
+    ) -> None:
+        self._out, self._checker, self._unfinished, self._nursery = out, checker, unfinished, nursery
+        self._readings: dict[int, Reading] = {}
+        self._shown: list[Source] = []
+        self._found: dict[Claim, list[Finding]] = {}
+        self._claims: list[Claim] = []
+        self._has_own_sources = self._is_watching = False
+        self._use(earlier)
+
+    @property
+    def findings(self) -> list[Finding]:
+        """In the order of the text."""
+        return [finding for claim in self._claims for finding in self._found.get(claim, ())]
+
+    @property
+    def sources(self) -> list[Source]:
+        return [reading.source for reading in self._readings.values()]
 
     async def against(self, sources: list[Source]) -> None:
         """Show the sources that the model is about to be given."""
-        self.sources = sources
         if sources:
-            await self._out.sources(SourcesOutput(sources, []))
+            self._has_own_sources = True
+            self._checker.prepare()
+            self._use(sources)
+            await self.show()
+
+    async def show(self) -> None:
+        """Send the sources with the verdicts so far."""
+        found = self.findings
+        citations = [finding.citation for finding in found if not finding.is_doubt]
+        doubts = [finding.citation for finding in found if finding.is_doubt]
+        if self._has_own_sources or citations:
+            await self._out.sources(SourcesOutput(self._shown, citations, doubts))
+
+    async def catch_up(self, *, has_ended: bool, is_whole: bool = False, by_wording: bool = False) -> bool:
+        """Check the sentences that are new. Returns whether there is any new verdict."""
+        text = self._out.draft.text
+        if not self._readings or not (self._has_own_sources or MARKER.search(text)):
+            return False
+        found = await trio.to_thread.run_sync(claims, text, self._unfinished, abandon_on_cancel=True)
+        # Until more follows, even a full stop may yet get its marker.
+        if found and not (is_whole or text.endswith("\n\n") or (has_ended and is_finished(found[-1]))):
+            found.pop()
+        if len(found) > CHECKED_SENTENCES:
+            self._out.notice(f"Only the first {CHECKED_SENTENCES:,} sentences were checked.")
+        self._claims, is_new = found[:CHECKED_SENTENCES], False
+        for claim in self._claims:
+            if claim not in self._found:
+                is_quick = by_wording or len(self._found) >= SENTENCES_BY_MODEL
+                checker = ByWording() if is_quick else self._checker
+                own = await findings(claim, self._readings, checker, add=self._has_own_sources)
+                self._found[claim], is_new = own, is_new or bool(own)
+        return is_new
+
+    def _use(self, sources: list[Source]) -> None:
+        self._readings, self._found = {source.n: Reading(source) for source in sources}, {}
+        self._shown = sources
+        if _size(sources) > SHOWN_CHARS:
+            self._shown = [_opening(source, SHOWN_CHARS // 10 // len(sources)) for source in sources]
+        if sources and not self._is_watching:
+            self._is_watching = True
+            self._nursery.start_soon(self._watch)
+
+    async def _watch(self) -> None:
+        seen = 0
+        while True:
+            await trio.sleep(LOOK_SECONDS + seen / CHARS_A_SECOND)
+            if seen != (seen := self._out.draft.length) and await self.catch_up(has_ended=False):
+                await self.show()
+                await trio.sleep(_size(self._shown) / CHARS_A_SECOND)
 
 
 @contextlib.asynccontextmanager
-async def checking(out: Output, cast: Cast, earlier: list[Source]) -> AsyncIterator[Check]:
-    """Check what is written inside this block. With no new sources, [1] means an `earlier` one."""
-    checked = Check(out)
-    yield checked
-    text, add = out.draft.text, bool(checked.sources)
-    if add or (earlier and MARKER.search(text)):
-        with cast.trace.span("check"):
-            checked.result = await trio.to_thread.run_sync(
-                lambda: check(text, checked.sources or earlier, add=add), abandon_on_cancel=True
-            )
-        if add or checked.result.citations:
-            await out.sources(checked.result)
+async def checking(
+    out: Output, cast: Cast, checker: Checker, earlier: list[Source], unfinished: str = ""
+) -> AsyncIterator[Check]:
+    """Check what is written inside this block, even if it is stopped or fails.
+
+    With no new sources, [1] means an `earlier` one. `unfinished` is the start of the first sentence,
+    where the answer continues another.
+    """
+    check, is_whole = None, False
+    try:
+        async with trio.open_nursery() as nursery:
+            check = Check(out, checker, earlier, unfinished, nursery)
+            yield check
+            nursery.cancel_scope.cancel()
+        with cast.trace.span("check") if check.sources else contextlib.nullcontext():
+            await check.catch_up(has_ended=True, is_whole=not out.draft.cut_off)
+            await verify.judge_the_unsure(check.findings, check.sources, cast, out)
+        is_whole = True
+    finally:
+        for by_wording in (False, True) if check and not is_whole else ():
+            with trio.move_on_after(STOPPING_SECONDS, shield=True):
+                assert check
+                await check.catch_up(has_ended=True, by_wording=by_wording)
+        if check and check.findings:
+            await check.show()
+
+
+def _size(sources: list[Source]) -> int:
+    return sum(len(passage) for source in sources for passage in source.passages)
+
+
+def _opening(source: Source, chars: int) -> Source:
+    passages, locators = [text[:chars] for text in source.passages[:1]], source.locators
+    return replace(source, passages=passages, locators=locators and locators[:1])

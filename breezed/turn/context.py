@@ -7,9 +7,9 @@ import msgspec
 
 from breezed.documents.document import Document
 from breezed.documents.reader import Reader
-from breezed.evidence.rank import Ranker
 from breezed.models.base import Image
 from breezed.models.registry import Models
+from breezed.models.small.host import SmallModels
 from breezed.store.records import Ask, Research
 from breezed.tools.base import Web
 from breezed.turn.cast import Cast
@@ -24,7 +24,7 @@ class Services(msgspec.Struct, frozen=True):
     models: Models
     web: Web
     files: Reader
-    ranker: Ranker
+    small: SmallModels
 
 
 class SessionHost(Protocol):

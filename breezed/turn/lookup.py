@@ -131,6 +131,7 @@ class Lookup:
 
     async def _use(self, requests: list[Request]) -> list[tuple[Use, list[Document]]]:
         """Run one round. Returns the private calls, each with its output."""
+        self._ranker.prepare()
         self._done += requests
         self._found.queries += [r.arguments["query"] for r in requests if r.tool is web_search.TOOL]
         together: dict[str, list[Use]] = {}
@@ -193,7 +194,7 @@ class Lookup:
 
     async def _after_output(self, used: list[tuple[Use, list[Document]]]) -> list[Request]:
         model = await self._cast.model("acquire")
-        has_failed = any(use.has_failed for use, _ in used)
+        has_failed = any(use.problem for use, _ in used)
         # A terse model never knows that it is done, so it is asked again only to mend an error.
         if not all(output for _, output in used) or (model.profile.is_terse and not has_failed):
             return []

@@ -22,6 +22,10 @@ class Silence:
         pass
 
 
+async def unheard(frame: Frame) -> None:
+    """Publishes for an Output whose frames nobody is waiting for."""
+
+
 class Output:
     """A turn's voice, and the Sink of its model calls."""
 

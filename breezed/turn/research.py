@@ -13,10 +13,10 @@ from breezed.evidence.pool import Candidate, Standing
 from breezed.limits import PAGES_PER_STEP, RESEARCH_SECONDS
 from breezed.models.base import ModelError
 from breezed.models.registry import Model
+from breezed.render.verdicts import is_alarm
 from breezed.store.records import Research, Step
 from breezed.turn import errands, plan, prompts, setup
 from breezed.turn.answer import answer
-from breezed.turn.check import checking
 from breezed.turn.context import SessionHost, Turn
 from breezed.turn.fit import Framing, Prompt, Room
 from breezed.turn.history import clipped, tokens
@@ -52,13 +52,13 @@ async def execute(turn: Turn, session: SessionHost) -> None:
     gaps = {step.text: "the search found nothing" for step in steps if step.found == []}
     gaps |= {step.text: "the time ran out" for step in steps if step.found is None}
 
-    async with checking(turn.out, turn.cast, []) as check:
+    async with setup.check(turn) as check:
         await check.against(sources)
         parts = [Step(step.text, found) for step, found in zip(steps, by_step, strict=True) if found]
         sections = await _write_sections(turn, research.question, parts, framing, gaps)
         if len(sections) > 1:
             await _conclude(turn, research.question, list(sections.values()), framing)
-    supported = {c.claim for c in check.result.citations if c.verdict == "supported"}
+    supported = {f.citation.claim for f in check.findings if not is_alarm(f.citation)}
     for heading, text in sections.items():
         if supported.isdisjoint(claim.text for claim in claims(text)):
             gaps.setdefault(heading, "no sentence of its section was found in the sources")
@@ -77,7 +77,7 @@ async def _gather(
     async def take(step: Step) -> None:
         errand = await errands.for_step(step.text, turn.ask, turn.cast)
         found = await setup.lookup(turn, errand, PAGES_PER_STEP).run()
-        room, ranker = _room(framing, model, step.text), turn.services.ranker
+        room, ranker = _room(framing, model, step.text), setup.ranker(turn)
         step.found = await choose(ranker, step.text, found.queries, found.candidates, room, turn.out)
         await session.save_research(research)
         done = sum(step.found is not None for step in research.steps)
@@ -95,7 +95,7 @@ async def _from_files(turn: Turn, research: Research, model: Model, framing: Fra
     by_message = [turn.material.files, *turn.material.earlier_files]
     files = [Candidate(file, Standing.EARLIER) for attached in by_message for file in attached]
     room = _room(framing, model, research.question[:500])
-    return await choose(turn.services.ranker, research.question, [], files, room, turn.out)
+    return await choose(setup.ranker(turn), research.question, [], files, room, turn.out)
 
 
 def _room(framing: Framing, model: Model, step: str) -> Room:

@@ -6,7 +6,7 @@ from breezed.evidence.pool import Candidate
 from breezed.models.registry import Model
 from breezed.turn import compact, cues, errands, plan, prompts, research, setup, shelf
 from breezed.turn.answer import answer
-from breezed.turn.check import Check, checking
+from breezed.turn.check import Check
 from breezed.turn.context import Turn
 from breezed.turn.cover import cover
 from breezed.turn.fit import Framing, Prompt
@@ -29,7 +29,7 @@ async def run_turn(turn: Turn) -> None:
     framing = setup.framing(turn, model, history)
     question += prompts.widgets_for(turn.text, turn.ask, model.profile)
 
-    async with checking(turn.out, turn.cast, history.last_sources) as check:
+    async with setup.check(turn) as check:
         if not await _answer_from_everything(turn, model, framing, question, candidates, check):
             await _answer_from_the_best(turn, model, framing, question, candidates, found, check)
     return None
@@ -76,7 +76,7 @@ async def _answer_from_the_best(
         if candidates:
             room = framing.room(sized, question, at_any_wait=cues.wants_everything(turn.text))
             with turn.cast.trace.span("pack"):
-                ranker = turn.services.ranker
+                ranker = setup.ranker(turn)
                 sources = await choose(ranker, turn.text, found.queries, candidates, room, turn.out)
         await check.against(sources)
         is_long = sized.profile.is_terse and cues.needs_length(turn.text)

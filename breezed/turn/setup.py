@@ -1,15 +1,36 @@
 """Takes a Turn apart into what each step needs, the same way for a chat and for research."""
 
+from contextlib import AbstractAsyncContextManager
+
+from breezed.checking.checker import ByEntailment
+from breezed.checking.claims import unfinished_sentence
 from breezed.errors import Invalid
+from breezed.evidence.rank import Ranker
+from breezed.evidence.rerank import ByModel
 from breezed.models.registry import Model
 from breezed.tools.base import Bench
 from breezed.turn import cues, prompts
+from breezed.turn.check import Check, checking
 from breezed.turn.context import Turn
 from breezed.turn.fit import Framing
 from breezed.turn.history import History
 from breezed.turn.lookup import Errand, Lookup
 from breezed.web.links import Links
 from breezed_protocol.settings import Role
+
+
+def ranker(turn: Turn) -> Ranker:
+    """With the cross-encoder, once it is there."""
+    config = turn.cast.config.config.evidence
+    return ByModel(turn.services.small.scorer("ranker", config, turn.out.notice))
+
+
+def check(turn: Turn) -> AbstractAsyncContextManager[Check]:
+    """With the entailment model, once it is there."""
+    config, branch = turn.cast.config.config.evidence, turn.history.branch
+    checker = ByEntailment(turn.services.small.scorer("checker", config, turn.out.notice))
+    lead = unfinished_sentence(branch[-1].marked.text) if turn.ask.continues and branch else ""
+    return checking(turn.out, turn.cast, checker, turn.history.last_sources, lead)
 
 
 def lookup(turn: Turn, errand: Errand, most_pages: int | None = None) -> Lookup:
@@ -28,7 +49,7 @@ def lookup(turn: Turn, errand: Errand, most_pages: int | None = None) -> Lookup:
         keep_page=session.keep_page if session else None,
     )
     approve = session.approve if session else None
-    return Lookup(errand, turn.cast, bench, turn.services.ranker, turn.out, approve)
+    return Lookup(errand, turn.cast, bench, ranker(turn), turn.out, approve)
 
 
 async def answering_model(turn: Turn, *, has_sources: bool) -> Model:

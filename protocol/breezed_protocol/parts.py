@@ -9,6 +9,8 @@ from ._base import Wire
 ToolState = Literal["input-streaming", "output-available", "output-error"]
 Verdict = Literal["supported", "unsupported", "unknown-source"]
 SourceOrigin = Literal["web", "attachment", "library", "chat", "kernel", "tool"]
+Reason = Literal["contradicted", "not-stated", "unchecked"]
+Judge = Literal["wording", "entailment", "model"]
 StopReason = Literal["aborted", "interrupted", "length", "error"]
 
 
@@ -89,12 +91,33 @@ class Source(Wire):
     file: str | None = None  # The route that serves the original of a file.
 
 
+class Difference(Wire):
+    """The words that differ, such as "74 m" and "47 m". One side is empty for a negation."""
+
+    claim: str
+    source: str
+
+
+class Dispute(Wire):
+    """Another source, which gives another figure for the same thing."""
+
+    n: int
+    quote: str
+    differs: Difference | None = None
+
+
 class Citation(Wire):
     n: int
     claim: str
     verdict: Verdict
     quote: str | None = None
     added: bool = False
+    reason: Reason | None = None  # Of an unsupported one.
+    by: Judge | None = None
+    differs: Difference | None = None
+    disputed: list[Dispute] | None = None
+    locator: str | None = None  # Of the quote.
+    cause: str | None = None  # Why it is unchecked.
 
 
 class NoInput(Wire):
@@ -104,7 +127,8 @@ class NoInput(Wire):
 class SourcesOutput(ToolOutput):
     sources: list[Source]
     citations: list[Citation]
-    # Uncited sentences that restate a source with a fact changed. Apart, since an added citation vouches for its claim.
+    # Uncited sentences that the sources do not bear out. They stand apart from the citations,
+    # since an added citation vouches for its claim.
     doubts: list[Citation] = []
 
     @property

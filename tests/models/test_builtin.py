@@ -1,21 +1,17 @@
-from pathlib import Path
 
 import pytest
 
 from breezed.models.builtin import host
-from tests.conftest import REAL_ENVIRON
 
 SMALLEST = "builtin/HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 @pytest.mark.model
-def test_the_built_in_model_answers_from_a_page_and_then_needs_no_network(home, world):
+def test_the_built_in_model_answers_from_a_page_and_then_needs_no_network(home, world, hub):
     url = world.site("Zorvath lighthouse", "The Zorvath lighthouse is 47 metres tall.")
     home.tables["models"] = {"detect": False, "default": SMALLEST}
-    home.environ = {name: value for name, value in REAL_ENVIRON.items() if name.startswith(("HF_", "SSL_"))}
-    home.environ["XDG_CACHE_HOME"] = REAL_ENVIRON.get("XDG_CACHE_HOME", str(Path(REAL_ENVIRON["HOME"]) / ".cache"))
-    for hub in ({}, {"HF_ENDPOINT": f"{world.url}/hub"}):
-        home.environ |= hub
+    for elsewhere in ({}, {"HF_ENDPOINT": f"{world.url}/hub"}):
+        home.environ |= elsewhere
         result = home.command("ask", "How tall is the Zorvath lighthouse?", timeout=600)
         assert result.returncode == 0, result.stderr
         answer, _, sources = result.stdout.partition("\nSources\n")

@@ -1,11 +1,11 @@
 import json
 
 import pytest
+from breezed.checking.check import check
 from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from breezed.checking.check import check
 from breezed.render import document
 from breezed.render.markdown import render
 from breezed_protocol import Message

@@ -1,21 +1,17 @@
 """Downloads, loads and runs one model on mistralrs."""
 
-import contextlib
 import fcntl
 import json
 import sys
-import time
-from pathlib import Path
 from typing import Any
 
 from breezed.children.inside import Link
 from breezed.models.base import Call
 from breezed.models.builtin import files
+from breezed.models.builtin.download import download
 from breezed.models.builtin.wire import Event, Request
 from breezed_protocol.parts import Usage
 
-REQUIRED = ("config.json", "tokenizer.json", "tokenizer_config.json")
-OPTIONAL = ("generation_config.json", "special_tokens_map.json", "chat_template.jinja")
 QUANTISE_ABOVE = 2 * 10**9  # Bytes of weights. Smaller models lose too much, and gain little.
 
 
@@ -33,9 +29,7 @@ class Worker:
         options = {"max_seqs": 2, "prefix_cache_n": 0, "token_source": "none"}
         with (cache / "lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)  # Two commands at once share one download.
-            if folder == cache and not (cache / files.COMPLETE).exists():
-                self._download(cache)
-                (cache / files.COMPLETE).touch()
+            download(self._model, lambda text: self.send(Event("status", text)))
             if not (folder / "config.json").exists():
                 raise FileNotFoundError(f"{folder} holds no config.json")
             quantised = cache / "q4k"
@@ -52,39 +46,6 @@ class Worker:
             shards = sorted(map(str, quantised.glob("*.uqff")))
             return Runner(which=Which.Plain(model_id=str(quantised), from_uqff=shards), **options)
         return Runner(which=Which.Plain(model_id=str(folder)), **options)
-
-    def _download(self, folder: Path) -> None:
-        from huggingface_hub import hf_hub_download
-        from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
-        from tqdm import tqdm
-
-        size = f" ({files.OFFERED[self._model]})" if self._model in files.OFFERED else ""
-        what, send = f"Downloading {self._model}{size} from huggingface.co, once", self.send
-        send(Event("status", what))
-
-        class Progress(tqdm):  # type: ignore[type-arg]
-            received, shown = 0.0, 0.0
-
-            def update(self, n: float | None = 1) -> None:
-                self.received += n or 0
-                if self.total and self.total > 10**7 and time.monotonic() - self.shown > 0.5:
-                    self.shown = time.monotonic()
-                    send(Event("status", f"{what}: {min(1, (self.n + self.received) / self.total):.0%}"))
-
-        def fetch(name: str) -> Path:
-            return Path(hf_hub_download(self._model, name, local_dir=folder, tqdm_class=Progress))
-
-        for name in REQUIRED:
-            fetch(name)
-        for name in OPTIONAL:
-            with contextlib.suppress(EntryNotFoundError, HfHubHTTPError):
-                fetch(name)
-        try:
-            fetch("model.safetensors")
-        except EntryNotFoundError:
-            index = json.loads(fetch("model.safetensors.index.json").read_text())
-            for shard in sorted(set(index["weight_map"].values())):
-                fetch(shard)
 
     def serve(self, runner: Any) -> None:
         while True:

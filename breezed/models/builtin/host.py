@@ -2,12 +2,11 @@
 
 import importlib.util
 import itertools
-import os
 
 import msgspec
 import trio
 
-from breezed.children.child import Child, Died, Limits, environment
+from breezed.children.child import Child, Died, Limits, hub_environment
 from breezed.limits import MODEL_SILENCE_SECONDS
 from breezed.models.base import (
     Call,
@@ -127,8 +126,7 @@ class Builtin:
             raise ModelError(NO_WHEEL)
         files.cache_folder(model)  # Refuses a name that is no model's.
         self._loaded = None
-        hub = {name: value for name, value in os.environ.items() if name.startswith("HF_")}
-        await self._child.start(model, env=environment() | {"HF_HUB_DISABLE_TELEMETRY": "1"} | hub)
+        await self._child.start(model, env=hub_environment())
         while (event := await self._child.receive(Event)).kind != "ready":
             if event.kind == "error":
                 raise ModelError(

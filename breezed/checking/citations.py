@@ -1,0 +1,164 @@
+"""From a sentence and the sources to its citations: which source is asked, and what is reported."""
+
+from collections.abc import Mapping, Sequence
+
+import msgspec
+import trio
+
+from breezed.checking import wording
+from breezed.checking.checker import Checker, Judgement, Statement
+from breezed.checking.claims import Claim
+from breezed.checking.conflicts import conflicts, unmatched
+from breezed.checking.reading import Reading
+from breezed.evidence.language import is_english
+from breezed_protocol.parts import Citation, Difference, Dispute
+
+LEAST_WORDS = 3  # An uncited sentence with fewer says too little to be a claim.
+ADDED_SHARE = 0.7  # More of its words are asked of a sentence that cites nothing.
+DOUBTED_SHARE = 0.6  # Lower, since the fact that differs is itself missing from the share.
+ON_TOPIC_SHARE = 0.3
+LIKELY_SOURCES = 4  # That an uncited sentence is compared with, and that may dispute one.
+MOST_DISPUTES = 3
+NO_SOURCE = "there is nothing to check it against"
+
+
+class Finding(msgspec.Struct):
+    """A citation, and how it was come to."""
+
+    citation: Citation
+    judgement: Judgement | None = None
+
+    @property
+    def is_doubt(self) -> bool:
+        return self.citation.added and self.citation.verdict != "supported"
+
+
+async def findings(
+    claim: Claim,
+    readings: Mapping[int, Reading],
+    checker: Checker,
+    *,
+    add: bool = True,
+    strict: bool = False,
+) -> list[Finding]:
+    """One for each source that it cites. With `add`, one too if it cites none and may need one.
+
+    An answer's small talk is passed over. With `strict`, only a question or a fragment is.
+    """
+    if not (claim.cites or add):
+        return []
+    said = await trio.to_thread.run_sync(Statement.of, claim, abandon_on_cancel=True)
+    if claim.cites:
+        found = await _cited(claim, said, readings, checker)
+    else:
+        found = await _uncited(claim, said, list(readings.values()), checker, strict)
+    supporting = [f.citation for f in found if f.citation.verdict == "supported"]
+    if supporting and said.facts.amounts and len(readings) > len(supporting):
+        others = [r for n, r in readings.items() if all(n != own.n for own in supporting)]
+        disputes = await trio.to_thread.run_sync(_disputes, said, others, abandon_on_cancel=True)
+        supporting[0].disputed = disputes or None
+    return found
+
+
+async def _cited(
+    claim: Claim, said: Statement, readings: Mapping[int, Reading], checker: Checker
+) -> list[Finding]:
+    known = [readings[n] for n in claim.cites if n in readings and not readings[n].problem]
+    alone = {reading.source.n: await checker.judge(said, [reading]) for reading in known}
+    together = None
+    # A sentence may take one half from each of two sources.
+    if len(known) > 1 and not all(judgement.is_supported for judgement in alone.values()):
+        together = await checker.judge(said, known)
+    found = []
+    for n in claim.cites:
+        if n not in readings:
+            found.append(Finding(Citation(n, claim.text, "unknown-source")))
+        elif n not in alone:
+            found.append(_unchecked(claim, n, readings[n].problem))
+        else:
+            adds_to_it = together and together.is_supported and together.quote(n)
+            judgement = together if together and adds_to_it and not alone[n].is_supported else alone[n]
+            found.append(_finding(claim, n, judgement))
+    return found
+
+
+async def _uncited(
+    claim: Claim, said: Statement, readings: list[Reading], checker: Checker, strict: bool
+) -> list[Finding]:
+    size = len(set(said.facts.stems)) + len(said.facts.amounts)
+    if size < LEAST_WORDS - strict or claim.text[-1] in "?:？：":
+        return []
+    readable = [reading for reading in readings if not reading.problem]
+    if not readable:
+        return [_unchecked(claim, 0, NO_SOURCE)] if strict else []
+    likely, best = await trio.to_thread.run_sync(_likeliest, said, readable, abandon_on_cancel=True)
+    n, is_english_claim = likely[0].source.n, is_english(claim.text)
+    if not strict and best.share < ON_TOPIC_SHARE and is_english_claim:
+        return []
+    judgement = await checker.judge(said, likely[:1])
+    if not judgement.is_supported and likely[1:]:
+        together = await checker.judge(said, likely)
+        if together.is_supported and together.quoted:
+            n, judgement = together.quoted[0].n, together
+        elif together.reason != "contradicted":  # Another source brings the fact that differs.
+            judgement = together if judgement.reason == "contradicted" else judgement
+    if judgement.is_supported:
+        is_close = strict or judgement.by != "wording" or judgement.share >= ADDED_SHARE
+        return [_finding(claim, n, judgement)] if is_close else []
+    is_changed = judgement.reason == "contradicted" and (
+        judgement.by != "wording" or judgement.share >= DOUBTED_SHARE or best.conflict
+    )
+    is_invented = judgement.reason == "not-stated" and best.is_altered and claim.text[-1] != "!"
+    is_invented = is_invented and (judgement.by != "wording" or judgement.share >= DOUBTED_SHARE)
+    is_foreign = judgement.reason == "unchecked" and bool(said.facts.amounts or said.facts.names)
+    return [_finding(claim, n, judgement)] if strict or is_changed or is_invented or is_foreign else []
+
+
+def _likeliest(said: Statement, readings: Sequence[Reading]) -> tuple[list[Reading], wording.Match]:
+    """The few sources that have most of its words, the best first, and how well that one does."""
+    stems = set(said.facts.stems)
+    few = sorted(readings, key=lambda reading: -len(stems & reading.stems))[:LIKELY_SOURCES]
+    matches = {reading: wording.compare(said.facts, [reading]) for reading in few}
+    few.sort(key=lambda r: (matches[r].supported, matches[r].share + matches[r].cohesion), reverse=True)
+    return few, matches[few[0]]
+
+
+def _disputes(said: Statement, others: list[Reading]) -> list[Dispute]:
+    """Sources that say the same sentence with one figure changed, and nowhere have the claim's."""
+    claim, disputes = said.facts, []
+    figures = [amount for amount in claim.amounts if not amount.idiom]
+    for reading in _likeliest(said, others)[0] if figures else ():
+        match = wording.compare(claim, [reading])
+        if not match.quoted or match.has_absent_name:
+            continue
+        # With two figures changed, as a year and a sum, it speaks of something else.
+        differing = unmatched(figures, match.quoted[0].facts.amounts)
+        is_for_a_year = len(figures) > 1 and any(figure.is_year for figure in differing)
+        if len(differing) != 1 or is_for_a_year or differing[0] not in match.absent_figures:
+            continue
+        found = list(conflicts(claim, figures, match.quoted, set(reading.heading.stems)))
+        if [conflict.kind for conflict in found] == ["figure"]:
+            difference = Difference(found[0].claim, found[0].source)
+            disputes.append(Dispute(reading.source.n, found[0].sentence.text, difference))
+    return disputes[:MOST_DISPUTES]
+
+
+def _finding(claim: Claim, n: int, judgement: Judgement) -> Finding:
+    citation = Citation(
+        n,
+        claim.text,
+        "supported" if judgement.is_supported else "unsupported",
+        judgement.quote(n),
+        added=not claim.cites,
+        reason=judgement.reason,
+        by=judgement.by,
+        differs=judgement.differs,
+        locator=next((s.locator for s in judgement.quoted if s.n == n), None) or None,
+        cause=judgement.cause,
+    )
+    return Finding(citation, judgement)
+
+
+def _unchecked(claim: Claim, n: int, cause: str) -> Finding:
+    about = {"added": not claim.cites, "reason": "unchecked", "cause": cause}
+    return Finding(msgspec.structs.replace(Citation(n, claim.text, "unsupported"), **about))

@@ -1,0 +1,176 @@
+"""The rules by which a source's wording says otherwise than a claim.
+
+Each needs the claim to restate a sentence, so that the thing that differs stands in the same place.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import Literal, NamedTuple
+
+from breezed.checking.reading import Sentence
+from breezed.evidence.amounts import Amount
+from breezed.evidence.facts import Facts, facts
+from breezed.evidence.words import content_stems, stem, words
+
+RESTATES = 0.7  # The share of a claim's words that one sentence must hold to be its original.
+
+_OPPOSED = """increase rise rose grew gain higher raise/decrease fall fell drop decline lower reduce shrank
+win won/lose lost, largest biggest tallest highest/smallest shortest lowest, oldest/youngest newest
+approve accept allow/reject ban forbid, legal/illegal, safe/unsafe dangerous, possible/impossible
+north/south, east/west, northern/southern, eastern/western, guilty convict/innocent acquit
+larger bigger taller longer/smaller shorter, older/younger newer, faster/slower, buy bought/sell sold
+import/export, maximum/minimum, success succeed/failure, profit/loss, open/close, majority/minority
+include/exclude, male men/female women, cheaper/dearer, support/oppose, always/rarely seldom"""
+_OPPOSITES = [
+    [set(map(stem, side.split())) for side in pair.split("/")]
+    for pair in _OPPOSED.replace("\n", ",").split(",")
+]
+# Small words that turn a sentence round. They count only before the very same word.
+_TURNING = [("before", "after"), ("above", "below"), ("with", "without"), ("since", "until")]
+_TURNING += [("all", "some"), ("more", "less"), ("most", "least"), ("inside", "outside")]
+_TURNED = {one: other for pair in _TURNING for one, other in (pair, pair[::-1])}
+
+
+class Conflict(NamedTuple):
+    """The words that differ, and where the source has its own."""
+
+    kind: Literal["figure", "cell", "date", "name", "order", "opposite", "negation"]
+    claim: str
+    source: str
+    sentence: Sentence
+
+
+def conflicts(
+    claim: Facts, figures: list[Amount], quoted: Sequence[Sentence], titled: set[str]
+) -> Iterator[Conflict]:
+    """`figures` are those of the claim that were not worked out. `titled` are the titles' stems."""
+    original, wanted = quoted[0], set(claim.stems)
+    yield from _wrong_cell(claim, figures, original)
+    new_stems = wanted - original.stems
+    if len(new_stems - claim.names - {claim.opener}) <= (1 - RESTATES) * len(wanted):
+        yield from _other_figure(claim, figures, quoted)
+        yield from _other_date(claim, original)
+        yield from _other_name(claim, original, titled)
+        yield from _swapped(claim, original)
+        yield from _turned(claim, original)
+    yield from _opposite(claim, quoted)
+    yield from _negation(claim, quoted)
+
+
+def unmatched(amounts: Sequence[Amount], others: Sequence[Amount]) -> list[Amount]:
+    """Those of a claim's figures that none of a source's bears out."""
+    return [amount for amount in amounts if not any(amount.matches(other) for other in others)]
+
+
+def rival(amount: Amount, claim: Facts, sentence: Sentence) -> Amount | None:
+    """The sentence's figure that stands where the claim has this one."""
+    spare = [own for own in sentence.facts.amounts if not any(a.matches(own) for a in claim.amounts)]
+    alike = (own for own in spare if amount.rivals(own) or amount.value == own.value)
+    return min(alike, key=lambda own: amount.value != own.value, default=None)
+
+
+def _wrong_cell(claim: Facts, figures: list[Amount], row: Sentence) -> Iterator[Conflict]:
+    """The figure is in the row, under another column than the one that the claim names."""
+    if not row.cells:
+        return
+    said = set(content_stems(claim.text))
+    named = {name: len(said.intersection(content_stems(name))) for name in row.cells}
+    held = {name: facts(cell).amounts for name, cell in row.cells.items()}
+    for figure in figures:
+        homes = [name for name in row.cells if not unmatched([figure], held[name])]
+        # A column that holds a name, or another of the claim's figures, is spoken for.
+        free = [
+            name
+            for name, cell in row.cells.items()
+            if not (any(map(str.isalpha, cell)) and not held[name])
+            and len(unmatched(figures, held[name])) == len(figures)
+        ]
+        meant = max(free, key=named.__getitem__, default=None)
+        if homes and meant is not None and named[meant] > max(named[home] for home in homes):
+            there = f"{meant}: {row.cells[meant] or '(empty)'}"
+            yield Conflict("cell", claim.written(figure), there, row)
+
+
+def _other_figure(
+    claim: Facts, figures: list[Amount], quoted: Sequence[Sentence]
+) -> Iterator[Conflict]:
+    original, new_stems = quoted[0], set(claim.stems) - quoted[0].stems
+    # A second sentence that brings words of its own may bring its figures too.
+    borrowed = [a for other in quoted[1:] if other.stems & new_stems for a in other.facts.amounts]
+    for figure in unmatched(figures, [*original.facts.amounts, *borrowed]):
+        if own := rival(figure, claim, original):
+            yield Conflict("figure", claim.written(figure), original.facts.written(own), original)
+
+
+def _other_date(claim: Facts, original: Sentence) -> Iterator[Conflict]:
+    new, old = claim.calendar - original.facts.calendar, original.facts.calendar - claim.calendar
+    if new and old:
+        yield Conflict("date", claim.dates_for(new), original.facts.dates_for(old), original)
+
+
+def _other_name(claim: Facts, original: Sentence, titled: set[str]) -> Iterator[Conflict]:
+    theirs, wanted = original.facts, set(claim.stems)
+    new_names = (claim.names | {claim.opener}) & (wanted - original.stems - titled)
+    names = claim.names | theirs.names | {theirs.opener} | new_names
+    taken = _places(theirs.stems, theirs.names | ({theirs.opener} - wanted), names)
+    for place, own in _places(claim.stems, new_names, names).items():
+        # "Oskar Brandt" where the source has "Brandt" only adds to a name.
+        if place in taken and not taken[place] <= own:
+            yield Conflict("name", claim.words_for(own), theirs.words_for(taken[place]), original)
+
+
+def _places(stems: list[str], wanted: set[str], names: set[str]) -> dict[tuple[str, str], set[str]]:
+    """Each run of names that holds a wanted one, by the words on both sides of it."""
+    runs = [[""], *(list(run) for _, run in groupby(stems, names.__contains__)), [""]]
+    triples = zip(runs, runs[1:], runs[2:], strict=False)
+    return {(a[-1], c[0]): set(run) for a, run, c in triples if wanted.intersection(run)}
+
+
+def _swapped(claim: Facts, original: Sentence) -> Iterator[Conflict]:
+    """The source's very words, with two names or two figures in each other's place."""
+    own, theirs = words(claim.text), words(original.facts.text)
+    names = claim.names | original.facts.names | {claim.opener, original.facts.opener}
+    for start in range(len(theirs) - len(own) + 1):
+        pairs = enumerate(zip(own, theirs[start:], strict=False))
+        differing = [(at, pair) for at, pair in pairs if pair[0] != pair[1]]
+        if len(differing) != 2 or differing[0][1] != differing[1][1][::-1]:
+            continue
+        (first, (one, other)), (second, _) = differing
+        is_a_list = second - first <= 1 or set(own[first + 1 : second]) <= {"and", "or"}
+        if not is_a_list and all(stem(word) in names or word[0].isdigit() for word in (one, other)):
+            said, meant = (claim.words_for([stem(word)]) or word for word in (one, other))
+            yield Conflict("order", said, meant, original)
+
+
+def _turned(claim: Facts, original: Sentence) -> Iterator[Conflict]:
+    def followed(text: str) -> set[tuple[str, str]]:
+        telling = [word for word in words(text) if word in _TURNED or content_stems(word)]
+        return {(word, stem(after)) for word, after in pairwise(telling) if word in _TURNED}
+
+    theirs = followed(original.facts.text)
+    for word, after in followed(claim.text) - theirs:
+        if (_TURNED[word], after) in theirs and bool(claim.denied) == bool(original.facts.denied):
+            yield Conflict("order", word, _TURNED[word], original)
+
+
+def _opposite(claim: Facts, quoted: Sequence[Sentence]) -> Iterator[Conflict]:
+    original, wanted = quoted[0], set(claim.stems)
+    if claim.denied or original.facts.denied:
+        return
+    for one, other in [*_OPPOSITES, *(sides[::-1] for sides in _OPPOSITES)]:
+        is_new = wanted & one and not any(sentence.stems & one for sentence in quoted)
+        if is_new and original.stems & other and not wanted & other:
+            yield Conflict("opposite", claim.words_for(one), original.facts.words_for(other), original)
+
+
+def _negation(claim: Facts, quoted: Sequence[Sentence]) -> Iterator[Conflict]:
+    original, wanted = quoted[0], set(claim.stems)
+    own, theirs = claim.denied, original.facts.denied
+    if len(own) > sum(len(sentence.facts.denied) for sentence in quoted):
+        restates = len(wanted & original.stems) >= RESTATES * len(wanted)
+        if restates or any(denied and denied <= original.stems for denied in own):
+            yield Conflict("negation", claim.negation, "", original)
+    elif len(theirs) > len(own):
+        answered = set[str]().union(*own)
+        if any(len(d & wanted) * 2 > len(d) and d.isdisjoint(answered) for d in theirs):
+            yield Conflict("negation", "", original.facts.negation, original)

@@ -1,0 +1,90 @@
+"""`breezed models`: the downloads."""
+
+import argparse
+import shutil
+import sys
+from pathlib import Path
+
+from breezed.config import file
+from breezed.errors import NotFound, Unavailable
+from breezed.models.builtin import files as builtin
+from breezed.models.builtin.download import download
+from breezed.models.small import files as small
+from breezed.models.small.prepare import prepare
+from breezed.service.logfile import printable
+
+CLEAR_LINE = "\r\x1b[K"
+
+
+def run(options: argparse.Namespace) -> int:
+    """It needs no daemon. One that runs uses a model from its next question on."""
+    chosen = small.chosen(file.load(file.named_path(options.config)).evidence)
+    by_job = {str(job): model for job, model in (small.DEFAULTS | chosen).items()}
+    if options.action == "list":
+        _list(by_job)
+    elif options.action == "remove":
+        _remove(options.name, by_job)
+    else:
+        for name in options.names or chosen:
+            _pull(name, by_job)
+        if not (options.names or chosen):
+            print("The config leaves ranking and checking to wording, so no model is needed.")
+    return 0
+
+
+def _language_model(name: str) -> str | None:
+    is_one = name.startswith("builtin/") or name in builtin.OFFERED
+    return name.removeprefix("builtin/") if is_one else None
+
+
+def _pull(name: str, by_job: dict[str, small.Small]) -> None:
+    told = set[str]()
+
+    def tell(text: str) -> None:
+        if sys.stderr.isatty():
+            print(CLEAR_LINE + printable(text), end="", file=sys.stderr, flush=True)
+        elif (tenth := text[:-2] if text.endswith("%") else text) not in told:
+            told.add(tenth)
+            print(printable(text), file=sys.stderr)
+
+    try:
+        if model := _language_model(name):
+            download(model, tell)
+        elif name in by_job or "/" in name:
+            model = (by_job.get(name) or small.named(name)).name
+            prepare(small.named(model), tell)
+        else:
+            raise NotFound(f"There is no model `{name}`. `breezed models list` shows the names.")
+    except OSError as error:
+        raise Unavailable(f"Cannot save {name}: {error.strerror}. Check the disk.") from None
+    finally:
+        if sys.stderr.isatty():
+            print(CLEAR_LINE, end="", file=sys.stderr)
+    print(printable(f"{model} is ready."))
+
+
+def _list(by_job: dict[str, small.Small]) -> None:
+    rows = [(job, model.name, model.folder, model.is_ready) for job, model in by_job.items()]
+    kept = builtin.cache_folder("a/b").parent.glob("[!-~.]*--*")
+    for name in dict.fromkeys([*builtin.OFFERED, *(path.name.replace("--", "/", 1) for path in kept)]):
+        folder = builtin.cache_folder(name)
+        rows.append(("answers", f"builtin/{name}", folder, (folder / builtin.COMPLETE).exists()))
+    for job, name, folder, is_ready in rows:
+        megabytes = _size(folder) / 1e6
+        state = "ready" if is_ready else "partly downloaded" if megabytes >= 1 else "not downloaded"
+        size = f", {megabytes:,.0f} MB" if megabytes >= 1 else ""
+        print(printable(f"{job:9}{name:48} {state}{size}"))
+
+
+def _remove(name: str, by_job: dict[str, small.Small]) -> None:
+    model = _language_model(name)
+    folder = builtin.cache_folder(model) if model else (by_job.get(name) or small.named(name)).folder
+    if not folder.exists():
+        raise NotFound(f"{name} is not on this machine. `breezed models list` shows what is.")
+    size = _size(folder)
+    shutil.rmtree(folder)
+    print(printable(f"Removed {name} ({size / 1e6:,.0f} MB). It is fetched again when it is needed."))
+
+
+def _size(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())

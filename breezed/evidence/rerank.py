@@ -1,0 +1,75 @@
+"""Has a cross-encoder reorder the units that wording ranks best."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import trio
+
+from breezed.evidence.language import is_english
+from breezed.evidence.pool import Pool
+from breezed.evidence.rank import ByWording
+from breezed.evidence.units import Kind
+
+CANDIDATES = 36  # What two cores score in about a third of a second.
+QUESTION_CHARS = 200
+SECONDS = 3  # Enough to load the model as well. After that, wording's order stands.
+# Reciprocal rank fusion. The smaller this is, the more a first place in either order counts.
+FUSION = 10
+MODEL_WEIGHT = 1.5
+
+
+class Scorer(Protocol):
+    """A small model that scores pairs of texts."""
+
+    @property
+    def is_ready(self) -> bool: ...
+    def prepare(self) -> None: ...
+    async def score(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]] | None: ...
+
+
+class ByModel:
+    """The Ranker that knows what a question means. Without its model, it is `ByWording`."""
+
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer = scorer
+
+    def prepare(self) -> None:
+        self._scorer.prepare()
+
+    async def rank(self, question: str, pool: Pool) -> list[float]:
+        scores = await ByWording().rank(question, pool)
+        if not (self._scorer.is_ready and is_english(question)):
+            return scores  # It knows only English, and would harm any other language.
+        scored = (at for at, score in enumerate(scores) if score)
+        best = sorted(scored, key=scores.__getitem__, reverse=True)[:CANDIDATES]
+        if sum(pool.units[at].cost for at in best) <= pool.budget:
+            return scores  # They all go in, in whatever order.
+        texts = [_in_context(pool, at) for at in best]
+        order = await reranked(self._scorer, question, texts)
+        # They take each other's scores, so that these still compare with those of all the rest.
+        for at, score in zip([best[place] for place in order], [scores[at] for at in best], strict=True):
+            scores[at] = score
+        return scores
+
+
+async def reranked(scorer: Scorer, question: str, texts: Sequence[str]) -> list[int]:
+    """The indexes of texts that come best first by wording, in the order of both opinions."""
+    judged = None
+    if is_english(" ".join(text[:200] for text in texts)):
+        with trio.move_on_after(SECONDS):
+            judged = await scorer.score([(question[:QUESTION_CHARS], text) for text in texts])
+    if not judged:
+        return list(range(len(texts)))
+    relevance = [list(labels.values())[-1] for labels in judged]
+    by_model = sorted(range(len(texts)), key=relevance.__getitem__, reverse=True)
+    fused = {at: 1 / (FUSION + at) + MODEL_WEIGHT / (FUSION + place) for place, at in enumerate(by_model)}
+    return sorted(fused, key=fused.__getitem__, reverse=True)
+
+
+def _in_context(pool: Pool, at: int) -> str:
+    """With its title, and whatever else it makes no sense without."""
+    unit, document = pool.units[at], pool.owner[at]
+    needed = pool.units[pool.first[document] + unit.needs].text if unit.needs >= 0 else ""
+    if unit.kind is Kind.ROW:
+        needed = needed.rpartition("\n")[0]  # Not the rule under the header.
+    return f"{pool.titles[document][:60]}: {needed[:150]} {unit.text}"

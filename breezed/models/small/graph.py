@@ -1,0 +1,234 @@
+"""Builds an int8 ONNX graph from a BERT or DeBERTa classifier's published weights, without torch.
+
+The graph scores one sequence with no padding, so it needs no mask, and a score never depends on
+what else is being scored. Its input is the sequence's word vectors: their table is the larger part
+of a model, and is mapped from a file of its own, so that only the rows in use take memory.
+"""
+
+import itertools
+import json
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+from safetensors import safe_open
+
+from breezed.models.small.files import GRAPH, VECTORS, WEIGHTS
+
+Array = NDArray[Any]
+RUNTIME = "com.microsoft"  # The domain of ONNX Runtime's own operators.
+# Without VNNI, a processor adds two 8-bit products in 16 bits. Weights of 7 bits cannot overflow it.
+WEIGHT_STEPS = 63
+# A few channels of these models are far larger than the others, and would leave those no bits.
+# So each run of this many is mixed by a Hadamard matrix, and the weights are mixed alike. The
+# product stays the same, and the peaks are spread out.
+MIXED = 64
+_SIGNS = [[(-1) ** (row & column).bit_count() for column in range(MIXED)] for row in range(MIXED)]
+_MIXING = np.array(_SIGNS, np.float32) / np.float32(math.sqrt(MIXED))
+
+
+def build(source: Path, target: Path) -> None:
+    """Raises ValueError for a model of another kind."""
+    config = json.loads((source / "config.json").read_text())
+    kind = {"bert": _Bert, "deberta-v2": _Deberta}.get(config.get("model_type"))
+    if kind is None or config.get("hidden_act") != "gelu":
+        raise ValueError("only BERT and DeBERTa-v3 classifiers can be used")
+    with safe_open(source / "model.safetensors", framework="numpy") as weights:
+        network = kind(weights, config)
+        model = network.model()
+        vectors = weights.get_tensor(f"{network.prefix}.embeddings.word_embeddings.weight")
+    np.save(target / VECTORS, vectors.astype(np.float16))
+    (target / WEIGHTS).unlink(missing_ok=True)  # onnx would append to it.
+    onnx.save(model, target / GRAPH, save_as_external_data=True, location=WEIGHTS)
+
+
+class _Encoder:
+    """The layers that both kinds share. A method adds nodes, and returns its output's name."""
+
+    prefix = ""
+    inputs: tuple[tuple[str, int, list[int | str]], ...] = ()
+
+    def __init__(self, weights: Any, config: dict[str, Any]) -> None:
+        self._weights, self.config = weights, config
+        self.width, self.heads = config["hidden_size"], config["num_attention_heads"]
+        self._nodes: list[onnx.NodeProto] = []
+        self._constants: list[TensorProto] = []
+        self._mixtures: dict[str, str] = {}
+        self._names = (f"v{number}" for number in itertools.count())
+
+    def embedded(self) -> str:
+        raise NotImplementedError
+
+    def scores(self, name: str, states: str) -> tuple[str, str]:
+        """How much each token attends to each other one, before the softmax; and the values."""
+        raise NotImplementedError
+
+    def classified(self, first: str) -> str:
+        raise NotImplementedError
+
+    def model(self) -> onnx.ModelProto:
+        states = self.norm(f"{self.prefix}.embeddings.LayerNorm", self.embedded())
+        layers = self.config["num_hidden_layers"]
+        for layer in range(layers):
+            states = self._layer(f"{self.prefix}.encoder.layer.{layer}", states, layer == layers - 1)
+        self._nodes.append(helper.make_node("Identity", [self.classified(states)], ["logits"]))
+        inputs = [("vectors", TensorProto.FLOAT, ["tokens", self.width]), *self.inputs]
+        graph = helper.make_graph(
+            self._nodes,
+            "encoder",
+            [helper.make_tensor_value_info(*described) for described in inputs],
+            [helper.make_tensor_value_info("logits", TensorProto.FLOAT, None)],
+            self._constants,
+        )
+        operators = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)]
+        return helper.make_model(graph, opset_imports=operators, ir_version=8)
+
+    def _layer(self, name: str, states: str, is_last: bool) -> str:
+        scores, values = self.scores(f"{name}.attention.self", states)
+        if is_last:  # The classifier reads only the first token.
+            scores, states = self.first(scores, axis=1), self.first(states, axis=0)
+        mixed = self.node("MatMul", self.node("Softmax", scores, axis=-1), values)
+        mixed = self.reshaped(self.node("Transpose", mixed, perm=[1, 0, 2]), -1, self.width)
+        attended = self.node("Add", self.linear(f"{name}.attention.output.dense", mixed), states)
+        states = self.norm(f"{name}.attention.output.LayerNorm", attended)
+        wide = self.node("Gelu", self.linear(f"{name}.intermediate.dense", states), domain=RUNTIME)
+        output = self.node("Add", self.linear(f"{name}.output.dense", wide, by_token=True), states)
+        return self.norm(f"{name}.output.LayerNorm", output)
+
+    def tensor(self, name: str) -> Array:
+        return np.asarray(self._weights.get_tensor(name), np.float32)
+
+    def constant(self, value: Array) -> str:
+        self._constants.append(numpy_helper.from_array(np.ascontiguousarray(value), next(self._names)))
+        return self._constants[-1].name
+
+    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        output = next(self._names)
+        self._nodes.append(helper.make_node(operator, inputs, [output], **attributes))
+        return output
+
+    def integers(self, *values: int) -> str:
+        return self.constant(np.array(values, np.int64))
+
+    def reshaped(self, value: str, *shape: int) -> str:
+        return self.node("Reshape", value, self.integers(*shape))
+
+    def first(self, value: str, axis: int) -> str:
+        return self.node("Slice", value, self.integers(0), self.integers(1), self.integers(axis))
+
+    def by_head(self, value: str, *order: int) -> str:
+        """From [tokens, width] to an order of (tokens, heads, the width of a head)."""
+        split = self.reshaped(value, -1, self.heads, self.width // self.heads)
+        return self.node("Transpose", split, perm=order)
+
+    def norm(self, name: str, value: str) -> str:
+        scale, shift = (self.constant(self.tensor(f"{name}.{part}")) for part in ("weight", "bias"))
+        epsilon = self.config["layer_norm_eps"]
+        return self.node("LayerNormalization", value, scale, shift, epsilon=epsilon)
+
+    def exact(self, name: str, value: str) -> str:
+        weight, bias = (self.constant(self.tensor(f"{name}.{part}")) for part in ("weight", "bias"))
+        return self.node("Gemm", value, weight, bias, transB=1)
+
+    def linear(self, name: str, value: str, factor: float = 1, *, by_token: bool = False) -> str:
+        """A layer with int8 weights, each output with a scale of its own."""
+        weight, bias = (self.tensor(f"{name}.{part}") * factor for part in ("weight", "bias"))
+        outputs, width = weight.shape
+        weight = (weight.reshape(-1, MIXED) @ _MIXING).reshape(outputs, width)
+        scales = np.maximum(np.abs(weight).max(axis=1), 1e-12) / WEIGHT_STEPS
+        steps = np.round(weight / scales[:, None]).astype(np.int8).T
+        stored = (self.constant(steps), self.constant(scales.astype(np.float32)))
+        value = self._mixed(value, width)
+        if not by_token:
+            inputs = (value, *stored, "", self.constant(bias))
+            return self.node("DynamicQuantizeMatMul", *inputs, domain=RUNTIME)
+        # Here a few tokens are far larger than the rest, so each is scaled by its own peak.
+        peak = self.node("ReduceMax", self.node("Abs", value), axes=[-1])
+        scaled = self.node("Div", value, peak)
+        product = self.node("DynamicQuantizeMatMul", scaled, *stored, domain=RUNTIME)
+        return self.node("Add", self.node("Mul", product, peak), self.constant(bias))
+
+    def _mixed(self, value: str, width: int) -> str:
+        if value not in self._mixtures:  # Queries, keys and values share one.
+            mixed = self.node("MatMul", self.reshaped(value, -1, MIXED), self.constant(_MIXING))
+            self._mixtures[value] = self.reshaped(mixed, -1, width)
+        return self._mixtures[value]
+
+
+class _Bert(_Encoder):
+    prefix = "bert"
+    inputs = (("positions", TensorProto.INT64, ["tokens"]), ("types", TensorProto.INT64, ["tokens"]))
+
+    def embedded(self) -> str:
+        total = "vectors"
+        for table, indexes in (("position", "positions"), ("token_type", "types")):
+            rows = self.constant(self.tensor(f"bert.embeddings.{table}_embeddings.weight"))
+            total = self.node("Add", total, self.node("Gather", rows, indexes))
+        return total
+
+    def scores(self, name: str, states: str) -> tuple[str, str]:
+        scale = 1 / math.sqrt(self.width // self.heads)
+        queries = self.by_head(self.linear(f"{name}.query", states, scale), 1, 0, 2)
+        keys = self.by_head(self.linear(f"{name}.key", states), 1, 2, 0)
+        values = self.by_head(self.linear(f"{name}.value", states), 1, 0, 2)
+        return self.node("MatMul", queries, keys), values
+
+    def classified(self, first: str) -> str:
+        return self.exact("classifier", self.node("Tanh", self.exact("bert.pooler.dense", first)))
+
+
+class _Deberta(_Encoder):
+    """Its attention adds two terms for the distance between tokens, which falls into buckets.
+
+    `buckets` is the range of those that occur at this length. `distances` has, for each pair of
+    tokens, its bucket counted from the start of that range.
+    """
+
+    prefix = "deberta"
+    inputs = (
+        ("buckets", TensorProto.INT64, ["buckets"]),
+        ("distances", TensorProto.INT64, ["heads", "tokens", "tokens"]),
+        ("distances_back", TensorProto.INT64, ["heads", "tokens", "tokens"]),
+    )
+
+    def __init__(self, weights: Any, config: dict[str, Any]) -> None:
+        super().__init__(weights, config)
+        is_v3 = config.get("share_att_key") and config.get("norm_rel_ebd") == "layer_norm"
+        if not is_v3 or config.get("position_biased_input") or config.get("conv_kernel_size"):
+            raise ValueError("of DeBERTa, only version 3 can be used")
+        table = self.tensor("deberta.encoder.rel_embeddings.weight")
+        centred = table - table.mean(axis=1, keepdims=True)
+        normal = centred / np.sqrt(centred.var(axis=1, keepdims=True) + config["layer_norm_eps"])
+        scale, shift = (self.tensor(f"deberta.encoder.LayerNorm.{p}") for p in ("weight", "bias"))
+        self._distances = normal * scale + shift
+
+    def embedded(self) -> str:
+        return "vectors"
+
+    def scores(self, name: str, states: str) -> tuple[str, str]:
+        scale = 1 / math.sqrt(3 * self.width // self.heads)  # Three terms are added.
+        queries = self.by_head(self.linear(f"{name}.query_proj", states, scale), 1, 0, 2)
+        keys = self.by_head(self.linear(f"{name}.key_proj", states), 1, 0, 2)
+        values = self.by_head(self.linear(f"{name}.value_proj", states), 1, 0, 2)
+        content = self.node("FusedMatMul", queries, keys, transB=1, domain=RUNTIME)
+        forward = self._by_distance(queries, f"{name}.key_proj", 1, "distances")
+        back = self._by_distance(keys, f"{name}.query_proj", scale, "distances_back")
+        back = self.node("Transpose", back, perm=[0, 2, 1])
+        return self.node("Sum", content, forward, back), values
+
+    def _by_distance(self, tokens: str, projection: str, factor: float, distances: str) -> str:
+        """The projected distances depend on no input, so they are worked out here, once."""
+        weight, bias = (self.tensor(f"{projection}.{part}") for part in ("weight", "bias"))
+        projected = (self._distances @ weight.T + bias) * factor
+        by_head = projected.reshape(len(projected), self.heads, -1).transpose(1, 0, 2)
+        in_range = self.node("Gather", self.constant(by_head.astype(np.float32)), "buckets", axis=1)
+        by_bucket = self.node("FusedMatMul", tokens, in_range, transB=1, domain=RUNTIME)
+        return self.node("GatherElements", by_bucket, distances, axis=2)
+
+    def classified(self, first: str) -> str:
+        pooled = self.node("Gelu", self.exact("pooler.dense", first), domain=RUNTIME)
+        return self.exact("classifier", pooled)
