@@ -14,9 +14,9 @@ import sys
 from collections import defaultdict
 from statistics import mean
 
-from breezed.checking.check import check
 from breezed.evidence.sentences import split_sentences
 from breezed_protocol.parts import Source
+from tests.checking.offline import check
 
 DOCUMENTS = 500
 _DATES = "January February March April June July August September October November December".split()

@@ -23,6 +23,8 @@ _DIVIDES = re.compile(r"\b(?:times|per|each|average|mean)\b", re.I)
 
 def follows(amount: Amount, claim: str, given: Sequence[Amount]) -> bool:
     """Whether `amount` is a sum, a difference, a ratio or a change of the `given` figures."""
+    if amount.qualifier in ("above", "below"):  # Some result would always lie on its side.
+        return False
     figures = [figure for figure in given if not figure.idiom][:MOST_FIGURES]
     return any(map(amount.matches, _results(amount, claim, figures)))
 

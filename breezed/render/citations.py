@@ -58,7 +58,7 @@ class Chips:
 
     def tokenised(self, text: str, *, streaming: bool) -> str:
         text = text.replace(OPEN, "(").replace(CLOSE, ")")
-        if not (self._sources or self._citations or self._doubts):
+        if not (self._sources or self._doubts):
             return text
         plain, markers = located_markers(_HALF_MARKER.sub("", text) if streaming else text)
         spans = _spans(plain, self._citations) + _spans(plain, self._doubts)

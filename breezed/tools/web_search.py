@@ -52,9 +52,10 @@ async def _search(use: Use, bench: Bench) -> list[Hit]:
     query = Query(use.arguments["query"], use.arguments.get("recency"))
 
     async def job() -> Results:
-        results = await bench.web.searcher.search(bench.config, query)
+        searcher, asker = bench.web.searcher, bench.trace.session_id
+        results = await searcher.search(bench.config, query, asker)
         if query.recency and not results.hits:  # The latest of a thing can be years old.
-            return await bench.web.searcher.search(bench.config, Query(query.text))
+            return await searcher.search(bench.config, Query(query.text), asker)
         return results
 
     try:

@@ -1,7 +1,7 @@
 // What can be done to a message: copy, edit, repeat, fork, and move between branches.
 
 import { command } from "./api.js";
-import { verdicts } from "./citations.js";
+import { remarks } from "./citations.js";
 import { confirmWith, copy } from "./dialogs.js";
 import { byId, h, iconButton } from "./dom.js";
 import { open, say, sync } from "./session.js";
@@ -29,12 +29,7 @@ export const carryOn = () => say("Continue exactly where you stopped.", { contin
 function withSources(message) {
   /** @type {Found} */
   const found = toolsOf(message, "Sources")[0]?.output ?? { sources: [], citations: [] };
-  const lines = [
-    ...found.sources.map(({ n, title, url }) => `[${n}] ${title} ${url}`.trim()),
-    ...verdicts(found)
-      .filter(({ verdict }) => verdict !== "supported")
-      .map(({ n, claim }) => `Not found in [${n}]: ${claim}`),
-  ];
+  const lines = [...found.sources.map(({ n, title, url }) => `[${n}] ${title} ${url}`.trim()), ...remarks(found)];
   const notices = (message.notices ?? []).map((text) => `Note: ${text}`).join("\n");
   return [textOf(message), notices, lines.join("\n")].filter(Boolean).join("\n\n");
 }

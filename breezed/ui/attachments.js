@@ -1,6 +1,5 @@
 // Files waiting to go with the next message: picked, dropped, pasted, or named in the workspace.
 
-import { toast } from "./dialogs.js";
 import { byId, fill, glyph, h, iconButton } from "./dom.js";
 
 const MOST_BYTES = 23 * 2 ** 20; // What fits in a request as base64.
@@ -26,17 +25,23 @@ export function attachFromWorkspace({ name, path }) {
   drawAttachments();
 }
 
+/** @param {File} file @returns {Promise<string>} */
+export const asBase64 = (file) =>
+  new Promise((resolve, reject) => {
+    if (file.size > MOST_BYTES) return reject(new Error(`${file.name} is over 23 MiB. Attach a part of it.`));
+    const reader = new FileReader();
+    reader.onerror = () => reject(new Error(`${file.name} could not be read.`));
+    reader.onload = () => resolve(String(reader.result).split(",")[1] ?? "");
+    reader.readAsDataURL(file);
+  });
+
 /** @param {FileList | null | undefined} files */
 function attach(files) {
   for (const file of files ?? []) {
-    const reader = new FileReader();
-    reader.onerror = () => toast(`${file.name} could not be read.`);
-    reader.onload = () => {
-      attachments.push({ name: file.name, mediaType: file.type, data: String(reader.result).split(",")[1] ?? "" });
+    asBase64(file).then((data) => {
+      attachments.push({ name: file.name, mediaType: file.type, data });
       drawAttachments();
-    };
-    if (file.size > MOST_BYTES) toast(`${file.name} is over 23 MiB. Attach a part of it.`);
-    else reader.readAsDataURL(file);
+    });
   }
 }
 

@@ -1,6 +1,8 @@
-// Source cards, and the passage that a chip or a card shows on hover or focus.
+// Source cards, and what a chip or a card shows on hover, focus or touch: the claim beside the source's words.
 
 import { byId, fill, h, hostOf, isOwnFile, isWeb, place } from "./dom.js";
+
+const CARD_CHARS = 3000;
 
 /** @param {Source[]} sources */
 export function cards(sources) {
@@ -9,12 +11,7 @@ export function cards(sources) {
 
 /** @param {Source} source */
 function card({ n, title, url, passages, date, extent, file }) {
-  const about = {
-    class: "card",
-    "data-title": title,
-    "data-quote": passages.join("\n…\n").slice(0, 700),
-    "data-verdict": "",
-  };
+  const about = { class: "card", "data-title": title, "data-quote": passages.join("\n…\n").slice(0, CARD_CHARS) };
   const origin = [hostOf(url) || "On this machine", date].filter(Boolean).join(" · ");
   const content = [
     h("span", {}, title),
@@ -29,19 +26,76 @@ function card({ n, title, url, passages, date, extent, file }) {
 /** @param {Found} found */
 export const verdicts = ({ citations, doubts = [] }) => [...citations, ...doubts];
 
+/** @param {Citation} citation */
+function trouble({ verdict, reason }) {
+  if (verdict === "supported") return "";
+  if (verdict === "unknown-source") return "with no such source";
+  return reason === "contradicted" ? "contradicted" : reason === "unchecked" ? "not checked" : "not found";
+}
+
+/** What a copy must keep of the check, a line each. @param {Found} found */
+export const remarks = (found) =>
+  verdicts(found).flatMap((citation) => {
+    const { n, claim, differs, disputed = [] } = citation;
+    const difference = differs?.source && differs.claim ? ` The source has “${differs.source}”.` : "";
+    const own = trouble(citation) ? [`[${n}] ${trouble(citation)}: ${claim}${difference}`] : [];
+    return [...own, ...disputed.map((other) => `Sources disagree on: ${claim} [${other.n}] has: ${other.quote}`)];
+  });
+
 /** @param {Found} found */
 export function tally(found) {
   const citations = verdicts(found);
-  const missing = citations.filter((citation) => citation.verdict !== "supported").length;
   if (!citations.length) return "Nothing in this answer was matched to a source.";
-  const counted = `${citations.length - missing} of ${citations.length} ${citations.length > 1 ? "citations" : "citation"}`;
-  return `${counted} found in the sources. This compares wording, and does not prove truth.`;
+  const kinds = Map.groupBy(citations, trouble);
+  const counted = `${kinds.get("")?.length ?? 0} of ${citations.length} ${citations.length > 1 ? "citations" : "citation"}`;
+  const others = [...kinds].filter(([kind]) => kind).map(([kind, own]) => `, ${own.length} ${kind}`);
+  const disputed = citations.some((citation) => citation.disputed) ? " Some sources disagree." : "";
+  const isWording = citations.every(({ by }) => !by || by === "wording");
+  const caveat = isWording ? "This compares wording, and does not prove truth." : "A source can still be wrong.";
+  return `${counted} found in the sources${others.join("")}.${disputed} ${caveat}`;
+}
+
+/** The text, with the first place that has these words marked. @param {string} text @param {string} [words] */
+function marked(text, words) {
+  const escaped = words?.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+  const found = escaped && new RegExp(`(?<![\\d])${escaped}(?![\\d])`, "i").exec(text);
+  if (!found) return [text];
+  return [text.slice(0, found.index), h("mark", {}, found[0]), text.slice(found.index + found[0].length)];
+}
+
+/** @param {string} label @param {string} text @param {string} [words] */
+const quoted = (label, text, words) => [h("small", {}, label), h("blockquote", {}, ...marked(text, words))];
+
+/** @type {Record<string, string>} */
+const JUDGES = { wording: "by its wording", entailment: "by the checking model", model: "by the verify model" };
+
+/** @param {HTMLElement} owner a chip or a card */
+function explanation(owner) {
+  const { title, quote, verdict, why } = owner.dataset;
+  /** @type {Citation | undefined} */
+  const citation = why && JSON.parse(why);
+  const isDoubted = Boolean(citation && (citation.verdict !== "supported" || citation.disputed));
+  const judge = citation?.by && citation.reason !== "unchecked" && JUDGES[citation.by];
+  const own = citation?.differs?.source ?? citation?.disputed?.[0]?.differs?.claim;
+  const heading = citation?.reason === "not-stated" ? "The closest that the source comes" : "The source";
+  const href = owner.getAttribute("href");
+  return [
+    h("strong", {}, title),
+    verdict && h("p", { class: `verdict ${owner.classList[1]}` }, [verdict, judge].filter(Boolean).join(", "), "."),
+    ...(citation && isDoubted ? quoted("The claim", citation.claim, citation.differs?.claim) : []),
+    ...(quote ? (isDoubted ? quoted(heading, quote, own) : [h("blockquote", {}, quote)]) : []),
+    ...(citation?.disputed ?? []).flatMap((other) =>
+      quoted(`Sources disagree: source ${other.n} has`, other.quote, other.differs?.source),
+    ),
+    href && h("a", { href, target: "_blank", rel: "noreferrer", tabindex: -1 }, "Open the source"),
+  ];
 }
 
 export function watchCitations() {
   const tip = byId("passage");
   /** @type {HTMLElement | null} */
   let owner = null;
+  let isTouch = false;
   /** @param {EventTarget | null} target */
   const show = (target) => {
     if (target instanceof Node && tip.contains(target)) return;
@@ -49,16 +103,23 @@ export function watchCitations() {
     owner = target instanceof Element ? target.closest(".cite, .card") : null;
     tip.hidden = !owner;
     if (!owner) return;
-    const { title, quote, verdict } = owner.dataset;
-    const doubted = owner.matches(".unsupported");
-    const note =
-      verdict &&
-      h("small", { class: doubted && "failed" }, doubted ? `${verdict}. Above is the closest passage.` : `${verdict}.`);
-    fill(tip, h("strong", {}, title), quote && h("blockquote", {}, quote), note);
+    (owner.closest("dialog") ?? byId("main")).append(tip); // Nothing outside an open dialog can be seen above it.
+    fill(tip, ...explanation(owner));
     owner.setAttribute("aria-describedby", tip.id);
     place(tip, owner);
   };
-  for (const type of ["mouseover", "focusin"]) document.addEventListener(type, (event) => show(event.target));
+  document.addEventListener("pointerdown", (event) => {
+    isTouch = event.pointerType === "touch";
+  });
+  document.addEventListener("mouseover", (event) => show(event.target));
+  document.addEventListener("focusin", (event) => show(event.target));
+  // A finger cannot hover, so its tap shows the reason, and the link in that opens the source.
+  document.addEventListener("click", (event) => {
+    if (!isTouch) return;
+    isTouch = false;
+    if (event.target instanceof Element && event.target.closest(".cite, .card")) event.preventDefault();
+    show(event.target);
+  });
   /** @param {KeyboardEvent} event */
   const dismiss = (event) => {
     if (event.key !== "Escape" || !owner) return;
@@ -66,5 +127,5 @@ export function watchCitations() {
     show(null);
   };
   document.addEventListener("keydown", dismiss, { capture: true });
-  byId("scroller").addEventListener("scroll", () => owner && place(tip, owner));
+  document.addEventListener("scroll", () => owner && place(tip, owner), { capture: true });
 }

@@ -1,5 +1,6 @@
 // Puts the page together.
 
+import { openCheck } from "./check.js";
 import { watchCitations } from "./citations.js";
 import { mountComposer } from "./composer.js";
 import { toast } from "./dialogs.js";
@@ -25,6 +26,7 @@ document.addEventListener("visibilitychange", sync);
 for (const element of document.querySelectorAll("[data-icon]")) {
   element.prepend(glyph(/** @type {import("./dom.js").Glyph} */ (element.getAttribute("data-icon"))));
 }
+byId("open-check").addEventListener("click", openCheck);
 byId("open-settings").addEventListener("click", openSettings);
 byId("open-workspace").addEventListener("click", openWorkspace);
 for (const mount of [

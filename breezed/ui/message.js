@@ -144,7 +144,7 @@ function notes(message, found, isLast) {
     ...errors.map((part) => h("p", { class: "note error" }, part.message)),
     ...(message.notices ?? []).map((text) => h("p", { class: "note notice" }, text)),
     stopped && h("p", { class: "note" }, stopped, isLast && hasText && button("Continue", carryOn)),
-    hasText && found && !stopped && h("p", { class: "note" }, tally(found)),
+    hasText && found && h("p", { class: "note" }, tally(found)),
     hasText &&
       !found &&
       !isPlan &&

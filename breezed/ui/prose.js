@@ -43,10 +43,18 @@ function patch(node, model) {
   while (node.childNodes.length > wanted.length) node.lastChild?.remove();
 }
 
+/** A verdict brings its own quote and place, so a source's passages need not be sent again and again.
+ * @param {Source} source */
+const opening = (source) => ({
+  ...source,
+  passages: source.passages.slice(0, 1).map((text) => text.slice(0, 700).toWellFormed()),
+});
+
 export class Prose {
   element = h("div", { class: "prose", dir: "auto" });
   #wanted = { text: "", found: /** @type {Found | undefined} */ (undefined), streaming: false };
   #shownKey = "";
+  #shownVerdicts = "";
   #busy = false;
   #settled = { chars: 0, blocks: 0 }; // While streaming, only the text after this is sent again.
   /** @type {string[]} */
@@ -60,24 +68,26 @@ export class Prose {
 
   async #catchUp() {
     const { text, found, streaming } = this.#wanted;
-    const key = `${text.length} ${streaming} ${found?.citations.length} ${found?.doubts?.length}`;
+    const verdicts = JSON.stringify([found?.citations, found?.doubts]);
+    const key = `${text.length} ${streaming} ${verdicts}`;
     if (key === this.#shownKey) return;
     this.#busy = true;
     try {
-      const from = streaming ? this.#settled : { chars: 0, blocks: 0 };
+      // A new verdict may belong to a block that had settled.
+      const from = streaming && verdicts === this.#shownVerdicts ? this.#settled : { chars: 0, blocks: 0 };
       const tail = text.slice(from.chars).toWellFormed();
       const rendered = await render({
         text: tail,
-        sources: found?.sources,
-        citations: streaming ? [] : found?.citations,
-        doubts: streaming ? [] : found?.doubts,
+        sources: found?.citations.some(({ by }) => !by) ? found.sources : found?.sources.map(opening),
+        citations: found?.citations,
+        doubts: found?.doubts,
         streaming,
       });
       await this.#place(from.blocks, rendered.blocks);
       const settledLines = tail.split("\n", rendered.settledLines);
       const chars = settledLines.reduce((sum, line) => sum + line.length + 1, from.chars);
       this.#settled = { chars, blocks: from.blocks + rendered.settledBlocks };
-      this.#shownKey = key;
+      [this.#shownKey, this.#shownVerdicts] = [key, verdicts];
     } catch {
       // The words matter more than their form. The next update tries again.
       if (!this.#html.length) this.element.textContent = text;

@@ -14,6 +14,7 @@ const ROLES = {
   widgets: ["Widgets", "Answers with charts and tables"],
   vision: ["Images", "Answers when an image is attached"],
   summary: ["Summaries", "Writes titles, and shortens long chats"],
+  verify: ["Second opinion", "Judges the sentences that the checks are unsure of"],
 };
 /** @type {Record<string, string>} */
 const BACKENDS = {
@@ -44,7 +45,7 @@ function draw() {
 /** @param {[string, string[]]} entry */
 function roleRow([role, [name, purpose]]) {
   const set = state.catalog.roles.find((other) => other.role === role && other.origin !== "detected");
-  const unset = h("option", { value: "" }, role === "default" ? "Automatic" : "Same as default");
+  const unset = h("option", { value: "" }, { default: "Automatic", verify: "None" }[role] ?? "Same as default");
   const change = () => saveSettings({ roles: { [role]: select.value || null } });
   /** @type {HTMLSelectElement} */
   const select = h("select", { "aria-label": `${name} model`, change }, unset, ...modelOptions(set?.key ?? ""));

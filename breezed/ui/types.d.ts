@@ -9,7 +9,18 @@ type Source = {
   extent?: string;
   file?: string;
 };
-type Citation = { n: number; claim: string; verdict: string; quote?: string; added?: boolean };
+type Difference = { claim: string; source: string };
+type Citation = {
+  n: number;
+  claim: string;
+  verdict: string;
+  quote?: string;
+  added?: boolean;
+  reason?: string;
+  by?: string;
+  differs?: Difference;
+  disputed?: { n: number; quote: string; differs?: Difference }[];
+};
 type Found = { sources: Source[]; citations: Citation[]; doubts?: Citation[] };
 // biome-ignore lint/suspicious/noExplicitAny: its shape depends on `type`
 type Json = any;

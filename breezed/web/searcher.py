@@ -38,9 +38,10 @@ class Searcher:
         self._slots = {name: trio.Semaphore(AT_ONCE.get(name, 16)) for name in BACKENDS}
         self._not_before: defaultdict[str, float] = defaultdict(float)
 
-    async def search(self, config: Effective, query: Query) -> Results:
+    async def search(self, config: Effective, query: Query, asker: str = "") -> Results:
+        """Each `asker` has its own cache: whoever asks again in a new chat wants to look anew."""
         endpoints = self.endpoints(config)
-        key = (query, *endpoints.values())
+        key = (asker, query, *endpoints.values())
         if cached := self._cache.get(key):
             return cached
         notes: list[str] = []

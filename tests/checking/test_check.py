@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from breezed.checking.check import check
 from breezed.checking.claims import claims, without_markers
 from breezed_protocol.parts import Source
+from tests.checking.offline import check
 
 PAGE = Source(
     1,
@@ -117,3 +117,91 @@ def test_any_answer_is_checked_and_only_markers_are_ever_removed(pieces):
     answer = "".join(pieces)
     assert all(citation.claim.strip() for citation in check(answer, [PAGE]).verdicts)
     assert without_markers(answer).count("tall") == answer.count("tall")
+
+
+FEES = Source(
+    2,
+    "Fees",
+    "",
+    [
+        "The bridge toll is 47 crowns. The tunnel toll is 95 crowns. A pass costs ~~64~~ 39 crowns.",
+        "Each keeper was given 50 mg of quinine a day. Sweden paid for the lamp and Norway built the tower.",
+        "The tower was completed in 1902, after the harbour wall. It closed in 1987.",
+        "| Town | Cars | Lorries |\n|---|---|---|\n| Zorvath |  | 90 |\n| Varnholt | 12 | 30 |",
+    ],
+    locators=["", "", "", "rows 2–3"],
+)
+
+
+@pytest.mark.parametrize(
+    ("claim", "differs"),
+    [
+        ("The bridge toll is 74 crowns", ("74", "47")),
+        ("Each keeper was given 50 µg of quinine a day", ("50 μg", "50 mg")),
+        ("Norway paid for the lamp and Sweden built the tower", ("Norway", "Sweden")),
+        ("The tower was completed in 1902, before the harbour wall", ("before", "after")),
+        ("The bridge toll is more than 50 crowns", ("more than 50", "47")),
+        ("In Zorvath cars pay 90", ("90", "Cars: (empty)")),
+        ("In Varnholt lorries pay 12", ("12", "Lorries: 30")),
+        ("A pass costs 64 crowns", ("64", "39")),
+        ("The bridge toll is 142 crowns", ("142", "47")),
+        ("The bridge and the tunnel toll are 152 crowns together", ("152", "47")),
+    ],
+)
+def test_a_near_miss_is_contradicted_with_the_words_that_differ(claim, differs):
+    (citation,) = check(f"{claim} [2].", [FEES]).citations
+    assert (citation.reason, citation.by) == ("contradicted", "wording")
+    assert (citation.differs.claim, citation.differs.source) == differs
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "The bridge and the tunnel toll are 142 crowns together [2]",
+        "The tunnel toll is 48 crowns more than the bridge toll [2]",
+        "The tower closed 85 years after it was completed [2]",
+        "Each keeper was given 0.05 g of quinine a day [2]",
+        "The lighthouse is 154 ft tall [1]",
+        "The bridge toll is over 40 crowns [2]",
+        "In Zorvath lorries pay 90 [2]",
+        "In Varnholt cars pay 12 and lorries 30 [2]",
+    ],
+)
+def test_a_sum_a_conversion_or_a_cell_that_follows_from_the_source_is_no_alarm(claim):
+    assert [citation.verdict for citation in check(f"{claim}.", [PAGE, FEES]).citations] == ["supported"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "reason"),
+    [
+        ("Im Winter dürfen Besucher die Treppe nicht hinaufsteigen", "unchecked"),
+        ("冬天游客不能爬楼梯", "unchecked"),
+        ("Der Leuchtturm von Zorvath ist 47 m hoch, und das seit langem", "unchecked"),
+        ("The lighthouse is painted pink and green", "not-stated"),
+    ],
+)
+def test_another_language_is_unchecked_and_no_alarm(claim, reason):
+    assert check(f"{claim} [1].", [PAGE]).citations[0].reason == reason
+
+
+@pytest.mark.parametrize(
+    ("other", "is_disputed"),
+    [
+        ("The lighthouse is 52 m tall.", True),
+        ("The lighthouse is 154 ft tall.", False),
+        ("The church is 52 m wide.", False),
+    ],
+)
+def test_a_source_with_another_figure_for_the_same_thing_disputes_it(other, is_disputed):
+    (citation,) = check("The lighthouse is 47 m tall [1].", [PAGE, Source(2, "Guide", "", [other])]).citations
+    assert citation.verdict == "supported"
+    assert [(d.n, d.quote) for d in citation.disputed or ()] == [(2, other)] * is_disputed
+
+
+def test_a_pronoun_stands_for_the_subject_before_it():
+    found = claims("The Zorvath lighthouse is old. It is tall. Its lamp is new. He lit it. Yes. It is true that it shines.")
+    assert [claim.standing_alone for claim in found[1:4]] == [
+        "The Zorvath lighthouse is tall.",
+        "The Zorvath lighthouse's lamp is new.",
+        "He lit it.",
+    ]

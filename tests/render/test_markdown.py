@@ -1,7 +1,6 @@
 import json
 
 import pytest
-from breezed.checking.check import check
 from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
@@ -11,6 +10,7 @@ from breezed.render.markdown import render
 from breezed_protocol import Message
 from breezed_protocol.chat import RenderItem
 from breezed_protocol.parts import NoInput, Source, SourcesPart, TextPart
+from tests.checking.offline import check
 
 SOURCES = [
     Source(1, "<i>One", "http://a.example/", ["It costs $4."]),
@@ -46,7 +46,7 @@ def test_a_marker_in_code_stays_text_and_one_without_sources_does_too():
 def test_code_keeps_its_brackets_wherever_it_stands_and_what_follows_is_checked(block):
     page = tree(block.format("x = [1, 2]") + "\n\nIt costs $9 [1].")
     assert (
-        "x = [1, 2]" in page.css_first("code").text() and len(page.css(".cite")) == len(page.css(".unsupported")) == 1
+        "x = [1, 2]" in page.css_first("code").text() and len(page.css(".cite")) == len(page.css(".contradicted")) == 1
     )
 
 
@@ -107,4 +107,4 @@ def test_an_export_lists_its_sources_and_what_was_not_found():
     messages = [Message("a", "assistant", [found, TextPart(text)], "")]
     page = LexborHTMLParser(document.as_html("<b>", messages))
     assert [link.text() for link in page.css("ul a")] == ["<i>One", "Two"] and not page.css("i, b")
-    assert "Not found in this source" in document.as_markdown("T", messages)
+    assert "The source says otherwise: “\\$4”, not “\\$9”" in document.as_markdown("T", messages)

@@ -91,7 +91,8 @@ async def test_retries_back_off_and_honour_retry_after(api, world, clock):
 
 
 async def test_an_overflow_shrinks_the_prompt_and_keeps_the_fact_from_deep_in_a_long_page(home, world):
-    home.tables["providers.stub"]["context_window"], home.tables["evidence"] = 128_000, {"max_chars": 60_000}
+    home.tables["providers.stub"]["context_window"] = 128_000
+    home.tables["evidence"]["max_chars"] = 60_000
     url = world.site("Annals", *FILLER[:8100], FACT, *FILLER[8100:])
     world.models["chat"] = lambda seen: (
         refusal(400, "maximum context length is 2000 tokens") if len(seen.prompt) > 8000 else writes("47 m.")(seen)

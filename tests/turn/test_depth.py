@@ -108,7 +108,7 @@ async def test_this_file_is_the_newest_and_versions_are_told_apart(api, world):
 
 
 async def test_a_follow_up_has_the_cited_passage_and_its_neighbours_under_the_same_number(home, world):
-    home.tables["evidence"] = {"max_chars": 700}
+    home.tables["evidence"]["max_chars"] = 700
     world.site("Cars", "Varnholt bridge toll: cars pay the Varnholt bridge toll at the gate, in crowns.")
     url = world.site("Tolls", *minutes(200), FACT, BESIDE, *minutes(400)[200:])
     world.models |= {"decide": looks_up("Varnholt bridge toll cars"), "chat": writes(FACT)}

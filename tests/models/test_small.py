@@ -1,0 +1,139 @@
+import json
+import os
+import resource
+import signal
+
+import httpx
+import pytest
+import trio
+
+from breezed.evidence.rerank import reranked
+from breezed.models.small import files
+from tests.models import tiny
+from tests.rig import attached, soon
+
+FACT = "Because of storm damage, the council stopped letting visitors climb to the top."
+PARAPHRASE = "Tourists can no longer go up, owing to harm done by storms [1]."
+NLI = ["entailment", "neutral", "contradiction"]
+
+
+@pytest.fixture
+def publish(home, world, monkeypatch):
+    """Puts up a checker that has these logits for everything."""
+    monkeypatch.setenv("HF_ENDPOINT", world.url)
+    monkeypatch.delenv("HF_HUB_OFFLINE")
+    home.uses_the_hub, home.environ["HF_ENDPOINT"] = True, world.url
+    home.tables["evidence"]["checker"] = "org/tiny"
+    return lambda bias=(6, 0, 0), **how: tiny.publish(world, "org/tiny", tiny.files(NLI, bias), **how)
+
+
+async def check(api, text=PARAPHRASE):
+    reply = await api.send("check", text=text, sources=[{"text": FACT}])
+    return reply["citations"][0], " ".join(reply.get("notices", []))
+
+
+def is_ready():
+    return files.Small("org/tiny").is_ready
+
+
+async def test_no_turn_waits_for_the_download_and_a_damaged_file_is_fetched_again(home, world, publish):
+    publish()
+    async with home.daemon() as api:
+        first = await api.ask("Why?", webSearch=False, attachments=[attached("a.txt", FACT)])
+        await soon(is_ready)
+        assert "in the background" in first.notices
+        assert (await check(api))[0]["by"] == "entailment"
+
+    (files.Small("org/tiny").folder / files.VECTORS).write_bytes(b"damaged")
+    async with home.daemon() as api:
+        assert (await check(api))[0]["by"] == "wording"
+        await soon(is_ready)
+        assert (await check(api))[0]["verdict"] == "supported"
+
+
+@pytest.mark.parametrize(
+    ("bias", "claim", "reason", "by"),
+    [
+        ((6, 0, 0), PARAPHRASE, None, "entailment"),
+        ((6, 0, 0), "The council stopped letting 300 visitors climb [1].", "not-stated", "wording"),
+        ((0, 6, 0), "The council charged visitors to climb [1].", "not-stated", "entailment"),
+        ((0, 0, 6), "The council kept letting visitors climb to the top [1].", "contradicted", "entailment"),
+        ((0, 0, 6), f"{FACT[:-1]} [1].", None, "wording"),
+        ((0, 0, 6), "Die Besucher dürfen nicht mehr auf den Turm [1].", "unchecked", "wording"),
+    ],
+)
+def test_the_model_decides_only_what_wording_has_not_settled(home, publish, bias, claim, reason, by):
+    publish(bias)
+    (home.path / "source.txt").write_text(FACT)
+    assert home.command("models", "pull").returncode == 0
+
+    result = home.command("check", "--json", "--source", str(home.path / "source.txt"), stdin=claim)
+
+    (citation,) = json.loads(result.stdout)["citations"]
+    assert (citation.get("reason"), citation["by"]) == (reason, by)
+
+
+async def test_a_child_that_dies_costs_no_verdict_and_an_idle_one_is_stopped(home, publish, clock):
+    publish()
+    await trio.to_thread.run_sync(home.command, "models", "pull")
+    async with home.daemon() as api:
+        await check(api)
+        child = api.core.shared.services.small._child
+        os.kill(child._process.pid, signal.SIGSTOP)
+
+        async def kill_it_in_mid_call():
+            await soon(lambda: child.is_busy)
+            os.kill(child._process.pid, signal.SIGKILL)
+
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(kill_it_in_mid_call)
+            citation, notices = await check(api)
+        assert citation["by"] == "wording" and "wording took its place" in notices
+
+        assert (await check(api))[0]["by"] == "entailment"
+        clock.jump(400)
+        await soon(lambda: not child.is_running)
+
+
+def test_a_download_goes_on_where_it_stopped_and_can_be_listed_and_removed(home, world, publish):
+    publish(drops=3)
+
+    broken, resumed = home.command("models", "pull"), home.command("models", "pull")
+
+    assert broken.returncode == 1 and "Check the network" in broken.stderr and resumed.returncode == 0
+    starts = [seen.headers.get("range") for seen in world.at("/org/tiny/resolve/main/model")]
+    assert starts[0] is None and len(set(starts)) == 4
+    assert "ready" in next(line for line in home.command("models", "list").stdout.splitlines() if "org/tiny" in line)
+    assert home.command("models", "remove", "checker").returncode == 0 and not is_ready()
+
+
+def test_offline_or_on_a_full_disk_the_error_names_the_cause(home, publish):
+    publish()
+    small_disk = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))  # noqa: E731
+    with home.popen("models", "pull", text=True, preexec_fn=small_disk) as process:
+        assert "free disk space" in process.communicate()[1]
+
+    home.uses_the_hub = False
+    assert "HF_HUB_OFFLINE" in home.command("models", "pull").stderr
+
+
+async def test_the_reranker_moves_up_what_the_model_prefers_but_only_in_english():
+    class PrefersTheLast:
+        async def score(self, pairs):
+            return [{"label_0": float(at)} for at in range(len(pairs))]
+
+    assert (await reranked(PrefersTheLast(), "Who?", ["It is the tower."] * 30))[0] == 29
+    assert (await reranked(PrefersTheLast(), "Who?", ["Das ist der Turm."] * 30))[0] == 0
+
+
+@pytest.mark.model
+def test_the_real_models_know_a_paraphrase_from_a_near_miss(home, hub):
+    home.tables["evidence"] = {}
+    assert home.command("models", "pull", timeout=900).returncode == 0
+    text = f"{PARAPHRASE} Storms made the council open the top to visitors [1]. Visitors love the top [1]."
+    with home.process():
+        body = {"text": text, "sources": [{"text": FACT}]}
+        reply = httpx.post(f"http://127.0.0.1:{home.port}/api/check", json=body, trust_env=False, timeout=60)
+
+    verdicts = [(citation["verdict"], citation["by"]) for citation in reply.json()["citations"]]
+    assert verdicts == [("supported", "entailment"), *[("unsupported", "entailment")] * 2]
