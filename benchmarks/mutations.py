@@ -1,8 +1,10 @@
-"""How often the citation check flags a real sentence with one number, date, name or negation changed.
+"""How often the citation check flags a real sentence with one number, date, name or negation
+changed.
 
 python -m benchmarks.mutations DOCUMENTS.jsonl.gz [--at-least 0.95]
 
-Each line of the file has an English `text`. Half of the new values come from elsewhere in the same source.
+Each line of the file has an English `text`. Half of the new values come from elsewhere in the same
+source.
 """
 
 import argparse
@@ -25,7 +27,10 @@ KINDS = {
     "number": (r"(?<![\w.,])\d{1,4}(?![\w]|[.,]\d)", [str(n) for n in range(2, 2030, 7)]),
     "date": (rf"\b(?:{'|'.join(_DATES)})\b", _DATES),
     "weekday": (rf"\b(?:{'|'.join(_DAYS)})\b", _DAYS),
-    "name": (r"(?<=[a-z] )(?![A-Z]\w+day)[A-Z][a-z]{3,}\b", ["Okafor", "Lindqvist", "Valparaiso", "Nakamura"]),
+    "name": (
+        r"(?<=[a-z] )(?![A-Z]\w+day)[A-Z][a-z]{3,}\b",
+        ["Okafor", "Lindqvist", "Valparaiso", "Nakamura"],
+    ),
 }
 
 
@@ -34,7 +39,9 @@ def mutations(sentence: str, source: str, rng: random.Random) -> dict[str, str]:
     for kind, (pattern, strangers) in KINDS.items():
         if found := list(re.finditer(pattern, sentence)):
             pool = re.findall(pattern, source) if rng.random() < 0.5 else []
-            values = [v for v in pool if v not in sentence] or [v for v in strangers if v not in sentence]
+            values = [v for v in pool if v not in sentence] or [
+                v for v in strangers if v not in sentence
+            ]
             at = rng.choice(found)
             changed[kind] = sentence[: at.start()] + rng.choice(values) + sentence[at.end() :]
     if " not " in sentence:
@@ -59,8 +66,14 @@ def main() -> int:
     flagged, unchanged, uncited = defaultdict(list), [], []
     for text in rng.sample(texts, min(DOCUMENTS, len(texts))):
         source = Source(1, "Page", "", [text])
-        sentences = [sentence.strip() for line in text.split("\n") for sentence in split_sentences(line)]
-        usable = [sentence for sentence in sentences if 60 < len(sentence) < 300 and sentence.endswith(".")]
+        sentences = [
+            sentence.strip() for line in text.split("\n") for sentence in split_sentences(line)
+        ]
+        usable = [
+            sentence
+            for sentence in sentences
+            if 60 < len(sentence) < 300 and sentence.endswith(".")
+        ]
         for sentence in rng.sample(usable, min(2, len(usable))):
             unchanged.append(is_supported(sentence, source))
             for kind, claim in mutations(sentence, text, rng).items():
@@ -69,7 +82,10 @@ def main() -> int:
     for kind, results in sorted(flagged.items()):
         print(f"{kind}: {mean(results):.3f} of {len(results)} flagged")
     everything = [result for results in flagged.values() for result in results]
-    print(f"all: {mean(everything):.3f} of {len(everything)} flagged; unchanged: {mean(unchanged):.3f} supported")
+    print(
+        f"all: {mean(everything):.3f} of {len(everything)} flagged; unchanged:"
+        f" {mean(unchanged):.3f} supported"
+    )
     print(f"with no marker: {mean(uncited):.3f} flagged")
     return int(min(mean(everything), mean(uncited)) < options.at_least)
 

@@ -1,4 +1,5 @@
-"""The web page in real Chromium: its size, a 10,000-word answer streaming, and a session of 1,000 messages.
+"""The web page in real Chromium: its size, a 10,000-word answer streaming, and a session of 1,000
+messages.
 
 python -m benchmarks.page
 """
@@ -15,7 +16,10 @@ from tests.rig import Home
 from tests.ui.conftest import Visitor, chromium, say
 from tests.world import World, writes
 
-PARAGRAPH = "The **lighthouse** stands on the `northern` cape and guides ships home [1]. " * 4 + "It is old.\n\n"
+PARAGRAPH = (
+    "The **lighthouse** stands on the `northern` cape and guides ships home [1]. " * 4
+    + "It is old.\n\n"
+)
 WATCH = """() => {
   window.tasks = [];
   const note = (list) => tasks.push(...list.getEntries().map((entry) => entry.duration));
@@ -33,7 +37,9 @@ def main() -> None:
         ExitStack() as stack,
     ):
         visitor = Visitor(browser, Home(Path(folder), world), stack)
-        world.site("Lighthouse", "The lighthouse stands on the northern cape and guides ships home.")
+        world.site(
+            "Lighthouse", "The lighthouse stands on the northern cape and guides ships home."
+        )
         words = (PARAGRAPH * 200).split(" ")[:10_000]
         world.models["chat"] = writes(*(piece for word in words for piece in (f"{word} ", 0.001)))
         page = visitor.open()
@@ -53,7 +59,10 @@ def main() -> None:
         with httpx.Client(base_url=visitor.url, trust_env=False) as http:
             session = http.post("/api/chat/new").json()["session"]["sessionId"]
             for n in range(500):
-                http.post("/api/chat", json={"message": f"Question {n}", "sessionId": session, "webSearch": False})
+                http.post(
+                    "/api/chat",
+                    json={"message": f"Question {n}", "sessionId": session, "webSearch": False},
+                )
         began = time.perf_counter()
         page.goto(f"{visitor.url}/s/{session}")
         page.locator("article:last-child .prose p").wait_for()

@@ -1,4 +1,6 @@
-"""The daemon's own cost at the usual size and at ten times that. The model answers at once. Linux only.
+"""The daemon's own cost at the usual size and at ten times that.
+
+The model answers at once. Linux only.
 
 python -m benchmarks.scale
 """
@@ -42,7 +44,10 @@ def fill(db: sqlite3.Connection, sessions: int, cwd: str) -> None:
         for n in range(sessions):
             record = SessionRecord(f"s{n}", cwd, timestamp(), timestamp())
             said = (
-                Message(str(m), ("user", "assistant")[m % 2], [TextPart(SENTENCE.format(n) * 4)], "") for m in range(10)
+                Message(
+                    str(m), ("user", "assistant")[m % 2], [TextPart(SENTENCE.format(n) * 4)], ""
+                )
+                for m in range(10)
             )
             entries = [Entry(message, str(m - 1) if m else None) for m, message in enumerate(said)]
             transfer.describe(record, entries)
@@ -54,10 +59,14 @@ def measure(size: int) -> dict[str, float]:
         home = Home(Path(folder), world)
         with closing(schema.connect(home.data)) as db:
             fill(db, 1000 * size, str(home.workspace))
-        http = stack.enter_context(httpx.Client(base_url=f"http://127.0.0.1:{home.port}", trust_env=False, timeout=120))
+        http = stack.enter_context(
+            httpx.Client(base_url=f"http://127.0.0.1:{home.port}", trust_env=False, timeout=120)
+        )
 
         def turn(message: str = "Hi", **fields: object) -> bytes:
-            reply = http.post("/api/chat", json={"message": message, "webSearch": False, **fields}).content
+            reply = http.post(
+                "/api/chat", json={"message": message, "webSearch": False, **fields}
+            ).content
             assert b'"type":"done"' in reply, reply[-300:]
             return reply
 
@@ -68,17 +77,24 @@ def measure(size: int) -> dict[str, float]:
         figures["search, a rare word"] = ms(lambda: listed(q="777"))
         figures["search, a word in every message"] = ms(lambda: listed(q="gulls"))
         figures["a turn"] = ms(lambda: turn(sessionId="s1"))
-        figures["delete a session"] = ms(lambda: http.delete("/api/chat/session?sessionId=s5").raise_for_status(), 1)
+        figures["delete a session"] = ms(
+            lambda: http.delete("/api/chat/session?sessionId=s5").raise_for_status(), 1
+        )
 
         with ExitStack() as clients:
             for _ in range(100 * size):
                 client = clients.enter_context(socket.create_connection(("127.0.0.1", home.port)))
-                client.sendall(b"GET /api/chat/events?sessionId=s2 HTTP/1.1\r\nHost: localhost\r\n\r\n")
+                client.sendall(
+                    b"GET /api/chat/events?sessionId=s2 HTTP/1.1\r\nHost: localhost\r\n\r\n"
+                )
                 assert b"200" in client.recv(100)
             figures["a turn that SSE clients watch"] = ms(lambda: turn(sessionId="s2"), 3)
 
         html = "<html>" + "".join(f"<p>{SENTENCE.format(n) * 3}</p>" for n in range(2150 * size))
-        pages = ("\n".join(SENTENCE.format(n * 40 + line) for line in range(40)) for n in range(50 * size))
+        pages = (
+            "\n".join(SENTENCE.format(n * 40 + line) for line in range(40))
+            for n in range(50 * size)
+        )
         for name, answer in (
             ("page", Answer(html, kind="text/html")),
             ("PDF", Answer(pdf(*pages), kind="application/pdf")),
@@ -91,7 +107,9 @@ def measure(size: int) -> dict[str, float]:
             def watch(arrivals: list[float] = arrivals) -> None:
                 body = {"message": "Count", "model": "stub/other", "webSearch": False}
                 with http.stream("POST", "/api/chat", json=body) as reply:
-                    arrivals += (time.perf_counter() for line in reply.iter_lines() if '"delta"' in line)
+                    arrivals += (
+                        time.perf_counter() for line in reply.iter_lines() if '"delta"' in line
+                    )
 
             (watcher := threading.Thread(target=watch)).start()
             time.sleep(0.3)

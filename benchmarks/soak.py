@@ -1,8 +1,8 @@
 """Many turns against the real daemon while everything around it misbehaves. Linux only.
 
-The first half of the turns is interrupted by SIGKILLs. The second half runs in one process, whose memory, tasks and
-open files must level off. At the end every acknowledged message must be stored exactly once. The seed fixes what each
-turn and kill does, but not how they interleave.
+The first half of the turns is interrupted by SIGKILLs. The second half runs in one process, whose
+memory, tasks and open files must level off. At the end every acknowledged message must be stored
+exactly once. The seed fixes what each turn and kill does, but not how they interleave.
 """
 
 import argparse
@@ -45,13 +45,17 @@ def misbehave(world: World, chance: random.Random) -> None:
     def any_of(*weighted):
         def respond(seen):
             del world.seen[:]
-            (chosen,) = chance.choices([answer for _, answer in weighted], [weight for weight, _ in weighted])
+            (chosen,) = chance.choices(
+                [answer for _, answer in weighted], [weight for weight, _ in weighted]
+            )
             return chosen(seen) if callable(chosen) else chosen
 
         return respond
 
     def results(seen):
-        world.results = [("Zorvath", f"{world.url}/page?n={chance.randrange(500)}", FACT) for _ in range(2)]
+        world.results = [
+            ("Zorvath", f"{world.url}/page?n={chance.randrange(500)}", FACT) for _ in range(2)
+        ]
         return found(seen)
 
     found, words = world.routes["/ddg"], [f"{word} " for word in f"{FACT} [1]".split()]
@@ -66,10 +70,14 @@ def misbehave(world: World, chance: random.Random) -> None:
         (3, writes("Unfinished", finish=None)),
     )
     world.models["decide"] = any_of(
-        (65, writes("no")), (30, lambda _: looks_up(f"zorvath {chance.randrange(500)}")), (5, refusal(500))
+        (65, writes("no")),
+        (30, lambda _: looks_up(f"zorvath {chance.randrange(500)}")),
+        (5, refusal(500)),
     )
     world.routes["/ddg"] = any_of((85, results), (14, refusal(500)), (1, HANG))
-    world.routes["/page"] = any_of((89, page("Zorvath", *[FACT] * 200)), (10, refusal(404)), (1, HANG))
+    world.routes["/page"] = any_of(
+        (89, page("Zorvath", *[FACT] * 200)), (10, refusal(404)), (1, HANG)
+    )
 
 
 class Soak:
@@ -94,16 +102,25 @@ class Soak:
                     await self.http.get("/api/health")
                     return self.up.set()
                 await trio.sleep(0.05)
-        raise RuntimeError(f"the daemon did not start: {(self.home.path / 'stderr').read_text()[-500:]}")
+        raise RuntimeError(
+            f"the daemon did not start: {(self.home.path / 'stderr').read_text()[-500:]}"
+        )
 
     async def sample(self) -> tuple[Sample, dict]:
-        debug, process = (await self.http.get("/api/debug/actors")).json(), Path(f"/proc/{self.daemon.pid}")
+        debug, process = (
+            (await self.http.get("/api/debug/actors")).json(),
+            Path(f"/proc/{self.daemon.pid}"),
+        )
         resident = int((process / "statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-        return Sample(round(resident / 2**20, 1), debug["tasks"], len(os.listdir(process / "fd"))), debug
+        return Sample(
+            round(resident / 2**20, 1), debug["tasks"], len(os.listdir(process / "fd"))
+        ), debug
 
     async def kill_now_and_then(self) -> None:
         chance = random.Random(self.options.seed)
-        for due in sorted(chance.randrange(max(1, self.options.turns // 2)) for _ in range(self.options.kills)):
+        for due in sorted(
+            chance.randrange(max(1, self.options.turns // 2)) for _ in range(self.options.kills)
+        ):
             while self.finished < due:  # noqa: ASYNC110 (polling adds to the randomness)
                 await trio.sleep(0.01)
             await trio.sleep(chance.uniform(0, 0.1))
@@ -128,7 +145,9 @@ class Soak:
             session = self.sessions[(first + chance.randrange(IN_USE)) % len(self.sessions)]
             try:
                 with trio.fail_after(TURN_SECONDS):
-                    outcome = await self.turn(f"How tall is lighthouse {number}?", session, chance, nursery)
+                    outcome = await self.turn(
+                        f"How tall is lighthouse {number}?", session, chance, nursery
+                    )
             except (httpx.TransportError, StopAsyncIteration) as error:
                 outcome = "killed"
                 if up is self.up:
@@ -139,7 +158,9 @@ class Soak:
             self.outcomes[outcome] += 1
             self.finished += 1
 
-    async def turn(self, text: str, session: str, chance: random.Random, nursery: trio.Nursery) -> str:
+    async def turn(
+        self, text: str, session: str, chance: random.Random, nursery: trio.Nursery
+    ) -> str:
         (behaviour,) = chance.choices(list(BEHAVIOURS), list(BEHAVIOURS.values()))
         body = {
             "message": text,
@@ -177,7 +198,8 @@ class Soak:
             connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
             await connection.connect(("127.0.0.1", self.home.port))
             await connection.send(
-                f"GET /api/chat/events?sessionId={session} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
+                b"GET /api/chat/events?sessionId=%s HTTP/1.1\r\nHost: localhost\r\n\r\n"
+                % session.encode()
             )
             await trio.sleep(3)
 
@@ -186,7 +208,11 @@ class Soak:
             while True:
                 now, debug = await self.sample()
                 actors = sum(actor["name"].startswith("session:") for actor in debug["actors"])
-                if not (debug["runningTurns"] or debug["subscribers"] or (actors and self.options.turns >= LONG_RUN)):
+                if not (
+                    debug["runningTurns"]
+                    or debug["subscribers"]
+                    or (actors and self.options.turns >= LONG_RUN)
+                ):
                     return now
                 await trio.sleep(0.5)
         self.faults.append(f"it never came to rest: {json.dumps(debug)[:500]}")
@@ -195,13 +221,17 @@ class Soak:
     async def audit(self) -> dict[str, int]:
         stored = []
         for session in self.sessions:
-            stored += (await self.http.get("/api/chat/session", params={"sessionId": session})).json()["messages"]
+            stored += (
+                await self.http.get("/api/chat/session", params={"sessionId": session})
+            ).json()["messages"]
         asked = Counter(text_of(message) for message in stored if message["role"] == "user")
         answers = {message["id"]: text_of(message) for message in stored}
         wrong = {
             "lost": len(self.acknowledged - asked.keys()),
             "doubled": sum(count > 1 for count in asked.values()) + len(stored) - len(answers),
-            "answers lost or changed": sum(answers.get(key) != text for key, text in self.answers.items()),
+            "answers lost or changed": sum(
+                answers.get(key) != text for key, text in self.answers.items()
+            ),
             "crashes logged": (self.home.path / "stderr").read_text().count("crashed"),
         }
         self.faults += [f"{count} {what}" for what, count in wrong.items() if count]
@@ -211,15 +241,21 @@ class Soak:
         """The medians of the stretch without kills. The first third is for warming up."""
         size = len(self.samples) // 3
         parts = [self.samples[n * size : (n + 1) * size] for n in range(3 if size else 0)]
-        return [Sample(*(round(statistics.median(values), 1) for values in zip(*part, strict=True))) for part in parts]
+        return [
+            Sample(*(round(statistics.median(values), 1) for values in zip(*part, strict=True)))
+            for part in parts
+        ]
 
     def judge(self, fresh: Sample, thirds: list[Sample], rest: Sample) -> None:
         long = self.options.turns >= LONG_RUN
         if long and thirds:
-            for name, before, after, factor in zip(Sample._fields, thirds[1], thirds[2], (1.1, 1.5, 1.5), strict=True):
+            for name, before, after, factor in zip(
+                Sample._fields, thirds[1], thirds[2], (1.1, 1.5, 1.5), strict=True
+            ):
                 if after > before * factor:
                     self.faults.append(f"{name} grew from {before} to {after}")
-        # Idle keep-alive connections each hold a few tasks and a file, and an actor that has not retired a few tasks.
+        # Idle keep-alive connections each hold a few tasks and a file, and an actor that has not
+        # retired a few tasks.
         kept = CLIENTS + 4
         if rest.tasks > fresh.tasks + 3 * kept + (0 if long else 2 * len(self.sessions)):
             self.faults.append(f"{rest.tasks} tasks at rest, and {fresh.tasks} at the start")
@@ -231,9 +267,13 @@ class Soak:
     async def run(self) -> dict:
         await self.start()
         fresh, _ = await self.sample()
-        await self.http.patch("/api/chat/settings", json={"settings": {"retry": {"baseDelayMs": 10}}})
+        await self.http.patch(
+            "/api/chat/settings", json={"settings": {"retry": {"baseDelayMs": 10}}}
+        )
         for _ in range(self.options.sessions):
-            self.sessions.append((await self.http.post("/api/chat/new")).json()["session"]["sessionId"])
+            self.sessions.append(
+                (await self.http.post("/api/chat/new")).json()["session"]["sessionId"]
+            )
         began, numbers = time.monotonic(), iter(range(self.options.turns))
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self.watch)
@@ -272,7 +312,9 @@ async def soak(home: Home, options: argparse.Namespace) -> int:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     for name, default in (("turns", 10_000), ("sessions", 200), ("kills", 50), ("seed", 1)):
-        parser.add_argument(f"--{name}", type=int, default=default, metavar="N", help=f"default {default}")
+        parser.add_argument(
+            f"--{name}", type=int, default=default, metavar="N", help=f"default {default}"
+        )
     options = parser.parse_args()
     if min(options.turns, options.sessions) < 1:
         parser.error("--turns and --sessions must be at least 1")

@@ -1,3 +1,6 @@
-"""A private answer engine. Nothing in this package is a public Python API: see `breezed_protocol` for that."""
+"""A private answer engine.
+
+Nothing in this package is a public Python API: see `breezed_protocol` for that.
+"""
 
 __version__ = "0.1.0"

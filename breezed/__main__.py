@@ -1,3 +1,5 @@
+"""`python -m breezed`."""
+
 from breezed.cli import main
 
 main()

@@ -60,24 +60,48 @@ async def open_core(config: LiveConfig) -> AsyncIterator[Core]:
             models, searcher, workers = Models(data_dir), Searcher(), SearchWorkers()
             pages, files, small = Pages(), Reader(), SmallModels()
             services = Services(models, Web(searcher, pages, workers), files, small)
-            shared = Shared(config, store, broadcaster, services, Exporter(config), Readiness(), Traffic())
+            shared = Shared(
+                config, store, broadcaster, services, Exporter(config), Readiness(), Traffic()
+            )
             sessions = Supervisor(shared)
-            for actor in (sessions, broadcaster, workers, models.builtin, pages, files, small, shared.exporter):
+            for actor in (
+                sessions,
+                broadcaster,
+                workers,
+                models.builtin,
+                pages,
+                files,
+                small,
+                shared.exporter,
+            ):
                 nursery.start_soon(actor.run)
             async with contextlib.aclosing(models), contextlib.aclosing(searcher):
                 yield Core(
-                    shared, sessions, workers, Listing(models, nursery), Logins(config), nursery, time.monotonic()
+                    shared,
+                    sessions,
+                    workers,
+                    Listing(models, nursery),
+                    Logins(config),
+                    nursery,
+                    time.monotonic(),
                 )
             nursery.cancel_scope.cancel()
 
 
 async def serve(
-    core: Core, listener: socket.socket, stop: trio.Event, task_status: Any = trio.TASK_STATUS_IGNORED
+    core: Core,
+    listener: socket.socket,
+    stop: trio.Event,
+    task_status: Any = trio.TASK_STATUS_IGNORED,
 ) -> None:
     """Answer on the socket until `stop` is set, then have every session store its work."""
     settings, port, closing = hypercorn.config.Config(), listener.getsockname()[1], trio.Event()
     settings.errorlog, settings.graceful_timeout = logging.getLogger("hypercorn"), FLUSH_SECONDS
-    settings.include_server_header, settings.keep_alive_timeout, settings.keep_alive_max_requests = False, 75, 10**9
+    (
+        settings.include_server_header,
+        settings.keep_alive_timeout,
+        settings.keep_alive_max_requests,
+    ) = False, 75, 10**9
     app = ASGIWrapper(Guard(create_app(core), core.shared.config, os.geteuid()))
     sockets = hypercorn.config.Sockets([], [listener], [])
 
@@ -93,7 +117,9 @@ async def serve(
 
     async with trio.open_nursery() as nursery:
         nursery.start_soon(wind_down)
-        await worker_serve(app, settings, sockets=sockets, shutdown_trigger=closing.wait, task_status=task_status)
+        await worker_serve(
+            app, settings, sockets=sockets, shutdown_trigger=closing.wait, task_status=task_status
+        )
         nursery.cancel_scope.cancel()
 
 
@@ -104,7 +130,8 @@ async def _run(config: LiveConfig, listener: socket.socket, on_ready: Callable[[
         async with open_core(config) as core, trio.open_nursery() as nursery:
             await nursery.start(serve, core, listener, stop)
             core.nursery.start_soon(feed_watchdog)
-            gc.freeze()  # What start-up made stays for good, so no collection need look at it again.
+            # What start-up made stays for good, so no collection need look at it again.
+            gc.freeze()
             gc.enable()
             notify("READY=1")
             log.info("daemon.ready", url=f"http://{listen.HOST}:{port}")
@@ -123,10 +150,19 @@ async def _run(config: LiveConfig, listener: socket.socket, on_ready: Callable[[
     log.info("daemon.stopped")
 
 
-def run(config: LiveConfig, listener: socket.socket, on_ready: Callable[[], None], *, echo_log: bool = True) -> None:
+def run(
+    config: LiveConfig,
+    listener: socket.socket,
+    on_ready: Callable[[], None],
+    *,
+    echo_log: bool = True,
+) -> None:
+    """Serve on this socket until SIGTERM or SIGINT."""
     sys.setswitchinterval(SWITCH_SECONDS)
     listen.prepare(listener)
     with logs.configured(
-        config.current.config.data_dir, lambda: config.current.config.logging.include_text, echo=echo_log
+        config.current.config.data_dir,
+        lambda: config.current.config.logging.include_text,
+        echo=echo_log,
     ):
         trio.run(_run, config, listener, on_ready)

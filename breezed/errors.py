@@ -1,31 +1,48 @@
-"""Failures that a user can act on. Each message names the cause and, where there is one, the remedy."""
+"""Failures that a user can act on.
+
+Each message names the cause and, where there is one, the remedy.
+"""
 
 
 class BreezedError(Exception):
+    """Its message is shown to the user as it is, with `status` over HTTP."""
+
     status = 500
 
 
 class Invalid(BreezedError):
+    """The request or a file is wrong, and trying again cannot help."""
+
     status = 400
 
 
 class Forbidden(BreezedError):
+    """It is outside what this caller may reach."""
+
     status = 403
 
 
 class NotFound(BreezedError):
+    """A name stands for nothing."""
+
     status = 404
 
 
 class Conflict(BreezedError):
+    """It cannot be done in the present state."""
+
     status = 409
 
 
 class TooLarge(BreezedError):
+    """It is past a limit on size."""
+
     status = 413
 
 
 class TooMany(BreezedError):
+    """It is past a limit on number, for now."""
+
     status = 429
 
 

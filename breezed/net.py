@@ -18,6 +18,7 @@ REPLY_BYTES = 16 * MIB  # Of a JSON reply or of one line of a stream: far above 
 
 
 def is_loopback(host: str) -> bool:
+    """By the name or the address alone, with no lookup."""
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
@@ -25,6 +26,7 @@ def is_loopback(host: str) -> bool:
 
 
 def proxy_for(url: httpx.URL) -> str | None:
+    """The proxy that the environment names for this URL, if any."""
     proxies = _proxies()
     if not proxies or urllib.request.proxy_bypass(url.netloc.decode()):
         return None
@@ -43,19 +45,28 @@ def _verifying_context() -> ssl.SSLContext:
 
 
 class Router(httpx.AsyncBaseTransport):
-    """One connection pool for each route. Certificates are loaded only when a request first needs them."""
+    """One connection pool for each route.
+
+    Certificates are loaded only when a request first needs them.
+    """
 
     def __init__(self, *, loopback_is_direct: bool = True) -> None:
         self._loopback_is_direct = loopback_is_direct
         self._pools: dict[tuple[bool, str | None], httpx.AsyncBaseTransport] = {}
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        proxy = None if self._loopback_is_direct and is_loopback(request.url.host) else proxy_for(request.url)
+        proxy = (
+            None
+            if self._loopback_is_direct and is_loopback(request.url.host)
+            else proxy_for(request.url)
+        )
         route = (request.url.scheme == "https" or bool(proxy), proxy)
         if route not in self._pools:
             # A context with no certificates trusts nobody, and costs nothing to make.
             tls = await trio.to_thread.run_sync(_verifying_context) if route[0] else None
-            self._pools.setdefault(route, self._open(tls or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), proxy))
+            self._pools.setdefault(
+                route, self._open(tls or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), proxy)
+            )
         return await self._pools[route].handle_async_request(request)
 
     def _open(self, tls: ssl.SSLContext, proxy: str | None) -> httpx.AsyncBaseTransport:
@@ -71,7 +82,10 @@ class Router(httpx.AsyncBaseTransport):
 
 
 def new_client(transport: httpx.AsyncBaseTransport | None = None) -> httpx.AsyncClient:
-    """A client that keeps no cookies. It has no timeouts: each caller sets a deadline for its whole job."""
+    """A client that keeps no cookies.
+
+    It has no timeouts: each caller sets a deadline for its whole job.
+    """
     client = httpx.AsyncClient(
         transport=transport or Router(),
         timeout=None,
@@ -102,6 +116,7 @@ async def read_until(response: httpx.Response, is_enough: Callable[[bytearray], 
 
 
 async def read_reply(response: httpx.Response) -> bytes:
+    """The whole body. Raises if it is larger than any real one."""
     body = await read_until(response, lambda so_far: len(so_far) > REPLY_BYTES)
     if len(body) > REPLY_BYTES:
         raise httpx.DecodingError("the reply is too large")
@@ -109,12 +124,15 @@ async def read_reply(response: httpx.Response) -> bytes:
 
 
 class Lines:
-    """Splits bytes into lines. httpx's own splitter also breaks at U+2028, which is legal inside JSON."""
+    """Splits bytes into lines. httpx's own splitter also breaks at U+2028, which is legal inside
+    JSON.
+    """
 
     def __init__(self) -> None:
         self._rest = b""
 
     def feed(self, data: bytes) -> list[bytes]:
+        """The lines that these bytes complete."""
         *lines, self._rest = (self._rest + data).split(b"\n")
         if len(self._rest) > REPLY_BYTES:
             raise httpx.DecodingError("a line of the reply is too long")
@@ -123,7 +141,9 @@ class Lines:
 
 def body_of(response: httpx.Response) -> AsyncIterator[bytes]:
     """The raw stream where possible: it skips two layers of generators for every token."""
-    return response.aiter_bytes() if "content-encoding" in response.headers else aiter(response.stream)  # type: ignore[arg-type]
+    return (
+        response.aiter_bytes() if "content-encoding" in response.headers else aiter(response.stream)
+    )  # type: ignore[arg-type]
 
 
 def reason(error: Exception) -> str:

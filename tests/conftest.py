@@ -9,7 +9,9 @@ from hypothesis import settings
 from tests.rig import Home
 from tests.world import World
 
-settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=150
+)
 settings.load_profile("seeded")
 structlog.configure(logger_factory=structlog.ReturnLoggerFactory())
 REAL_ENVIRON = dict(os.environ)
@@ -19,7 +21,9 @@ REAL_ENVIRON = dict(os.environ)
 def _no_trace_of_the_user(monkeypatch, tmp_path):
     """No key, proxy or config of whoever runs the tests can reach them."""
     for name in os.environ:
-        if name.upper().endswith(("_KEY", "_PROXY")) or name.startswith(("XDG_", "LANGFUSE_", "OLLAMA_", "BREEZED_")):
+        if name.upper().endswith(("_KEY", "_PROXY")) or name.startswith(
+            ("XDG_", "LANGFUSE_", "OLLAMA_", "BREEZED_")
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
@@ -48,8 +52,12 @@ def home(tmp_path, world):
 def hub(home):
     """For tests marked `model`: the real model hub, and the cache of whoever runs them."""
     home.uses_the_hub = True
-    home.environ = {name: value for name, value in REAL_ENVIRON.items() if name.startswith(("HF_", "SSL_"))}
-    home.environ["XDG_CACHE_HOME"] = REAL_ENVIRON.get("XDG_CACHE_HOME", f"{REAL_ENVIRON['HOME']}/.cache")
+    home.environ = {
+        name: value for name, value in REAL_ENVIRON.items() if name.startswith(("HF_", "SSL_"))
+    }
+    home.environ["XDG_CACHE_HOME"] = REAL_ENVIRON.get(
+        "XDG_CACHE_HOME", f"{REAL_ENVIRON['HOME']}/.cache"
+    )
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
-"""Installs breezed outside the checkout, and checks that it serves its page, answers, and writes its units.
+"""Installs breezed outside the checkout, and checks that it serves its page, answers, and writes
+its units.
 
 python -m tests.installed WHEEL_OR_GIT_URL [PYTHON]
 """
@@ -19,25 +20,39 @@ def main(package, python=sys.executable):
     with tempfile.TemporaryDirectory() as folder, World().running() as world:
         root = Path(folder)
         subprocess.run([python, "-m", "venv", root / "venv"], check=True)
-        install = subprocess.run([root / "venv/bin/pip", "install", package], capture_output=True, text=True)
+        install = subprocess.run(
+            [root / "venv/bin/pip", "install", package], capture_output=True, text=True
+        )
         assert install.returncode == 0, install.stderr
         home, breezed = Home(root, world), root / "venv/bin/breezed"
-        (root / "systemctl").write_text("#!/bin/sh\n")  # So that no real service manager is touched.
+        (root / "systemctl").write_text(
+            "#!/bin/sh\n"
+        )  # So that no real service manager is touched.
         (root / "systemctl").chmod(0o755)
-        environ = {"PATH": f"{root}:{os.defpath}", "HOME": folder, "BREEZED_CONFIG": str(home.config_file())}
+        environ = {
+            "PATH": f"{root}:{os.defpath}",
+            "HOME": folder,
+            "BREEZED_CONFIG": str(home.config_file()),
+        }
         options = {"cwd": root, "env": environ, "stdin": subprocess.DEVNULL, "text": True}
         world.site("Tolls", "The toll is 47 crowns.")
         with subprocess.Popen([breezed, "serve"], stderr=subprocess.PIPE, **options) as daemon:
             try:
                 assert "daemon.ready" in (line := daemon.stderr.readline()), line
                 for path, expected in (("/", "<title>breezed"), ("/ui/main.js", "import")):
-                    assert expected in httpx.get(f"http://127.0.0.1:{home.port}{path}", trust_env=False).text
+                    assert (
+                        expected
+                        in httpx.get(f"http://127.0.0.1:{home.port}{path}", trust_env=False).text
+                    )
                 answer = subprocess.check_output([breezed, "ask", "/search toll"], **options)
                 assert "Hello there." in answer and "Tolls" in answer
             finally:
                 daemon.terminate()
         subprocess.check_output([breezed, "service", "install"], **options)
-        assert f'ExecStart="{breezed}" "serve"' in (root / ".config/systemd/user/breezed.service").read_text()
+        assert (
+            f'ExecStart="{breezed}" "serve"'
+            in (root / ".config/systemd/user/breezed.service").read_text()
+        )
     print("The installed package serves its page, answers, and writes its units.")
 
 

@@ -27,10 +27,23 @@ class Home:
             self.port = probe.getsockname()[1]
         services = ("tavily", "brave", "wikipedia")
         self.tables = {
-            "server": {"port": self.port, "data_dir": str(self.data), "workspace": str(self.workspace)},
+            "server": {
+                "port": self.port,
+                "data_dir": str(self.data),
+                "workspace": str(self.workspace),
+            },
             "providers.stub": {"base_url": f"{world.url}/v1", "context_window": 8192},
-            "models": {"detect": False, "default": "stub/chat", "acquire": "stub/decide", "summary": "stub/brief"},
-            "search": {"backends": ["duckduckgo"], "duckduckgo_url": f"{world.url}/ddg", "duckduckgo_interval_s": 0}
+            "models": {
+                "detect": False,
+                "default": "stub/chat",
+                "acquire": "stub/decide",
+                "summary": "stub/brief",
+            },
+            "search": {
+                "backends": ["duckduckgo"],
+                "duckduckgo_url": f"{world.url}/ddg",
+                "duckduckgo_interval_s": 0,
+            }
             | {f"{name}_url": f"{world.url}/{name}" for name in services},
             "evidence": {"ranker": "wording", "checker": "wording"},
             "fetch": {"allow_hosts": [f"127.0.0.1:{world.port}"]},
@@ -38,7 +51,8 @@ class Home:
 
     def config_file(self):
         sections = (
-            f"[{name}]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in table.items())
+            f"[{name}]\n"
+            + "".join(f"{key} = {json.dumps(value)}\n" for key, value in table.items())
             for name, table in self.tables.items()
         )
         (self.path / "config.toml").write_text("\n".join(sections))
@@ -48,10 +62,20 @@ class Home:
         return effective.load(self.config_file())
 
     def popen(self, *arguments, **options):
-        environ = {"PATH": os.environ["PATH"], "HOME": str(self.path), "BREEZED_CONFIG": str(self.config_file())}
-        options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+        environ = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(self.path),
+            "BREEZED_CONFIG": str(self.config_file()),
+        }
+        options = {
+            "stdin": subprocess.PIPE,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+        } | options
         environ |= {} if self.uses_the_hub else {"HF_HUB_OFFLINE": "1"}
-        return subprocess.Popen([sys.executable, "-m", "breezed", *arguments], env=environ | self.environ, **options)
+        return subprocess.Popen(
+            [sys.executable, "-m", "breezed", *arguments], env=environ | self.environ, **options
+        )
 
     def command(self, *arguments, stdin="", timeout=120):
         with self.popen(*arguments, text=True) as process:
@@ -81,7 +105,9 @@ class Home:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         async with daemon.open_core(config) as core, trio.open_nursery() as nursery:
             await nursery.start(daemon.serve, core, listener, stop)
-            unpooled = httpx.Limits(max_keepalive_connections=0)  # A jump of the clock closes idle connections.
+            unpooled = httpx.Limits(
+                max_keepalive_connections=0
+            )  # A jump of the clock closes idle connections.
             async with httpx.AsyncClient(
                 base_url=url, trust_env=False, timeout=None, verify=False, limits=unpooled
             ) as http:
@@ -192,13 +218,17 @@ def text_of(message):
 
 
 def is_alive(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
+    state = subprocess.run(
+        ["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True
+    ).stdout.strip()
     return bool(state) and not state.startswith("Z")
 
 
 def in_state(kind, state):
     """Accepts the frame of a tool part."""
-    return lambda frame: frame["type"] == "tool" and (frame["part"]["type"], frame["part"]["state"]) == (kind, state)
+    return lambda frame: (
+        frame["type"] == "tool" and (frame["part"]["type"], frame["part"]["state"]) == (kind, state)
+    )
 
 
 async def soon(condition):

@@ -1,4 +1,5 @@
-"""The far side of the network: one loopback server that stands for models, search engines and sites.
+"""The far side of the network: one loopback server that stands for models, search engines and
+sites.
 
 It runs on a thread of its own, so that trio tests, subprocesses and a browser can all use it.
 """
@@ -42,7 +43,9 @@ class Seen:
 
 @dataclass
 class Answer:
-    """`body` is bytes, text, or a list of: bytes, a threading.Event to wait for, seconds to pause, HANG, DROP."""
+    """`body` is bytes, text, or a list of: bytes, a threading.Event to wait for, seconds to pause,
+    HANG, DROP.
+    """
 
     body: object = b""
     status: int = 200
@@ -71,7 +74,13 @@ def writes(*pieces, finish="stop"):
 
     def respond(seen):
         if not seen.json.get("stream"):
-            return data({"choices": [{"message": {"content": "".join(p for p in pieces if isinstance(p, str))}}]})
+            return data(
+                {
+                    "choices": [
+                        {"message": {"content": "".join(p for p in pieces if isinstance(p, str))}}
+                    ]
+                }
+            )
         body = [delta(content=piece) if isinstance(piece, str) else piece for piece in pieces]
         return Answer([*body, *([delta(finish)] if finish else [])], kind="text/event-stream")
 
@@ -79,7 +88,10 @@ def writes(*pieces, finish="stop"):
 
 
 def uses(tool, *argument_sets):
-    made = [{"function": {"name": tool, "arguments": json.dumps(arguments)}} for arguments in argument_sets]
+    made = [
+        {"function": {"name": tool, "arguments": json.dumps(arguments)}}
+        for arguments in argument_sets
+    ]
     return data({"choices": [{"message": {"content": None, "tool_calls": made}}]})
 
 
@@ -100,16 +112,25 @@ def one_by_one(*responders):
 
 def page(title, *paragraphs):
     text = "".join(f"<p>{html.escape(paragraph)}</p>" for paragraph in paragraphs)
-    return Answer(f"<html><title>{html.escape(title)}</title><nav>Menu</nav><main>{text}</main>", kind="text/html")
+    return Answer(
+        f"<html><title>{html.escape(title)}</title><nav>Menu</nav><main>{text}</main>",
+        kind="text/html",
+    )
 
 
 class World:
-    """`routes` maps a path, and `models` a model's name, to an Answer or to a function of the request."""
+    """`routes` maps a path, and `models` a model's name, to an Answer or to a function of the
+    request.
+    """
 
     def __init__(self):
         self.seen = []
         self.results = []
-        self.models = {"chat": writes("Hello there."), "decide": writes("no"), "brief": writes("A title")}
+        self.models = {
+            "chat": writes("Hello there."),
+            "decide": writes("no"),
+            "brief": writes("A title"),
+        }
         self.routes = {
             "/v1/chat/completions": self._model,
             "/v1/models": lambda _: data({"data": [{"id": name} for name in self.models]}),
@@ -138,7 +159,10 @@ class World:
         return chosen(seen) if callable(chosen) else chosen
 
     def _results_page(self, seen):
-        row = '<div class="web-result"><a class="result__a" href="{1}">{0}</a><p class="result__snippet">{2}</p></div>'
+        row = (
+            '<div class="web-result"><a class="result__a" href="{1}">{0}</a><p'
+            ' class="result__snippet">{2}</p></div>'
+        )
         rows = "".join(row.format(*map(html.escape, result)) for result in self.results)
         return Answer(f'<div id="links">{rows}</div>', kind="text/html")
 
@@ -149,7 +173,10 @@ class World:
         async def main():
             async with trio.open_nursery() as nursery:
                 listeners = await trio.open_tcp_listeners(0, host="127.0.0.1")
-                self.port, token = listeners[0].socket.getsockname()[1], trio.lowlevel.current_trio_token()
+                self.port, token = (
+                    listeners[0].socket.getsockname()[1],
+                    trio.lowlevel.current_trio_token(),
+                )
                 self._stop = lambda: token.run_sync_soon(nursery.cancel_scope.cancel)
                 nursery.start_soon(trio.serve_listeners, self._connection, listeners)
                 ready.set()
@@ -178,7 +205,13 @@ class World:
                     body += got.data
             path, _, query = head.target.decode().partition("?")
             headers = {name.decode(): value.decode() for name, value in head.headers}
-            seen = Seen(head.method.decode(), path, {k: v[0] for k, v in parse_qs(query).items()}, headers, body)
+            seen = Seen(
+                head.method.decode(),
+                path,
+                {k: v[0] for k, v in parse_qs(query).items()},
+                headers,
+                body,
+            )
             self.seen.append(seen)
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._notice_leaving, stream, seen, nursery.cancel_scope)
@@ -199,7 +232,9 @@ class World:
         if answer is HANG:
             await trio.sleep_forever()
         headers = {"Content-Type": answer.kind, "Connection": "close"} | answer.headers
-        await stream.send_all(parser.send(h11.Response(status_code=answer.status, headers=list(headers.items()))))
+        await stream.send_all(
+            parser.send(h11.Response(status_code=answer.status, headers=list(headers.items())))
+        )
         for piece in answer.body if isinstance(answer.body, list) else [answer.body]:
             if piece is DROP:
                 return
@@ -209,5 +244,7 @@ class World:
                 while not piece.is_set():
                     await trio.sleep(0.005)
             elif piece:
-                await stream.send_all(parser.send(h11.Data(piece.encode() if isinstance(piece, str) else piece)))
+                await stream.send_all(
+                    parser.send(h11.Data(piece.encode() if isinstance(piece, str) else piece))
+                )
         await stream.send_all(parser.send(h11.EndOfMessage()))

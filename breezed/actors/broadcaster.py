@@ -1,4 +1,7 @@
-"""Numbers each frame, encodes it once, keeps the ring, and fans out to NDJSON and SSE. It waits for nobody."""
+"""Numbers each frame, encodes it once, keeps the ring, and fans out to NDJSON and SSE.
+
+It waits for nobody.
+"""
 
 from collections.abc import Sequence
 
@@ -16,7 +19,9 @@ from breezed_protocol.parts import QuestionPart
 
 MAILBOX = 4096
 HEARTBEAT_SECONDS = 15
-IDS_PER_START = 2**36  # Leaves 131,072 starts below the largest integer that JavaScript counts exactly.
+IDS_PER_START = (
+    2**36
+)  # Leaves 131,072 starts below the largest integer that JavaScript counts exactly.
 RESYNC = sse_event(encode(State(Status("agent_settled", "resync-required"))))
 
 
@@ -27,6 +32,8 @@ class Publish(msgspec.Struct, gc=False):
 
 
 class Subscribe(msgspec.Struct):
+    """Asks for a session's frames after `cursor`, as SSE."""
+
     session_id: str
     cursor: int
     reply: Reply[Outlet]
@@ -67,6 +74,8 @@ class _Feed(msgspec.Struct):
 
 
 class Broadcaster:
+    """The actor through which every frame reaches its clients."""
+
     def __init__(self, starts: int) -> None:
         self.mailbox, self._inbox = trio.open_memory_channel[Mail](MAILBOX)
         self._feeds: dict[str, _Feed] = {}
@@ -78,6 +87,7 @@ class Broadcaster:
         return sum(outlet.is_open for feed in self._feeds.values() for outlet in feed.subscribers)
 
     async def run(self) -> None:
+        """Handle mail until cancelled."""
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._tick)
             async for first in self._inbox:
@@ -104,7 +114,10 @@ class Broadcaster:
         await reply.get()
 
     def _end_every_stream(self) -> None:
-        for outlet in [*self._streams, *(outlet for feed in self._feeds.values() for outlet in feed.subscribers)]:
+        for outlet in [
+            *self._streams,
+            *(outlet for feed in self._feeds.values() for outlet in feed.subscribers),
+        ]:
             outlet.end()
 
     async def _tick(self) -> None:
@@ -160,7 +173,9 @@ class Broadcaster:
 
     def _subscribe(self, mail: Subscribe) -> None:
         if self.subscribers >= SSE_CLIENTS:
-            return mail.reply.fail(TooMany(f"{SSE_CLIENTS} event streams are open already. Close some."))
+            return mail.reply.fail(
+                TooMany(f"{SSE_CLIENTS} event streams are open already. Close some.")
+            )
         feed, outlet = self._feed(mail.session_id), Outlet()
         if mail.cursor <= 0:
             backlog = list(feed.questions.values())

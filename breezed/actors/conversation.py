@@ -1,4 +1,7 @@
-"""One session's tree of messages, in memory and on the disk. Memory changes only once the disk has."""
+"""One session's tree of messages, in memory and on the disk.
+
+Memory changes only once the disk has.
+"""
 
 from collections.abc import Callable, Sequence
 from sqlite3 import Connection
@@ -48,7 +51,9 @@ class Conversation:
             if not entry.queued:
                 children.setdefault(entry.parent_id, []).append(key)
         pairs = ((past.entry.message, children[past.entry.parent_id]) for past in self.branch)
-        return [replace(message, branches=ids) if len(ids) > 1 else message for message, ids in pairs]
+        return [
+            replace(message, branches=ids) if len(ids) > 1 else message for message, ids in pairs
+        ]
 
     def find(self, message_id: str) -> Entry:
         if message_id not in self.entries or self.entries[message_id].queued:
@@ -70,14 +75,26 @@ class Conversation:
         """
         branch = self._branch_to(beside.parent_id) if beside else list(self.branch)
         for entry in entries:
-            branch.append(Past(replace(entry, parent_id=branch[-1].entry.message.id if branch else None, queued=False)))
-        await self._save([past.entry for past in branch[len(branch) - len(entries) :]], branch, files, also=also)
+            branch.append(
+                Past(
+                    replace(
+                        entry,
+                        parent_id=branch[-1].entry.message.id if branch else None,
+                        queued=False,
+                    )
+                )
+            )
+        await self._save(
+            [past.entry for past in branch[len(branch) - len(entries) :]], branch, files, also=also
+        )
 
     async def checkpoint(self, message: Message) -> None:
         """An answer in progress, stored as a crash should leave it."""
         async with self._writing:
             self._in_progress = message.id
-            await self._store.write(queries.save, self._on_disk(self.record), [Entry(message, self.record.leaf_id)])
+            await self._store.write(
+                queries.save, self._on_disk(self.record), [Entry(message, self.record.leaf_id)]
+            )
 
     def _on_disk(self, record: SessionRecord) -> SessionRecord:
         """On the disk, the branch ends in the answer in progress."""
@@ -95,7 +112,9 @@ class Conversation:
     async def move_to(self, message_id: str, *, to_the_end: bool) -> None:
         self.find(message_id)
         if to_the_end:
-            newest = {entry.parent_id: key for key, entry in self.entries.items() if not entry.queued}
+            newest = {
+                entry.parent_id: key for key, entry in self.entries.items() if not entry.queued
+            }
             while message_id in newest:
                 message_id = newest[message_id]
         await self._save([], self._branch_to(message_id))
@@ -131,7 +150,9 @@ class Conversation:
             if also:
                 also(db)
 
-        with trio.CancelScope(shield=True):  # The write would happen anyway, so memory has to follow it.
+        with trio.CancelScope(
+            shield=True
+        ):  # The write would happen anyway, so memory has to follow it.
             async with self._writing:
                 record = msgspec.structs.replace(self.record, **changes)
                 self._in_progress = self._in_progress if branch is None else None

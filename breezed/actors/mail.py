@@ -1,3 +1,5 @@
+"""Sending to an actor, and getting its answer."""
+
 from typing import Generic, TypeVar
 
 import trio
@@ -17,10 +19,12 @@ class Reply(Generic[T]):
         self._given.set()
 
     def fail(self, error: Exception) -> None:
+        """Have `get` raise this."""
         self._outcome = self._outcome or error
         self._given.set()
 
     async def get(self) -> T:
+        """Wait for the answer."""
         await self._given.wait()
         if isinstance(self._outcome, Exception):
             raise self._outcome
@@ -29,7 +33,9 @@ class Reply(Generic[T]):
 
 
 async def post(mailbox: trio.MemorySendChannel[T], message: T) -> None:
-    """Takes its place in line at once, even from a cancelled task, and waits only when the mailbox is full."""
+    """Takes its place in line at once, even from a cancelled task, and waits only when the mailbox
+    is full.
+    """
     try:
         mailbox.send_nowait(message)
     except trio.WouldBlock:

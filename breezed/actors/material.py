@@ -19,7 +19,9 @@ async def of(
 ) -> Material:
     """For the messages that are `asked` now, at the end of the branch."""
     branch = conversation.branch
-    attached = await conversation.files([past.entry for past in branch if past.entry.message.attachments])
+    attached = await conversation.files(
+        [past.entry for past in branch if past.entry.message.attachments]
+    )
     own = {entry.message.id for entry in asked}
     # An image whose turn failed may be why it failed, so it is not sent again.
     last = [past.entry.message for past in branch[-IMAGE_MEMORY:]]

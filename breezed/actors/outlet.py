@@ -18,6 +18,7 @@ class Outlet:
         self.is_open, self._is_quiet = True, True
 
     def put(self, data: bytes) -> None:
+        """Queue bytes, without waiting."""
         if self._bytes > BACKLOG_BYTES or self._frames >= BACKLOG_FRAMES:
             self.drop()
         if self.is_open:
@@ -27,12 +28,15 @@ class Outlet:
             self._send.send_nowait(data)
 
     def keep_alive(self, data: bytes) -> None:
+        """Queue these only if nothing else was, since the last time."""
         if self._is_quiet:
             self.put(data)
         self._is_quiet = True
 
     def heartbeat(self, data: bytes) -> None:
-        """A subscriber that left before its first read is never closed, and would hold its place for days."""
+        """A subscriber that left before its first read is never closed, and would hold its place
+        for days.
+        """
         self._heartbeats += 1
         if self._heartbeats > UNREAD_HEARTBEATS:
             self.drop()
@@ -44,6 +48,7 @@ class Outlet:
         self._send.close()
 
     def drop(self) -> None:
+        """Close at once. What is waiting is lost."""
         self.end()
         self._receive.close()
 
@@ -55,7 +60,9 @@ class Outlet:
         try:
             data = self._receive.receive_nowait() if self._frames else await self._receive.receive()
             if self._frames > 1:
-                data = b"".join([data, *(self._receive.receive_nowait() for _ in range(self._frames - 1))])
+                data = b"".join(
+                    [data, *(self._receive.receive_nowait() for _ in range(self._frames - 1))]
+                )
         except (trio.EndOfChannel, trio.ClosedResourceError):
             raise StopAsyncIteration from None
         self._frames = self._bytes = self._heartbeats = 0

@@ -37,7 +37,10 @@ _DENY = wire.Option("deny", "Do not run")
 
 
 class Python:
-    """A session's kernel, and whether the user said `always`. Neither outlives the session's actor."""
+    """A session's kernel, and whether the user said `always`.
+
+    Neither outlives the session's actor.
+    """
 
     def __init__(self, kernel: Kernel) -> None:
         self.kernel, self.always = kernel, False
@@ -46,7 +49,9 @@ class Python:
 class Run:
     """A turn, and the SessionHost that it is given."""
 
-    def __init__(self, shared: Shared, conversation: Conversation, python: Python, ask: Ask, steers: bool) -> None:
+    def __init__(
+        self, shared: Shared, conversation: Conversation, python: Python, ask: Ask, steers: bool
+    ) -> None:
         self.id, self.ask, self.steers = new_id(), ask, steers
         self.messages: list[Entry] = []
         self.streams: list[Outlet] = []
@@ -63,16 +68,22 @@ class Run:
         self._pages: dict[str, Document] = {}
 
     async def publish(self, frame: Frame) -> None:
-        await post(self._shared.broadcaster.mailbox, Publish(self._conversation.record.id, frame, self.streams))
+        await post(
+            self._shared.broadcaster.mailbox,
+            Publish(self._conversation.record.id, frame, self.streams),
+        )
 
     def stop(self, reason: wire.StopReason) -> None:
         self._reason = reason
         self._scope.cancel()
 
     def final_message(self) -> Message:
-        reason = self.stop_reason or ("error" if self.error and not self.out.draft.cut_off else None)
+        reason = self.stop_reason or (
+            "error" if self.error and not self.out.draft.cut_off else None
+        )
         return replace(
-            self.out.draft.message(reason, self.error), duration_ms=round((time.monotonic() - self._began) * 1000)
+            self.out.draft.message(reason, self.error),
+            duration_ms=round((time.monotonic() - self._began) * 1000),
         )
 
     def store_the_rest(self, db: Connection) -> None:
@@ -117,7 +128,9 @@ class Run:
         history = History(branch[: len(branch) - len(self.messages)])
         held = await material.of(conversation, self._shared.store, self.messages, history)
         instructions = await resources.instructions(Path(conversation.record.cwd), config.settings)
-        thinking = self.ask.thinking or state.thinking_level or config.settings.default_thinking_level
+        thinking = (
+            self.ask.thinking or state.thinking_level or config.settings.default_thinking_level
+        )
         ask = replace(self.ask, model=state.model or self.ask.model, thinking=thinking or "off")
         text = "\n\n".join(entry.prompt or entry.message.text for entry in self.messages)
         services = self._shared.services
@@ -126,10 +139,15 @@ class Run:
 
     async def _settle_plan_card(self) -> None:
         research = self.research
-        owner = self._conversation.entries.get(research.card_id.rpartition("-")[2]) if research else None
+        owner = (
+            self._conversation.entries.get(research.card_id.rpartition("-")[2])
+            if research
+            else None
+        )
         if research and owner and not research.approved:
             await self._conversation.amend(
-                owner.message.id, message=owner.message.with_part(plan.card(research, pending=False))
+                owner.message.id,
+                message=owner.message.with_part(plan.card(research, pending=False)),
             )
 
     # What the turn may ask of its session: see SessionHost.
@@ -144,7 +162,9 @@ class Run:
         conversation = self._conversation
         return conversation.record.state.has_outside_text or any(
             entry.message.attachments
-            or any(isinstance(p, wire.WebSearchPart | wire.WebFetchPart) for p in entry.message.parts)
+            or any(
+                isinstance(p, wire.WebSearchPart | wire.WebFetchPart) for p in entry.message.parts
+            )
             for entry in conversation.entries.values()
         )
 
@@ -162,31 +182,41 @@ class Run:
 
     async def place_files(self) -> list[Path]:
         """Of two files with one name, the newer."""
-        attached = await self._conversation.files([past.entry for past in self._conversation.branch])
+        attached = await self._conversation.files(
+            [past.entry for past in self._conversation.branch]
+        )
         by_name = {file.name: file for files in attached.values() for file in files}
         paths = []
         for name, file in by_name.items():
             if original := await self._shared.store.read(originals.get, file.original):
                 paths.append(await self._python.kernel.place(name, original[1]))
             elif not file.is_image:
-                self.out.notice(f"The code cannot open {name}: its original was not kept. Attach it again.")
+                self.out.notice(
+                    f"The code cannot open {name}: its original was not kept. Attach it again."
+                )
         return paths
 
     async def save_research(self, research: Research) -> None:
-        await self._conversation.update(state=replace(self._conversation.record.state, research=research))
+        await self._conversation.update(
+            state=replace(self._conversation.record.state, research=research)
+        )
         await self._conversation.checkpoint(self.out.draft.message("interrupted"))
 
     async def save_summary(self, message_id: str, summary: str) -> None:
         await self._conversation.amend(message_id, summary=summary)
 
     async def _ask_user(self, question: wire.Question) -> wire.Answer:
-        part = wire.QuestionPart(self.out.tool_call_id(), "input-streaming", wire.Questions([question]))
+        part = wire.QuestionPart(
+            self.out.tool_call_id(), "input-streaming", wire.Questions([question])
+        )
         reply = self.questions[part.tool_call_id] = Reply[wire.Answer]()
         try:
             await self.out.tool(part)
             with trio.move_on_after(QUESTION_SECONDS):
                 answer = await reply.get()
-                await self.out.tool(replace(part, state="output-available", output=wire.Answered(answer)))
+                await self.out.tool(
+                    replace(part, state="output-available", output=wire.Answered(answer))
+                )
                 return answer
         finally:
             self.questions.pop(part.tool_call_id, None)

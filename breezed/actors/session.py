@@ -34,14 +34,19 @@ CRASHED = "This session hit a fault in breezed. What was stored is safe: send th
 
 
 def session_file(session_id: str) -> str:
+    """The opaque locator by which Qredence's client names a session."""
     return f"breezed:{session_id}"
 
 
 class SessionActor:
-    def __init__(self, shared: Shared, transcript: Transcript, inbox: trio.MemoryReceiveChannel[mail.Mail]) -> None:
+    def __init__(
+        self, shared: Shared, transcript: Transcript, inbox: trio.MemoryReceiveChannel[mail.Mail]
+    ) -> None:
         self._shared, self._inbox, self._id = shared, inbox, transcript.record.id
         self._conversation = Conversation(shared.store, transcript)
-        secrets = frozenset(provider.key_variable for provider in shared.config.current.providers.values())
+        secrets = frozenset(
+            provider.key_variable for provider in shared.config.current.providers.values()
+        )
         folders = (transcript.record.cwd, str(shared.config.current.workspace))
         has_run = any(
             isinstance(part, IPythonPart) and part.state == "output-available"
@@ -163,12 +168,16 @@ class SessionActor:
     async def _enqueue(self, run: Run, send: mail.Send) -> Run:
         """The run that will answer it: with the setting `all`, one that is waiting already."""
         if sum(len(waiting.messages) for waiting in self._waiting) >= WAITING_MESSAGES:
-            raise TooMany(f"{WAITING_MESSAGES} messages are waiting in this session. Wait for them, or stop the turn.")
+            raise TooMany(
+                f"{WAITING_MESSAGES} messages are waiting in this session. Wait for them, or"
+                " stop the turn."
+            )
         await self._conversation.queue(send.entry, send.files)
         settings = self._shared.config.current.settings
         alike = [waiting for waiting in self._waiting if waiting.steers == run.steers]
         together = (settings.steering_mode if run.steers else settings.follow_up_mode) == "all"
-        # A message keeps its own model and switches, so only one that has the same can share a turn.
+        # A message keeps its own model and switches, so only one that has the same can share a
+        # turn.
         if together and alike and alike[-1].ask == run.ask:
             return alike[-1]
         self._waiting.insert(len(alike) if run.steers else len(self._waiting), run)
@@ -198,7 +207,9 @@ class SessionActor:
         await self._publish(Error(run.error, run.id) if run.error else done, run.streams)
         self._running, self._ended = None, trio.Event()
         while self._waiting:
-            following = self._waiting[0]  # It stays in the list meanwhile, so that a crash still ends its streams.
+            following = self._waiting[
+                0
+            ]  # It stays in the list meanwhile, so that a crash still ends its streams.
             try:
                 await conversation.append(following.messages)
             except BreezedError as error:
@@ -227,7 +238,9 @@ class SessionActor:
         try:
             await self._finish()
             if dropped:
-                await self._conversation.append([entry for run in dropped for entry in run.messages])
+                await self._conversation.append(
+                    [entry for run in dropped for entry in run.messages]
+                )
                 await self._publish(State(Status("agent_settled")))
         finally:
             for run in dropped:
@@ -239,21 +252,35 @@ class SessionActor:
         if self._running and (waiting := self._running.questions.pop(message.tool_call_id, None)):
             waiting.give(answer)
             return QuestionReply(True)
-        is_open = research and not (research.reported and all(step.found for step in research.steps))
-        if not (research and is_open and message.tool_call_id.removesuffix("-run") == research.card_id):
+        is_open = research and not (
+            research.reported and all(step.found for step in research.steps)
+        )
+        if not (
+            research and is_open and message.tool_call_id.removesuffix("-run") == research.card_id
+        ):
             raise NotFound("That question is not waiting for an answer.")
         if answer.selected_ids == ["execute"]:
             return QuestionReply(True, "Execute the plan.", "execute")
         if answer.selected_ids == ["refine"] or (answer.text or "").strip():
             return QuestionReply(
-                True, (answer.text or "").strip() or "Make the plan sharper and more complete.", "refine"
+                True,
+                (answer.text or "").strip() or "Make the plan sharper and more complete.",
+                "refine",
             )
         return QuestionReply(True)
 
     async def _view(self) -> mail.View:
         conversation, run, mark = self._conversation, self._running, Reply[int]()
         messages = [*conversation.shown(), *([run.out.draft.message(live=True)] if run else [])]
-        view = mail.View(conversation.record, History(conversation.branch), messages, mark, None, None, conversation.entries)
+        view = mail.View(
+            conversation.record,
+            History(conversation.branch),
+            messages,
+            mark,
+            None,
+            None,
+            conversation.entries,
+        )
         if run:
             view.queue, view.status = self._queue(), run.out.draft.status
         await post(self._shared.broadcaster.mailbox, Mark(self._id, mark))
@@ -279,7 +306,9 @@ class SessionActor:
         try:
             with scope:
                 window = (await cast.model("default")).window
-                made = await compact.compact(history, cast, window, 0, "manual", Silence(), announce)
+                made = await compact.compact(
+                    history, cast, window, 0, "manual", Silence(), announce
+                )
                 if made:
                     await self._conversation.amend(made[0], summary=made[1])
                 await self._store_prompts(new_id(), cast)
@@ -317,12 +346,24 @@ class SessionActor:
         return Start(run.out.draft.id, run.id, self._id, session_file(self._id), run.session_reset)
 
     def _queue(self) -> Queue:
-        texts = [(run.steers, e.message.text[:QUEUE_PREVIEW_CHARS]) for run in self._waiting for e in run.messages]
-        return Queue([text for steers, text in texts if steers], [text for steers, text in texts if not steers])
+        texts = [
+            (run.steers, e.message.text[:QUEUE_PREVIEW_CHARS])
+            for run in self._waiting
+            for e in run.messages
+        ]
+        return Queue(
+            [text for steers, text in texts if steers],
+            [text for steers, text in texts if not steers],
+        )
 
     async def _publish_queue(self, also: list[Run] | None = None) -> None:
         runs = filter(None, [self._running, *self._waiting, *(also or ())])
         await self._publish(self._queue(), [stream for run in runs for stream in run.streams])
 
-    async def _publish(self, frame: Frame, streams: list[Outlet] | None = None, *, to_session: bool = True) -> None:
-        await post(self._shared.broadcaster.mailbox, Publish(self._id if to_session else None, frame, streams or ()))
+    async def _publish(
+        self, frame: Frame, streams: list[Outlet] | None = None, *, to_session: bool = True
+    ) -> None:
+        await post(
+            self._shared.broadcaster.mailbox,
+            Publish(self._id if to_session else None, frame, streams or ()),
+        )

@@ -18,7 +18,9 @@ QUIET_SECONDS = 0.5  # A script's next message comes sooner than this.
 
 
 class Traffic:
-    """Counts running turns, and stops titles whenever one starts: a local server may have a single slot."""
+    """Counts running turns, and stops titles whenever one starts: a local server may have a single
+    slot.
+    """
 
     def __init__(self) -> None:
         self.running = 0
@@ -26,12 +28,16 @@ class Traffic:
         self._background, self._line = trio.CancelScope(), trio.StrictFIFOLock()
 
     def admit(self) -> None:
+        """Count one more turn, or refuse it."""
         if self.running >= RUNNING_TURNS:
-            raise TooMany(f"{RUNNING_TURNS} turns are running already. Try again when one has finished.")
+            raise TooMany(
+                f"{RUNNING_TURNS} turns are running already. Try again when one has finished."
+            )
         self.running += 1
         self._background.cancel()
 
     def leave(self) -> None:
+        """Call once for each `admit`."""
         self.running -= 1
         self._last_left = trio.current_time()
 
@@ -46,6 +52,8 @@ class Traffic:
 
 
 class Shared(msgspec.Struct, frozen=True):
+    """The actors and services of which the daemon has one each."""
+
     config: LiveConfig
     store: Store
     broadcaster: Broadcaster

@@ -1,4 +1,7 @@
-"""Routes mail to session actors, starting each on first use. One that crashes takes no other with it."""
+"""Routes mail to session actors, starting each on first use.
+
+One that crashes takes no other with it.
+"""
 
 import contextlib
 from collections.abc import Callable
@@ -30,6 +33,8 @@ class _Deliver(msgspec.Struct):
 
 
 class Supervisor:
+    """The owner of all session actors."""
+
     def __init__(self, shared: Shared) -> None:
         self.mailbox, self._inbox = trio.open_memory_channel[_Deliver](MAILBOX)
         self.sessions: dict[str, trio.MemorySendChannel[Mail]] = {}
@@ -44,17 +49,24 @@ class Supervisor:
         return await reply.get()
 
     async def run(self) -> None:
+        """Deliver mail until cancelled."""
         async with trio.open_nursery() as nursery:
             async for delivery in self._inbox:
                 session = delivery.session
                 session_id = session if isinstance(session, str) else session.id
                 if session_id not in self.sessions:
-                    self.sessions[session_id], inbox = trio.open_memory_channel[Mail](SESSION_MAILBOX)
-                    nursery.start_soon(self._host, session_id, None if isinstance(session, str) else session, inbox)
+                    self.sessions[session_id], inbox = trio.open_memory_channel[Mail](
+                        SESSION_MAILBOX
+                    )
+                    nursery.start_soon(
+                        self._host, session_id, None if isinstance(session, str) else session, inbox
+                    )
                 try:
                     self.sessions[session_id].send_nowait(delivery.mail)
                 except trio.WouldBlock:
-                    delivery.mail.reply.fail(TooMany("This session has too many requests waiting. Try again."))
+                    delivery.mail.reply.fail(
+                        TooMany("This session has too many requests waiting. Try again.")
+                    )
 
     async def stop(self) -> None:
         """Have every session store what it is writing."""
@@ -66,13 +78,22 @@ class Supervisor:
             with contextlib.suppress(BreezedError):
                 await reply.get()
 
-    async def _host(self, session_id: str, new: SessionRecord | None, inbox: trio.MemoryReceiveChannel[Mail]) -> None:
+    async def _host(
+        self, session_id: str, new: SessionRecord | None, inbox: trio.MemoryReceiveChannel[Mail]
+    ) -> None:
         structlog.contextvars.bind_contextvars(session_id=session_id, actor="session")
         failure = None
         try:
-            transcript = Transcript(new, []) if new else await self._shared.store.read(queries.load, session_id)
+            transcript = (
+                Transcript(new, [])
+                if new
+                else await self._shared.store.read(queries.load, session_id)
+            )
             if transcript is None:
-                raise NotFound(f"There is no session {session_id[:100]}. `breezed sessions list` shows their ids.")
+                raise NotFound(
+                    f"There is no session {session_id[:100]}. `breezed sessions list` shows"
+                    " their ids."
+                )
             await SessionActor(self._shared, transcript, inbox).run(self.sessions[session_id])
         except BreezedError as error:
             failure = error

@@ -33,11 +33,14 @@ class _Finished(msgspec.Struct):
 
 
 class SearchWorkers:
+    """The pool that runs searches and page requests."""
+
     def __init__(self, workers: int = WORKERS) -> None:
         self.mailbox, self._inbox = trio.open_memory_channel[_Job | _Finished](MAILBOX)
         self._workers = workers
 
     async def submit(self, owner: str, job: Callable[[], Awaitable[T]]) -> T:
+        """Run a job when it is its owner's turn. Cancelling this cancels the job."""
         scope, reply = trio.CancelScope(), Reply[T]()
         try:
             await self.mailbox.send(_Job(owner, job, scope, reply, contextvars.copy_context()))
@@ -46,6 +49,7 @@ class SearchWorkers:
             scope.cancel()
 
     async def run(self) -> None:
+        """Hand out jobs until cancelled."""
         hand_out, jobs = trio.open_memory_channel[_Job](self._workers)
         waiting: OrderedDict[str, deque[_Job]] = OrderedDict()
         running: list[str] = []
@@ -59,7 +63,9 @@ class SearchWorkers:
                     case _Finished(owner):
                         running.remove(owner)
                 while len(running) < self._workers:
-                    turn = next((owner for owner in waiting if running.count(owner) < PER_OWNER), None)
+                    turn = next(
+                        (owner for owner in waiting if running.count(owner) < PER_OWNER), None
+                    )
                     if turn is None:
                         break
                     queue = waiting.pop(turn)
@@ -80,7 +86,9 @@ class SearchWorkers:
                 job.reply.give(await job.work())
             except UpstreamError as error:
                 job.reply.fail(error)
-            except Exception as error:  # A page that breaks a parser costs that page, and no worker.
+            except (
+                Exception
+            ) as error:  # A page that breaks a parser costs that page, and no worker.
                 log.error("search.job_crashed", error=error)
                 job.reply.fail(UpstreamError(f"it could not be read ({type(error).__name__})"))
         return job.owner

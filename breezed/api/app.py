@@ -30,17 +30,35 @@ from breezed_protocol.chat import Problem
 
 ROUTES = [
     route
-    for module in (chat, checks, sessions, commands, files, providers, settings, workspace, status, openai)
+    for module in (
+        chat,
+        checks,
+        sessions,
+        commands,
+        files,
+        providers,
+        settings,
+        workspace,
+        status,
+        openai,
+    )
     for route in module.routes
 ]
 log = structlog.get_logger()
 
 
 def create_app(core: Core) -> QuartTrio:
+    """The API's routes and the page."""
     app = QuartTrio("breezed", static_folder=None, root_path="/")
-    app.config |= {"RESPONSE_TIMEOUT": None, "MAX_CONTENT_LENGTH": BODY_BYTES, "PROVIDE_AUTOMATIC_OPTIONS": False}
+    app.config |= {
+        "RESPONSE_TIMEOUT": None,
+        "MAX_CONTENT_LENGTH": BODY_BYTES,
+        "PROVIDE_AUTOMATIC_OPTIONS": False,
+    }
     for route in ROUTES:
-        app.add_url_rule(route.path, f"{route.method} {route.path}", _view(core, route), methods=[route.method])
+        app.add_url_rule(
+            route.path, f"{route.method} {route.path}", _view(core, route), methods=[route.method]
+        )
     page.add_routes(app, core)
     app.register_error_handler(Exception, _refusal)
     return app
@@ -59,9 +77,15 @@ def _view(core: Core, route: Route) -> Callable[[], Awaitable[Response]]:
         except msgspec.DecodeError as error:
             raise Invalid(f"Invalid request: {explain(error)[:500]}.") from None
         except (UnicodeError, RecursionError):
-            raise Invalid("Invalid request: the body must be JSON in UTF-8, and not nested this deeply.") from None
+            raise Invalid(
+                "Invalid request: the body must be JSON in UTF-8, and not nested this deeply."
+            ) from None
         reply = await route.handler(core, asked)
-        return reply if isinstance(reply, Response) else Response(encode(reply), content_type="application/json")
+        return (
+            reply
+            if isinstance(reply, Response)
+            else Response(encode(reply), content_type="application/json")
+        )
 
     return view
 
@@ -71,13 +95,25 @@ async def _refusal(error: Exception) -> Response:
     if isinstance(error, BreezedError):
         code, message = error.status, str(error)
     elif isinstance(error, HTTPException):
-        code, message = error.code or 400, f"{error.name}: {request.method} {request.path[:200]}. See docs/api.md."
+        code, message = (
+            error.code or 400,
+            f"{error.name}: {request.method} {request.path[:200]}. See docs/api.md.",
+        )
         if code == TooLarge.status:
             message = f"The request is over {BODY_BYTES // MIB} MiB. Send less."
         # The body may be unread, and would then be taken for the next request.
-        headers = {name: value for name, value in error.get_headers() if name == "Allow"} | {"Connection": "close"}
+        headers = {name: value for name, value in error.get_headers() if name == "Allow"} | {
+            "Connection": "close"
+        }
     else:
         log.error("request.crashed", actor="api", error=error)
-        code, message = 500, f"breezed hit a fault of its own ({type(error).__name__}). `breezed logs` shows where."
-    body = openai.error_body(code, message) if request.path.startswith("/v1/") else Problem(message, False)
+        code, message = (
+            500,
+            f"breezed hit a fault of its own ({type(error).__name__}). `breezed logs` shows where.",
+        )
+    body = (
+        openai.error_body(code, message)
+        if request.path.startswith("/v1/")
+        else Problem(message, False)
+    )
     return Response(encode(body), code, headers, content_type="application/json")

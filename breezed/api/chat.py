@@ -60,7 +60,9 @@ async def events(core: Core, asked: EventsQuery) -> Response:
     session, reply = naming.session_id(asked), Reply[Outlet]()
     await core.sessions.call(session, mail.Look)
     cursor = request.headers.get("Last-Event-ID") or asked.last_event_id or "0"
-    number = int(cursor) if cursor.isdecimal() and len(cursor) < 30 else 1  # An id that is never issued.
+    number = (
+        int(cursor) if cursor.isdecimal() and len(cursor) < 30 else 1
+    )  # An id that is never issued.
     await post(core.shared.broadcaster.mailbox, Subscribe(session, number, reply))
     return stream(await reply.get(), SSE)
 
@@ -77,5 +79,6 @@ async def abort(core: Core, asked: SessionRef) -> Ok:
 async def question(core: Core, asked: QuestionRequest) -> QuestionReply:
     """Answer a pending question, or decide on a plan."""
     return await core.sessions.call(
-        naming.session_id(asked), lambda reply: mail.Respond(asked.tool_call_id, asked.answer, reply)
+        naming.session_id(asked),
+        lambda reply: mail.Respond(asked.tool_call_id, asked.answer, reply),
     )

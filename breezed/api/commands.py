@@ -60,12 +60,17 @@ async def _system_prompt(core: Core, view: mail.View, args: str) -> Result:
 async def _window(core: Core, view: mail.View, model: str | None = None) -> int:
     models = core.shared.services.models
     return (
-        await models.get(core.config, view.record.state.model or model or await models.default_key(core.config))
+        await models.get(
+            core.config, view.record.state.model or model or await models.default_key(core.config)
+        )
     ).window
 
 
 async def _context(core: Core, view: mail.View, args: str) -> Result:
-    used, window = tokens(await _system(core, view)) + view.history.tokens, await _window(core, view, args or None)
+    used, window = (
+        tokens(await _system(core, view)) + view.history.tokens,
+        await _window(core, view, args or None),
+    )
     return CommandReply(True, usage=ContextUsage(used, window, round(100 * used / window, 1)))
 
 

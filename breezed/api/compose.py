@@ -25,11 +25,16 @@ from breezed_protocol.parts import AttachmentInfo, PlanWritePart, TextPart
 
 MODES: dict[str, Mode] = {"plan": "plan", "run": "harness", "search": "agent"}
 KINDS = "Attachments may be text, Markdown, HTML, CSV, PDF, PNG, JPEG, GIF or WebP."
-_EXAMPLES = {"plan": "heat pumps or gas?", "run": "plot a sine wave", "search": "tide times in Brest"}
+_EXAMPLES = {
+    "plan": "heat pumps or gas?",
+    "run": "plot a sine wave",
+    "search": "tide times in Brest",
+}
 _COMMAND = re.compile(r"\s*/(\S+)\s*(.*)", re.S)
 # With these words, an HTML file is meant as source code, and not as the page that it shows.
 _ABOUT_MARKUP = re.compile(
-    r"\b(?:markup|source code|code|css|javascript|tags?|attributes?|div|script|th[ei]s? html)\b(?! page)",
+    r"\b(?:markup|source code|code|css|javascript|tags?|attributes?|div|script"
+    r"|th[ei]s? html)\b(?! page)",
     re.I,
 )
 
@@ -39,7 +44,8 @@ def require_message(text: str) -> None:
         raise Invalid("`message` is blank. Write something.")
     if len(text) > MESSAGE_CHARS:
         raise TooLarge(
-            f"`message` has {len(text):,} characters, and the limit is {MESSAGE_CHARS:,}. Attach it as a file."
+            f"`message` has {len(text):,} characters, and the limit is {MESSAGE_CHARS:,}."
+            " Attach it as a file."
         )
 
 
@@ -48,7 +54,10 @@ async def compose(core: Core, request: ChatRequest) -> tuple[Entry, list[Attache
     require_message(request.message)
     if len(request.attachments) > ATTACHMENTS:
         raise TooLarge(f"A message takes at most {ATTACHMENTS} attachments.")
-    if request.steps is not None and not 0 < sum(bool(s.strip()) for s in request.steps) <= PLAN_STEPS:
+    if (
+        request.steps is not None
+        and not 0 < sum(bool(s.strip()) for s in request.steps) <= PLAN_STEPS
+    ):
         raise Invalid(f"A plan takes from 1 to {PLAN_STEPS} `steps`.")
     ask, text = await _choices(core, request), request.message
     if command := _COMMAND.fullmatch(text):
@@ -57,7 +66,8 @@ async def compose(core: Core, request: ChatRequest) -> tuple[Entry, list[Attache
     attached = [await attach(core, given, as_source=as_source) for given in request.attachments]
     message = Message(new_id(), "user", [TextPart(request.message)], timestamp())
     message.attachments = [
-        AttachmentInfo(file.name, file.media_type, ORIGINAL_ROUTE + file.original) for file in attached
+        AttachmentInfo(file.name, file.media_type, ORIGINAL_ROUTE + file.original)
+        for file in attached
     ] or None
     return Entry(message, prompt=None if text == request.message else text, ask=ask), attached
 
@@ -65,8 +75,12 @@ async def compose(core: Core, request: ChatRequest) -> tuple[Entry, list[Attache
 async def _choices(core: Core, request: ChatRequest) -> Ask:
     """What the request says, else what was chosen for the message that it repeats or continues."""
     switches, model = core.config.switches, request.model
-    ask = await _earlier_choices(core, request) or Ask(widgets=switches.widgets, depth=switches.depth)
-    thinking = request.thinking_level or (model.thinking_level if isinstance(model, ModelRef) else None)
+    ask = await _earlier_choices(core, request) or Ask(
+        widgets=switches.widgets, depth=switches.depth
+    )
+    thinking = request.thinking_level or (
+        model.thinking_level if isinstance(model, ModelRef) else None
+    )
     if model or request.model_chosen is not None:
         ask = replace(ask, model=await naming.chosen_model(core, model, request.model_chosen))
     if request.plan_action or request.mode != "agent":
@@ -100,7 +114,9 @@ async def _earlier_choices(core: Core, request: ChatRequest) -> Ask | None:
     if not request.replaces or entry.message.text != request.message:
         # Another text keeps the switches, and not what the old text was for.
         mode = "agent" if request.continues or ask.plan_action or entry.prompt else ask.mode
-        return replace(ask, mode=mode, plan_action=None, forced_query=None, continues=False, steps=())
+        return replace(
+            ask, mode=mode, plan_action=None, forced_query=None, continues=False, steps=()
+        )
     # Format 1 stored no choices, so a report is known by its card. The card also has its plan,
     # which a later one may have replaced.
     replies = (other for other in view.entries.values() if other.parent_id == request.replaces)

@@ -40,18 +40,27 @@ def private_paths(core: Core) -> list[Path]:
     return [core.config.config.data_dir, config_folder(), *([named] if named else [])]
 
 
-async def new_record(core: Core, cwd: str | None, state: SessionState | None = None) -> SessionRecord:
+async def new_record(
+    core: Core, cwd: str | None, state: SessionState | None = None
+) -> SessionRecord:
     now = timestamp()
-    return SessionRecord(new_id(), str(await folder(core, cwd)), now, now, state=state or SessionState())
+    return SessionRecord(
+        new_id(), str(await folder(core, cwd)), now, now, state=state or SessionState()
+    )
 
 
-async def chosen_model(core: Core, choice: str | ModelRef | None, on_purpose: bool | None) -> str | None:
+async def chosen_model(
+    core: Core, choice: str | ModelRef | None, on_purpose: bool | None
+) -> str | None:
     """None leaves the choice to the roles.
 
     So does naming the default, unless that is `on_purpose`: Qredence's client does on every turn.
     """
     if not choice:
         return None
-    key, models = choice if isinstance(choice, str) else f"{choice.provider}/{choice.id}", core.shared.services.models
+    key, models = (
+        choice if isinstance(choice, str) else f"{choice.provider}/{choice.id}",
+        core.shared.services.models,
+    )
     models.check(core.config, key)
     return key if on_purpose or key != await models.default_key(core.config) else None

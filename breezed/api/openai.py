@@ -56,7 +56,9 @@ def error_body(status: int, message: str) -> wire.ErrorBody:
 
 def _refuse_own_requests() -> None:
     if RELAY_HEADER in request.headers:
-        raise Invalid("A provider's `base_url` points at breezed itself. Point it at a model server.")
+        raise Invalid(
+            "A provider's `base_url` points at breezed itself. Point it at a model server."
+        )
 
 
 @routes("GET", "/v1/models")
@@ -64,8 +66,13 @@ async def models(core: Core, asked: Nothing) -> wire.ListedModels:
     """`breezed`, which chooses by role, and every model that can be named instead."""
     _refuse_own_requests()
     listed = (await core.listing.list_models(core.config, enabled_only=True)).models
-    rows = [("breezed", "breezed"), *((model.key, model.provider) for model in listed if model.available)]
-    return wire.ListedModels("list", [wire.ListedModel(key, "model", 0, owner) for key, owner in rows])
+    rows = [
+        ("breezed", "breezed"),
+        *((model.key, model.provider) for model in listed if model.available),
+    ]
+    return wire.ListedModels(
+        "list", [wire.ListedModel(key, "model", 0, owner) for key, owner in rows]
+    )
 
 
 @routes("POST", "/v1/chat/completions")
@@ -73,7 +80,9 @@ async def completions(core: Core, asked: wire.CompletionRequest) -> wire.Complet
     """One turn, in OpenAI's shape. With `stream`, as server-sent chunks."""
     _refuse_own_requests()
     question = _question_in(core, asked)
-    head = wire.Completion(f"chatcmpl-{new_id()}", "chat.completion", int(time.time()), asked.model, [])
+    head = wire.Completion(
+        f"chatcmpl-{new_id()}", "chat.completion", int(time.time()), asked.model, []
+    )
     if asked.stream:
         return await _streamed(core, asked, question, replace(head, object="chat.completion.chunk"))
 
@@ -83,14 +92,20 @@ async def completions(core: Core, asked: wire.CompletionRequest) -> wire.Complet
     return replace(head, choices=[wire.Choice(0, _finish(draft), message)], usage=_usage(draft))
 
 
-async def _run(core: Core, question: _Question, publish: Callable[[Frame], Awaitable[None]]) -> Draft:
+async def _run(
+    core: Core, question: _Question, publish: Callable[[Frame], Awaitable[None]]
+) -> Draft:
     shared, run_id = core.shared, new_id()
     cast = Cast(shared.services.models, core.config, question.ask.model, Trace(f"v1-{run_id}"))
     turn = Turn(*question, cast, shared.services, Output(run_id, publish))
     shared.traffic.admit()
     try:
-        if error := await attempt(lambda: run_turn(turn), run_id, cast.trace, turn.out, shared.exporter):
-            raise Invalid(str(error)) if isinstance(error, TooLarge) else error  # OpenAI's overflow is a 400.
+        if error := await attempt(
+            lambda: run_turn(turn), run_id, cast.trace, turn.out, shared.exporter
+        ):
+            raise (
+                Invalid(str(error)) if isinstance(error, TooLarge) else error
+            )  # OpenAI's overflow is a 400.
     finally:
         shared.traffic.leave()
     return turn.out.draft
@@ -157,7 +172,8 @@ async def _streamed(
     core.nursery.start_soon(produce)
     core.nursery.start_soon(keep_alive)
     try:
-        # A failure before the first word gets its own status, unless the client would be kept waiting for headers.
+        # A failure before the first word gets its own status, unless the client would be kept
+        # waiting for headers.
         with trio.move_on_after(HEARTBEAT_SECONDS):
             await started.wait()
     except trio.Cancelled:
@@ -170,8 +186,14 @@ async def _streamed(
 
 
 def _question_in(core: Core, asked: wire.CompletionRequest) -> _Question:
-    if asked.tools or asked.functions or any(message.role in ("tool", "function") for message in asked.messages):
-        raise Invalid("breezed takes no `tools`: a model that reads web pages must have none. Remove them.")
+    if (
+        asked.tools
+        or asked.functions
+        or any(message.role in ("tool", "function") for message in asked.messages)
+    ):
+        raise Invalid(
+            "breezed takes no `tools`: a model that reads web pages must have none. Remove them."
+        )
     if asked.n not in (None, 1):
         raise Invalid("`n` must be 1.")
     dialogue = [message for message in asked.messages if message.role in ("user", "assistant")]
@@ -185,7 +207,9 @@ def _question_in(core: Core, asked: wire.CompletionRequest) -> _Question:
         except Invalid as error:
             raise NotFound(f"{error} The model `breezed` chooses for you.") from None
     ask = Ask(
-        web_search=core.config.switches.web_search if asked.web_search is None else asked.web_search,
+        web_search=core.config.switches.web_search
+        if asked.web_search is None
+        else asked.web_search,
         thinking="off" if asked.reasoning_effort == "none" else asked.reasoning_effort,
         model=None if asked.model == "breezed" else asked.model,
         depth=core.config.switches.depth,
@@ -216,7 +240,9 @@ def _image(url: str) -> Image:
 
 
 def _sources(draft: Draft) -> tuple[str, list[wire.Annotation]]:
-    """The list that follows the text, and an annotation for each supported sentence and each line of the list."""
+    """The list that follows the text, and an annotation for each supported sentence and each line
+    of the list.
+    """
     found, text = draft.message().sources, draft.text
     notices = "".join(f"\n\nNote: {_plain(notice)}" for notice in draft.notices)
     if not found:
@@ -234,9 +260,14 @@ def _sources(draft: Draft) -> tuple[str, list[wire.Annotation]]:
         ]
         doubt = " (not every claim was found in it)" if any(map(is_alarm, own)) else ""
         url = re.sub(r"[\s<>\[\]]", lambda match: f"%{ord(match[0]):02X}", source.url)
-        line, start = f"- [{source.n}] {_plain(source.title)}: {url}{doubt}", len(text) + len(listing)
+        line, start = (
+            f"- [{source.n}] {_plain(source.title)}: {url}{doubt}",
+            len(text) + len(listing),
+        )
         for begin, end in spans or [(start, start + len(line))]:
-            annotations.append(wire.Annotation(wire.UrlCitation(source.url, source.title, begin, end)))
+            annotations.append(
+                wire.Annotation(wire.UrlCitation(source.url, source.title, begin, end))
+            )
         listing += line + "\n"
     return listing.rstrip("\n") + notices, annotations
 
@@ -252,7 +283,9 @@ def _finish(draft: Draft) -> Literal["stop", "length"]:
 def _usage(draft: Draft) -> wire.TokenCounts | None:
     used = draft.usage
     return (
-        wire.TokenCounts(used.input_tokens, used.output_tokens, used.input_tokens + used.output_tokens)
+        wire.TokenCounts(
+            used.input_tokens, used.output_tokens, used.input_tokens + used.output_tokens
+        )
         if used
         else None
     )

@@ -1,4 +1,6 @@
-"""The OpenAPI file, from the routes and their structs: `python -m breezed.api.openapi > protocol/openapi.json`."""
+"""The OpenAPI file, from the routes and their structs: `python -m breezed.api.openapi >
+protocol/openapi.json`.
+"""
 
 import json
 from typing import Any, get_args
@@ -37,7 +39,9 @@ def document() -> str:
             route.media_type: {"schema": replies[0] if len(replies) == 1 else {"anyOf": replies}}
         }
         if not replies:
-            content = {route.media_type: {} if route.media_type == "*/*" else {"x-frame": schema_of[Frame]}}
+            content = {
+                route.media_type: {} if route.media_type == "*/*" else {"x-frame": schema_of[Frame]}
+            }
         is_openai = route.path.startswith("/v1/")
         if is_openai and route.method == "POST":
             content["text/event-stream"] = {}
@@ -48,15 +52,27 @@ def document() -> str:
         }
         request = components[schema_of[route.request_type]["$ref"].rpartition("/")[2]]
         if route.in_query:
-            fields = ((name, field.get("anyOf", [field])[0]) for name, field in request["properties"].items())
+            fields = (
+                (name, field.get("anyOf", [field])[0])
+                for name, field in request["properties"].items()
+            )
             asked: dict[str, Any] = {
                 "parameters": [
-                    {"name": name, "in": "query", "required": name in request["required"], "schema": field}
+                    {
+                        "name": name,
+                        "in": "query",
+                        "required": name in request["required"],
+                        "schema": field,
+                    }
                     for name, field in fields
                 ]
             }
         else:
-            asked = {"requestBody": {"content": {"application/json": {"schema": schema_of[route.request_type]}}}}
+            asked = {
+                "requestBody": {
+                    "content": {"application/json": {"schema": schema_of[route.request_type]}}
+                }
+            }
         operation = {"summary": route.handler.__doc__, **asked, "responses": responses}
         paths.setdefault(route.path, {})[route.method.lower()] = operation
     info = {"title": "breezed", "version": __version__}

@@ -18,7 +18,9 @@ async def models(core: Core, asked: wire.ModelsQuery) -> wire.ModelList:
 @routes("POST", "/api/chat/models/discover")
 async def discover(core: Core, asked: wire.ProviderRef) -> wire.Discovered:
     """Ask a provider for its models now."""
-    return wire.Discovered(asked.provider_id, await core.listing.discover(core.config, asked.provider_id))
+    return wire.Discovered(
+        asked.provider_id, await core.listing.discover(core.config, asked.provider_id)
+    )
 
 
 @routes("GET", "/api/chat/providers")
@@ -47,4 +49,8 @@ async def remove(core: Core, asked: wire.ProviderRef) -> wire.ProviderList:
 async def login(core: Core, asked: wire.LoginRequest) -> wire.Login:
     """Start, poll, continue or cancel a login."""
     state = await core.logins.step(asked, f"http://{request.host}")
-    return replace(state, providers=core.listing.list_providers(core.config)) if state.status == "success" else state
+    return (
+        replace(state, providers=core.listing.list_providers(core.config))
+        if state.status == "success"
+        else state
+    )

@@ -1,4 +1,7 @@
-"""A route is a typed function. Its annotations drive decoding, encoding and the OpenAPI file alike."""
+"""A route is a typed function.
+
+Its annotations drive decoding, encoding and the OpenAPI file alike.
+"""
 
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
@@ -52,7 +55,12 @@ class Route(msgspec.Struct, frozen=True):
 
 class Routes(list[Route]):
     def __call__(
-        self, method: str, path: str, *, in_query: bool = False, media_type: str = "application/json"
+        self,
+        method: str,
+        path: str,
+        *,
+        in_query: bool = False,
+        media_type: str = "application/json",
     ) -> Callable[[H], H]:
         def register(handler: H) -> H:
             self.append(Route(method, path, handler, in_query or method == "GET", media_type))

@@ -20,16 +20,22 @@ routes = Routes()
 
 async def snapshot(core: Core, session_id: str) -> wire.Snapshot:
     view = await core.sessions.call(session_id, mail.Look)
-    session = wire.Session(session_id, session_file(session_id), await naming.living_folder(core, view.record.cwd))
+    session = wire.Session(
+        session_id, session_file(session_id), await naming.living_folder(core, view.record.cwd)
+    )
     last_event_id, running = await view.last_event_id.get(), view.queue is not None
     name, pinned = view.record.name, view.record.state.model
-    return wire.Snapshot(session, view.messages, running, last_event_id, name, view.queue, view.status, pinned)
+    return wire.Snapshot(
+        session, view.messages, running, last_event_id, name, view.queue, view.status, pinned
+    )
 
 
 @routes("POST", "/api/chat/new")
 async def new(core: Core, asked: wire.NewRequest) -> wire.Snapshot:
     """Start an empty session."""
-    level = asked.thinking_level or (asked.model.thinking_level if isinstance(asked.model, wire.ModelRef) else None)
+    level = asked.thinking_level or (
+        asked.model.thinking_level if isinstance(asked.model, wire.ModelRef) else None
+    )
     model = await naming.chosen_model(core, asked.model, asked.model_chosen)
     record = await naming.new_record(core, asked.cwd, SessionState(model, level))
     await core.shared.store.write(queries.save, record)
@@ -49,7 +55,9 @@ async def resume(core: Core, asked: wire.SessionRef) -> wire.Snapshot:
     if not asked.session_id and named.endswith(".jsonl"):
         path, cwd = core.config.workspace / Path(named), str(core.config.workspace)
         found = await trio.to_thread.run_sync(
-            lambda: transfer.read_file(Path(os.path.expanduser(named)) if named[0] == "~" else path, cwd)
+            lambda: transfer.read_file(
+                Path(os.path.expanduser(named)) if named[0] == "~" else path, cwd
+            )
         )
         if not found:
             raise Invalid(f"{path} holds no session.")
@@ -69,8 +77,12 @@ async def delete(core: Core, asked: wire.SessionRef) -> wire.Ok:
 @routes("GET", "/api/chat/sessions")
 async def listing(core: Core, asked: wire.SessionsQuery) -> wire.SessionList:
     """Sessions, newest first. `q` searches their names and their whole text."""
-    records = await core.shared.store.read(queries.list_sessions, asked.cwd or None, asked.q, asked.limit, asked.offset)
-    folders = {cwd: await naming.living_folder(core, cwd) for cwd in {record.cwd for record in records}}
+    records = await core.shared.store.read(
+        queries.list_sessions, asked.cwd or None, asked.q, asked.limit, asked.offset
+    )
+    folders = {
+        cwd: await naming.living_folder(core, cwd) for cwd in {record.cwd for record in records}
+    }
     return wire.SessionList(
         [
             wire.SessionRow(
@@ -94,7 +106,9 @@ async def privacy(core: Core, asked: wire.PrivacyQuery) -> wire.Privacy:
     pinned = None
     if session := naming.named_session(asked):
         pinned = (await core.sessions.call(session, mail.Look)).record.state.model
-    return await cast.privacy(core.shared.services.models, core.config, pinned or asked.model or None)
+    return await cast.privacy(
+        core.shared.services.models, core.config, pinned or asked.model or None
+    )
 
 
 @routes("POST", "/api/chat/model")

@@ -25,7 +25,9 @@ routes = Routes()
 
 
 def _unused(config: Effective) -> list[str]:
-    changed = (key for key in _STORED_ONLY if getattr(config.settings, key) != getattr(Settings(), key))
+    changed = (
+        key for key in _STORED_ONLY if getattr(config.settings, key) != getattr(Settings(), key)
+    )
     return [f"`{key}` is stored but has no effect: {_STORED_ONLY[key]}." for key in changed]
 
 
@@ -33,10 +35,19 @@ def _unused(config: Effective) -> list[str]:
 async def get(core: Core, asked: Nothing) -> SettingsReply:
     """The settings in force, and those of them that were set."""
     config = core.config
-    path, impact = str(config.config.data_dir / "settings.json"), UpdateImpact(False, False)  # All apply at once.
+    path, impact = (
+        str(config.config.data_dir / "settings.json"),
+        UpdateImpact(False, False),
+    )  # All apply at once.
     diagnostics = _unused(config)
     return SettingsReply(
-        config.settings, config.saved.settings, path, diagnostics, impact, config.switches, list(config.backends)
+        config.settings,
+        config.saved.settings,
+        path,
+        diagnostics,
+        impact,
+        config.switches,
+        list(config.backends),
     )
 
 
@@ -48,7 +59,9 @@ async def patch(core: Core, asked: SettingsPatch) -> SettingsReply:
 
 
 async def _load(core: Core, asked: CwdQuery) -> resources.Resources:
-    return await trio.to_thread.run_sync(resources.load, await naming.folder(core, asked.cwd), core.config.settings)
+    return await trio.to_thread.run_sync(
+        resources.load, await naming.folder(core, asked.cwd), core.config.settings
+    )
 
 
 @routes("GET", "/api/chat/resources")
@@ -56,22 +69,38 @@ async def list_resources(core: Core, asked: CwdQuery) -> ResourceList:
     """AGENTS.md files, prompt templates and skills."""
     found = await _load(core, asked)
     skills, prompts, agents = (
-        [f.about for f in files] for files in (found.skills.values(), found.prompts.values(), found.agents)
+        [f.about for f in files]
+        for files in (found.skills.values(), found.prompts.values(), found.agents)
     )
-    return ResourceList(skills, prompts, [], [], [], agents, found.diagnostics + _unused(core.config))
+    return ResourceList(
+        skills, prompts, [], [], [], agents, found.diagnostics + _unused(core.config)
+    )
 
 
 @routes("GET", "/api/chat/commands")
 async def list_commands(core: Core, asked: CwdQuery) -> CommandList:
     """Everything that may follow a slash."""
     found = await _load(core, asked)
-    commands = [*_MODES, *(Command(name, "builtin", built.description, built.hint) for name, built in COMMANDS.items())]
+    commands = [
+        *_MODES,
+        *(
+            Command(name, "builtin", built.description, built.hint)
+            for name, built in COMMANDS.items()
+        ),
+    ]
     taken = {command.name for command in commands}
     for name, file in found.prompts.items():
         if name in taken:
-            found.diagnostics.append(f"{file.about.path} has the name of a built-in command. Rename it.")
+            found.diagnostics.append(
+                f"{file.about.path} has the name of a built-in command. Rename it."
+            )
         else:
-            commands.append(Command(name, "prompt", file.about.description, file.about.argument_hint))
+            commands.append(
+                Command(name, "prompt", file.about.description, file.about.argument_hint)
+            )
     if core.config.settings.enable_skill_commands:
-        commands += [Command(f"skill:{name}", "skill", file.about.description) for name, file in found.skills.items()]
+        commands += [
+            Command(f"skill:{name}", "skill", file.about.description)
+            for name, file in found.skills.items()
+        ]
     return CommandList(commands, found.diagnostics)

@@ -32,9 +32,15 @@ async def actors(core: Core, asked: Nothing) -> Debug:
         "tracing": shared.exporter.mailbox,
     }
     mailboxes |= {f"session:{key}": mailbox for key, mailbox in core.sessions.sessions.items()}
-    rows = [ActorInfo(name, mailbox.statistics().current_buffer_used) for name, mailbox in mailboxes.items()]
+    rows = [
+        ActorInfo(name, mailbox.statistics().current_buffer_used)
+        for name, mailbox in mailboxes.items()
+    ]
     return Debug(
-        rows, trio.lowlevel.current_statistics().tasks_living, shared.traffic.running, shared.broadcaster.subscribers
+        rows,
+        trio.lowlevel.current_statistics().tasks_living,
+        shared.traffic.running,
+        shared.broadcaster.subscribers,
     )
 
 

@@ -1,3 +1,5 @@
+"""The workspace's folders and files."""
+
 import trio
 
 from breezed.api import naming
@@ -19,13 +21,17 @@ routes = Routes()
 @routes("GET", "/api/workspace/tree")
 async def tree(core: Core, asked: Nothing) -> FileTree:
     """The workspace's files, without dot files and ignored ones."""
-    return await trio.to_thread.run_sync(files.tree, core.config.workspace, naming.private_paths(core))
+    return await trio.to_thread.run_sync(
+        files.tree, core.config.workspace, naming.private_paths(core)
+    )
 
 
 @routes("GET", "/api/workspace/file")
 async def file(core: Core, asked: PathRequest) -> FileContent:
     """One text file of the workspace."""
-    return await trio.to_thread.run_sync(files.preview, core.config.workspace, naming.private_paths(core), asked.path)
+    return await trio.to_thread.run_sync(
+        files.preview, core.config.workspace, naming.private_paths(core), asked.path
+    )
 
 
 @routes("GET", "/api/workspace/browse")

@@ -12,7 +12,9 @@ from breezed.evidence.measures import MEASURES
 MOST_FIGURES = 8  # Among more, some sum would match by chance.
 
 # A claim must say that it works something out. Otherwise a wrong figure could pass as a sum.
-_ADDS = re.compile(r"\b(?:total\w*|together|altogether|combined|sum|in all|overall|both|plus)\b", re.I)
+_ADDS = re.compile(
+    r"\b(?:total\w*|together|altogether|combined|sum|in all|overall|both|plus)\b", re.I
+)
 _SUBTRACTS = re.compile(
     r"\b(?:than|differen\w+|later|earlier|after|before|apart|took|lasted|remain\w*|left|aged?|old"
     r"|(?:\w+(?:ed|ose|ell|rew)|up|down) by|(?:in|de)crease|rise|drop|gap)\b",
@@ -33,7 +35,9 @@ def _results(amount: Amount, claim: str, figures: list[Amount]) -> Iterator[Amou
     def result(value: float, like: Amount | None = None) -> Amount:
         return Amount(value, like.unit if like else None)
 
-    alike = [(a, b) for a, b in permutations(figures, 2) if (a.unit, a.is_year) == (b.unit, b.is_year)]
+    alike = [
+        (a, b) for a, b in permutations(figures, 2) if (a.unit, a.is_year) == (b.unit, b.is_year)
+    ]
     if _ADDS.search(claim):
         for size in range(2, len(figures) + 1):
             for terms in combinations(figures, size):

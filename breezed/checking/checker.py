@@ -98,6 +98,8 @@ class Judgement(msgspec.Struct, frozen=True):
 
 
 class Checker(Protocol):
+    """Judges one claim."""
+
     def prepare(self) -> None:
         """Says that checking is near, so that a model can load meanwhile."""
 
@@ -113,7 +115,9 @@ class ByWording:
         pass
 
     async def judge(self, said: Statement, readings: Sequence[Reading]) -> Judgement:
-        return (await trio.to_thread.run_sync(_by_wording, said, readings, abandon_on_cancel=True))[0]
+        return (await trio.to_thread.run_sync(_by_wording, said, readings, abandon_on_cancel=True))[
+            0
+        ]
 
 
 class ByEntailment:
@@ -155,7 +159,9 @@ def _by_wording(
     found = Judgement(said.alone.text, None, "wording", match.quoted, match.share)
     if conflict:
         difference = Difference(conflict.claim, conflict.source)
-        found = replace(found, reason="contradicted", differs=difference, quoted=[conflict.sentence])
+        found = replace(
+            found, reason="contradicted", differs=difference, quoted=[conflict.sentence]
+        )
     elif not match.supported:
         found = replace(found, reason="not-stated")
     if conflict and conflict.kind in _EXACT:
@@ -172,7 +178,11 @@ def _by_wording(
     if match.absent_figures:
         return found, match, True
     if match.is_worked_out and not (conflict or match.has_absent_name):
-        return replace(found, reason=None) if match.share >= WORKED_OUT_SHARE else found, match, True
+        return (
+            replace(found, reason=None) if match.share >= WORKED_OUT_SHARE else found,
+            match,
+            True,
+        )
     if said.alone is claim and any(words(s.statement) == words(claim.text) for s in match.quoted):
         return replace(found, reason=None, differs=None), match, True
     is_clear = conflict is not None or (found.is_supported and match.cohesion >= CLEAR_SHARE)
@@ -194,7 +204,9 @@ def _with_the_model(
     length = min(1, len(found.claim) / FULL_CLAIM_CHARS)
     needed = SHORT_ENOUGH + (ENOUGH - SHORT_ENOUGH) * length**2
     margin = entails + WORDING_WEIGHT * match.cohesion * length**2 - needed
-    return replace(found, reason=None if margin > 0 else "not-stated", is_unsure=abs(margin) < UNSURE)
+    return replace(
+        found, reason=None if margin > 0 else "not-stated", is_unsure=abs(margin) < UNSURE
+    )
 
 
 def _log_odds(label: str, logits: dict[str, float]) -> float:

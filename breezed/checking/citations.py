@@ -77,7 +77,9 @@ async def _cited(
             found.append(_unchecked(claim, n, readings[n].problem))
         else:
             adds_to_it = together and together.is_supported and together.quote(n)
-            judgement = together if together and adds_to_it and not alone[n].is_supported else alone[n]
+            judgement = (
+                together if together and adds_to_it and not alone[n].is_supported else alone[n]
+            )
             found.append(_finding(claim, n, judgement))
     return found
 
@@ -111,7 +113,9 @@ async def _uncited(
     is_invented = judgement.reason == "not-stated" and best.is_altered and claim.text[-1] != "!"
     is_invented = is_invented and (judgement.by != "wording" or judgement.share >= DOUBTED_SHARE)
     is_foreign = judgement.reason == "unchecked" and bool(said.facts.amounts or said.facts.names)
-    return [_finding(claim, n, judgement)] if strict or is_changed or is_invented or is_foreign else []
+    return (
+        [_finding(claim, n, judgement)] if strict or is_changed or is_invented or is_foreign else []
+    )
 
 
 def _likeliest(said: Statement, readings: Sequence[Reading]) -> tuple[list[Reading], wording.Match]:
@@ -119,7 +123,9 @@ def _likeliest(said: Statement, readings: Sequence[Reading]) -> tuple[list[Readi
     stems = set(said.facts.stems)
     few = sorted(readings, key=lambda reading: -len(stems & reading.stems))[:LIKELY_SOURCES]
     matches = {reading: wording.compare(said.facts, [reading]) for reading in few}
-    few.sort(key=lambda r: (matches[r].supported, matches[r].share + matches[r].cohesion), reverse=True)
+    few.sort(
+        key=lambda r: (matches[r].supported, matches[r].share + matches[r].cohesion), reverse=True
+    )
     return few, matches[few[0]]
 
 

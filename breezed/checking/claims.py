@@ -8,11 +8,17 @@ import msgspec
 from breezed.evidence.sentences import split_sentences
 
 _NUMBER = r"(?:\^|(?:[Ss]ources?|SOURCE|[Rr]ef)\.?:? ?#?)?\d{1,3}"
-MARKER = re.compile(rf"[\[【] ?({_NUMBER}(?: ?(?:[,;，、–-]|and|&) ?{_NUMBER}){{0,20}})(?:†[^\]】\n]{{0,30}})? ?[\]】]")
+MARKER = re.compile(
+    # [1], [1, 2], [1-3], [^1], [source 2] or 【2†name】.
+    rf"[\[【] ?({_NUMBER}(?: ?(?:[,;，、–-]|and|&) ?{_NUMBER}){{0,20}})"
+    r"(?:†[^\]】\n]{0,30})? ?[\]】]"
+)
 _MARKED = re.compile(rf" ?{MARKER.pattern}(?:\(https?://[^)\s]*\))?")
+# A fenced block, inline code or a formula: within these, [1] is no marker.
 _CODE = re.compile(
     r"^(?:[ \t]|(?P<nested>>|[-*+] |\d+[.)] ))*(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?"
-    r"(?:(?(nested)\n(?=[^\s>])|(?!))|^[ \t>]*+(?P=fence)[`~]*+|\Z)"  # A nested fence ends with its item, too.
+    # A nested fence ends with its item, too.
+    r"(?:(?(nested)\n(?=[^\s>])|(?!))|^[ \t>]*+(?P=fence)[`~]*+|\Z)"
     r"|``[^\n]{1,500}?``|`[^`\n]+`|\\\([^\n]{1,500}?\\\)|\\\[.{1,2000}?\\\]|\$\$[^$]{1,2000}\$\$",
     re.S | re.M,
 )
@@ -26,12 +32,16 @@ _SUBJECT = re.compile(
 _NO_REFERENT = re.compile(r"It (?:is|was) \w+ (?:that|to)\b|It (?:takes|took|seems|appears)\b")
 _FINISHED = re.compile(r"[.!?。！？][\"”')*]*$")
 _HEADING = re.compile(r"#{1,6} ")
-_PLACEHOLDER = 0xF0000  # Private-use characters stand for markers while a line is cut into sentences.
+_PLACEHOLDER = (
+    0xF0000  # Private-use characters stand for markers while a line is cut into sentences.
+)
 _HELD = re.compile("[\U000f0000-\U000f03e7]")
 _AFTER_STOP = re.compile(f"([.!?。！？][\"”')*]*)({_HELD.pattern}+)")
 
 
 class Claim(msgspec.Struct, frozen=True):
+    """One sentence of an answer, without its markers."""
+
     text: str
     cites: tuple[int, ...]
     before: str = ""  # The sentence that a pronoun in it would refer to.
@@ -39,13 +49,17 @@ class Claim(msgspec.Struct, frozen=True):
 
     @property
     def standing_alone(self) -> str:
-        """With a leading pronoun replaced by the subject of the sentence before, if that is plain."""
+        """With a leading pronoun replaced by the subject of the sentence before, if that is
+        plain.
+        """
         text = self.lead + self.text
         pronoun, subject = PRONOUN.match(text), _SUBJECT.match(self.before.replace("**", ""))
         if not (pronoun and subject) or _NO_REFERENT.match(text):
             return text
         is_a_person = pronoun[0] in ("He", "She", "His", "Her")
-        is_a_name = all(word[0].isupper() for word in subject[0].split()) and subject[0][:4] != "The "
+        is_a_name = (
+            all(word[0].isupper() for word in subject[0].split()) and subject[0][:4] != "The "
+        )
         if is_a_person and not is_a_name:
             return text
         return subject[0] + "'s" * bool(pronoun["owning"]) + text[pronoun.end() :]
@@ -54,7 +68,11 @@ class Claim(msgspec.Struct, frozen=True):
 def numbers_in(marker: str) -> list[int]:
     numbers: list[int] = []
     for low, high in re.findall(r"(\d+)(?: ?[–-] ?(\d+))?", marker):
-        numbers += range(int(low), min(int(high), int(low) + 20) + 1) if high and int(high) > int(low) else [int(low)]
+        numbers += (
+            range(int(low), min(int(high), int(low) + 20) + 1)
+            if high and int(high) > int(low)
+            else [int(low)]
+        )
     return list(dict.fromkeys(numbers))
 
 
@@ -75,7 +93,9 @@ def without_markers(answer: str) -> str:
 
 
 def located_markers(answer: str) -> tuple[str, list[tuple[int, list[int], str]]]:
-    """The answer without its markers, and for each one: where it stood in that text, what it cites, and itself."""
+    """The answer without its markers, and for each one: where it stood in that text, what it cites,
+    and itself.
+    """
     plain, markers = "", []
     for prose, code, _ in prose_and_code(answer):
         last = 0
@@ -114,7 +134,9 @@ def claims(answer: str, lead: str = "") -> list[Claim]:
             continue
         # A marker after the full stop belongs to the sentence before it.
         for sentence in split_sentences(_AFTER_STOP.sub(r"\2\1", _LINE_SYNTAX.sub("", line))):
-            cites = tuple(dict.fromkeys(ord(mark) - _PLACEHOLDER for mark in _HELD.findall(sentence)))
+            cites = tuple(
+                dict.fromkeys(ord(mark) - _PLACEHOLDER for mark in _HELD.findall(sentence))
+            )
             text = _HELD.sub("", sentence).strip()
             if any(character.isalnum() for character in text):
                 previous = found[-1] if found else Claim("", ())

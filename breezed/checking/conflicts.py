@@ -14,11 +14,14 @@ from breezed.evidence.words import content_stems, stem, words
 
 RESTATES = 0.7  # The share of a claim's words that one sentence must hold to be its original.
 
-_OPPOSED = """increase rise rose grew gain higher raise/decrease fall fell drop decline lower reduce shrank
+# Pairs of opposites. A slash divides the two sides, and each side may have several words.
+_OPPOSED = """\
+increase rise rose grew gain higher raise/decrease fall fell drop decline lower reduce shrank
 win won/lose lost, largest biggest tallest highest/smallest shortest lowest, oldest/youngest newest
 approve accept allow/reject ban forbid, legal/illegal, safe/unsafe dangerous, possible/impossible
 north/south, east/west, northern/southern, eastern/western, guilty convict/innocent acquit
-larger bigger taller longer/smaller shorter, older/younger newer, faster/slower, buy bought/sell sold
+larger bigger taller longer/smaller shorter, older/younger newer, faster/slower
+buy bought/sell sold
 import/export, maximum/minimum, success succeed/failure, profit/loss, open/close, majority/minority
 include/exclude, male men/female women, cheaper/dearer, support/oppose, always/rarely seldom"""
 _OPPOSITES = [
@@ -64,7 +67,9 @@ def unmatched(amounts: Sequence[Amount], others: Sequence[Amount]) -> list[Amoun
 
 def rival(amount: Amount, claim: Facts, sentence: Sentence) -> Amount | None:
     """The sentence's figure that stands where the claim has this one."""
-    spare = [own for own in sentence.facts.amounts if not any(a.matches(own) for a in claim.amounts)]
+    spare = [
+        own for own in sentence.facts.amounts if not any(a.matches(own) for a in claim.amounts)
+    ]
     alike = (own for own in spare if amount.rivals(own) or amount.value == own.value)
     return min(alike, key=lambda own: amount.value != own.value, default=None)
 
@@ -160,7 +165,9 @@ def _opposite(claim: Facts, quoted: Sequence[Sentence]) -> Iterator[Conflict]:
     for one, other in [*_OPPOSITES, *(sides[::-1] for sides in _OPPOSITES)]:
         is_new = wanted & one and not any(sentence.stems & one for sentence in quoted)
         if is_new and original.stems & other and not wanted & other:
-            yield Conflict("opposite", claim.words_for(one), original.facts.words_for(other), original)
+            yield Conflict(
+                "opposite", claim.words_for(one), original.facts.words_for(other), original
+            )
 
 
 def _negation(claim: Facts, quoted: Sequence[Sentence]) -> Iterator[Conflict]:

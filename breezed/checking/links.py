@@ -18,7 +18,8 @@ _SOURCES_HEADING = re.compile(
 )
 _CITATION = re.compile(
     # [words](URL), perhaps alone in brackets; [words][label]; [^label] or [1]; a bare URL.
-    rf"(?P<open>\()?\[\[?(?P<words>[^\[\]\n]{{0,300}})\]?\]\((?P<url>{_URL})(?: \"[^\"\n]*\")?\)(?(open)\))"
+    rf"(?P<open>\()?\[\[?(?P<words>[^\[\]\n]{{0,300}})\]?\]"
+    rf"\((?P<url>{_URL})(?: \"[^\"\n]*\")?\)(?(open)\))"
     r"|\[(?P<shown>[^\[\]\n\d^][^\[\]\n]{0,300})\]\[(?P<reference>[^\[\]\n]{1,60})\]"
     r"|\[\^?(?P<label>[^\[\]\n]{1,60})\]"
     rf"|(?P<bracket>[(<])?(?P<bare>{_URL})(?(bracket)[)>])"

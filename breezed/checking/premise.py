@@ -37,7 +37,9 @@ def premises(claim: Facts, context: str, readings: Sequence[Reading]) -> list[st
 
 
 def hypothesis(claim: Facts, quoted: Sequence[Sentence]) -> str:
-    """The claim, with a converted figure put back as the source has it: the model cannot convert."""
+    """The claim, with a converted figure put back as the source has it: the model cannot
+    convert.
+    """
     text = claim.text
     for amount in reversed(claim.amounts):
         same = (
@@ -55,7 +57,9 @@ def _by_relevance(stems: set[str], sentences: list[Sentence]) -> list[Sentence]:
     holding = Counter(stem for sentence in sentences for stem in sentence.stems & stems)
 
     def relevance(sentence: Sentence) -> float:
-        rarity = sum(math.log(1 + len(sentences) / holding[stem]) for stem in sentence.stems & stems)
+        rarity = sum(
+            math.log(1 + len(sentences) / holding[stem]) for stem in sentence.stems & stems
+        )
         return rarity / (1 + len(sentence.text) / TYPICAL_CHARS)
 
     return sorted(filter(relevance, sentences), key=relevance, reverse=True)

@@ -104,6 +104,10 @@ def _in_place_of(absent: list[Amount], claim: Facts, quoted: list[Sentence]) -> 
     for figure in absent:
         for sentence in quoted:
             own = rival(figure, claim, sentence)
-            if own and (figure.unit or len(sentence.stems.intersection(claim.stems)) >= SAME_SUBJECT):
-                return Conflict("figure", claim.written(figure), sentence.facts.written(own), sentence)
+            if own and (
+                figure.unit or len(sentence.stems.intersection(claim.stems)) >= SAME_SUBJECT
+            ):
+                return Conflict(
+                    "figure", claim.written(figure), sentence.facts.written(own), sentence
+                )
     return None

@@ -1,4 +1,7 @@
-"""The command line. Each command's module is imported only when it runs, so that `--help` and `ask` start at once."""
+"""The command line.
+
+Each command's module is imported only when it runs, so that `--help` and `ask` start at once.
+"""
 
 import argparse
 import contextlib
@@ -16,8 +19,15 @@ INTERRUPTED = 130
 
 def parser() -> argparse.ArgumentParser:
     common = argparse.ArgumentParser(add_help=False)
-    common.add_argument("--config", metavar="FILE", default=argparse.SUPPRESS, help="the config file; none is needed")
-    root = argparse.ArgumentParser(prog="breezed", description="Ask anything. Check every citation.", parents=[common])
+    common.add_argument(
+        "--config",
+        metavar="FILE",
+        default=argparse.SUPPRESS,
+        help="the config file; none is needed",
+    )
+    root = argparse.ArgumentParser(
+        prog="breezed", description="Ask anything. Check every citation.", parents=[common]
+    )
     root.add_argument("--version", action="version", version=f"breezed {__version__}")
     commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
@@ -34,13 +44,21 @@ def parser() -> argparse.ArgumentParser:
     ask.add_argument("question", nargs="+", metavar="QUESTION")
     web = ask.add_mutually_exclusive_group()
     web.add_argument("--no-web", action="store_true", help="search nothing and read no page")
-    web.add_argument("--research", action="store_true", help="draft a plan, ask for approval, then write a report")
+    web.add_argument(
+        "--research",
+        action="store_true",
+        help="draft a plan, ask for approval, then write a report",
+    )
     ask.add_argument("--json", action="store_true", help="print the frames, one a line")
     ask.add_argument("--model", metavar="KEY", help="provider/id")
     depths = ("quick", "auto", "deep")
-    ask.add_argument("--depth", choices=depths, help="one round of searching, as needed, or up to three")
+    ask.add_argument(
+        "--depth", choices=depths, help="one round of searching, as needed, or up to three"
+    )
     ask.add_argument("--session", metavar="ID", help="go on in this session")
-    ask.add_argument("--file", metavar="PATH", action="append", default=[], help="attach a file; may be repeated")
+    ask.add_argument(
+        "--file", metavar="PATH", action="append", default=[], help="attach a file; may be repeated"
+    )
     ask.add_argument("--yes", action="store_true", help="approve the research plan without asking")
 
     check = command("check", "check", "check any text against its links, given sources or the web")
@@ -52,15 +70,25 @@ def parser() -> argparse.ArgumentParser:
         default=[],
         help="[1] in the text means the first of these; may be repeated",
     )
-    check.add_argument("--search", action="store_true", help="send uncited sentences to the search engine")
+    check.add_argument(
+        "--search", action="store_true", help="send uncited sentences to the search engine"
+    )
     check.add_argument("--json", action="store_true", help="print the reply of POST /api/check")
 
-    models = command("models", "models", "download, list or remove the models that breezed runs itself")
+    models = command(
+        "models", "models", "download, list or remove the models that breezed runs itself"
+    )
     downloads = models.add_subparsers(dest="action", required=True)
-    pull = downloads.add_parser("pull", help="with no name, the two that rank and check", parents=[common])
-    pull.add_argument("names", nargs="*", metavar="NAME", help="ranker, checker, or a name from `list`")
+    pull = downloads.add_parser(
+        "pull", help="with no name, the two that rank and check", parents=[common]
+    )
+    pull.add_argument(
+        "names", nargs="*", metavar="NAME", help="ranker, checker, or a name from `list`"
+    )
     downloads.add_parser("list", help="what is on this machine", parents=[common])
-    downloads.add_parser("remove", help="free the disk of one", parents=[common]).add_argument("name", metavar="NAME")
+    downloads.add_parser("remove", help="free the disk of one", parents=[common]).add_argument(
+        "name", metavar="NAME"
+    )
 
     search = command("search", "web", "list the results of a search; no page is read")
     search.add_argument("query", nargs="+", metavar="QUERY")
@@ -71,17 +99,27 @@ def parser() -> argparse.ArgumentParser:
         dest="action", required=True
     )
     listing = actions.add_parser("list", help="newest first", parents=[common])
-    listing.add_argument("words", nargs="*", metavar="WORD", help="only sessions that hold these words")
-    export = actions.add_parser("export", help="one session, or all of them as JSON Lines", parents=[common])
+    listing.add_argument(
+        "words", nargs="*", metavar="WORD", help="only sessions that hold these words"
+    )
+    export = actions.add_parser(
+        "export", help="one session, or all of them as JSON Lines", parents=[common]
+    )
     export.add_argument("id", nargs="?", metavar="ID")
-    export.add_argument("--format", choices=("jsonl", "md", "html"), help="else by the file's ending, else jsonl")
+    export.add_argument(
+        "--format", choices=("jsonl", "md", "html"), help="else by the file's ending, else jsonl"
+    )
     export.add_argument("--output", "-o", metavar="FILE", help="else standard output")
-    importing = actions.add_parser("import", help="exports of breezed, Open WebUI or ChatGPT", parents=[common])
+    importing = actions.add_parser(
+        "import", help="exports of breezed, Open WebUI or ChatGPT", parents=[common]
+    )
     importing.add_argument("files", nargs="+", metavar="FILE")
     for lines in (search, read, listing):
         lines.add_argument("--json", action="store_true", help="print JSON Lines")
 
-    command("doctor", "doctor", "try the config, storage, models and search, and say how to mend each")
+    command(
+        "doctor", "doctor", "try the config, storage, models and search, and say how to mend each"
+    )
     logs = command("logs", "logs", "show the log")
     logs.add_argument("--run", metavar="ID", help="one turn as a timeline; `last` for the latest")
     logs.add_argument("--prompts", action="store_true", help="with --run: what each model was sent")
@@ -100,7 +138,9 @@ def _port(text: str) -> int:
 def main() -> NoReturn:
     options = parser().parse_args(namespace=argparse.Namespace(config=None))
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # A page may hold any character, and a terminal may not.
+        sys.stdout.reconfigure(
+            errors="replace"
+        )  # A page may hold any character, and a terminal may not.
     try:
         status = importlib.import_module(f"breezed.cli.{options.module}").run(options)
         sys.stdout.flush()

@@ -52,21 +52,36 @@ def run(options: argparse.Namespace) -> int:
     )
     with client.connected(file.load(named), named) as daemon:
         if options.session:  # A mistyped id should not quietly start a new session.
-            daemon.call("GET", f"/api/chat/session?sessionId={quote(options.session)}", None, Snapshot)
+            daemon.call(
+                "GET", f"/api/chat/session?sessionId={quote(options.session)}", None, Snapshot
+            )
         while True:
             session, message = _turn(daemon, request, options.json)
-            card = next((p for p in message.parts if isinstance(p, PlanWritePart) and p.input.pending_decision), None)
+            card = next(
+                (
+                    p
+                    for p in message.parts
+                    if isinstance(p, PlanWritePart) and p.input.pending_decision
+                ),
+                None,
+            )
             if card is None:
                 return 0
             decision = QuestionRequest(card.tool_call_id, _decide(options.yes), session_id=session)
             reply = daemon.call("POST", "/api/chat/question", decision, QuestionReply)
             if not reply.message:
                 print(
-                    "Nothing was searched. Approve the plan in the web page, or ask again with --yes.", file=sys.stderr
+                    "Nothing was searched. Approve the plan in the web page, or ask again"
+                    " with --yes.",
+                    file=sys.stderr,
                 )
                 return 0
             request = replace(
-                request, message=reply.message, plan_action=reply.plan_action, session_id=session, attachments=[]
+                request,
+                message=reply.message,
+                plan_action=reply.plan_action,
+                session_id=session,
+                attachments=[],
             )
 
 
@@ -85,13 +100,17 @@ def _turn(daemon: client.Client, request: ChatRequest, as_json: bool) -> tuple[s
                         session = frame.session_id
                     case Tool(QuestionPart(state="input-streaming") as part):
                         with display.paused():
-                            asked = QuestionRequest(part.tool_call_id, _approve(part), session_id=session)
+                            asked = QuestionRequest(
+                                part.tool_call_id, _approve(part), session_id=session
+                            )
                         daemon.call("POST", "/api/chat/question", asked, QuestionReply)
                     case Done():
                         return frame.session_id, frame.message
                     case Error(message):
                         raise BreezedError(message)
-        raise Unavailable("The daemon stopped before the answer was finished. What was written so far is stored.")
+        raise Unavailable(
+            "The daemon stopped before the answer was finished. What was written so far is stored."
+        )
     except (KeyboardInterrupt, BrokenPipeError):
         with contextlib.suppress(BreezedError):
             daemon.call("POST", "/api/chat/abort", SessionRef(session_id=session), Ok, timeout=5)
@@ -126,14 +145,20 @@ def _typed(prompt: str) -> str | None:
 
 def _approve(part: QuestionPart) -> Answer:
     typed = _typed(f"{part.input.questions[0].title}\n\n[y]es, [a]lways or [N]o:") or "n"
-    return Answer("single", selected_ids=[{"y": "allow", "a": "always"}.get(typed[0].lower(), "deny")])
+    return Answer(
+        "single", selected_ids=[{"y": "allow", "a": "always"}.get(typed[0].lower(), "deny")]
+    )
 
 
 def _decide(approved: bool) -> Answer:
     typed = "y" if approved else _typed("Run this plan? [Y]es, [n]o, or say what to change:")
     if typed is None or _NO.fullmatch(typed):
         return Answer("single", selected_ids=["stay"])
-    return Answer("single", selected_ids=["execute"]) if _YES.fullmatch(typed) else Answer("text", text=typed)
+    return (
+        Answer("single", selected_ids=["execute"])
+        if _YES.fullmatch(typed)
+        else Answer("text", text=typed)
+    )
 
 
 def _attachments(paths: list[str]) -> list[Attachment]:
@@ -142,13 +167,19 @@ def _attachments(paths: list[str]) -> list[Attachment]:
         try:
             with path.open("rb") as opened:
                 name = os.fsencode(path.name).decode(errors="replace")
-                found.append(Attachment(name, mimetypes.guess_type(name)[0] or "", opened.read(ATTACHED_BYTES + 1)))
+                found.append(
+                    Attachment(
+                        name, mimetypes.guess_type(name)[0] or "", opened.read(ATTACHED_BYTES + 1)
+                    )
+                )
         except OSError as error:
             raise Invalid(f"Cannot read {path}: {error.strerror}.") from None
     if _is_piped() and (piped := sys.stdin.buffer.read(ATTACHED_BYTES + 1)).strip():
         found.append(Attachment("piped input", data=piped))
     if sum(len(attachment.data or b"") for attachment in found) > ATTACHED_BYTES:
-        raise TooLarge(f"The attachments are over {ATTACHED_BYTES // MIB} MiB together. Attach less.")
+        raise TooLarge(
+            f"The attachments are over {ATTACHED_BYTES // MIB} MiB together. Attach less."
+        )
     return found
 
 

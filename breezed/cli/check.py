@@ -71,6 +71,11 @@ def _report(reply: CheckReply) -> str:
         lines.append(f"{sign} {citation.claim}" + (f" [{citation.n}]" if citation.n else ""))
         lines += [f"    {remark}" for remark in remarks(citation)]
     supported = sum(citation.verdict == "supported" for citation in verdicts)
-    lines += ["", f"{supported} of {len(verdicts)} supported." if verdicts else "No claim was found."]
-    lines += [f"[{s.n}] {s.title} {s.url if s.url != s.title else ''}".rstrip() for s in reply.sources]
+    lines += [
+        "",
+        f"{supported} of {len(verdicts)} supported." if verdicts else "No claim was found.",
+    ]
+    lines += [
+        f"[{s.n}] {s.title} {s.url if s.url != s.title else ''}".rstrip() for s in reply.sources
+    ]
     return "\n".join([*lines, *(f"Note: {notice}" for notice in reply.notices)])

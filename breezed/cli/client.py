@@ -21,14 +21,19 @@ from breezed_protocol.chat import Health, Problem
 T = TypeVar("T")
 
 SILENCE_SECONDS = 120  # The daemon sends a keep-alive several times as often.
-_LOST = "The connection to the daemon was lost. What was written so far is stored; `breezed logs` may say why."
+_LOST = (
+    "The connection to the daemon was lost. What was written so far is stored; `breezed logs`"
+    " may say why."
+)
 
 
 class Client:
     def __init__(self, port: int) -> None:
         self.port = port
 
-    def lines(self, method: str, path: str, body: object = None, timeout: float = SILENCE_SECONDS) -> Iterator[bytes]:
+    def lines(
+        self, method: str, path: str, body: object = None, timeout: float = SILENCE_SECONDS
+    ) -> Iterator[bytes]:
         connection = http.client.HTTPConnection(listen.HOST, self.port, timeout=timeout)
         try:
             connection.request(method, path, None if body is None else encode(body))
@@ -41,13 +46,19 @@ class Client:
         finally:
             connection.close()
 
-    def call(self, method: str, path: str, body: object, shape: type[T], timeout: float = SILENCE_SECONDS) -> T:
+    def call(
+        self, method: str, path: str, body: object, shape: type[T], timeout: float = SILENCE_SECONDS
+    ) -> T:
         return msgspec.json.decode(b"".join(self.lines(method, path, body, timeout)), type=shape)
 
 
 def running(config: Config) -> Client | None:
-    """The configured port is tried even with no daemon on record, since systemd starts one on a connection."""
-    for port in dict.fromkeys(filter(None, (listen.running_port(config.data_dir), config.server.port))):
+    """The configured port is tried even with no daemon on record, since systemd starts one on a
+    connection.
+    """
+    for port in dict.fromkeys(
+        filter(None, (listen.running_port(config.data_dir), config.server.port))
+    ):
         with contextlib.suppress(BreezedError, msgspec.DecodeError, OSError):
             if _is_ours(port):
                 Client(port).call("GET", "/api/health", None, Health, timeout=10)
@@ -71,13 +82,22 @@ def _is_ours(port: int) -> bool:
 
 @contextlib.contextmanager
 def connected(config: Config, named: Path | None) -> Iterator[Client]:
-    """The running daemon, unless it has another config file than the one named; else a private one while this lasts."""
+    """The running daemon, unless it has another config file than the one named; else a private one
+    while this lasts.
+    """
     if (client := running(config)) and (named is None or _has_config(client, named)):
         yield client
         return
     with socket.create_server((listen.HOST, 0)) as listener:
         port = listener.getsockname()[1]
-        command = [sys.executable, "-P", "-m", "breezed.cli.serve", str(listener.fileno()), str(named or "")]
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            "breezed.cli.serve",
+            str(listener.fileno()),
+            str(named or ""),
+        ]
         environment = {name: value for name, value in os.environ.items() if name != "NOTIFY_SOCKET"}
         daemon = subprocess.Popen(
             command,

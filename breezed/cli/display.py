@@ -39,14 +39,23 @@ class PlainDisplay(Display):
             case Delta(text):
                 print(printable(text), end="", flush=True)
                 self._mid_line = True
-            case State(status) if status.message and status.message.startswith(("Downloading", "Compressing", "Reading")):
-                if (what := status.message.rsplit(": ", 1)[0]) not in self._announced:  # Too long a wait to be silent.
+            case State(status) if status.message and status.message.startswith(
+                ("Downloading", "Compressing", "Reading")
+            ):
+                if (
+                    what := status.message.rsplit(": ", 1)[0]
+                ) not in self._announced:  # Too long a wait to be silent.
                     self._announced.add(what)
                     print(printable(what), file=sys.stderr)
             case Tool(wire.WebSearchPart(state="input-streaming", input=asked)):
                 print(f"Searching: {printable(asked.query)}", file=sys.stderr)
             case Done(_, message):
-                print("\n" + "".join(f"\n{printable(line)}" for line, _ in closing_lines(message)).rstrip("\n"))
+                print(
+                    "\n"
+                    + "".join(f"\n{printable(line)}" for line, _ in closing_lines(message)).rstrip(
+                        "\n"
+                    )
+                )
                 self._mid_line = False
 
     def __exit__(self, *_: object) -> None:

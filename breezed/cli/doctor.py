@@ -45,7 +45,9 @@ def run(options: argparse.Namespace) -> int:
     _say(
         "ok",
         "daemon",
-        f"running at http://127.0.0.1:{daemon.port}" if daemon else "not running; `breezed serve` starts it",
+        f"running at http://127.0.0.1:{daemon.port}"
+        if daemon
+        else "not running; `breezed serve` starts it",
     )
     return int(not trio.run(_check_all, config))
 
@@ -69,14 +71,21 @@ async def _check_all(config: Effective) -> bool:
         keys = {"default": await models.default_key(config)} | {
             str(role): key for role, (key, _) in config.roles.items()
         }
-        passed += [await _passes(f"model: {role}", partial(_model, config, models, key)) for role, key in keys.items()]
+        passed += [
+            await _passes(f"model: {role}", partial(_model, config, models, key))
+            for role, key in keys.items()
+        ]
         backends = searcher.endpoints(config)
         works = [
             await _passes(f"search: {name}", partial(_search, config, searcher, name, at), "warn")
             for name, at in backends.items()
         ]
     if not any(works):
-        _say("BROKEN", "search", "No backend works. Check the network and `search.backends`, or set TAVILY_API_KEY.")
+        _say(
+            "BROKEN",
+            "search",
+            "No backend works. Check the network and `search.backends`, or set TAVILY_API_KEY.",
+        )
     return all([*passed, any(works), await _passes("kernel", partial(_kernel, config))])
 
 
@@ -86,7 +95,8 @@ def _storage(config: Effective) -> str:
         try:
             if (verdict := db.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
                 raise Unavailable(
-                    f"The database in {data_dir} is damaged ({verdict}). Restore a copy, or move it away."
+                    f"The database in {data_dir} is damaged ({verdict}). Restore a copy, or"
+                    " move it away."
                 )
         except sqlite3.Error as error:
             raise schema.explain(error, schema.database_path(data_dir)) from None
@@ -104,30 +114,46 @@ async def _model(config: Effective, models: Models, key: str) -> str:
         if not present and files.is_folder(wanted):
             raise Unavailable(f"{wanted} holds no config.json. Name a folder with a model in it.")
         return f"{key}, " + (
-            "on this machine" if present else f"to be downloaded on first use {files.OFFERED.get(wanted, '')}"
+            "on this machine"
+            if present
+            else f"to be downloaded on first use {files.OFFERED.get(wanted, '')}"
         )
     provider = models.provider(config, name)
     offered = [info.id for info in await models.api(provider).models()]
-    if not {wanted, f"{wanted}:latest"} & set(offered) and name not in ("llamacpp", "anthropic"):  # These take aliases.
+    if not {wanted, f"{wanted}:latest"} & set(offered) and name not in (
+        "llamacpp",
+        "anthropic",
+    ):  # These take aliases.
         raise UpstreamError(
-            f"{provider.base_url} has no model `{wanted}`. It has: {', '.join(offered[:20]) or 'none'}."
+            f"{provider.base_url} has no model `{wanted}`. It has:"
+            f" {', '.join(offered[:20]) or 'none'}."
         )
     model = await models.get(config, key)
-    return f"{key} at {provider.base_url}, {'local' if model.local else 'not on this machine'}, window {model.window:,}"
+    return (
+        f"{key} at {provider.base_url}, {'local' if model.local else 'not on this machine'},"
+        f" window {model.window:,}"
+    )
 
 
 async def _search(config: Effective, searcher: Searcher, name: str, endpoint: Endpoint) -> str:
     try:
-        return f"{len(await searcher.ask(config, name, endpoint, Query('lighthouse')))} results for a test query"
+        return (
+            f"{len(await searcher.ask(config, name, endpoint, Query('lighthouse')))} results for"
+            " a test query"
+        )
     except UpstreamError as error:
         raise UpstreamError(f"{endpoint.url}: {error}. The next backend is used instead.") from None
 
 
 async def _kernel(config: Effective) -> str:
     if not await trio.Path(config.workspace).is_dir():
-        raise Unavailable(f"The workspace {config.workspace} does not exist. Create it, or change `server.workspace`.")
+        raise Unavailable(
+            f"The workspace {config.workspace} does not exist. Create it, or change"
+            " `server.workspace`."
+        )
     kernel = Kernel([str(config.workspace)], frozenset(), Readiness())
     try:
-        return f"Python {(await kernel.run('import platform; print(platform.python_version())')).stdout or ''}".strip()
+        output = await kernel.run("import platform; print(platform.python_version())")
+        return f"Python {output.stdout or ''}".strip()
     finally:
         await kernel.stop()

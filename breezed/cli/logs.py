@@ -26,12 +26,18 @@ def run(options: argparse.Namespace) -> int:
         return 0
     path = log_path(data_dir)
     events = [
-        event for part in (rotated(path), path) if part.exists() for event in _events(part.read_bytes().splitlines())
+        event
+        for part in (rotated(path), path)
+        if part.exists()
+        for event in _events(part.read_bytes().splitlines())
     ]
     if options.run:
         print(timeline(events, options.run))
     else:
-        print("\n".join(map(readable, events[-TAIL:])) or f"Nothing has been logged to {path} yet.", flush=True)
+        print(
+            "\n".join(map(readable, events[-TAIL:])) or f"Nothing has been logged to {path} yet.",
+            flush=True,
+        )
     if options.follow:
         for event in _events(_follow(path)):
             if not options.run or event.get("run_id") == options.run:
@@ -53,7 +59,10 @@ def _prompts(data_dir: Path, run_id: str) -> str:
     lines = [f"run {run_id}"]
     for number, sent in enumerate(calls, 1):
         lines += ["", f"=== call {number} of {len(calls)}: {sent.purpose}, to {sent.model}"]
-        lines += [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in sent.options.items()]
+        lines += [
+            f"{name}: {json.dumps(value, ensure_ascii=False)}"
+            for name, value in sent.options.items()
+        ]
         lines += [f"--- {role}\n{text}" for role, text in zip(sent.roles, sent.texts, strict=True)]
     return "\n".join(lines)
 
@@ -69,7 +78,9 @@ def _follow(path: Path) -> Iterator[bytes]:
     while True:
         time.sleep(0.3)
         with contextlib.suppress(FileNotFoundError), path.open("rb") as log:
-            log.seek(position if position <= os.fstat(log.fileno()).st_size else 0)  # Shorter: it was rotated.
+            log.seek(
+                position if position <= os.fstat(log.fileno()).st_size else 0
+            )  # Shorter: it was rotated.
             yield from log
             position = log.tell()
 
@@ -79,7 +90,10 @@ def timeline(events: list[dict[str, Any]], run_id: str) -> str:
         run_id = next((event["run_id"] for event in reversed(events) if "run_id" in event), run_id)
     own = [event for event in events if event.get("run_id") == run_id]
     if not own:
-        raise NotFound(f"The log has no run {run_id}. Older lines are dropped; `--run last` shows the latest turn.")
+        raise NotFound(
+            f"The log has no run {run_id}. Older lines are dropped; `--run last` shows the"
+            " latest turn."
+        )
 
     def at(event: dict[str, Any]) -> float:
         return (
@@ -92,10 +106,14 @@ def timeline(events: list[dict[str, Any]], run_id: str) -> str:
         start = max(0, at(event) - event["ms"])
         bar = " " * int(start / total * BAR) + "█" * max(1, round(event["ms"] / total * BAR))
         notes = " ".join(
-            str(note) for note in (event.get("model"), event.get("failed") and "failed", event.get("input")) if note
+            str(note)
+            for note in (event.get("model"), event.get("failed") and "failed", event.get("input"))
+            if note
         )
         drawn = f"{event['stage']:22}{start:9.0f} ms {bar:{BAR + 1}}{event['ms']:9.1f} ms"
         lines.append(f"{drawn}  {' '.join(notes.split())}".rstrip())
     lines += [readable(event) for event in own if event["level"] != "info"]
-    lines.append(f"outcome: {next((e['outcome'] for e in own if e['event'] == 'turn.end'), 'not finished')}")
+    lines.append(
+        f"outcome: {next((e['outcome'] for e in own if e['event'] == 'turn.end'), 'not finished')}"
+    )
     return printable("\n".join(lines))

@@ -66,7 +66,9 @@ def _pull(name: str, by_job: dict[str, small.Small]) -> None:
 def _list(by_job: dict[str, small.Small]) -> None:
     rows = [(job, model.name, model.folder, model.is_ready) for job, model in by_job.items()]
     kept = builtin.cache_folder("a/b").parent.glob("[!-~.]*--*")
-    for name in dict.fromkeys([*builtin.OFFERED, *(path.name.replace("--", "/", 1) for path in kept)]):
+    for name in dict.fromkeys(
+        [*builtin.OFFERED, *(path.name.replace("--", "/", 1) for path in kept)]
+    ):
         folder = builtin.cache_folder(name)
         rows.append(("answers", f"builtin/{name}", folder, (folder / builtin.COMPLETE).exists()))
     for job, name, folder, is_ready in rows:
@@ -78,12 +80,16 @@ def _list(by_job: dict[str, small.Small]) -> None:
 
 def _remove(name: str, by_job: dict[str, small.Small]) -> None:
     model = _language_model(name)
-    folder = builtin.cache_folder(model) if model else (by_job.get(name) or small.named(name)).folder
+    folder = (
+        builtin.cache_folder(model) if model else (by_job.get(name) or small.named(name)).folder
+    )
     if not folder.exists():
         raise NotFound(f"{name} is not on this machine. `breezed models list` shows what is.")
     size = _size(folder)
     shutil.rmtree(folder)
-    print(printable(f"Removed {name} ({size / 1e6:,.0f} MB). It is fetched again when it is needed."))
+    print(
+        printable(f"Removed {name} ({size / 1e6:,.0f} MB). It is fetched again when it is needed.")
+    )
 
 
 def _size(folder: Path) -> int:

@@ -1,4 +1,7 @@
-"""`breezed serve`. Run as a module, it is instead the private daemon of an `ask` that found none running."""
+"""`breezed serve`.
+
+Run as a module, it is instead the private daemon of an `ask` that found none running.
+"""
 
 import argparse
 import contextlib
@@ -26,7 +29,9 @@ def run(options: argparse.Namespace) -> int:
     config = effective.load(path)
     file.make_data_dir(config.config.data_dir)
     with listen.locked(config.config.data_dir) as lock:
-        listener = listen.listener(config.config.server.port if options.port is None else options.port)
+        listener = listen.listener(
+            config.config.server.port if options.port is None else options.port
+        )
         port = listener.getsockname()[1]
         print(port, file=lock, flush=True)
 
@@ -76,7 +81,10 @@ def _hidden(names: tuple[str, ...]) -> Iterator[None]:
 
 
 def _serve_privately(descriptor: int, named: str) -> None:
-    """It takes no lock, so it makes no `serve` fail. It stops when `ask` closes its input, or dies."""
+    """It takes no lock, so it makes no `serve` fail.
+
+    It stops when `ask` closes its input, or dies.
+    """
 
     def stop_with_parent() -> None:
         os.read(0, 1)

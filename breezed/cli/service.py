@@ -16,7 +16,10 @@ _PACKAGE = Path(__file__).parent.parent
 
 
 def run(options: argparse.Namespace) -> int:
-    folder, named = file.xdg_folder("XDG_CONFIG_HOME", ".config") / "systemd" / "user", file.named_path(options.config)
+    folder, named = (
+        file.xdg_folder("XDG_CONFIG_HOME", ".config") / "systemd" / "user",
+        file.named_path(options.config),
+    )
     try:
         if options.action == "install":
             return _install(folder, named)
@@ -26,24 +29,39 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _quoted(word: str) -> str:
-    return '"' + re.sub(r'["\\]', r"\\\g<0>", word).replace("%", "%%").replace("$", "$$").replace("\n", "\\n") + '"'
+    return (
+        '"'
+        + re.sub(r'["\\]', r"\\\g<0>", word)
+        .replace("%", "%%")
+        .replace("$", "$$")
+        .replace("\n", "\\n")
+        + '"'
+    )
 
 
 def unit_text(name: str, named: Path | None, port: int) -> str:
-    packaged = _PACKAGE / "service" / "units" / name  # In a checkout they are beside the package instead.
+    packaged = (
+        _PACKAGE / "service" / "units" / name
+    )  # In a checkout they are beside the package instead.
     text = (packaged if packaged.exists() else _PACKAGE.parent / "systemd" / name).read_text()
     script = Path(sys.executable).with_name("breezed")
     command = [str(script)] if script.exists() else [sys.executable, "-P", "-m", "breezed"]
-    start = " ".join(map(_quoted, [*command, "serve", *(["--config", str(named)] if named else [])]))
+    start = " ".join(
+        map(_quoted, [*command, "serve", *(["--config", str(named)] if named else [])])
+    )
     text = re.sub(r"^#.*\nExecStart=.*", lambda _: f"ExecStart={start}", text, flags=re.M)
     return re.sub(r"^(ListenStream=.*:)\d+", rf"\g<1>{port}", text, flags=re.M)
 
 
 def _systemctl(*arguments: str) -> subprocess.CompletedProcess[str]:
     try:
-        return subprocess.run(["systemctl", "--user", *arguments], capture_output=True, text=True, timeout=60)
+        return subprocess.run(
+            ["systemctl", "--user", *arguments], capture_output=True, text=True, timeout=60
+        )
     except (FileNotFoundError, subprocess.TimeoutExpired):
-        return subprocess.CompletedProcess(arguments, 1, "", "systemctl is not installed, or did not answer")
+        return subprocess.CompletedProcess(
+            arguments, 1, "", "systemctl is not installed, or did not answer"
+        )
 
 
 def _install(folder: Path, named: Path | None) -> int:
@@ -59,8 +77,14 @@ def _install(folder: Path, named: Path | None) -> int:
                 "Stop any `breezed serve`, then run in a login session:\n"
                 f"  systemctl --user enable --now {' '.join(UNITS)}"
             )
-    print(f"breezed is at http://127.0.0.1:{port}. Keys go in {file.config_folder() / 'env'}, as NAME=value lines.")
-    print(f"To keep it running while you are logged out: loginctl enable-linger {os.environ.get('USER', '')}".rstrip())
+    print(
+        f"breezed is at http://127.0.0.1:{port}. Keys go in {file.config_folder() / 'env'},"
+        " as NAME=value lines."
+    )
+    print(
+        "To keep it running while you are logged out: loginctl enable-linger"
+        f" {os.environ.get('USER', '')}".rstrip()
+    )
     return 0
 
 

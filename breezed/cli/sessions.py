@@ -39,12 +39,18 @@ def _list(db: sqlite3.Connection, words: str, as_json: bool) -> None:
     for record in queries.list_sessions(db, None, words, EVERYTHING, 0):
         name = record.name or record.first_message
         if as_json:
-            row = {"id": record.id, "name": name, "modified": record.modified, "messageCount": record.message_count}
+            row = {
+                "id": record.id,
+                "name": name,
+                "modified": record.modified,
+                "messageCount": record.message_count,
+            }
             sys.stdout.buffer.write(ndjson_line(encode(row)))
         else:
             print(
                 printable(
-                    f"{record.id}  {record.modified[:10]}  {record.message_count:4}  {' '.join(name.split())[:70]}"
+                    f"{record.id}  {record.modified[:10]}  {record.message_count:4} "
+                    f" {' '.join(name.split())[:70]}"
                 )
             )
 
@@ -52,8 +58,14 @@ def _list(db: sqlite3.Connection, words: str, as_json: bool) -> None:
 def _export(db: sqlite3.Connection, options: argparse.Namespace) -> None:
     kind = options.format or (exports.format_of(options.output) if options.output else "jsonl")
     if not options.id and kind != "jsonl":
-        raise Invalid(f"Name the session to export as {kind}: `breezed sessions list` shows their ids.")
-    ids = [options.id] if options.id else [record.id for record in queries.list_sessions(db, None, None, EVERYTHING, 0)]
+        raise Invalid(
+            f"Name the session to export as {kind}: `breezed sessions list` shows their ids."
+        )
+    ids = (
+        [options.id]
+        if options.id
+        else [record.id for record in queries.list_sessions(db, None, None, EVERYTHING, 0)]
+    )
     content = b"".join(exports.exported(exports.load(db, key), kind) for key in ids)
     if options.output:
         exports.write_new(Path(options.output), content)
@@ -65,7 +77,8 @@ def _export(db: sqlite3.Connection, options: argparse.Namespace) -> None:
 def _import(db: sqlite3.Connection, paths: list[str], cwd: str) -> None:
     for path in paths:
         transcripts, added = transfer.read_file(Path(path), cwd), []
-        # A session keeps its time of creation through every export and import, and a clone gets its own.
+        # A session keeps its time of creation through every export and import, and a clone gets its
+        # own.
         by_creation = defaultdict(list)
         for record in queries.list_sessions(db, None, None, EVERYTHING, 0):
             by_creation[record.created].append(record.id)

@@ -26,7 +26,9 @@ class TerminalDisplay(Display):
             self._modes = termios.tcgetattr(1) if os.tcgetpgrp(1) == os.getpgrp() else []
         self._spinner = Spinner("dots", Text("Starting", "dim"))
         self._pending = ""  # The paragraph being written. Finished ones are printed for good.
-        self._live = Live(console=self._console, get_renderable=self._view, transient=True, refresh_per_second=12)
+        self._live = Live(
+            console=self._console, get_renderable=self._view, transient=True, refresh_per_second=12
+        )
 
     def __enter__(self) -> Self:
         self._start()
@@ -62,14 +64,25 @@ class TerminalDisplay(Display):
             case frames.Delta(text):
                 self._pending += printable(text)
                 end = self._pending.rfind("\n\n")
-                if end > 0 and self._pending[:end].count("```") % 2 == 0 and self._pending[end + 2 : end + 3].strip():
+                if (
+                    end > 0
+                    and self._pending[:end].count("```") % 2 == 0
+                    and self._pending[end + 2 : end + 3].strip()
+                ):
                     self._flush(end)
             case frames.Thinking():
                 self._doing("Thinking")
-            case frames.State(frames.Status(message=str(message))) | frames.PlanProgress(message=str(message)):
+            case (
+                frames.State(frames.Status(message=str(message)))
+                | frames.PlanProgress(message=str(message))
+            ):
                 self._doing(message)
             case frames.Retry(phase="start"):
-                self._line(f"{frame.error_message} Trying again ({frame.attempt} of {frame.max_attempts}).", "yellow")
+                self._line(
+                    f"{frame.error_message} Trying again ({frame.attempt} of"
+                    f" {frame.max_attempts}).",
+                    "yellow",
+                )
             case frames.Compaction(phase="start"):
                 self._doing("Summarising the conversation so far")
             case frames.Tool(wire.WebSearchPart(state="input-streaming", input=asked)):
@@ -83,7 +96,10 @@ class TerminalDisplay(Display):
                     if not isinstance(output.error, wire.Raised)
                     else f"{output.error.ename}: {output.error.evalue}"
                 )
-                self._line("\n".join(filter(None, (output.stdout, output.result, output.stderr, error))), "dim")
+                self._line(
+                    "\n".join(filter(None, (output.stdout, output.result, output.stderr, error))),
+                    "dim",
+                )
             case frames.Done(message=finished):
                 self._flush(len(self._pending))
                 for line, style in closing_lines(finished):

@@ -22,7 +22,9 @@ AT_ONCE = 8
 
 
 def run(options: argparse.Namespace) -> int:
-    structlog.configure(logger_factory=structlog.ReturnLoggerFactory())  # Failures are printed as results.
+    structlog.configure(
+        logger_factory=structlog.ReturnLoggerFactory()
+    )  # Failures are printed as results.
     config = effective.load(file.named_path(options.config))
     if options.command == "search":
         return trio.run(_search, config, " ".join(options.query), options.json)
@@ -56,8 +58,12 @@ async def _read(config: Effective, urls: list[str], as_json: bool) -> int:
         async with slots:
             try:
                 if "://" not in url and await trio.to_thread.run_sync(os.path.isfile, url):
-                    raise UpstreamError("it is a file, and not an address; attach it with `breezed ask --file`")
-                page = await reader.read(config.config.fetch, url if "://" in url else f"https://{url}")
+                    raise UpstreamError(
+                        "it is a file, and not an address; attach it with `breezed ask --file`"
+                    )
+                page = await reader.read(
+                    config.config.fetch, url if "://" in url else f"https://{url}"
+                )
                 rows[url] = {"url": url, "title": page.title, "text": as_markdown(page.blocks)}
                 for note in page.notes:
                     print(printable(f"breezed: {url}: {note}"), file=sys.stderr)

@@ -1,1 +1,3 @@
-"""Configuration: the file, what was saved through the API, and the environment, merged in that order."""
+"""Configuration: the file, what was saved through the API, and the environment, merged in that
+order.
+"""

@@ -19,6 +19,8 @@ T = TypeVar("T")
 
 
 class Provider(msgspec.Struct, frozen=True):
+    """A model server or a search service, with where its address and key came from."""
+
     id: str
     name: str
     kind: Literal["model", "search"]
@@ -39,16 +41,27 @@ class Provider(msgspec.Struct, frozen=True):
 class Effective:
     """One immutable view of every setting. A turn keeps the view that it started with."""
 
-    def __init__(self, config: Config, stored: Saved, keys: Keys, environ: Mapping[str, str]) -> None:
+    def __init__(
+        self, config: Config, stored: Saved, keys: Keys, environ: Mapping[str, str]
+    ) -> None:
         self.config, self.saved, self.keys, self.environ = config, stored, keys, environ
         try:
             self.settings = msgspec.convert(stored.settings, Settings)
             self.switches = msgspec.convert(stored.switches, Switches)
         except msgspec.ValidationError as error:
             raise Invalid(f"Invalid settings: {file.explain(error)}.") from None
-        self.backends = config.search.backends if stored.search_backends is None else tuple(stored.search_backends)
-        self.workspace = Path(os.path.expanduser(stored.workspace or config.server.workspace)).absolute()
-        self.providers = {name: self._provider(name) for name in {**CATALOG, **config.providers, **stored.providers}}
+        self.backends = (
+            config.search.backends
+            if stored.search_backends is None
+            else tuple(stored.search_backends)
+        )
+        self.workspace = Path(
+            os.path.expanduser(stored.workspace or config.server.workspace)
+        ).absolute()
+        self.providers = {
+            name: self._provider(name)
+            for name in {**CATALOG, **config.providers, **stored.providers}
+        }
         self.roles = {role: found for role in get_args(Role) if (found := self._role(role))}
 
     def _role(self, role: Role) -> tuple[str, Origin] | None:
@@ -61,16 +74,23 @@ class Effective:
         known = CATALOG.get(name, Known(name))
         in_file = self.config.providers.get(name, ProviderEntry())
         stored = self.saved.providers.get(name, ProviderEntry())
-        file_url = in_file.base_url or (getattr(self.config.search, f"{name}_url") if known.kind == "search" else None)
+        file_url = in_file.base_url or (
+            getattr(self.config.search, f"{name}_url") if known.kind == "search" else None
+        )
         ollama_host = self.environ.get("OLLAMA_HOST") if name == "ollama" else None
         url, url_origin = _first(
-            (ollama_host and _ollama_url(ollama_host), "environment"), (stored.base_url, "saved"), (file_url, "file")
+            (ollama_host and _ollama_url(ollama_host), "environment"),
+            (stored.base_url, "saved"),
+            (file_url, "file"),
         ) or (known.base_url, "default")
         url = url.rstrip("/")
         if not url and name not in CATALOG:
-            raise Invalid(f"The provider `{name}` needs a `base_url`, such as http://127.0.0.1:8000/v1.")
+            raise Invalid(
+                f"The provider `{name}` needs a `base_url`, such as http://127.0.0.1:8000/v1."
+            )
 
-        # A key goes only to the address that it was given for, so that changing the address cannot leak it.
+        # A key goes only to the address that it was given for, so that changing the address cannot
+        # leak it.
         variable = in_file.api_key_env or known.key_variable
         at_home = url_origin != "saved" or url == (file_url or known.base_url).rstrip("/")
         kept = self.keys.keys.get(name)
@@ -80,8 +100,15 @@ class Effective:
             (in_file.api_key if at_home else None, "file"),
         ) or ("", None)
         if not (key.isascii() and key.isprintable()):
-            raise Invalid(f"The key of `{name}` ({key_origin}) holds a character that no key has. Copy it again.")
-        named = name in self.config.providers or name in self.saved.providers or url_origin in ("file", "saved")
+            raise Invalid(
+                f"The key of `{name}` ({key_origin}) holds a character that no key has. Copy"
+                " it again."
+            )
+        named = (
+            name in self.config.providers
+            or name in self.saved.providers
+            or url_origin in ("file", "saved")
+        )
         return Provider(
             id=name,
             name=stored.display_name or in_file.display_name or known.name,
@@ -99,6 +126,7 @@ class Effective:
 
 
 def load(named: Path | None) -> Effective:
+    """Read the config file, what was saved, and the environment."""
     config = file.load(named)
     stored = saved.read(config.data_dir / "settings.json", Saved)
     environ = _credentials() | {name: value for name, value in os.environ.items() if value}
@@ -109,7 +137,9 @@ def _credentials() -> dict[str, str]:
     """systemd's credentials, each named like the variable that it stands for."""
     folder = os.environ.get("CREDENTIALS_DIRECTORY")
     files = Path(folder).glob("*") if folder else ()
-    return {path.name: path.read_text(encoding="utf-8-sig", errors="replace").strip() for path in files}
+    return {
+        path.name: path.read_text(encoding="utf-8-sig", errors="replace").strip() for path in files
+    }
 
 
 def _ollama_url(host: str) -> str:

@@ -36,6 +36,8 @@ class _Table(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, fro
 
 
 class Server(_Table, frozen=True):
+    """The `[server]` table."""
+
     port: Annotated[int, Meta(ge=0, le=65535)] = 7337
     data_dir: Folder = "~/.local/share/breezed"
     workspace: Folder = "~"
@@ -54,6 +56,8 @@ class ProviderEntry(_Table, frozen=True):
 
 
 class Models(_Table, frozen=True):
+    """The `[models]` table: a model for each role."""
+
     detect: bool = True
     default: ModelKey | None = None
     acquire: ModelKey | None = None
@@ -79,11 +83,15 @@ class Search(_Table, frozen=True):
 
 
 class Fetch(_Table, frozen=True):
+    """The `[fetch]` table."""
+
     allow_hosts: tuple[Host, ...] = ()
     timeout_s: Seconds = 10
 
 
 class Evidence(_Table, frozen=True):
+    """The `[evidence]` table."""
+
     max_chars: Annotated[int, Meta(ge=200, le=1_000_000)] | None = None
     ranker: SmallModel = "auto"
     checker: SmallModel = "auto"
@@ -98,6 +106,8 @@ class Logging(_Table, frozen=True):
 
 
 class Config(_Table, frozen=True):
+    """The whole file, with a default for every key."""
+
     server: Server = Server()
     providers: dict[str, ProviderEntry] = {}
     models: Models = Models()
@@ -124,10 +134,12 @@ def make_data_dir(data_dir: Path) -> None:
 
 
 def xdg_folder(variable: str, fallback: str) -> Path:
+    """The folder that the variable names, else this one under the home folder."""
     return Path(os.environ.get(variable) or Path.home() / fallback)
 
 
 def config_folder() -> Path:
+    """Where the config file, prompts and skills are."""
     return xdg_folder("XDG_CONFIG_HOME", ".config") / "breezed"
 
 
@@ -138,10 +150,12 @@ def named_path(flag: str | None) -> Path | None:
 
 
 def path_in_force(named: Path | None) -> Path:
+    """The config file that is read, whether or not it exists."""
     return named or config_folder() / "config.toml"
 
 
 def load(named: Path | None) -> Config:
+    """With no file named and none at the usual place, the defaults."""
     path = path_in_force(named)
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
@@ -149,12 +163,16 @@ def load(named: Path | None) -> Config:
         config = msgspec.convert(table, Config)
     except FileNotFoundError:
         if named:
-            raise Invalid(f"The config file {path} does not exist. Create it, or name another.") from None
+            raise Invalid(
+                f"The config file {path} does not exist. Create it, or name another."
+            ) from None
         return Config()
     except OSError as error:
         raise Invalid(f"Cannot read the config file {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
-        raise Invalid(f"The config file {path} is not UTF-8 text. Save it again as UTF-8.") from None
+        raise Invalid(
+            f"The config file {path} is not UTF-8 text. Save it again as UTF-8."
+        ) from None
     except tomllib.TOMLDecodeError as error:
         remedy = 'It needs "straight quotes" around text, and plain spaces: retype what was pasted.'
         if str(error).startswith("Cannot"):  # "... declare twice", "... overwrite a value".
@@ -164,7 +182,11 @@ def load(named: Path | None) -> Config:
         raise Invalid(f"{path}: {explain(error)}. config.example.toml shows every key.") from None
     # A relative folder must be the same one for the service and for a command that runs anywhere.
     folders = {"data_dir": config.server.data_dir, "workspace": config.server.workspace}
-    anchored = {key: str(path.parent / folder) for key, folder in folders.items() if not folder.startswith("~")}
+    anchored = {
+        key: str(path.parent / folder)
+        for key, folder in folders.items()
+        if not folder.startswith("~")
+    }
     return replace(config, server=replace(config.server, **anchored))
 
 
@@ -191,14 +213,24 @@ def _check_keys(table: object, shape: type[msgspec.Struct], prefix: str) -> None
                     msgspec.convert(entry, ProviderEntry)
                 except msgspec.ValidationError as error:
                     named = str(error).replace("`$.", f"`providers.{name}.")
-                    raise msgspec.ValidationError(named if "`$." in str(error) else f"{named} in `providers`") from None
+                    raise msgspec.ValidationError(
+                        named if "`$." in str(error) else f"{named} in `providers`"
+                    ) from None
         elif shape is Config:
             _check_keys(value, fields[key], f"{key}.")
 
 
 def _hint(key: str, known: list[str]) -> str:
-    tables = {field.name: field.type for field in msgspec.structs.fields(Config)} | {"providers.NAME": ProviderEntry}
-    homes = [f"`[{name}]`" for name, shape in tables.items() if key in getattr(shape, "__struct_fields__", ())]
+    tables = {field.name: field.type for field in msgspec.structs.fields(Config)} | {
+        "providers.NAME": ProviderEntry
+    }
+    homes = [
+        f"`[{name}]`"
+        for name, shape in tables.items()
+        if key in getattr(shape, "__struct_fields__", ())
+    ]
     if homes:
         return f" (it belongs under {' or '.join(homes)})"
-    return "".join(f" (did you mean `{near}`?)" for near in difflib.get_close_matches(key.lower(), known, 1))
+    return "".join(
+        f" (did you mean `{near}`?)" for near in difflib.get_close_matches(key.lower(), known, 1)
+    )

@@ -24,23 +24,36 @@ _ALTERNATIVES = {
 
 
 class LiveConfig:
+    """`current` is replaced whole, and only once a change is on the disk."""
+
     def __init__(self, path: Path | None, current: Effective) -> None:
         self.path, self.current = path, current
         self._lock = trio.Lock()
 
     async def reload(self) -> None:
+        """Read the files again. If one is broken, the old values stay."""
         async with self._lock:
             fresh = await trio.to_thread.run_sync(effective.load, self.path)
             if fresh.config.data_dir != self.current.config.data_dir:
-                raise Invalid("`server.data_dir` changed. That takes a restart; nothing was reloaded.")
+                raise Invalid(
+                    "`server.data_dir` changed. That takes a restart; nothing was reloaded."
+                )
             self.current = fresh
 
     async def patch(self, patch: SettingsPatch) -> None:
+        """Merge these into what was saved."""
         roles: dict[str, str | None] = {str(role): key for role, key in patch.roles.items()}
         settings = dict(patch.settings)
-        for sent, shape in ((settings, Settings), (patch.switches, Switches)):  # Merging would swallow a null one.
-            if unknown := sent.keys() - {field.encode_name for field in msgspec.structs.fields(shape)}:
-                raise Invalid(f"There is no setting `{min(unknown)[:100]}`. docs/configuration.md lists them.")
+        for sent, shape in (
+            (settings, Settings),
+            (patch.switches, Switches),
+        ):  # Merging would swallow a null one.
+            if unknown := sent.keys() - {
+                field.encode_name for field in msgspec.structs.fields(shape)
+            }:
+                raise Invalid(
+                    f"There is no setting `{min(unknown)[:100]}`. docs/configuration.md lists them."
+                )
         for role, key in roles.items():
             if key is not None and not re.fullmatch(r"[^/]+/.+", key):
                 raise Invalid(f'`roles.{role}` must be a model as "provider/id", or null.')
@@ -49,20 +62,32 @@ class LiveConfig:
             settings |= {"defaultProvider": provider or None, "defaultModel": model or None}
 
         def change(old: Saved, keys: Keys) -> tuple[Saved, Keys]:
-            backends = old.search_backends if patch.search_backends is msgspec.UNSET else patch.search_backends
-            new = replace(old, settings=saved.merged(old.settings, settings), search_backends=backends)
+            backends = (
+                old.search_backends
+                if patch.search_backends is msgspec.UNSET
+                else patch.search_backends
+            )
+            new = replace(
+                old, settings=saved.merged(old.settings, settings), search_backends=backends
+            )
             all_roles = saved.merged({str(role): key for role, key in old.roles.items()}, roles)
-            return replace(new, switches=saved.merged(old.switches, patch.switches), roles=all_roles), keys
+            return replace(
+                new, switches=saved.merged(old.switches, patch.switches), roles=all_roles
+            ), keys
 
         await self._change(change)
 
     async def set_workspace(self, root: Path) -> None:
+        """Save the default folder of new sessions."""
         await self._change(lambda old, keys: (replace(old, workspace=str(root)), keys))
 
     async def save_provider(self, request: SaveProvider) -> None:
+        """Add or change one. A key is saved with the address that it is for."""
         name = self._name_for(request)
         if request.api in _ALTERNATIVES:
-            raise Invalid(f"breezed does not speak `{request.api}`. Use {_ALTERNATIVES[request.api]}.")
+            raise Invalid(
+                f"breezed does not speak `{request.api}`. Use {_ALTERNATIVES[request.api]}."
+            )
         models = request.models or ([request.model_id] if request.model_id else None)
         given = {"api": request.api, "base_url": (request.base_url or "").strip(), "models": models}
         given["display_name"] = request.display_name
@@ -70,54 +95,89 @@ class LiveConfig:
         def change(old: Saved, keys: Keys) -> tuple[Saved, Keys]:
             fields = msgspec.to_builtins(old.providers.get(name, ProviderEntry()))
             try:
-                entry = msgspec.convert(fields | {key: value for key, value in given.items() if value}, ProviderEntry)
+                entry = msgspec.convert(
+                    fields | {key: value for key, value in given.items() if value}, ProviderEntry
+                )
             except msgspec.ValidationError as error:
                 raise Invalid(f"Invalid provider: {file.explain(error)}.") from None
             new = replace(old, providers=old.providers | {name: entry})
-            provider = Effective(self.current.config, new, keys, self.current.environ).providers[name]
+            provider = Effective(self.current.config, new, keys, self.current.environ).providers[
+                name
+            ]
             if key := request.api_key.strip():
-                return new, replace(keys, keys=keys.keys | {name: StoredKey(key, provider.base_url)})
+                return new, replace(
+                    keys, keys=keys.keys | {name: StoredKey(key, provider.base_url)}
+                )
             if not provider.configured:
-                raise Invalid(f"`apiKey` is needed for {provider.name}, and again whenever its address changes.")
+                raise Invalid(
+                    f"`apiKey` is needed for {provider.name}, and again whenever its address"
+                    " changes."
+                )
             return new, keys
 
         await self._change(change)
 
     async def remove_provider(self, name: str) -> None:
+        """Forget what was saved of it, and the roles that point at it."""
         provider = self.current.providers.get(name)
         if provider is None:
             raise NotFound(f"There is no provider `{name}`.")
         if provider.configured and name not in self.current.saved.providers:
-            raise Conflict(f"`{name}` is set in the config file or the environment. Remove it there.")
+            raise Conflict(
+                f"`{name}` is set in the config file or the environment. Remove it there."
+            )
 
         def change(old: Saved, keys: Keys) -> tuple[Saved, Keys]:
-            new = replace(old, providers={key: entry for key, entry in old.providers.items() if key != name})
+            new = replace(
+                old, providers={key: entry for key, entry in old.providers.items() if key != name}
+            )
             if name not in self.current.config.providers:  # Nothing may go on pointing at it.
-                new = replace(new, roles={role: key for role, key in old.roles.items() if key.split("/")[0] != name})
+                new = replace(
+                    new,
+                    roles={
+                        role: key for role, key in old.roles.items() if key.split("/")[0] != name
+                    },
+                )
                 if old.settings.get("defaultProvider") == name:
                     cleared = dict.fromkeys(("defaultProvider", "defaultModel"))
                     new = replace(new, settings=saved.merged(old.settings, cleared))
-            return new, replace(keys, keys={key: value for key, value in keys.keys.items() if key != name})
+            return new, replace(
+                keys, keys={key: value for key, value in keys.keys.items() if key != name}
+            )
 
         await self._change(change)
 
     def _name_for(self, request: SaveProvider) -> str:
         name = request.provider_id
         if request.create_occ_instance:  # One more OpenAI-compatible server, named after its label.
-            stem = re.sub(r"[^a-z0-9]+", "-", (request.display_name or name).lower()).strip("-")[:50] or "server"
-            free = (stem if n == 1 else f"{stem}-{n}" for n in range(1, len(self.current.providers) + 2))
+            stem = (
+                re.sub(r"[^a-z0-9]+", "-", (request.display_name or name).lower()).strip("-")[:50]
+                or "server"
+            )
+            free = (
+                stem if n == 1 else f"{stem}-{n}" for n in range(1, len(self.current.providers) + 2)
+            )
             name = next(candidate for candidate in free if candidate not in self.current.providers)
         if not re.fullmatch(r"[\w.+-]{1,64}", name, re.ASCII) or name in ("builtin", "breezed"):
-            raise Invalid("`providerId` takes up to 64 letters, digits, dots and dashes, and not builtin or breezed.")
+            raise Invalid(
+                "`providerId` takes up to 64 letters, digits, dots and dashes, and not"
+                " builtin or breezed."
+            )
         return name
 
     async def _change(self, change: Callable[[Saved, Keys], tuple[Saved, Keys]]) -> None:
         async with self._lock:
             old = self.current
             stored, keys = change(old.saved, old.keys)
-            new = Effective(old.config, stored, keys, old.environ)  # Validates, before anything is written.
+            new = Effective(
+                old.config, stored, keys, old.environ
+            )  # Validates, before anything is written.
             with trio.CancelScope(shield=True):
                 if keys != old.keys:
-                    await trio.to_thread.run_sync(saved.write, old.config.data_dir / "keys.json", keys)
-                await trio.to_thread.run_sync(saved.write, old.config.data_dir / "settings.json", stored)
+                    await trio.to_thread.run_sync(
+                        saved.write, old.config.data_dir / "keys.json", keys
+                    )
+                await trio.to_thread.run_sync(
+                    saved.write, old.config.data_dir / "settings.json", stored
+                )
                 self.current = new

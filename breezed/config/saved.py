@@ -44,9 +44,13 @@ def read(path: Path, shape: type[File]) -> File:
         return shape()
     except (OSError, ValueError) as error:
         cause = explain(error) if isinstance(error, msgspec.DecodeError) else error
-        raise Invalid(f"Cannot read {path}: {cause}. Mend it or move it away; it was left as it is.") from None
+        raise Invalid(
+            f"Cannot read {path}: {cause}. Mend it or move it away; it was left as it is."
+        ) from None
     if content.format > FORMAT:
-        raise Invalid(f"{path} was written by a newer breezed. Upgrade; the file was left as it is.")
+        raise Invalid(
+            f"{path} was written by a newer breezed. Upgrade; the file was left as it is."
+        )
     return content
 
 
@@ -63,7 +67,9 @@ def write(path: Path, content: Saved | Keys) -> None:
         finally:
             Path(temporary).unlink(missing_ok=True)
     except OSError as error:
-        raise Unavailable(f"Cannot save {path}: {error.strerror}. The old values still hold.") from None
+        raise Unavailable(
+            f"Cannot save {path}: {error.strerror}. The old values still hold."
+        ) from None
 
 
 def merged(old: dict[str, Any], patch: dict[str, Any]) -> dict[str, Any]:

@@ -34,7 +34,9 @@ def _rows(text: str, delimiter: str, skipped_lines: int) -> Iterator[Row]:
         # An open quote swallows the lines after it, and the lenient reader says nothing.
         if (end - start > 1 or end == len(lines)) and _has_open_quote(lines[start:end], delimiter):
             line = start + 1 + skipped_lines
-            raise Unreadable(f"a quote that opens in line {line} is never closed; close or remove it")
+            raise Unreadable(
+                f"a quote that opens in line {line} is never closed; close or remove it"
+            )
         start = end
         yield Row(number, cells)
 
@@ -45,7 +47,9 @@ def _has_open_quote(lines: list[str], delimiter: str) -> bool:
     except csv.Error as error:
         # Within one line, text after a closing quote does no harm. Over several, the quote that
         # seems to close was meant to open another cell.
-        return "end of data" in str(error) or (len(lines) > 1 and "".join(lines).count('"') % 2 == 1)
+        return "end of data" in str(error) or (
+            len(lines) > 1 and "".join(lines).count('"') % 2 == 1
+        )
     return False
 
 

@@ -16,26 +16,38 @@ class _Block(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
 
 
 class Heading(_Block, frozen=True, tag="heading"):
+    """Level 1 is the highest."""
+
     text: str
     level: int = 1
 
 
 class Paragraph(_Block, frozen=True, tag="paragraph"):
+    """Prose. It may hold line breaks."""
+
     text: str
 
 
 class Items(_Block, frozen=True, tag="list"):
+    """A list."""
+
     items: list[str]  # Each with its bullet or number, indented as it is nested.
 
 
 class Table(_Block, frozen=True, tag="table"):
+    """Cells hold no line breaks."""
+
     header: list[str]  # Empty when the rows name themselves, as in a list of properties.
     rows: list[list[str]]  # An empty cell is kept, so that the columns stay in place.
     title: str = ""
-    numbers: list[int] = []  # Of the rows, as a spreadsheet shows them. Otherwise they count from 1.
+    numbers: list[
+        int
+    ] = []  # Of the rows, as a spreadsheet shows them. Otherwise they count from 1.
 
 
 class Code(_Block, frozen=True, tag="code"):
+    """Source code, settings or a log."""
+
     text: str  # Verbatim.
     language: str | None = None  # None for a whole file. A sample within prose has one, or "".
 

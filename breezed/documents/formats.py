@@ -1,4 +1,7 @@
-"""Which module reads which bytes. A new format is a module with `read(raw) -> Document`, and a row."""
+"""Which module reads which bytes.
+
+A new format is a module with `read(raw) -> Document`, and a row.
+"""
 
 import importlib
 import re

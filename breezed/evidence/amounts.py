@@ -6,24 +6,40 @@ import msgspec
 
 from breezed.evidence.measures import MEASURE_AFTER, MEASURES, Measure, converted
 
-_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-seventeen eighteen nineteen""".split()
+_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen
+fourteen fifteen sixteen seventeen eighteen nineteen""".split()
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()
+_ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()
+)
 _VALUES = (
     {word: value for value, word in enumerate(_SMALL)}
     | {word: 10 * value for value, word in enumerate(_TENS, 2)}
     | {word: value for value, word in enumerate(_ORDINALS, 1)}
     | {"dozen": 12}
 )
-_SCALES = {"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "mn": 1e6, "billion": 1e9, "bn": 1e9}
+_SCALES = {
+    "hundred": 1e2,
+    "thousand": 1e3,
+    "k": 1e3,
+    "million": 1e6,
+    "mn": 1e6,
+    "billion": 1e9,
+    "bn": 1e9,
+}
 _SCALES |= {"millionen": 1e6, "mio": 1e6, "milliarden": 1e9, "millions": 1e6, "millones": 1e6}
 _SCALES |= {"trillion": 1e12, "万": 1e4, "亿": 1e8}
-_HAN = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2, "十": 10, "百": 100, "千": 1000}
+_HAN = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {
+    "两": 2,
+    "十": 10,
+    "百": 100,
+    "千": 1000,
+}
 NUMBER = re.compile(
     # 1,200.5, else 1.200.000 or 1.200,5, else 12.5 or 12,5.
     rf"(?:(\d{{1,3}}(?:,\d{{3}}){{1,6}}(?:\.\d{{1,9}})?(?!\d)"
-    rf"|\d{{1,3}}(?:(?:\.\d{{3}}){{2,6}}|\.\d{{3}},\d{{1,9}})(?!\.?\d)|\d{{1,15}}(?:[.,]\d{{1,9}})?)"
+    rf"|\d{{1,3}}(?:(?:\.\d{{3}}){{2,6}}|\.\d{{3}},\d{{1,9}})(?!\.?\d)"
+    rf"|\d{{1,15}}(?:[.,]\d{{1,9}})?)"
     rf"|\b(?:({'|'.join(_TENS)})[- ])?({'|'.join(_VALUES)})\b"
     # One Chinese numeral alone is as often part of a word.
     rf"|((?=[{''.join(_HAN)}]?[十百千])[{''.join(_HAN)}]{{2,12}})"
@@ -39,7 +55,9 @@ ROUGH = 0.06  # How far "about" stretches,
 BOUND = 0.25  # and "more than" or "less than", in their own direction.
 ROUNDING = 0.02  # At most, where a figure was rounded or converted.
 # Elsewhere a minus is too often a dash, or said in words: "fell 3%".
-_BELOW_ZERO = re.compile(r"(?:(?<![\w°])[-−]|minus )[\d.]{1,9} ?(?:°|degree)|[\d.]{1,9} ?(?:°[cf]?|degrees?) below zero")
+_BELOW_ZERO = re.compile(
+    r"(?:(?<![\w°])[-−]|minus )[\d.]{1,9} ?(?:°|degree)|[\d.]{1,9} ?(?:°[cf]?|degrees?) below zero"
+)
 
 
 class Amount(msgspec.Struct, frozen=True):
@@ -81,9 +99,13 @@ class Amount(msgspec.Struct, frozen=True):
 def amounts(folded: str) -> list[Amount]:
     """Every figure in a folded text."""
     freezing = {
-        match.start() for cold in _BELOW_ZERO.finditer(folded) if (match := NUMBER.search(folded, cold.start()))
+        match.start()
+        for cold in _BELOW_ZERO.finditer(folded)
+        if (match := NUMBER.search(folded, cold.start()))
     }
-    return [_amount(match, -1 if match.start() in freezing else 1) for match in NUMBER.finditer(folded)]
+    return [
+        _amount(match, -1 if match.start() in freezing else 1) for match in NUMBER.finditer(folded)
+    ]
 
 
 def _amount(match: re.Match[str], sign: int) -> Amount:

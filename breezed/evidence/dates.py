@@ -12,7 +12,10 @@ NEWEST_WEIGHT, OLDEST_WEIGHT = 1.5, 0.6
 
 # Each is wider than it sounds, since a page is often written a while before it matters.
 _CUES: tuple[tuple[Recency, str], ...] = (
-    ("week", r"\b(?:today|tonight|yesterday|this (?:morning|week)|heute|gestern|hoy|ayer)\b|[今昨]天"),
+    (
+        "week",
+        r"\b(?:today|tonight|yesterday|this (?:morning|week)|heute|gestern|hoy|ayer)\b|[今昨]天",
+    ),
     ("month", r"\b(?:last week|this month|past (?:week|few days)|breaking news)\b|本周|上周"),
     (
         "year",
@@ -24,7 +27,10 @@ _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 
 
 def recency_of(question: str) -> Recency | None:
-    """How far back the answer may lie. None if the question says nothing of it, or names the past."""
+    """How far back the answer may lie.
+
+    None if the question says nothing of it, or names the past.
+    """
     if any(int(year) < date.today().year for year in _YEAR.findall(question)):
         return None
     return next((span for span, cue in _CUES if re.search(cue, question, re.I)), None)

@@ -9,16 +9,22 @@ import msgspec
 from breezed.evidence.amounts import Amount, amounts
 from breezed.evidence.words import STOP_WORDS, content_stems, fold, stem, words
 
-_MONTHS = "January February March April May June July August September October November December".split()
+_MONTHS = (
+    "January February March April May June July August September October November December".split()
+)
 _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
-_CALENDAR = re.compile(rf"\b(?:{'|'.join(_MONTHS + _DAYS)}|{'|'.join(month[:3] for month in _MONTHS)}|Sept)\b")
+_CALENDAR = re.compile(
+    rf"\b(?:{'|'.join(_MONTHS + _DAYS)}|{'|'.join(month[:3] for month in _MONTHS)}|Sept)\b"
+)
 _ISO_MONTH = re.compile(r"\b\d{4}-(0[1-9]|1[0-2])-\d\d")
 _CAPITALISED = re.compile(r"\b[A-ZÀ-ÞА-Я][^\W\d_]+")
 _TITLE = re.compile(r"\b[A-Z][a-z]{0,3}\.$")
 _OPENER = re.compile(r"\W*([A-ZÀ-ÞА-Я][^\W\d_]+)(?<!ly)(?<!ing)\b(?![,:])")
 _NEGATION = re.compile(
-    r"\b(?:not(?! (?:only|just)\b)|no(?!\.)|never|none|neither|nor|cannot|without|nobody|nothing|unable|"
-    r"fail(?:s|ed)? to|lack(?:s|ed|ing)?|nicht|kein\w*|nie|nunca|pas|jamais|не|нет)\b|n['’]t\b|[不没未]"
+    r"\b(?:not(?! (?:only|just)\b)|no(?!\.)|never|none|neither|nor|cannot|without|nobody"
+    r"|nothing|unable|"
+    r"fail(?:s|ed)? to|lack(?:s|ed|ing)?|nicht|kein\w*|nie|nunca|pas|jamais|не|нет)\b"
+    r"|n['’]t\b|[不没未]"
 )
 _CLAUSE_END = re.compile(r"[;:,.，。]|\b(?:but|and|while|although|though|because|however)\b")
 NEARBY_CHARS = 200
@@ -26,6 +32,8 @@ NEGATION_REACH = 3  # Content words after a negation that it is taken to deny.
 
 
 class Facts(msgspec.Struct, frozen=True):
+    """One sentence, taken apart."""
+
     text: str  # What the amounts' spans point into.
     stems: list[str]
     amounts: list[Amount]
@@ -40,7 +48,9 @@ class Facts(msgspec.Struct, frozen=True):
 
     def words_for(self, stems: Collection[str]) -> str:
         """The sentence's own words that have these stems."""
-        found = (word for word in re.findall(r"\w+", self.text) if set(content_stems(word)) & {*stems})
+        found = (
+            word for word in re.findall(r"\w+", self.text) if set(content_stems(word)) & {*stems}
+        )
         return " ".join(dict.fromkeys(found))
 
     @property
@@ -58,7 +68,9 @@ def facts(sentence: str) -> Facts:
     """What is compared of a sentence, in a claim or in a source."""
     sentence = unicodedata.normalize("NFKC", sentence)
     folded = fold(sentence)
-    calendar = {match[0][:3] for match in _CALENDAR.finditer(sentence) if match[0] != "May" or match.start()}
+    calendar = {
+        match[0][:3] for match in _CALENDAR.finditer(sentence) if match[0] != "May" or match.start()
+    }
     calendar |= {_MONTHS[int(month) - 1][:3] for month in _ISO_MONTH.findall(sentence)}
     names = {
         stem(word)
@@ -68,7 +80,11 @@ def facts(sentence: str) -> Facts:
         if word not in STOP_WORDS
     }
     denied = [
-        set(content_stems(_CLAUSE_END.split(folded[match.end() : match.end() + NEARBY_CHARS], 1)[0])[:NEGATION_REACH])
+        set(
+            content_stems(
+                _CLAUSE_END.split(folded[match.end() : match.end() + NEARBY_CHARS], 1)[0]
+            )[:NEGATION_REACH]
+        )
         for match in _NEGATION.finditer(folded)
     ]
     first = _OPENER.match(sentence)
@@ -76,7 +92,9 @@ def facts(sentence: str) -> Facts:
     figures = amounts(folded)
     # A figure's unit is a part of the figure, and no word of the sentence.
     edges = [0, *(edge for amount in figures for edge in amount.span), len(folded)]
-    between = " ".join(folded[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    between = " ".join(
+        folded[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)
+    )
     stems = content_stems(_NEGATION.sub(" ", between))
     written = sentence if len(sentence) == len(folded) else folded
     return Facts(written, stems, figures, calendar, names, opener, denied)
@@ -85,5 +103,11 @@ def facts(sentence: str) -> Facts:
 def _is_name(sentence: str, word: re.Match[str]) -> bool:
     """The capital that opens a sentence shows nothing, unless another follows it."""
     before = sentence[max(0, word.start() - NEARBY_CHARS) : word.start()].rstrip(" *_\"“'(")
-    opens = not before or before[-1] in ":|–—" or (before[-1] == "." and not _TITLE.search(before[-6:]))
-    return not opens or word[0].isupper() or sentence[word.end() : word.end() + 2].lstrip(" ").isupper()
+    opens = (
+        not before or before[-1] in ":|–—" or (before[-1] == "." and not _TITLE.search(before[-6:]))
+    )
+    return (
+        not opens
+        or word[0].isupper()
+        or sentence[word.end() : word.end() + 2].lstrip(" ").isupper()
+    )

@@ -11,10 +11,12 @@ _KINDS = """\
  .3048 ft foot feet, 1609.344 mi mile, .0254 inch inches, .9144 yd yard
 1 g gram gramme, 1000 kg kilo kilogram 公斤 кг, .001 mg milligram, 1e-6 μg mcg ug microgram,\
  1e-9 ng nanogram, 453.592 lb, 28.3495 oz ounce, 1e6 ton tonne 吨
-1 second sec, .001 ms millisecond, 60 minute min 分钟, 3600 hour hr h 小时, 86400 day 天, 604800 week,\
+1 second sec, .001 ms millisecond, 60 minute min 分钟, 3600 hour hr h 小时,\
+ 86400 day 天, 604800 week,\
  2629800 month, 31557600 year yr, 315576000 decade, 3155760000 century centuries
 1 l litre liter, .001 ml millilitre milliliter, .01 cl, .1 dl, 3.78541 gallon
-1 km/h kph kmh kilometres~per~hour kilometers~per~hour, 1.609344 mph miles~per~hour, 3.6 m/s, 1.852 knot
+1 km/h kph kmh kilometres~per~hour kilometers~per~hour,\
+ 1.609344 mph miles~per~hour, 3.6 m/s, 1.852 knot
 1 m2 square~metre square~meter, 1e6 km2 square~kilometre square~kilometer, 1e4 ha hectare,\
  4046.86 acre, .092903 square~feet square~foot sq~ft, 2589988 square~mile sq~mi
 1 kb kilobyte, 1e3 mb megabyte, 1e6 gb gigabyte, 1e9 tb terabyte

@@ -45,7 +45,9 @@ def pointed_at(question: str, pool: Pool) -> list[int]:
             "row": (unit.number * is_row, unit.number * is_row),
             "line": (unit.number, unit.number and unit.number + unit.text.count("\n")),
         }
-        return any(low <= spans[kind][1] and 0 < spans[kind][0] <= high for kind, low, high in wanted)
+        return any(
+            low <= spans[kind][1] and 0 < spans[kind][0] <= high for kind, low, high in wanted
+        )
 
     return [at for own in documents for at in pool.span(own) if is_wanted(own, pool.units[at])]
 

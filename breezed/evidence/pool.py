@@ -22,6 +22,8 @@ class Standing(enum.Enum):
 
 
 class Candidate(msgspec.Struct, frozen=True):
+    """A document that may become a source."""
+
     document: Document
     standing: Standing = Standing.FOUND
     n: int = 0  # The number that it had in an earlier answer, and keeps.

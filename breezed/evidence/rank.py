@@ -1,4 +1,6 @@
-"""Scores every unit against a question: BM25, plus what its neighbours, heading, title and position say."""
+"""Scores every unit against a question: BM25, plus what its neighbours, heading, title and position
+say.
+"""
 
 import math
 import os.path
@@ -59,16 +61,24 @@ _SYNONYMS = {
 }
 _ALIKE = {stem(word): others.split() for word, others in _SYNONYMS.items()}
 
-_WHOLE_WORD = re.compile(r"(?<![^\W_\u3040-\u9fff])(?:[^\W_\u3040-\u9fff]|[\u0900-\u0963\u0966-\u0dff]){1,40}")
+_WHOLE_WORD = re.compile(
+    r"(?<![^\W_\u3040-\u9fff])(?:[^\W_\u3040-\u9fff]|[\u0900-\u0963\u0966-\u0dff]){1,40}"
+)
 _MONTH = "Jan|Feb|March|April|May|June|July|Aug|Sept|Oct|Nov|Dec"
-_AMOUNT = r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|dozen|hundred|thousand|million)"
+_AMOUNT = (
+    r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|dozen|hundred"
+    r"|thousand|million)"
+)
 # What a question asks for, and what a sentence that answers it must then hold.
 _KINDS = (
     (
         re.compile(r"\bwhen\b|\b(?:what|which) (?:year|date|day|month)|何时|哪一?[年天]"),
         re.compile(rf"\d{{4}}|{_MONTH}"),
     ),
-    (re.compile(r"\bhow (?:many|much|long|old|far|tall|big|high)|\bpercent|多少|几"), re.compile(_AMOUNT)),
+    (
+        re.compile(r"\bhow (?:many|much|long|old|far|tall|big|high)|\bpercent|多少|几"),
+        re.compile(_AMOUNT),
+    ),
     (re.compile(r"\b(?:who|which|where|name)\b"), re.compile(r"[a-z,] [A-Z][a-z]+")),
 )
 
@@ -82,11 +92,16 @@ _ASKS_FOR_REFERENCES = re.compile(r"referenc|bibliograph|cite|citation|further r
 
 
 class Ranker(Protocol):
+    """Says how well each unit answers a question."""
+
     def prepare(self) -> None:
         """Says that ranking is near, so that a model can load meanwhile."""
 
     async def rank(self, question: str, pool: Pool) -> list[float]:
-        """One score for each of the pool's units. Zero means that nothing ties it to the question."""
+        """One score for each of the pool's units.
+
+        Zero means that nothing ties it to the question.
+        """
         ...
 
 
@@ -167,7 +182,9 @@ class _Text:
     def shares(self, term: str, counts: Counter[int]) -> dict[int, float]:
         """How much of a term's weight each unit gets: about 1 where it stands, and less nearby."""
         owner = self._pool.owner
-        alike = (index for other in _ALIKE.get(term, ()) for index in self.counts(stem(other), other))
+        alike = (
+            index for other in _ALIKE.get(term, ()) for index in self.counts(stem(other), other)
+        )
         shares = dict.fromkeys(alike, SYNONYM)
         for index in counts:
             for distance, share in NEARBY:
@@ -231,12 +248,18 @@ def _positions(text: str, haystack: str) -> Iterator[int]:
 
 
 def _occurrences(term: str, word: str, haystack: str) -> Iterator[int]:
-    """Searching for each term's first letters is many times quicker than stemming every word of every page."""
+    """Searching for each term's first letters is many times quicker than stemming every word of
+    every page.
+    """
     if is_unspaced(word):
         return _positions(word, haystack)
-    if "\u0600" <= word[0] < "\u0700":  # Arabic joins articles and prepositions to the front of a word.
+    if (
+        "\u0600" <= word[0] < "\u0700"
+    ):  # Arabic joins articles and prepositions to the front of a word.
         return _positions(term if len(term) > 2 else word, haystack)
     prefix = os.path.commonprefix([term, word]) or word
     prefix = prefix[:-1] if len(prefix) > 3 and prefix[-1] in "iye" else prefix
     found = (_WHOLE_WORD.match(haystack, at) for at in _positions(prefix, haystack))
-    return (match.start() for match in found if match and (match[0] == word or stem(match[0]) == term))
+    return (
+        match.start() for match in found if match and (match[0] == word or stem(match[0]) == term)
+    )

@@ -47,7 +47,9 @@ class ByModel:
         texts = [_in_context(pool, at) for at in best]
         order = await reranked(self._scorer, question, texts)
         # They take each other's scores, so that these still compare with those of all the rest.
-        for at, score in zip([best[place] for place in order], [scores[at] for at in best], strict=True):
+        for at, score in zip(
+            [best[place] for place in order], [scores[at] for at in best], strict=True
+        ):
             scores[at] = score
         return scores
 
@@ -62,7 +64,9 @@ async def reranked(scorer: Scorer, question: str, texts: Sequence[str]) -> list[
         return list(range(len(texts)))
     relevance = [list(labels.values())[-1] for labels in judged]
     by_model = sorted(range(len(texts)), key=relevance.__getitem__, reverse=True)
-    fused = {at: 1 / (FUSION + at) + MODEL_WEIGHT / (FUSION + place) for place, at in enumerate(by_model)}
+    fused = {
+        at: 1 / (FUSION + at) + MODEL_WEIGHT / (FUSION + place) for place, at in enumerate(by_model)
+    }
     return sorted(fused, key=fused.__getitem__, reverse=True)
 
 

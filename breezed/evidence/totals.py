@@ -48,7 +48,9 @@ def computed(document: Document, question: str) -> list[str]:
 
 def _of_table(table: Table, question: str) -> str:
     rows = [row for row in table.rows if not _TOTAL_ROW.match(next(filter(None, row), ""))]
-    columns = [[row[at] if at < len(row) else "" for row in rows] for at in range(len(table.header))]
+    columns = [
+        [row[at] if at < len(row) else "" for row in rows] for at in range(len(table.header))
+    ]
     names = [contain_line(name, 60) or f"column {at + 1}" for at, name in enumerate(table.header)]
     where = f"sheet {table.sheet}" if table.sheet else "the table"
     lines = [f"Computed by breezed from every row: {where} has {len(rows)} rows."]
@@ -79,7 +81,10 @@ def _of_table(table: Table, question: str) -> str:
 
 
 def _as_figures(column: list[str], name: str, notes: list[str]) -> list[Decimal | None]:
-    """Empty unless it is a column of figures. Where both decimal marks fit, `notes` says which won."""
+    """Empty unless it is a column of figures.
+
+    Where both decimal marks fit, `notes` says which won.
+    """
     cells = [_DECORATION.sub("", cell).replace("−", "-") for cell in column]
     cells = [f"-{cell[1:-1]}" if cell[:1] + cell[-1:] == "()" else cell for cell in cells]
     fits = {mark: sum(bool(form.fullmatch(c)) for c in cells) for mark, form in _FIGURES.items()}

@@ -88,7 +88,9 @@ class _Cutter:
         return _place(self._blocks[self.units[-1].block]) if self.units else None
 
     def _append(self, text: str, kind: Kind, needs: int = -1) -> None:
-        self.units.append(Unit(text, self._gap, kind, self._block, self._line, self._heading, needs))
+        self.units.append(
+            Unit(text, self._gap, kind, self._block, self._line, self._heading, needs)
+        )
         self._advance(text)
 
     def _advance(self, text: str) -> None:
@@ -131,7 +133,9 @@ class _Cutter:
                 self._append(line, Kind.ROW, head_at)
                 continue
             named = zip(table.header or [""] * len(cells), cells, strict=False)
-            line = contain("; ".join(f"{name}: {cell}".lstrip(": ") for name, cell in named if cell))
+            line = contain(
+                "; ".join(f"{name}: {cell}".lstrip(": ") for name, cell in named if cell)
+            )
             for piece in _pieces(line, self._longest):
                 self._append(piece, Kind.ROW)
         self._gap, self._line = "", first_line and first_line + len(table.rows) + 1

@@ -1,4 +1,6 @@
-"""Words as they are compared: folded, stemmed, and in pairs of characters where a script has no spaces."""
+"""Words as they are compared: folded, stemmed, and in pairs of characters where a script has no
+spaces.
+"""
 
 import re
 import threading
@@ -13,13 +15,16 @@ _IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u0655\u0640]")
 
 STOP_WORDS = frozenset(
-    """a about above after again all also am an and any are as at be because been before being between both but by can
-    could did do does doing during each for from further had has have having he her here hers him his how i if in into
-    is it its itself just may me might more most much must my of off on once only or other our out over own s same shall
-    she should so some such t than that the their them then there these they this those through to too under until up
-    upon us very was we were what when where which while who whom whose why will with within would you your
-    der die das und ist von zu den dem des ein eine im mit wie wer welche welcher wurde el la los las de del que en un
-    una es por con para se cual como le les du et est une qui dans и в на что как с по из""".split()
+    """a about above after again all also am an and any are as at be because been before
+    being between both but by can could did do does doing during each for from further
+    had has have having he her here hers him his how i if in into is it its itself just
+    may me might more most much must my of off on once only or other our out over own s
+    same shall she should so some such t than that the their them then there these they
+    this those through to too under until up upon us very was we were what when where
+    which while who whom whose why will with within would you your der die das und ist
+    von zu den dem des ein eine im mit wie wer welche welcher wurde el la los las de del
+    que en un una es por con para se cual como le les du et est une qui dans и в на что
+    как с по из""".split()
 )
 
 _stemmers = threading.local()  # A stemmer keeps state, so threads cannot share one.
@@ -29,7 +34,9 @@ def fold(text: str) -> str:
     """Lower case, without accents."""
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold())))
+    return unicodedata.normalize(
+        "NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    )
 
 
 def is_unspaced(word: str) -> bool:
@@ -37,10 +44,13 @@ def is_unspaced(word: str) -> bool:
 
 
 def words(text: str) -> list[str]:
+    """Folded, in order."""
     found: list[str] = []
     for word in _WORD.findall(fold(text)):
         if len(word) > 2 and is_unspaced(word):
-            size = 3 if word[0] < "\u3040" else 2  # Alphabets need a letter more than ideographs to say as much.
+            size = (
+                3 if word[0] < "\u3040" else 2
+            )  # Alphabets need a letter more than ideographs to say as much.
             found += [word[start : start + size] for start in range(len(word) - size + 1)]
         else:
             found.append(word)
@@ -49,8 +59,11 @@ def words(text: str) -> list[str]:
 
 @lru_cache(maxsize=8192)
 def stem(word: str) -> str:
+    """The part of a folded word that its forms share."""
     script = ord(word[0])
-    language = "russian" if 0x400 <= script < 0x500 else "arabic" if 0x600 <= script < 0x700 else "english"
+    language = (
+        "russian" if 0x400 <= script < 0x500 else "arabic" if 0x600 <= script < 0x700 else "english"
+    )
     if not hasattr(_stemmers, language):
         setattr(_stemmers, language, Stemmer.Stemmer(language, 0))
     stemmed: str = getattr(_stemmers, language).stemWord(word) or word
@@ -59,4 +72,5 @@ def stem(word: str) -> str:
 
 
 def content_stems(text: str) -> list[str]:
+    """The stems of all but the commonest words."""
     return [stem(word) for word in words(text) if word not in STOP_WORDS]

@@ -1,4 +1,6 @@
-"""Speaks to one kernel over plain ZeroMQ sockets, since jupyter_client's own client needs asyncio."""
+"""Speaks to one kernel over plain ZeroMQ sockets, since jupyter_client's own client needs
+asyncio.
+"""
 
 import importlib
 import importlib.util
@@ -37,7 +39,11 @@ class Readiness:
 
     def __init__(self) -> None:
         self.failure: str | None = None
-        missing = [name for name in ("ipykernel", "jupyter_client", "zmq") if importlib.util.find_spec(name) is None]
+        missing = [
+            name
+            for name in ("ipykernel", "jupyter_client", "zmq")
+            if importlib.util.find_spec(name) is None
+        ]
         if missing:
             self.failure = f"{missing[0]} is not installed. Install breezed again."
 
@@ -58,7 +64,10 @@ class Kernel:
         has_run: bool = False,
         files: Path | None = None,
     ) -> None:
-        """It starts in the first of `folders` that exists. With `has_run`, an earlier kernel's variables are gone."""
+        """It starts in the first of `folders` that exists.
+
+        With `has_run`, an earlier kernel's variables are gone.
+        """
         self._folders, self._secret_names, self._readiness = folders, secret_names, readiness
         self._link: _Link | None = None
         self._has_run = has_run
@@ -94,9 +103,14 @@ class Kernel:
             await self._close_link()
             await self._start()
         assert self._link
-        link, output, self._has_run = self._link, KernelOutput("", "", kernel_restarted=restarted), True
+        link, output, self._has_run = (
+            self._link,
+            KernelOutput("", "", kernel_restarted=restarted),
+            True,
+        )
         request = link.request(
-            "execute_request", {"code": code, "silent": False, "allow_stdin": False, "stop_on_error": False}
+            "execute_request",
+            {"code": code, "silent": False, "allow_stdin": False, "stop_on_error": False},
         )
         finished = False
         try:
@@ -104,7 +118,8 @@ class Kernel:
                 finished = await link.collect(request, output)
                 if not finished:
                     output.error = Raised(
-                        "KernelDied", "The kernel died. The next run starts a new one, with no variables."
+                        "KernelDied",
+                        "The kernel died. The next run starts a new one, with no variables.",
                     )
                 return output
         finally:
@@ -112,7 +127,9 @@ class Kernel:
                 if not finished:
                     with trio.move_on_after(INTERRUPT_SECONDS / 2, shield=True):
                         link.child.interrupt()
-                        finished = await link.collect(request, output if output.error is None else KernelOutput())
+                        finished = await link.collect(
+                            request, output if output.error is None else KernelOutput()
+                        )
             if not finished:
                 await self._close_link()
         output.error = Raised("Timeout", f"The code was interrupted after {KERNEL_RUN_SECONDS} s.")
@@ -121,7 +138,9 @@ class Kernel:
     async def _start(self) -> None:
         try:
             await trio.to_thread.run_sync(importlib.import_module, "jupyter_client.session")
-            cwd = await trio.to_thread.run_sync(lambda: next(filter(os.path.isdir, self._folders), self._folders[0]))
+            cwd = await trio.to_thread.run_sync(
+                lambda: next(filter(os.path.isdir, self._folders), self._folders[0])
+            )
             with trio.CancelScope(shield=True):
                 variables = environment(self._secret_names)
                 link = self._link = await _Link.open(self._own_folder(), cwd, variables)
@@ -129,8 +148,12 @@ class Kernel:
                 await link.wait_until_ready()
         except (ImportError, OSError, trio.TooSlowError) as error:
             await self.stop()
-            self._readiness.failure = f"The kernel did not start: {str(error) or 'it did not answer'}."
-            raise UpstreamError(f"{self._readiness.failure} `breezed doctor` can say more.") from None
+            self._readiness.failure = (
+                f"The kernel did not start: {str(error) or 'it did not answer'}."
+            )
+            raise UpstreamError(
+                f"{self._readiness.failure} `breezed doctor` can say more."
+            ) from None
         except trio.Cancelled:
             await self.stop()
             raise
@@ -180,7 +203,9 @@ class _Link:
         return str(message["header"]["msg_id"])
 
     async def wait_until_ready(self) -> None:
-        """Early iopub messages are lost until the subscription is in place, so ask until one arrives."""
+        """Early iopub messages are lost until the subscription is in place, so ask until one
+        arrives.
+        """
         while True:
             with trio.move_on_after(0.3):
                 if await self.collect(self.request("kernel_info_request", {}), KernelOutput()):
@@ -196,10 +221,13 @@ class _Link:
                 if not self.child.is_running:
                     return False
                 replied = self._has_replied(request) or replied
-                with trio.move_on_after(SETTLE_SECONDS if replied else 0.2) as silence:  # A dead kernel is only silent.
+                with trio.move_on_after(
+                    SETTLE_SECONDS if replied else 0.2
+                ) as silence:  # A dead kernel is only silent.
                     await trio.lowlevel.wait_readable(self._iopub.fileno())
                 if replied and silence.cancelled_caught and not self._iopub.poll(0):
-                    return True  # In a flood of output iopub drops messages, and `idle` can be one of them.
+                    # In a flood of output iopub drops messages, and `idle` can be one of them.
+                    return True
                 continue
             frames = self._iopub.recv_multipart()
             if sum(map(len, frames)) > MESSAGE_BYTES:
@@ -213,7 +241,9 @@ class _Link:
 
     def _has_replied(self, request: str) -> bool:
         replied = False
-        while self._shell.poll(0):  # Its content came on iopub too, so only the request's id is looked for.
+        while self._shell.poll(
+            0
+        ):  # Its content came on iopub too, so only the request's id is looked for.
             replied |= any(request.encode() in frame for frame in self._shell.recv_multipart())
         return replied
 
@@ -243,5 +273,11 @@ def _add(output: KernelOutput, kind: str, content: dict[str, Any]) -> None:
 
 
 def _capped(so_far: str | None, more: str) -> str:
-    text = (so_far or "") + _COLOURS.sub("", more[: KERNEL_OUTPUT_CHARS + 1]).encode(errors="replace").decode()
-    return text if len(text) <= KERNEL_OUTPUT_CHARS else text[:KERNEL_OUTPUT_CHARS] + "\n[the rest was cut]"
+    text = (so_far or "") + _COLOURS.sub("", more[: KERNEL_OUTPUT_CHARS + 1]).encode(
+        errors="replace"
+    ).decode()
+    return (
+        text
+        if len(text) <= KERNEL_OUTPUT_CHARS
+        else text[:KERNEL_OUTPUT_CHARS] + "\n[the rest was cut]"
+    )

@@ -12,6 +12,8 @@ from breezed_protocol.parts import Usage
 
 
 class Image(msgspec.Struct, frozen=True):
+    """As the APIs take it."""
+
     media_type: str
     base64: str
 
@@ -28,18 +30,24 @@ def image_type(data: bytes) -> str | None:
 
 
 class Said(msgspec.Struct, frozen=True):
+    """One message of a prompt."""
+
     role: Literal["system", "user", "assistant"]
     text: str
     images: tuple[Image, ...] = ()
 
 
 class ToolSpec(msgspec.Struct, frozen=True):
+    """A tool, as a model is told of it."""
+
     name: str
     description: str
     parameters: dict[str, Any]
 
 
 class Schema(msgspec.Struct, frozen=True):
+    """The shape that a reply must have."""
+
     name: str
     schema: dict[str, Any]
 
@@ -57,6 +65,8 @@ def strings(most: int, chars: int, least: int = 0) -> dict[str, Any]:
 
 
 class Call(msgspec.Struct, frozen=True):
+    """One request, in terms of no particular API."""
+
     messages: list[Said]
     max_tokens: int
     tools: tuple[ToolSpec, ...] = ()
@@ -65,11 +75,15 @@ class Call(msgspec.Struct, frozen=True):
 
 
 class ToolCall(msgspec.Struct, frozen=True):
+    """As the model wrote it: the arguments may be anything."""
+
     name: str
     arguments: Any
 
 
 class Completion(msgspec.Struct, frozen=True):
+    """A whole reply."""
+
     text: str
     calls: list[ToolCall] = []
     usage: Usage | None = None
@@ -77,6 +91,8 @@ class Completion(msgspec.Struct, frozen=True):
 
 
 class Ending(msgspec.Struct):
+    """How a streamed reply ended."""
+
     finished: bool = False  # False when the stream ended without saying why.
     cut_off: bool = False
     usage: Usage | None = None
@@ -93,7 +109,8 @@ class ModelInfo(msgspec.Struct, frozen=True):
     loaded: bool = False
     adaptive_thinking: bool = False
     guessed: bool = False  # The server could not be asked.
-    # What prompts are held to after a refusal or a cut. Apart from `window`, which is what Ollama is told to load.
+    # What prompts are held to after a refusal or a cut. Apart from `window`, which is what Ollama
+    # is told to load.
     usable_window: int | None = None
 
 
@@ -111,6 +128,8 @@ class Profile(msgspec.Struct, frozen=True):
 
 
 class Sink(Protocol):
+    """Takes a reply as it comes."""
+
     async def text(self, text: str) -> None: ...
     async def thinking(self, text: str) -> None: ...
     async def status(self, message: str) -> None: ...
@@ -124,7 +143,7 @@ class ModelApi(Protocol):
 
 
 class ModelError(UpstreamError):
-    pass
+    """A model or its server failed."""
 
 
 class Rejected(ModelError):
@@ -140,6 +159,8 @@ class Busy(ModelError):
 
 
 class Overflow(ModelError):
+    """The prompt is too long. `window` is the real one, if the server named it."""
+
     def __init__(self, message: str, window: int | None = None) -> None:
         super().__init__(message)
         self.window = window

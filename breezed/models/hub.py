@@ -51,7 +51,9 @@ def _fetch_the_rest(model: str, revision: str, name: str, part: Path, tell: Tell
     headers |= {"Range": f"bytes={have}-"} if have else {}
     headers |= {"Authorization": f"Bearer {token}"} if (token := get_token()) else {}
     url = hf_hub_url(model, name, revision=revision)
-    with httpx.stream("GET", url, headers=headers, follow_redirects=True, timeout=SILENCE_SECONDS) as reply:
+    with httpx.stream(
+        "GET", url, headers=headers, follow_redirects=True, timeout=SILENCE_SECONDS
+    ) as reply:
         if reply.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
             return  # It was all there.
         if reply.is_client_error:

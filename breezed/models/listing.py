@@ -30,13 +30,18 @@ class _Known(msgspec.Struct):
 
 
 class Listing:
+    """Remembers what each provider last listed."""
+
     def __init__(self, models: Models, nursery: trio.Nursery) -> None:
         self._models, self._nursery = models, nursery
         self._known: dict[Provider, _Known] = {}
 
     async def discover(self, config: Effective, name: str) -> list[wire.Model]:
+        """Ask one provider now."""
         if name == "builtin":
-            return [self._row(config, name, info, True) for info in await self._models.builtin.models()]
+            return [
+                self._row(config, name, info, True) for info in await self._models.builtin.models()
+            ]
         provider = self._models.provider(config, name)
         known = self._known[provider] = _Known(trio.Event())
         await self._ask(provider, known)
@@ -45,11 +50,16 @@ class Listing:
         return [self._row(config, name, info, True) for info in known.models]
 
     async def list_models(self, config: Effective, *, enabled_only: bool) -> wire.ModelList:
+        """All that is known within a moment, and which model has which role."""
         default = await self._models.default_key(config)
         providers = [
-            p for p in (config.providers | self._models.detected).values() if self._is_usable(p) and p.kind == "model"
+            p
+            for p in (config.providers | self._models.detected).values()
+            if self._is_usable(p) and p.kind == "model"
         ]
-        self._known = {provider: known for provider, known in self._known.items() if provider in providers}
+        self._known = {
+            provider: known for provider, known in self._known.items() if provider in providers
+        }
         unknown = [self._refresh(provider) for provider in providers]
         with trio.move_on_after(PATIENCE_SECONDS):
             for event in [event for event in unknown if event is not None]:
@@ -66,19 +76,30 @@ class Listing:
                 row = self._row(config, provider.id, info, not known.error)
                 rows[row.key] = row
         rows |= {row.key: row for row in await self.discover(config, "builtin")}
-        chosen: dict[Role, tuple[str, wire.Origin]] = {"default": (default, "detected"), **config.roles}
+        chosen: dict[Role, tuple[str, wire.Origin]] = {
+            "default": (default, "detected"),
+            **config.roles,
+        }
         for key, _ in chosen.values():
             name, _, model = key.partition("/")
             rows.setdefault(key, self._row(config, name, ModelInfo(model), name in up))
 
         patterns = config.settings.enabled_models if enabled_only else None
-        listed = [row for row in rows.values() if not patterns or row.key == default or _matches(row, patterns)]
-        roles = [wire.RoleModel(role, key, rows[key].local, origin) for role, (key, origin) in chosen.items()]
+        listed = [
+            row
+            for row in rows.values()
+            if not patterns or row.key == default or _matches(row, patterns)
+        ]
+        roles = [
+            wire.RoleModel(role, key, rows[key].local, origin)
+            for role, (key, origin) in chosen.items()
+        ]
         name, _, model = default.partition("/")
         level = config.settings.default_thinking_level or None
         return wire.ModelList(listed, diagnostics, roles, default, name, model, level)
 
     def list_providers(self, config: Effective) -> list[wire.Provider]:
+        """Without their keys."""
         return [
             wire.Provider(
                 id=provider.id,
@@ -100,7 +121,8 @@ class Listing:
                 key_origin=provider.key_origin,
             )
             for provider in (
-                p if p.configured else self._models.detected.get(p.id, p) for p in config.providers.values()
+                p if p.configured else self._models.detected.get(p.id, p)
+                for p in config.providers.values()
             )
         ]
 
@@ -108,7 +130,10 @@ class Listing:
         return provider.configured or provider.id in self._models.detected
 
     def _refresh(self, provider: Provider) -> trio.Event | None:
-        """Ask in the background when stale. Only a provider that was never asked is worth waiting for."""
+        """Ask in the background when stale.
+
+        Only a provider that was never asked is worth waiting for.
+        """
         known = self._known.get(provider)
         if known and (not known.asked.is_set() or trio.current_time() - known.at < FRESH_SECONDS):
             return None
@@ -125,9 +150,13 @@ class Listing:
             known.error = str(error)
         except trio.TooSlowError:
             known.error = f"{provider.id} at {provider.base_url} did not answer in {ASK_SECONDS} s."
-        except Exception as error:  # This runs in the daemon's own nursery, and a provider must not end the daemon.
+        # This runs in the daemon's own nursery, and a provider must not end the daemon.
+        except Exception as error:
             log.error("listing.crashed", error=error)
-            known.error = f"{provider.id} could not be listed ({type(error).__name__}). `breezed logs` shows where."
+            known.error = (
+                f"{provider.id} could not be listed ({type(error).__name__}). `breezed logs`"
+                " shows where."
+            )
         finally:
             known.at = trio.current_time()
             known.asked.set()
@@ -151,4 +180,8 @@ class Listing:
 
 
 def _matches(row: wire.Model, patterns: list[str]) -> bool:
-    return any(fnmatch.fnmatch(name.lower(), pattern.lower()) for pattern in patterns for name in (row.key, row.id))
+    return any(
+        fnmatch.fnmatch(name.lower(), pattern.lower())
+        for pattern in patterns
+        for name in (row.key, row.id)
+    )

@@ -32,11 +32,14 @@ class _Key(msgspec.Struct):
 
 
 class Logins:
+    """The logins that are under way."""
+
     def __init__(self, config: LiveConfig) -> None:
         self._config = config
         self._pending: dict[str, _Pending] = {}
 
     async def step(self, request: LoginRequest, origin: str) -> Login:
+        """Start, poll, continue or cancel one."""
         if request.provider_id != PROVIDER:
             raise Invalid(f"Only {PROVIDER} has a login. Other providers take a key.")
         if request.login_id is None:
@@ -45,7 +48,11 @@ class Logins:
             return self._start(origin)
         pending = self._pending.get(request.login_id)
         if pending is None or trio.current_time() > pending.expires:
-            return Login("error", request.login_id, error="This login is unknown or has expired. Start again.")
+            return Login(
+                "error",
+                request.login_id,
+                error="This login is unknown or has expired. Start again.",
+            )
         if request.cancel:
             pending.state = Login("error", request.login_id, error="Login cancelled")
         elif request.prompt_answer and pending.state.status == "waiting":
@@ -60,16 +67,25 @@ class Logins:
     def _start(self, origin: str) -> Login:
         # OpenRouter has no `state` parameter, so the secret login id goes in the callback's path.
         login_id, verifier = secrets.token_urlsafe(24), secrets.token_urlsafe(48)
-        challenge = base64.urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest()).rstrip(b"=").decode()
+        challenge = (
+            base64.urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest())
+            .rstrip(b"=")
+            .decode()
+        )
         query = {"callback_url": f"{origin}{CALLBACK_PATH}/{login_id}", "code_challenge": challenge}
-        site = self._config.current.providers[PROVIDER].base_url.removesuffix("/v1").removesuffix("/api")
+        site = (
+            self._config.current.providers[PROVIDER]
+            .base_url.removesuffix("/v1")
+            .removesuffix("/api")
+        )
         state = Login(
             "waiting",
             login_id,
             auth_url=f"{site}/auth?{urlencode(query | {'code_challenge_method': 'S256'})}",
             instructions="Open the link and approve. The login then finishes by itself.",
             prompt=LoginPrompt(
-                "If the browser is on another machine, paste the address that it ends on.", "Address or code"
+                "If the browser is on another machine, paste the address that it ends on.",
+                "Address or code",
             ),
         )
         if len(self._pending) >= MAX_LOGINS:
@@ -83,8 +99,12 @@ class Logins:
         try:
             with trio.fail_after(EXCHANGE_SECONDS):
                 async with net.Router() as router:
-                    reply = await Server(router, provider, {}).json(f"{provider.base_url}/auth/keys", _Key, body)
+                    reply = await Server(router, provider, {}).json(
+                        f"{provider.base_url}/auth/keys", _Key, body
+                    )
             await self._config.save_provider(SaveProvider(PROVIDER, reply.key))
         except (BreezedError, trio.TooSlowError) as error:
-            return Login("error", login_id, error=f"The login failed, so start again. {error}".strip())
+            return Login(
+                "error", login_id, error=f"The login failed, so start again. {error}".strip()
+            )
         return Login("success", login_id)

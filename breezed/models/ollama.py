@@ -64,7 +64,9 @@ class _Chunk(msgspec.Struct):
 class Ollama:
     def __init__(self, transport: httpx.AsyncBaseTransport, provider: Provider) -> None:
         self._provider, self._root = provider, provider.base_url.removesuffix("/v1")
-        self._server = Server(transport, provider, {"Authorization": f"Bearer {provider.key}"} if provider.key else {})
+        self._server = Server(
+            transport, provider, {"Authorization": f"Bearer {provider.key}"} if provider.key else {}
+        )
 
     async def models(self) -> list[ModelInfo]:
         listed, loaded = await self._list("tags"), await self._loaded()
@@ -76,20 +78,27 @@ class Ollama:
 
         with trio.move_on_after(SHOW_SECONDS):
             async with trio.open_nursery() as nursery:
-                for row in sorted(listed, key=lambda row: row.name.removesuffix(":latest") not in loaded):
+                for row in sorted(
+                    listed, key=lambda row: row.name.removesuffix(":latest") not in loaded
+                ):
                     nursery.start_soon(show, row.name)
         found = (_info(row, shown.get(row.name), loaded) for row in listed)
         return [info for info in found if info]
 
     async def describe(self, model: str) -> ModelInfo:
-        return _info(_Listed(model), await self._show(model), await self._loaded()) or ModelInfo(model, WINDOW)
+        return _info(_Listed(model), await self._show(model), await self._loaded()) or ModelInfo(
+            model, WINDOW
+        )
 
     async def _list(self, route: str) -> list[_Listed]:
         return (await self._server.json(f"{self._root}/api/{route}", _Listing)).models or []
 
     async def _loaded(self) -> dict[str, int]:
         with contextlib.suppress(ModelError):
-            return {row.name.removesuffix(":latest"): row.context_length for row in await self._list("ps")}
+            return {
+                row.name.removesuffix(":latest"): row.context_length
+                for row in await self._list("ps")
+            }
         return {}
 
     async def _show(self, model: str) -> _Shown | None:
@@ -98,7 +107,9 @@ class Ollama:
         return None
 
     async def complete(self, model: ModelInfo, call: Call, sink: Sink) -> Completion:
-        reply = await self._server.json(f"{self._root}/api/chat", _Chunk, self._body(model, call, stream=False))
+        reply = await self._server.json(
+            f"{self._root}/api/chat", _Chunk, self._body(model, call, stream=False)
+        )
         if reply.error:
             raise self._server.failure(200, msgspec.json.encode(reply.error))
         message = reply.message or _Message()
@@ -122,16 +133,31 @@ class Ollama:
                     ending.finished, ending.cut_off = True, chunk.done_reason == "length"
                     ending.usage = Usage(chunk.prompt_eval_count, chunk.eval_count)
 
-        await self._server.lines(f"{self._root}/api/chat", self._body(model, call, stream=True), handle)
+        await self._server.lines(
+            f"{self._root}/api/chat", self._body(model, call, stream=True), handle
+        )
         return ending
 
     def _body(self, model: ModelInfo, call: Call, *, stream: bool) -> dict[str, Any]:
-        body: dict[str, Any] = {"model": model.id, "stream": stream, "truncate": False, "shift": False}
+        body: dict[str, Any] = {
+            "model": model.id,
+            "stream": stream,
+            "truncate": False,
+            "shift": False,
+        }
         body["messages"] = [
-            {"role": said.role, "content": said.text, "images": [image.base64 for image in said.images]}
+            {
+                "role": said.role,
+                "content": said.text,
+                "images": [image.base64 for image in said.images],
+            }
             for said in call.messages
         ]
-        body["options"] = {"num_ctx": model.window, "num_predict": call.max_tokens, "temperature": 0.3 if stream else 0}
+        body["options"] = {
+            "num_ctx": model.window,
+            "num_predict": call.max_tokens,
+            "temperature": 0.3 if stream else 0,
+        }
         if call.tools:
             body["tools"] = [{"type": "function", "function": tool} for tool in call.tools]
         if call.schema:
@@ -148,12 +174,16 @@ def _info(row: _Listed, shown: _Shown | None, loaded: dict[str, int]) -> ModelIn
     can = facts.capabilities
     if (can is not None and "completion" not in can) or (can is None and "embed" in model):
         return None
-    lengths = (size for key, size in (facts.model_info or {}).items() if key.endswith(".context_length"))
+    lengths = (
+        size for key, size in (facts.model_info or {}).items() if key.endswith(".context_length")
+    )
     trained = next((size for size in lengths if isinstance(size, int) and size > 0), WINDOW)
     in_use = loaded.get(model.removesuffix(":latest"))
     return ModelInfo(
         model,
-        window=min(trained, max(WINDOW, in_use or 0)),  # Keeping a larger one that is loaded spares a reload.
+        window=min(
+            trained, max(WINDOW, in_use or 0)
+        ),  # Keeping a larger one that is loaded spares a reload.
         tools=can is None or "tools" in can,
         vision=None if can is None else "vision" in can,
         reasoning=can is not None and "thinking" in can,

@@ -25,7 +25,14 @@ from breezed.models.server import Server, event_data
 from breezed_protocol.parts import Usage
 
 # A request works without these, so one that a model refuses by name is left out from then on.
-_OPTIONAL = ("stream_options", "reasoning_effort", "chat_template_kwargs", "temperature", "thinking", "max_tokens")
+_OPTIONAL = (
+    "stream_options",
+    "reasoning_effort",
+    "chat_template_kwargs",
+    "temperature",
+    "thinking",
+    "max_tokens",
+)
 _MEANS_EFFORT = re.compile(r"reasoning[. ]effort|does not support (?:thinking|reasoning)")
 _EFFORTS = {"minimal": "low", "xhigh": "high", "max": "high"}  # For servers that know only three.
 
@@ -51,7 +58,11 @@ class _Delta(msgspec.Struct, gc=False):
 
     @property
     def text(self) -> str:
-        return self.content if isinstance(self.content, str) else "".join(piece.text for piece in self.content or ())
+        return (
+            self.content
+            if isinstance(self.content, str)
+            else "".join(piece.text for piece in self.content or ())
+        )
 
 
 class _Choice(msgspec.Struct, gc=False):
@@ -77,7 +88,11 @@ class _Chunk(msgspec.Struct, gc=False):
 
     @property
     def counted(self) -> Usage | None:
-        return Usage(self.usage.prompt_tokens or 0, self.usage.completion_tokens or 0) if self.usage else None
+        return (
+            Usage(self.usage.prompt_tokens or 0, self.usage.completion_tokens or 0)
+            if self.usage
+            else None
+        )
 
 
 class _Architecture(msgspec.Struct):
@@ -124,7 +139,9 @@ class _StudioListing(msgspec.Struct):
 class OpenAi:
     def __init__(self, transport: httpx.AsyncBaseTransport, provider: Provider) -> None:
         self._provider = provider
-        self._server = Server(transport, provider, {"Authorization": f"Bearer {provider.key}"} if provider.key else {})
+        self._server = Server(
+            transport, provider, {"Authorization": f"Bearer {provider.key}"} if provider.key else {}
+        )
         self._url = f"{provider.base_url}/chat/completions"
         self._refused: dict[str, set[str]] = {}
 
@@ -143,17 +160,27 @@ class OpenAi:
         root = self._provider.base_url.removesuffix("/v1")
         with contextlib.suppress(ModelError):
             props = await self._server.json(f"{root}/props", _Props)
-            return ModelInfo(model, props.default_generation_settings.n_ctx, vision=props.modalities.get("vision"))
+            return ModelInfo(
+                model,
+                props.default_generation_settings.n_ctx,
+                vision=props.modalities.get("vision"),
+            )
         with contextlib.suppress(ModelError):
             for row in (await self._server.json(f"{root}/api/v1/models", _StudioListing)).models:
                 for instance in row.loaded_instances:
                     if instance.id == model:
-                        return ModelInfo(model, instance.config.context_length, vision=row.capabilities.get("vision"))
+                        return ModelInfo(
+                            model,
+                            instance.config.context_length,
+                            vision=row.capabilities.get("vision"),
+                        )
         return info
 
     async def complete(self, model: ModelInfo, call: Call, sink: Sink) -> Completion:
         body = self._body(model, call)
-        body["max_completion_tokens" if self._provider.id == "openai" else "max_tokens"] = call.max_tokens
+        body["max_completion_tokens" if self._provider.id == "openai" else "max_tokens"] = (
+            call.max_tokens
+        )
         body["temperature"] = 0
         while True:
             try:
@@ -164,8 +191,13 @@ class OpenAi:
         if reply.error or not reply.choices:
             raise self._server.failure(200, msgspec.json.encode(reply.error or "an empty reply"))
         message = reply.choices[0].message or _Delta()
-        calls = [ToolCall(made.function.name or "", made.function.arguments) for made in message.tool_calls or ()]
-        return Completion(message.text, calls, reply.counted, reply.choices[0].finish_reason == "length")
+        calls = [
+            ToolCall(made.function.name or "", made.function.arguments)
+            for made in message.tool_calls or ()
+        ]
+        return Completion(
+            message.text, calls, reply.counted, reply.choices[0].finish_reason == "length"
+        )
 
     async def stream(self, model: ModelInfo, call: Call, sink: Sink) -> Ending:
         ending, wrote = Ending(), False
@@ -200,19 +232,27 @@ class OpenAi:
                 raise failure
 
         body = self._body(model, call) | {"stream": True, "stream_options": {"include_usage": True}}
-        if not self._provider.key_variable:  # Local servers default to 1.0, at which small models wander.
+        if (
+            not self._provider.key_variable
+        ):  # Local servers default to 1.0, at which small models wander.
             body["temperature"] = 0.3 if call.thinking == "off" else 0.6
         while True:
             try:
                 await self._server.lines(self._url, self._accepted(model, body), handle)
                 if self._provider.id == "lmstudio" and not (wrote or ending.finished):
-                    raise Overflow("lmstudio sent an empty reply, as it does when a prompt is too long for the model.")
+                    raise Overflow(
+                        "lmstudio sent an empty reply, as it does when a prompt is too long"
+                        " for the model."
+                    )
                 return ending
             except Rejected as error:
                 self._learn(model, body, error)
 
     def _body(self, model: ModelInfo, call: Call) -> dict[str, Any]:
-        body: dict[str, Any] = {"model": model.id, "messages": [_message(said) for said in call.messages]}
+        body: dict[str, Any] = {
+            "model": model.id,
+            "messages": [_message(said) for said in call.messages],
+        }
         if call.tools:
             body["tools"] = [{"type": "function", "function": tool} for tool in call.tools]
         if call.schema:
@@ -224,17 +264,26 @@ class OpenAi:
             body["chat_template_kwargs"] = {"enable_thinking": thinks}
         if thinks and model.reasoning is not False:
             known = name in ("openai", "openrouter")
-            body["reasoning_effort"] = call.thinking if known else _EFFORTS.get(call.thinking, call.thinking)
+            body["reasoning_effort"] = (
+                call.thinking if known else _EFFORTS.get(call.thinking, call.thinking)
+            )
         elif name == "openai":
             body["reasoning_effort"] = "none"
         return body
 
     def _accepted(self, model: ModelInfo, body: dict[str, Any]) -> dict[str, Any]:
         refused = self._refused.get(model.id)
-        return {key: value for key, value in body.items() if f"{key}={value}" not in refused} if refused else body
+        return (
+            {key: value for key, value in body.items() if f"{key}={value}" not in refused}
+            if refused
+            else body
+        )
 
     def _learn(self, model: ModelInfo, body: dict[str, Any], error: Rejected) -> None:
-        sent, said = self._accepted(model, body), _MEANS_EFFORT.sub("reasoning_effort", str(error).lower())
+        sent, said = (
+            self._accepted(model, body),
+            _MEANS_EFFORT.sub("reasoning_effort", str(error).lower()),
+        )
         named = next((key for key in _OPTIONAL if key in sent and key in said), None)
         if named is None:
             raise error
@@ -242,7 +291,10 @@ class OpenAi:
 
 
 def _info(row: _Listed) -> ModelInfo:
-    parameters, inputs = row.supported_parameters, row.architecture.input_modalities if row.architecture else None
+    parameters, inputs = (
+        row.supported_parameters,
+        row.architecture.input_modalities if row.architecture else None,
+    )
     return ModelInfo(
         row.id.removeprefix("models/"),
         row.context_length or row.context_window or row.max_model_len,
@@ -257,6 +309,7 @@ def _message(said: Said) -> dict[str, Any]:
     if not said.images:
         return {"role": said.role, "content": said.text}
     images = [
-        {"type": "image_url", "image_url": {"url": f"data:{i.media_type};base64,{i.base64}"}} for i in said.images
+        {"type": "image_url", "image_url": {"url": f"data:{i.media_type};base64,{i.base64}"}}
+        for i in said.images
     ]
     return {"role": said.role, "content": [{"type": "text", "text": said.text}, *images]}

@@ -50,6 +50,8 @@ class Model(msgspec.Struct, frozen=True):
 
 
 class Models:
+    """Knows the models, and what their replies have shown of them."""
+
     def __init__(self, data_dir: Path) -> None:
         self.builtin = Builtin()
         self.detected: dict[str, Provider] = {}
@@ -62,29 +64,42 @@ class Models:
         self._used = trio.Path(data_dir / "detected-server")  # Names the server that was last used.
 
     async def aclose(self) -> None:
+        """Close the connections."""
         await self._router.aclose()
 
     def api(self, provider: Provider) -> ModelApi:
+        """The client for a provider, made anew when its settings change."""
         if provider.id not in self._apis or self._apis[provider.id][0] != provider:
             self._apis[provider.id] = (provider, APIS[provider.api](self._router, provider))
         return self._apis[provider.id][1]
 
     def provider(self, config: Effective, name: str) -> Provider:
+        """The one of this name. Raises if it is unknown, or lacks its key."""
         provider = config.providers.get(name)
         if provider is None or provider.kind != "model":
-            raise Invalid(f"There is no model provider `{name}`. Add it in the settings, or under [providers.{name}].")
+            raise Invalid(
+                f"There is no model provider `{name}`. Add it in the settings, or under"
+                f" [providers.{name}]."
+            )
         if provider.key_variable and not provider.key:
-            raise Invalid(f"{provider.name} has no key. Set {provider.key_variable}, or add the key in the settings.")
+            raise Invalid(
+                f"{provider.name} has no key. Set {provider.key_variable}, or add the key in"
+                " the settings."
+            )
         return provider if provider.configured else self.detected.get(name, provider)
 
     def check(self, config: Effective, key: str) -> None:
+        """Raises unless the key names a provider that can be called."""
         name, _, model = key.partition("/")
         if not model:
-            raise Invalid(f'`model` must be "provider/id", such as ollama/qwen3:4b, and not "{key[:100]}".')
+            raise Invalid(
+                f'`model` must be "provider/id", such as ollama/qwen3:4b, and not "{key[:100]}".'
+            )
         if name != "builtin":
             self.provider(config, name)
 
     def is_local(self, config: Effective, key: str) -> bool:
+        """Whether text that goes to this model stays on the machine."""
         name, _, model = key.partition("/")
         provider = config.providers.get(name)
         if provider is None:
@@ -95,6 +110,7 @@ class Models:
         return not hosted and host is not None and net.is_loopback(host[1].strip("[]").lower())
 
     async def get(self, config: Effective, key: str) -> Model:
+        """The model, with the window that it really has."""
         self.check(config, key)
         name, _, model = key.partition("/")
         if name == "builtin":
@@ -107,7 +123,8 @@ class Models:
             with trio.move_on_after(DESCRIBE_SECONDS):
                 info = await api.describe(model)
             info = replace(info, window=provider.window or info.window)
-            # A server that has not loaded the model yet cannot tell its window, so it is asked again soon.
+            # A server that has not loaded the model yet cannot tell its window, so it is asked
+            # again soon.
             is_settled = not info.guessed and (info.window or provider.key_variable)
             self.remember(provider, info, FRESH_SECONDS if is_settled else 10)
         window = info.window or CATALOG.get(name, Known(name)).window or FALLBACK_WINDOW
@@ -123,7 +140,9 @@ class Models:
         self._described[provider, info.id] = (trio.current_time() + seconds, info)
 
     def learn(self, config: Effective, model: Model, **facts: object) -> Model:
-        """Keep what a reply has shown about a model: its real window, or that it cannot call tools."""
+        """Keep what a reply has shown about a model: its real window, or that it cannot call
+        tools.
+        """
         info = replace(model.info, **facts)
         if model.api is not self.builtin:
             self.remember(self.provider(config, model.key.partition("/")[0]), info, LEARNED_SECONDS)
@@ -139,7 +158,10 @@ class Models:
         speeds.append(chars / max(seconds, 0.001))
 
     async def default_key(self, config: Effective, *, using: bool = False) -> str:
-        """Never a cloud model unless the user named one. With `using`, a detected server is remembered."""
+        """Never a cloud model unless the user named one.
+
+        With `using`, a detected server is remembered.
+        """
         if "default" in config.roles:
             return config.roles["default"][0]
         self._default = self._default or await self._detect(config)
@@ -158,10 +180,15 @@ class Models:
         return f"builtin/{files.default_model()}"
 
     def forget_default(self) -> None:
+        """Look for a server again at the next need."""
         self._default = None
 
     async def _detect(self, config: Effective) -> str | None:
-        candidates = [p for p in config.providers.values() if p.configured and self.is_local(config, f"{p.id}/")]
+        candidates = [
+            p
+            for p in config.providers.values()
+            if p.configured and self.is_local(config, f"{p.id}/")
+        ]
         for name, known in CATALOG.items() if config.config.models.detect else ():
             provider = config.providers[name]
             if known.probe and not provider.configured and self.is_local(config, f"{name}/"):
@@ -169,7 +196,10 @@ class Models:
                 candidates += (
                     [provider]
                     if named
-                    else [replace(provider, base_url=url, url_origin="detected") for url in known.probe]
+                    else [
+                        replace(provider, base_url=url, url_origin="detected")
+                        for url in known.probe
+                    ]
                 )
         found: dict[Provider, list[ModelInfo]] = {}
 

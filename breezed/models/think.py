@@ -1,7 +1,7 @@
 """Keeps `<think>` text apart from the answer, however the stream is split.
 
-An opening tag counts only at the very start. A closing tag with no opening one (the template wrote it)
-turns all before it into thinking, once, and not when it is quoted as code.
+An opening tag counts only at the very start. A closing tag with no opening one (the template wrote
+it) turns all before it into thinking, once, and not when it is quoted as code.
 """
 
 import re
@@ -9,11 +9,15 @@ from typing import Literal
 
 Kind = Literal["text", "thinking", "retract"]
 OPEN, CLOSE = "<think>", "</think>"
-MOST_QUOTES = 20  # Each one has all the text read again. After so many, the answer is about the tag.
+MOST_QUOTES = (
+    20  # Each one has all the text read again. After so many, the answer is about the tag.
+)
 _CLOSED_CODE = re.compile(r"```.*?```|~~~.*?~~~|(?<!`)`[^`\n]+`", re.S)
 
 
 class ThinkSplitter:
+    """The state of one reply."""
+
     def __init__(self) -> None:
         self._state: Literal["start", "thinking", "gap", "unsure", "text"] = "start"
         self._held = ""
@@ -21,6 +25,7 @@ class ThinkSplitter:
         self._quotes = 0
 
     def feed(self, piece: str) -> list[tuple[Kind, str]]:
+        """What can be told so far. Half a tag is held back."""
         events: list[tuple[Kind, str]] = []
         text, self._held = self._held + piece, ""
         while text:
@@ -31,7 +36,11 @@ class ThinkSplitter:
                 text = self._skip_space(text.lstrip())
                 continue
             before, found, text = text.partition(CLOSE)
-            if not found and (at := before.rfind("<", -len(CLOSE))) >= 0 and CLOSE.startswith(before[at:]):
+            if (
+                not found
+                and (at := before.rfind("<", -len(CLOSE))) >= 0
+                and CLOSE.startswith(before[at:])
+            ):
                 before, self._held = before[:at], before[at:]
             if self._state == "unsure":
                 self._written.append(before)
@@ -48,6 +57,7 @@ class ThinkSplitter:
         return events
 
     def finish(self) -> list[tuple[Kind, str]]:
+        """Whatever was held back."""
         held, self._held = self._held, ""
         return [("thinking" if self._state == "thinking" else "text", held)] if held else []
 
@@ -71,6 +81,7 @@ class ThinkSplitter:
 
 
 def without_thinking(text: str) -> str:
+    """The answer within a whole reply."""
     splitter, answer = ThinkSplitter(), ""
     for kind, piece in [*splitter.feed(text), *splitter.finish()]:
         answer = "" if kind == "retract" else answer + piece * (kind == "text")

@@ -24,19 +24,31 @@ def chart(spec: Chart) -> str:
         values = spec.series[0].values
         marks, size = _pie(labels, values), f"0 0 {HEIGHT} {HEIGHT}"
         names = [
-            f"{label}: {number(value)} ({value / sum(values):.0%})" for label, value in zip(labels, values, strict=True)
+            f"{label}: {number(value)} ({value / sum(values):.0%})"
+            for label, value in zip(labels, values, strict=True)
         ]
     else:
         marks, size = _plot(spec, labels), f"0 0 {WIDTH} {HEIGHT}"
         names = [series.name for series in spec.series if len(spec.series) > 1]
     told = "; ".join(
         f"{series.name} "
-        + ", ".join(f"{label}: {value:g}" for label, value in zip(labels[:20], series.values, strict=False))
+        + ", ".join(
+            f"{label}: {value:g}" for label, value in zip(labels[:20], series.values, strict=False)
+        )
         for series in spec.series
     )
-    legend = "".join(f'<li><i class="c{at % COLOURS}"></i>{escape(name)}</li>' for at, name in enumerate(names))
-    svg = f'<svg viewBox="{size}" role="img" aria-label="{escape(f"{spec.kind} chart. {told}")}">{marks}</svg>'
-    return f'<div class="chart {spec.kind}">{svg}' + (f'<ul class="legend">{legend}</ul>' if legend else "") + "</div>"
+    legend = "".join(
+        f'<li><i class="c{at % COLOURS}"></i>{escape(name)}</li>' for at, name in enumerate(names)
+    )
+    svg = (
+        f'<svg viewBox="{size}" role="img"'
+        f' aria-label="{escape(f"{spec.kind} chart. {told}")}">{marks}</svg>'
+    )
+    return (
+        f'<div class="chart {spec.kind}">{svg}'
+        + (f'<ul class="legend">{legend}</ul>' if legend else "")
+        + "</div>"
+    )
 
 
 def _ticks(low: float, high: float) -> list[float]:
@@ -53,7 +65,9 @@ def _plot(spec: Chart, labels: list[str]) -> str:
     slot = (WIDTH - LEFT - RIGHT) / len(labels)
 
     def y(value: float) -> float:
-        return round(TOP + (HEIGHT - TOP - BOTTOM) * (ticks[-1] - value) / (ticks[-1] - ticks[0]), 1)
+        return round(
+            TOP + (HEIGHT - TOP - BOTTOM) * (ticks[-1] - value) / (ticks[-1] - ticks[0]), 1
+        )
 
     def x(at: float) -> float:
         return round(LEFT + slot * (at + 0.5), 1)
@@ -67,21 +81,33 @@ def _plot(spec: Chart, labels: list[str]) -> str:
     room = max(4, LABEL_CHARS * every // len(labels))
     for at, label in list(enumerate(labels))[::every]:
         shown = label if len(label) <= room else label[: room - 1] + "…"
-        marks.append(f'<text x="{x(at)}" y="{HEIGHT - 8}" text-anchor="middle">{escape(shown)}</text>')
+        marks.append(
+            f'<text x="{x(at)}" y="{HEIGHT - 8}" text-anchor="middle">{escape(shown)}</text>'
+        )
     bar, dot = min(56, slot * 0.72 / len(spec.series)), 3.5 if slot > 12 else 1
     for index, series in enumerate(spec.series):
         points = " ".join(f"{x(at)},{y(value)}" for at, value in enumerate(series.values))
         if spec.kind == "area":
-            marks.append(f'<polygon class="c{index}" points="{x(0)},{y(0)} {points} {x(len(labels) - 1)},{y(0)}"/>')
+            marks.append(
+                f'<polygon class="c{index}" points="{x(0)},{y(0)} {points}'
+                f' {x(len(labels) - 1)},{y(0)}"/>'
+            )
         if spec.kind != "bar":
             marks.append(f'<polyline class="c{index}" points="{points}"/>')
         for at, value in enumerate(series.values):
-            tip = f"<title>{escape(f'{series.name} {labels[at]}: {value:g} {spec.unit}'.strip())}</title>"
+            told = f"{series.name} {labels[at]}: {value:g} {spec.unit}".strip()
+            tip = f"<title>{escape(told)}</title>"
             if spec.kind != "bar":
-                marks.append(f'<circle class="c{index}" cx="{x(at)}" cy="{y(value)}" r="{dot}">{tip}</circle>')
+                marks.append(
+                    f'<circle class="c{index}" cx="{x(at)}" cy="{y(value)}"'
+                    f' r="{dot}">{tip}</circle>'
+                )
                 continue
             left, top = x(at) + bar * (index - len(spec.series) / 2), min(y(0), y(value))
-            box = f'x="{left:.1f}" y="{top}" width="{bar * 0.92:.1f}" height="{abs(y(0) - y(value)):.1f}"'
+            box = (
+                f'x="{left:.1f}" y="{top}" width="{bar * 0.92:.1f}"'
+                f' height="{abs(y(0) - y(value)):.1f}"'
+            )
             marks.append(f'<rect class="c{index}" {box} rx="3">{tip}</rect>')
             if bar > 30:
                 marks.append(
@@ -95,10 +121,17 @@ def _pie(labels: list[str], values: list[float]) -> str:
     marks, start, middle = [], 0.0, HEIGHT / 2
     for at, (label, value) in enumerate(zip(labels, values, strict=True)):
         share = 100 * value / sum(values)
-        dash = f'pathLength="100" stroke-dasharray="{max(0, share - 0.4):.2f} 100" stroke-dashoffset="{-start:.2f}"'
-        ring = f'cx="{middle}" cy="{middle}" r="{middle * 0.72}" transform="rotate(-90 {middle} {middle})"'
+        dash = (
+            f'pathLength="100" stroke-dasharray="{max(0, share - 0.4):.2f} 100"'
+            f' stroke-dashoffset="{-start:.2f}"'
+        )
+        ring = (
+            f'cx="{middle}" cy="{middle}" r="{middle * 0.72}" transform="rotate(-90 {middle}'
+            f' {middle})"'
+        )
         marks.append(
-            f'<circle class="c{at % COLOURS}" {ring} {dash}><title>{escape(label)}: {value:g}</title></circle>'
+            f'<circle class="c{at % COLOURS}" {ring} {dash}><title>{escape(label)}:'
+            f" {value:g}</title></circle>"
         )
         start += share
     return "".join(marks)

@@ -1,4 +1,7 @@
-"""Citation chips. Markers become tokens before Markdown is parsed, and tokens become chips after."""
+"""Citation chips.
+
+Markers become tokens before Markdown is parsed, and tokens become chips after.
+"""
 
 import re
 import secrets
@@ -41,7 +44,9 @@ def _spans(plain: str, citations: list[Citation]) -> list[tuple[int, int, Citati
     """Where each claim stands in the text, given them in its order."""
     spans, start, end, previous = [], 0, 0, None
     for citation in citations:
-        same = previous is not None and previous.claim == citation.claim and previous.n != citation.n
+        same = (
+            previous is not None and previous.claim == citation.claim and previous.n != citation.n
+        )
         if not same and (found := plain.find(citation.claim, end)) >= 0:
             start, end = found, found + len(citation.claim)
         if plain.startswith(citation.claim, start):
@@ -51,10 +56,18 @@ def _spans(plain: str, citations: list[Citation]) -> list[tuple[int, int, Citati
 
 
 class Chips:
-    def __init__(self, sources: list[Source], citations: list[Citation], doubts: list[Citation]) -> None:
-        self._sources, self._citations, self._doubts = {source.n: source for source in sources}, citations, doubts
+    def __init__(
+        self, sources: list[Source], citations: list[Citation], doubts: list[Citation]
+    ) -> None:
+        self._sources, self._citations, self._doubts = (
+            {source.n: source for source in sources},
+            citations,
+            doubts,
+        )
         self._chips: dict[str, _Chip] = {}
-        self._first_key = secrets.randbelow(10**11)  # Character references can spell a token, but not guess its key.
+        self._first_key = secrets.randbelow(
+            10**11
+        )  # Character references can spell a token, but not guess its key.
 
     def tokenised(self, text: str, *, streaming: bool) -> str:
         text = text.replace(OPEN, "(").replace(CLOSE, ")")
@@ -62,12 +75,23 @@ class Chips:
             return text
         plain, markers = located_markers(_HALF_MARKER.sub("", text) if streaming else text)
         spans = _spans(plain, self._citations) + _spans(plain, self._doubts)
-        chips = [_Chip(start + len(c.claim.rstrip(" |.!。")), c.n, c, "") for start, _, c in spans if c.added]
+        chips = [
+            _Chip(start + len(c.claim.rstrip(" |.!。")), c.n, c, "")
+            for start, _, c in spans
+            if c.added
+        ]
         for at, numbers, typed in markers:
             for n in numbers:
-                # Only the verdict on the marker's own sentence: the one that it is in or after, else before.
-                own = [(start < at, c) for start, end, c in spans if c.n == n and _touches(plain, at, start, end)]
-                verdict = max(own, key=lambda pair: (not pair[1].added, pair[0]))[1] if own else None
+                # Only the verdict on the marker's own sentence: the one that it is in or after,
+                # else before.
+                own = [
+                    (start < at, c)
+                    for start, end, c in spans
+                    if c.n == n and _touches(plain, at, start, end)
+                ]
+                verdict = (
+                    max(own, key=lambda pair: (not pair[1].added, pair[0]))[1] if own else None
+                )
                 chips.append(_Chip(at, n, verdict, typed if n == numbers[0] else ""))
         pieces, last = [], 0
         for key, chip in enumerate(sorted(chips, key=lambda chip: chip.at), self._first_key):
@@ -76,11 +100,15 @@ class Chips:
         return "".join([*pieces, plain[last:]])
 
     def as_html(self, escaped: str) -> str:
-        return TOKEN.sub(lambda token: self._html(chip) if (chip := self._chips.get(token[1])) else "", escaped)
+        return TOKEN.sub(
+            lambda token: self._html(chip) if (chip := self._chips.get(token[1])) else "", escaped
+        )
 
     def as_typed(self, text: str, written: Callable[[str], str] = str) -> str:
         """With its markers back, for where no chip can stand."""
-        return TOKEN.sub(lambda token: written(chip.typed) if (chip := self._chips.get(token[1])) else "", text)
+        return TOKEN.sub(
+            lambda token: written(chip.typed) if (chip := self._chips.get(token[1])) else "", text
+        )
 
     def _html(self, chip: _Chip) -> str:
         n, citation = chip.n, chip.citation
@@ -88,7 +116,9 @@ class Chips:
         kind = kind_of(citation) if citation else "pending" if source else "unknown-source"
         opening = source.passages[0] if source and source.passages else ""
         passage = (citation.quote if citation else None) or opening
-        locator = (citation.locator if citation else None) or (_locator(source, passage) if source else "")
+        locator = (citation.locator if citation else None) or (
+            _locator(source, passage) if source else ""
+        )
         title = ", ".join(filter(None, (source.title, locator))) if source else "No source"
         label = ": ".join(filter(None, (LABELS[kind], citation.cause if citation else None)))
         data = {"title": title, "verdict": label, "quote": passage[:QUOTE_CHARS]}
@@ -105,7 +135,9 @@ class Chips:
 
 def _why(citation: Citation) -> str:
     """What the page needs to show the claim beside the source's words, as JSON."""
-    disputed = [replace(other, quote=other.quote[:QUOTE_CHARS]) for other in citation.disputed or ()]
+    disputed = [
+        replace(other, quote=other.quote[:QUOTE_CHARS]) for other in citation.disputed or ()
+    ]
     shown = replace(citation, claim=citation.claim[:QUOTE_CHARS], quote=None, disputed=disputed)
     return encode(shown).decode()
 

@@ -18,13 +18,17 @@ from breezed_protocol.chat import RenderItem
 _UI = Path(__file__).parent.parent / "ui"
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _LAYOUT = """
-body { max-width: 46rem; margin: 2rem auto; padding: 0 1rem } .copy-code, [role=tablist] { display: none }
-[role=tabpanel] { display: block !important } [role=tabpanel]::before { content: attr(aria-label); font-weight: 600 }
-.asked { white-space: pre-wrap; background: var(--fill); padding: .7rem 1rem; border-radius: 12px; margin-top: 2rem }
+body { max-width: 46rem; margin: 2rem auto; padding: 0 1rem }
+.copy-code, [role=tablist] { display: none }
+[role=tabpanel] { display: block !important }
+[role=tabpanel]::before { content: attr(aria-label); font-weight: 600 }
+.asked { white-space: pre-wrap; background: var(--fill);
+  padding: .7rem 1rem; border-radius: 12px; margin-top: 2rem }
 """
 
 
 def as_html(title: str, messages: list[Message]) -> str:
+    """One file that loads nothing and runs nothing."""
     style = (_UI / "base.css").read_text() + (_UI / "answer.css").read_text() + _LAYOUT
     body = []
     for message in messages:
@@ -32,18 +36,27 @@ def as_html(title: str, messages: list[Message]) -> str:
             body.append(f'<p class="asked">{escape(message.text)}</p>')
             continue
         found = message.sources or wire.SourcesOutput([], [])
-        sources = [replace(source, file=None) for source in found.sources]  # Only the daemon has it.
+        sources = [
+            replace(source, file=None) for source in found.sources
+        ]  # Only the daemon has it.
         answer = render(RenderItem(message.text, sources, found.citations, found.doubts)).blocks
-        before, after = (render(RenderItem("".join(notes(message)))).blocks for notes in (_before, _after))
+        before, after = (
+            render(RenderItem("".join(notes(message)))).blocks for notes in (_before, _after)
+        )
         body.append(f'<div class="prose">{"".join([*before, *answer, *after])}</div>')
     head = f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
-    head += f'<meta name="viewport" content="width=device-width"><title>{escape(title)}</title><style>{style}</style>'
+    head += (
+        '<meta name="viewport"'
+        f' content="width=device-width"><title>{escape(title)}</title><style>{style}</style>'
+    )
     return (
-        f'<!doctype html><html lang="en"><head>{head}</head><body><h1>{escape(title)}</h1>{"".join(body)}</body></html>'
+        "<!doctype html><html"
+        f' lang="en"><head>{head}</head><body><h1>{escape(title)}</h1>{"".join(body)}</body></html>'
     )
 
 
 def as_markdown(title: str, messages: list[Message]) -> str:
+    """The messages as they were written, each with its sources and doubts."""
     sections = [
         f"## {'You' if message.role == 'user' else 'breezed'}\n\n"
         f"{''.join(_before(message))}{message.text}\n\n{''.join(_after(message))}"
@@ -55,23 +68,41 @@ def as_markdown(title: str, messages: list[Message]) -> str:
 def _before(message: Message) -> Iterator[str]:
     for part in message.parts:
         if isinstance(part, wire.PlanWritePart):
-            yield "".join(f"{todo.step}. {_literal(todo.text)}\n" for todo in part.input.plan.todos) + "\n"
+            yield (
+                "".join(f"{todo.step}. {_literal(todo.text)}\n" for todo in part.input.plan.todos)
+                + "\n"
+            )
         elif isinstance(part, wire.IPythonPart):
             output = part.output or wire.KernelOutput()
-            for language, text in (("python", part.input.code), ("", (output.stdout or "") + (output.result or ""))):
+            for language, text in (
+                ("python", part.input.code),
+                ("", (output.stdout or "") + (output.result or "")),
+            ):
                 fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
                 yield f"{fence}{language}\n{text.rstrip()}\n{fence}\n\n" * bool(text)
 
 
 def _after(message: Message) -> Iterator[str]:
-    yield from (f"*{_literal(part.message)}*\n\n" for part in message.parts if isinstance(part, wire.ErrorPart))
+    yield from (
+        f"*{_literal(part.message)}*\n\n"
+        for part in message.parts
+        if isinstance(part, wire.ErrorPart)
+    )
     yield from (f"*Note: {_literal(notice)}*\n\n" for notice in message.notices or ())
     if found := message.sources:
         yield "**Sources**\n\n"
         for source in found.sources:
             title = _literal(source.title)
-            link = f"[{title}]({quote(source.url, safe=':/?&=#%@+,;')})" if is_web_link(source.url) else title
-            about = [_literal(text) for text in (source.date, source.extent and f"read {source.extent}") if text]
+            link = (
+                f"[{title}]({quote(source.url, safe=':/?&=#%@+,;')})"
+                if is_web_link(source.url)
+                else title
+            )
+            about = [
+                _literal(text)
+                for text in (source.date, source.extent and f"read {source.extent}")
+                if text
+            ]
             # Not a numbered list, which would close the gaps between the numbers.
             yield f"- &#91;{source.n}&#93; {', '.join([link, *about])}\n"
             for citation in found.verdicts:

@@ -17,7 +17,9 @@ from breezed.render.citations import Chips, is_web_link
 from breezed_protocol.chat import Rendered, RenderItem
 
 HIGHLIGHT_CHARS = 20_000
-UNSETTLED_BLOCKS = 2  # Half a line can look like a new block, and turn out to go on with the list before it.
+UNSETTLED_BLOCKS = (
+    2  # Half a line can look like a new block, and turn out to go on with the list before it.
+)
 _COPY = '<button type="button" class="copy-code">Copy</button>'
 _BARE_URL = re.compile(r"\b(https?://(?:[\w/#%&=?+~@.,:;!-]|\(\w*\)){0,2000}(?:[\w/=]|\(\w*\)))")
 _BREAK = re.compile(r"&lt;br ?/?&gt;")
@@ -25,6 +27,7 @@ Env = dict[str, Any]
 
 
 def render(item: RenderItem) -> Rendered:
+    """One answer as HTML, a string for each block."""
     chips = Chips(item.sources, item.citations, item.doubts)
     text = chips.tokenised(item.text, streaming=item.streaming)
     env: Env = {"chips": chips, "open_end": text.count("\n") + 1 if item.streaming else None}
@@ -33,7 +36,10 @@ def render(item: RenderItem) -> Rendered:
         if token.level == 0 and token.nesting >= 0:
             groups.append([])
         groups[-1].append(token)
-    blocks = [chips.as_typed(_parser.renderer.render(group, _parser.options, env), escape) for group in groups]
+    blocks = [
+        chips.as_typed(_parser.renderer.render(group, _parser.options, env), escape)
+        for group in groups
+    ]
     settled = max(0, len(groups) - UNSETTLED_BLOCKS)
     return Rendered(blocks, settled, (groups[settled][0].map or [0])[0] if settled else 0)
 
@@ -42,8 +48,12 @@ def _text(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -
     if env.get("in_link"):
         return escape(tokens[at].content)
     # Models break a table cell's lines with <br>, the one tag that is not left as text.
-    plain, *rest = (_BREAK.sub("<br>", escape(piece)) for piece in _BARE_URL.split(tokens[at].content))
-    linked = (f"{_anchor(url)}{url}</a>{after}" for url, after in zip(rest[::2], rest[1::2], strict=True))
+    plain, *rest = (
+        _BREAK.sub("<br>", escape(piece)) for piece in _BARE_URL.split(tokens[at].content)
+    )
+    linked = (
+        f"{_anchor(url)}{url}</a>{after}" for url, after in zip(rest[::2], rest[1::2], strict=True)
+    )
     return str(env["chips"].as_html(plain + "".join(linked)))
 
 
@@ -62,7 +72,10 @@ def _link_close(self: Any, tokens: Sequence[Token], at: int, options: Any, env: 
 
 
 def _image(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -> str:
-    label, address = f"Image: {escape(tokens[at].content) or 'untitled'}", escape(str(tokens[at].attrs["src"]))
+    label, address = (
+        f"Image: {escape(tokens[at].content) or 'untitled'}",
+        escape(str(tokens[at].attrs["src"])),
+    )
     return label if env.get("in_link") or not address else f"{_anchor(address)}{label}</a>"
 
 
@@ -72,16 +85,25 @@ def _formula(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env
 
 def _code(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -> str:
     token = tokens[at]
-    language, source = token.info.strip().partition(" ")[0].lower(), env["chips"].as_typed(token.content)
+    language, source = (
+        token.info.strip().partition(" ")[0].lower(),
+        env["chips"].as_typed(token.content),
+    )
     if language == "breeze-ui" and not env.get("nested"):
         first, end = token.map or (0, 0)
-        if env["open_end"] and end - first < len(source.splitlines()) + 2:  # The closing fence has not come yet.
+        if (
+            env["open_end"] and end - first < len(source.splitlines()) + 2
+        ):  # The closing fence has not come yet.
             return widgets.PLACEHOLDER
-        return widgets.widget(source, lambda text: str(_parser.render(text, env | {"nested": True})))
+        return widgets.widget(
+            source, lambda text: str(_parser.render(text, env | {"nested": True}))
+        )
     if language == "math":
         return f"<p>{math.mathml(source, 'block')}</p>"
     try:
-        lexer = get_lexer_by_name(language if len(source) < HIGHLIGHT_CHARS else "text", stripnl=False)
+        lexer = get_lexer_by_name(
+            language if len(source) < HIGHLIGHT_CHARS else "text", stripnl=False
+        )
         code = pygments.highlight(source, lexer, HtmlFormatter(nowrap=True))
     except ClassNotFound:
         code = escape(source)
@@ -90,17 +112,32 @@ def _code(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -
 
 
 def _cell(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -> str:
-    side = str(tokens[at].attrs.get("style", "")).removeprefix("text-align:")  # The page's policy allows no styles.
+    side = str(tokens[at].attrs.get("style", "")).removeprefix(
+        "text-align:"
+    )  # The page's policy allows no styles.
     return f'<{tokens[at].tag} class="{side}">' if side else f"<{tokens[at].tag}>"
 
 
 def _build() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
+    parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(
+        ["table", "strikethrough"]
+    )
     parser.disable("reference")  # `[1]: a note` is text, and blocks can be rendered apart.
     parser.validateLink = is_web_link  # type: ignore[method-assign]
     parser.inline.ruler.before("escape", "formula", math.inline_rule)
-    rules: dict[str, Any] = {"text": _text, "link_open": _link_open, "link_close": _link_close, "image": _image}
-    rules |= {"formula": _formula, "fence": _code, "code_block": _code, "th_open": _cell, "td_open": _cell}
+    rules: dict[str, Any] = {
+        "text": _text,
+        "link_open": _link_open,
+        "link_close": _link_close,
+        "image": _image,
+    }
+    rules |= {
+        "formula": _formula,
+        "fence": _code,
+        "code_block": _code,
+        "th_open": _cell,
+        "td_open": _cell,
+    }
     rules |= {
         "table_open": lambda *_: '<div class="scroll" tabindex="0"><table>',
         "table_close": lambda *_: "</table></div>",

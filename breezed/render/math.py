@@ -7,23 +7,30 @@ from xml.etree.ElementTree import Element
 from markdown_it.rules_inline import StateInline
 
 MAX_CHARS = 2000
-# A single $ is a price unless it hugs its formula, is not followed by a digit, and holds no running text.
+# A single $ is a price unless it hugs its formula, is not followed by a digit, and holds no running
+# text.
 _FORMULA = re.compile(
     r"\$\$(?P<block>[^$]{1,2000})\$\$|\\\[(?P<bracket>.{1,2000}?)\\\]|\\\((?P<paren>.{1,2000}?)\\\)"
-    r"|\$(?P<dollar>(?![\s$]|[\d.,]+[kKMB]?(?:[*_/–-]*\$|[*_]*[\s,;)\u2e26]+[A-Za-z(\u2e26]{2}))[^$\n]{0,300}[^\s$\\(])\$(?!\w)",
+    r"|\$(?P<dollar>(?![\s$]|[\d.,]+[kKMB]?(?:[*_/–-]*\$"
+    r"|[*_]*[\s,;)\u2e26]+[A-Za-z(\u2e26]{2}))[^$\n]{0,300}[^\s$\\(])\$(?!\w)",
     re.S,
 )
 _TAGS = frozenset(
-    """math mrow mi mn mo mtext mspace ms mfrac msqrt mroot mstyle mpadded mphantom menclose msub msup msubsup munder
-    mover munderover mtable mtr mtd""".split()
+    """math mrow mi mn mo mtext mspace ms mfrac msqrt mroot mstyle mpadded mphantom
+    menclose msub msup msubsup munder mover munderover mtable mtr mtd""".split()
 )
 _ATTRIBUTES = frozenset(
-    "display displaystyle mathvariant stretchy fence form accent linethickness columnalign minsize maxsize".split()
+    "display displaystyle mathvariant stretchy fence form accent linethickness columnalign"
+    " minsize maxsize".split()
 )
 
 
 def inline_rule(state: StateInline, silent: bool) -> bool:
-    found = _FORMULA.match(state.src, state.pos, state.posMax) if state.src[state.pos] in "$\\" else None
+    found = (
+        _FORMULA.match(state.src, state.pos, state.posMax)
+        if state.src[state.pos] in "$\\"
+        else None
+    )
     if not found or not found.lastgroup:
         return False
     if not silent:
@@ -46,7 +53,14 @@ def mathml(latex: str, display: str) -> str:
 
 
 def _serialised(element: Element) -> str:
-    """The converter passes text through unescaped and knows \\href, so only known tags and attributes are written."""
+    """The converter passes text through unescaped and knows \\href, so only known tags and
+    attributes are written.
+    """
     tag = element.tag if element.tag in _TAGS else "mrow"
-    attributes = "".join(f' {name}="{escape(value)}"' for name, value in element.attrib.items() if name in _ATTRIBUTES)
-    return f"<{tag}{attributes}>{escape(unescape(element.text or ''))}{''.join(map(_serialised, element))}</{tag}>"
+    attributes = "".join(
+        f' {name}="{escape(value)}"'
+        for name, value in element.attrib.items()
+        if name in _ATTRIBUTES
+    )
+    inside = escape(unescape(element.text or "")) + "".join(map(_serialised, element))
+    return f"<{tag}{attributes}>{inside}</{tag}>"

@@ -18,15 +18,26 @@ def widget(source: str, markdown: Callable[[str], str]) -> str:
     except (msgspec.DecodeError, RecursionError) as error:
         summary = f"<summary>A widget that could not be drawn: {escape(str(error)[:200])}</summary>"
         return (
-            f'<details class="widget invalid">{summary}<pre tabindex="0"><code>{escape(source)}</code></pre></details>'
+            f'<details class="widget invalid">{summary}<pre'
+            f' tabindex="0"><code>{escape(source)}</code></pre></details>'
         )
-    unit = f" <small>{escape(shape.unit)}</small>" if isinstance(shape, spec.Chart) and shape.unit else ""
+    unit = (
+        f" <small>{escape(shape.unit)}</small>"
+        if isinstance(shape, spec.Chart) and shape.unit
+        else ""
+    )
     caption = f"<figcaption>{escape(shape.title)}{unit}</figcaption>" if shape.title or unit else ""
     return f'<figure class="widget">{caption}{_body(shape, markdown)}</figure>'
 
 
 def _cell(value: spec.Cell) -> str:
-    return escape("" if value is None else ("yes" if value else "no") if isinstance(value, bool) else str(value))
+    return escape(
+        ""
+        if value is None
+        else ("yes" if value else "no")
+        if isinstance(value, bool)
+        else str(value)
+    )
 
 
 def _body(shape: spec.Widget, markdown: Callable[[str], str]) -> str:
@@ -43,7 +54,10 @@ def _body(shape: spec.Widget, markdown: Callable[[str], str]) -> str:
             return markdown(text)
         case spec.Table():
             head = "".join(f"<th>{escape(column)}</th>" for column in shape.columns)
-            body = "".join("<tr>" + "".join(f"<td>{_cell(cell)}</td>" for cell in row) + "</tr>" for row in shape.rows)
+            body = "".join(
+                "<tr>" + "".join(f"<td>{_cell(cell)}</td>" for cell in row) + "</tr>"
+                for row in shape.rows
+            )
             return f'<div class="scroll" tabindex="0"><table><tr>{head}</tr>{body}</table></div>'
         case spec.Comparison(items=contenders):
             return f'<div class="comparison">{"".join(map(_contender, contenders))}</div>'
@@ -62,8 +76,11 @@ def _body(shape: spec.Widget, markdown: Callable[[str], str]) -> str:
 
 
 def _contender(item: spec.Contender) -> str:
-    points = [("pro", "For", text) for text in item.pros] + [("con", "Against", text) for text in item.cons]
+    points = [("pro", "For", text) for text in item.pros] + [
+        ("con", "Against", text) for text in item.cons
+    ]
     rows = "".join(
-        f'<li class="{kind}"><span class="unseen">{word}: </span>{escape(text)}</li>' for kind, word, text in points
+        f'<li class="{kind}"><span class="unseen">{word}: </span>{escape(text)}</li>'
+        for kind, word, text in points
     )
     return f"<div><strong>{escape(item.name)}</strong><ul>{rows}</ul></div>"

@@ -21,13 +21,15 @@ OPEN_FILES = 8192  # Room for every SSE client and turn that the limits allow.
 
 @contextlib.contextmanager
 def locked(data_dir: Path) -> Iterator[TextIO]:
+    """Hold the data folder. The daemon writes its port into the file."""
     with (data_dir / "daemon.lock").open("a+") as lock:
         try:
             fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except OSError:
             port = running_port(data_dir)
             raise Conflict(
-                f"breezed is already running on {data_dir}, at http://{HOST}:{port}. Use that one, or stop it first."
+                f"breezed is already running on {data_dir}, at http://{HOST}:{port}. Use"
+                " that one, or stop it first."
             ) from None
         lock.truncate(0)
         try:
@@ -44,7 +46,11 @@ def running_port(data_dir: Path) -> int | None:
 
 
 def listener(port: int) -> socket.socket:
-    if os.environ.get("LISTEN_PID") == str(os.getpid()) and os.environ.get("LISTEN_FDS", "0") != "0":
+    """The socket that systemd passed, else a new one."""
+    if (
+        os.environ.get("LISTEN_PID") == str(os.getpid())
+        and os.environ.get("LISTEN_FDS", "0") != "0"
+    ):
         return socket.socket(fileno=FIRST_PASSED_FD)
     try:
         return socket.create_server((HOST, port), backlog=BACKLOG)
@@ -54,10 +60,13 @@ def listener(port: int) -> socket.socket:
             if error.errno == errno.EADDRINUSE
             else f"cannot be used ({os.strerror(error.errno or 0)})"
         )
-        raise Unavailable(f"Port {port} {cause}. Stop what holds it, or choose another with --port.") from None
+        raise Unavailable(
+            f"Port {port} {cause}. Stop what holds it, or choose another with --port."
+        ) from None
 
 
 def prepare(server: socket.socket) -> None:
+    """Make the socket and the process ready for many clients."""
     server.set_inheritable(False)
     if hasattr(socket, "TCP_USER_TIMEOUT"):
         server.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, STALLED_MS)
@@ -68,7 +77,10 @@ def prepare(server: socket.socket) -> None:
 
 
 def hang_up(port: int) -> None:
-    """Break every client's connection. Hypercorn shields its writes, so one that does not read would hold up a stop."""
+    """Break every client's connection.
+
+    Hypercorn shields its writes, so one that does not read would hold up a stop.
+    """
     for name in os.listdir("/dev/fd"):
         with contextlib.suppress(OSError):
             connection = socket.socket(fileno=int(name))

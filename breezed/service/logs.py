@@ -1,6 +1,9 @@
-"""structlog, to standard error and to a bounded file. A thread does the writing, so a slow disk stalls no turn.
+"""structlog, to standard error and to a bounded file.
 
-Whatever may hold a user's words goes under the key `private`, which is dropped unless `logging.include_text` is on.
+A thread does the writing, so a slow disk stalls no turn.
+
+Whatever may hold a user's words goes under the key `private`, which is dropped unless
+`logging.include_text` is on.
 """
 
 import contextlib
@@ -71,7 +74,10 @@ class _Writer:
         if self._terminal:
             lines = [f"{readable(event)}\n".encode(errors="replace") for event in events]
         elif self._journal:
-            lines = [b"<%d>%s" % (_PRIORITIES[event["level"]], line) for event, line in zip(events, lines, strict=True)]
+            lines = [
+                b"<%d>%s" % (_PRIORITIES[event["level"]], line)
+                for event, line in zip(events, lines, strict=True)
+            ]
         with contextlib.suppress(OSError), open(2, "wb", closefd=False) as stderr:
             stderr.write(b"".join(lines) if self._echo else b"")
 
@@ -81,19 +87,29 @@ class _Libraries(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         error = record.exc_info[1] if record.exc_info else None
-        structlog.get_logger().warning("library", name=record.name, error=error, private={"text": record.getMessage()})
+        structlog.get_logger().warning(
+            "library", name=record.name, error=error, private={"text": record.getMessage()}
+        )
 
 
 @contextlib.contextmanager
-def configured(data_dir: Path, include_text: Callable[[], bool], *, echo: bool = True) -> Iterator[None]:
+def configured(
+    data_dir: Path, include_text: Callable[[], bool], *, echo: bool = True
+) -> Iterator[None]:
+    """While this lasts, events go to the log file, and with `echo` to standard error."""
     writer = _Writer(log_path(data_dir), echo)
 
-    def finish(_: object, level: str, event: MutableMapping[str, Any]) -> tuple[tuple[Any], dict[str, Any]]:
+    def finish(
+        _: object, level: str, event: MutableMapping[str, Any]
+    ) -> tuple[tuple[Any], dict[str, Any]]:
         private = event.pop("private", {})
         if isinstance(error := event.pop("error", None), BaseException):
             error = first_of(error)
             frames = traceback.walk_tb(error.__traceback__)
-            event.update(error=type(error).__name__, at=[f"{f.f_globals.get('__name__')}:{line}" for f, line in frames])
+            event.update(
+                error=type(error).__name__,
+                at=[f"{f.f_globals.get('__name__')}:{line}" for f, line in frames],
+            )
             private = private | {"reason": repr(error)}
         head = {"timestamp": datetime.now(UTC).isoformat(timespec="microseconds"), "level": level}
         return (head | dict(event) | (private if include_text() else {}),), {}

@@ -8,10 +8,16 @@ import trio
 
 
 def notify(message: str) -> None:
+    """Tell systemd, if it is listening."""
     if address := os.environ.get("NOTIFY_SOCKET"):
-        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender, contextlib.suppress(OSError):
+        with (
+            socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender,
+            contextlib.suppress(OSError),
+        ):
             sender.setblocking(False)
-            sender.sendto(message.encode(), "\0" + address[1:] if address.startswith("@") else address)
+            sender.sendto(
+                message.encode(), "\0" + address[1:] if address.startswith("@") else address
+            )
 
 
 async def feed_watchdog() -> None:

@@ -41,12 +41,15 @@ class Span(msgspec.Struct):
 
 
 class Trace:
+    """The spans of one turn."""
+
     def __init__(self, session_id: str) -> None:
         self.id, self.session_id = os.urandom(16).hex(), session_id
         self.spans: list[Span] = []
 
     @contextlib.contextmanager
     def span(self, name: str, kind: str = "span", input: str | None = None) -> Iterator[Span]:
+        """Time what runs within, and log it as a stage."""
         span = Span(name, kind, os.urandom(8).hex(), _parent.get(), time.time_ns(), input=input)
         token = _parent.set(span.id)
         try:
@@ -58,8 +61,18 @@ class Trace:
             _parent.reset(token)
             span.end = time.time_ns()
             self.spans.append(span)
-            about = {key: value for key, value in (("model", span.model), ("failed", span.failed)) if value}
-            log.info("stage", stage=name, ms=span.ms, **about, private={"input": input[:1000]} if input else {})
+            about = {
+                key: value
+                for key, value in (("model", span.model), ("failed", span.failed))
+                if value
+            }
+            log.info(
+                "stage",
+                stage=name,
+                ms=span.ms,
+                **about,
+                private={"input": input[:1000]} if input else {},
+            )
 
     def timings(self) -> dict[str, float]:
         """Milliseconds by stage. Of stages that ran side by side, the longest."""
@@ -70,17 +83,21 @@ class Trace:
 
 
 class Exporter:
+    """The actor that sends traces."""
+
     def __init__(self, config: LiveConfig) -> None:
         self._config = config
         self.mailbox, self._traces = trio.open_memory_channel[Trace](BACKLOG)
 
     def submit(self, trace: Trace) -> None:
+        """Queue a trace, if tracing is on. This never waits."""
         environ = self._config.current.environ
         if environ.get("LANGFUSE_PUBLIC_KEY") and environ.get("LANGFUSE_SECRET_KEY"):
             with contextlib.suppress(trio.WouldBlock):
                 self.mailbox.send_nowait(trace)
 
     async def run(self) -> None:
+        """Send traces until cancelled."""
         async with net.new_client() as client:
             unsent: list[Trace] = []
             try:
@@ -94,20 +111,36 @@ class Exporter:
                         await self._send(client, last)
 
     def _waiting(self) -> list[Trace]:
-        return [self._traces.receive_nowait() for _ in range(self._traces.statistics().current_buffer_used)]
+        return [
+            self._traces.receive_nowait()
+            for _ in range(self._traces.statistics().current_buffer_used)
+        ]
 
     async def _send(self, client: httpx.AsyncClient, traces: list[Trace]) -> None:
-        environ, include_text = self._config.current.environ, self._config.current.config.tracing.include_text
-        host = environ.get("LANGFUSE_HOST") or environ.get("LANGFUSE_BASE_URL") or "https://cloud.langfuse.com"
+        environ, include_text = (
+            self._config.current.environ,
+            self._config.current.config.tracing.include_text,
+        )
+        host = (
+            environ.get("LANGFUSE_HOST")
+            or environ.get("LANGFUSE_BASE_URL")
+            or "https://cloud.langfuse.com"
+        )
         spans = [_otlp(trace, span, include_text) for trace in traces for span in trace.spans]
         scope = {"scope": {"name": "breezed", "version": __version__}, "spans": spans}
-        resource = {"resource": {"attributes": _attributes({"service.name": "breezed"})}, "scopeSpans": [scope]}
+        resource = {
+            "resource": {"attributes": _attributes({"service.name": "breezed"})},
+            "scopeSpans": [scope],
+        }
         try:
             with trio.fail_after(SEND_SECONDS):
                 reply = await client.post(
                     f"{host.rstrip('/')}/api/public/otel/v1/traces",
                     json={"resourceSpans": [resource]},
-                    auth=(environ.get("LANGFUSE_PUBLIC_KEY", ""), environ.get("LANGFUSE_SECRET_KEY", "")),
+                    auth=(
+                        environ.get("LANGFUSE_PUBLIC_KEY", ""),
+                        environ.get("LANGFUSE_SECRET_KEY", ""),
+                    ),
                     headers={"x-langfuse-ingestion-version": "4"},
                 )
             if not reply.is_success:
@@ -118,9 +151,17 @@ class Exporter:
 
 def _otlp(trace: Trace, span: Span, include_text: bool) -> dict[str, Any]:
     usage = span.usage and {"input": span.usage.input_tokens, "output": span.usage.output_tokens}
-    encoded = {"usage_details": usage} | ({"input": span.input, "output": span.output} if include_text else {})
-    observed = {"type": span.kind, "model.name": span.model, "level": "ERROR" if span.failed else None}
-    observed |= {key: msgspec.json.encode(value).decode() for key, value in encoded.items() if value}
+    encoded = {"usage_details": usage} | (
+        {"input": span.input, "output": span.output} if include_text else {}
+    )
+    observed = {
+        "type": span.kind,
+        "model.name": span.model,
+        "level": "ERROR" if span.failed else None,
+    }
+    observed |= {
+        key: msgspec.json.encode(value).decode() for key, value in encoded.items() if value
+    }
     values = {f"langfuse.observation.{key}": value for key, value in observed.items()}
     return {
         "traceId": trace.id,
@@ -130,7 +171,9 @@ def _otlp(trace: Trace, span: Span, include_text: bool) -> dict[str, Any]:
         "kind": 1,
         "startTimeUnixNano": str(span.start),
         "endTimeUnixNano": str(span.end),
-        "attributes": _attributes(values | {"session.id": trace.session_id, "gen_ai.request.model": span.model}),
+        "attributes": _attributes(
+            values | {"session.id": trace.session_id, "gen_ai.request.model": span.model}
+        ),
         "status": {"code": 2 if span.failed else 1},
     }
 

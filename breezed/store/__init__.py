@@ -1,1 +1,4 @@
-"""One SQLite file. `actor` owns the connection, `queries` is all the SQL, `schema` opens and migrates."""
+"""One SQLite file.
+
+`actor` owns the connection, `queries` is all the SQL, `schema` opens and migrates.
+"""

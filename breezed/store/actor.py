@@ -33,20 +33,33 @@ class Store:
     def __init__(self, db: sqlite3.Connection, data_dir: Path) -> None:
         self._db, self._path = db, schema.database_path(data_dir)
         self.mailbox, self._jobs = trio.open_memory_channel[_Job](MAILBOX)
-        self._thread = trio.CapacityLimiter(1)  # Its own, so that it never queues behind page reading.
+        self._thread = trio.CapacityLimiter(
+            1
+        )  # Its own, so that it never queues behind page reading.
         self.failure: str | None = None  # Why SQLite last failed, until a write succeeds.
 
     async def read(
-        self, query: Callable[Concatenate[sqlite3.Connection, P], T], *args: P.args, **kwargs: P.kwargs
+        self,
+        query: Callable[Concatenate[sqlite3.Connection, P], T],
+        *args: P.args,
+        **kwargs: P.kwargs,
     ) -> T:
-        result: T = await self._submit(_Job(lambda db: query(db, *args, **kwargs), False, trio.Event()))
+        """Run a query after the writes that are waiting."""
+        result: T = await self._submit(
+            _Job(lambda db: query(db, *args, **kwargs), False, trio.Event())
+        )
         return result
 
     async def write(
-        self, query: Callable[Concatenate[sqlite3.Connection, P], T], *args: P.args, **kwargs: P.kwargs
+        self,
+        query: Callable[Concatenate[sqlite3.Connection, P], T],
+        *args: P.args,
+        **kwargs: P.kwargs,
     ) -> T:
         """Returns once it is on the disk."""
-        result: T = await self._submit(_Job(lambda db: query(db, *args, **kwargs), True, trio.Event()))
+        result: T = await self._submit(
+            _Job(lambda db: query(db, *args, **kwargs), True, trio.Event())
+        )
         return result
 
     async def _submit(self, job: _Job) -> Any:
@@ -60,8 +73,15 @@ class Store:
         return job.result
 
     async def run(self) -> None:
+        """Run queries until cancelled."""
         async for first in self._jobs:
-            batch = [first, *(self._jobs.receive_nowait() for _ in range(self._jobs.statistics().current_buffer_used))]
+            batch = [
+                first,
+                *(
+                    self._jobs.receive_nowait()
+                    for _ in range(self._jobs.statistics().current_buffer_used)
+                ),
+            ]
             await trio.to_thread.run_sync(self._execute, batch, limiter=self._thread)
             for job in batch:
                 job.done.set()

@@ -24,14 +24,24 @@ MEDIA_TYPES: dict[Format, str] = {
 def format_of(path: str) -> Format:
     """By the file's ending. A folder, or no path at all, means HTML."""
     suffix = re.search(r"(?<=[^/.])\.(\w+)\W?$", path.lower())
-    kinds: dict[str, Format] = {"html": "html", "htm": "html", "md": "md", "markdown": "md", "jsonl": "jsonl"}
+    kinds: dict[str, Format] = {
+        "html": "html",
+        "htm": "html",
+        "md": "md",
+        "markdown": "md",
+        "jsonl": "jsonl",
+    }
     if suffix and suffix[1] not in kinds:
         raise Invalid("An export's name must end in .html, .md or .jsonl.")
     return kinds[suffix[1]] if suffix else "html"
 
 
 def file_name(record: SessionRecord, kind: Format, copy: int = 1) -> str:
-    stem = re.sub(r"[^a-z0-9]+", "-", (record.name or record.first_message).lower())[:50].strip("-") or "session"
+    """In plain ASCII, from the session's name."""
+    stem = (
+        re.sub(r"[^a-z0-9]+", "-", (record.name or record.first_message).lower())[:50].strip("-")
+        or "session"
+    )
     return f"{stem}{f'-{copy}' * (copy > 1)}.{kind}"
 
 

@@ -70,7 +70,9 @@ def _drop_the_oldest(db: Connection, session_id: str, digests: set[str], keep: i
         f"SELECT run_id FROM prompts WHERE seq = ({oldest_kept})", (session_id, keep - 1)
     ).fetchone()
     # Whole runs go, so that none is shown with some of its calls missing.
-    db.execute(f"DELETE {own} AND seq < (SELECT min(seq) {own} AND run_id = ?2)", (session_id, run_id))
+    db.execute(
+        f"DELETE {own} AND seq < (SELECT min(seq) {own} AND run_id = ?2)", (session_id, run_id)
+    )
     for (encoded,) in db.execute(f"SELECT sent {own}", (session_id,)):
         digests = digests.difference(msgspec.json.decode(encoded, type=Sent).texts)
     unused = ((session_id, digest) for digest in digests)

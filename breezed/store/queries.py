@@ -19,13 +19,18 @@ _COLUMNS = "id, cwd, created, modified, name, leaf_id, message_count, first_mess
 
 
 def count_start(db: Connection) -> int:
+    """How often the daemon has started. Event ids rise with it."""
     db.execute("UPDATE starts SET count = count + 1")
     return int(db.execute("SELECT count FROM starts").fetchone()[0])
 
 
 def save(db: Connection, record: SessionRecord, entries: Sequence[Entry] = ()) -> None:
+    """Add or replace the session and these messages."""
     *columns, state = msgspec.structs.astuple(record)
-    db.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (*columns, _encode(state)))
+    db.execute(
+        "INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (*columns, _encode(state)),
+    )
     for entry in entries:
         key = (record.id, entry.message.id)
         db.execute(
@@ -33,11 +38,14 @@ def save(db: Connection, record: SessionRecord, entries: Sequence[Entry] = ()) -
             " ON CONFLICT (session_id, id) DO UPDATE SET entry = excluded.entry",
             (*key, _encode(entry)),
         )
-        (seq,) = db.execute("SELECT seq FROM messages WHERE session_id = ? AND id = ?", key).fetchone()
+        (seq,) = db.execute(
+            "SELECT seq FROM messages WHERE session_id = ? AND id = ?", key
+        ).fetchone()
         index.put(db, seq, record.id, entry.message.text)
 
 
 def save_transcript(db: Connection, transcript: Transcript) -> None:
+    """As `save`, with the attachments."""
     save(db, transcript.record, transcript.entries)
     session_id = transcript.record.id
     for message_id, files in transcript.attached.items():
@@ -54,14 +62,19 @@ def add_transcript(db: Connection, transcript: Transcript) -> bool:
 
 
 def load(db: Connection, session_id: str, with_attachments: bool = False) -> Transcript | None:
-    row = db.execute(f"SELECT {_COLUMNS}, state FROM sessions WHERE id = ?", (session_id,)).fetchone()
+    """None if there is no such session."""
+    row = db.execute(
+        f"SELECT {_COLUMNS}, state FROM sessions WHERE id = ?", (session_id,)
+    ).fetchone()
     if row is None:
         return None
     record = SessionRecord(*row[:-1])
     record.state = msgspec.json.decode(row[-1], type=SessionState)
     rows = db.execute("SELECT entry FROM messages WHERE session_id = ? ORDER BY seq", (session_id,))
     entries = [_decode_entry(entry) for (entry,) in rows]
-    with_files = [entry.message.id for entry in entries if with_attachments and entry.message.attachments]
+    with_files = [
+        entry.message.id for entry in entries if with_attachments and entry.message.attachments
+    ]
     return Transcript(record, entries, attachments(db, session_id, with_files))
 
 
@@ -74,10 +87,20 @@ def require(db: Connection, session_id: str) -> Transcript:
     )
 
 
-def attachments(db: Connection, session_id: str, message_ids: Sequence[str]) -> dict[str, list[Attached]]:
+def attachments(
+    db: Connection, session_id: str, message_ids: Sequence[str]
+) -> dict[str, list[Attached]]:
+    """By message, without their originals' bytes."""
     query = "SELECT files FROM attachments WHERE session_id = ? AND message_id = ?"
-    rows = ((message_id, db.execute(query, (session_id, message_id)).fetchone()) for message_id in message_ids)
-    return {message_id: msgspec.json.decode(row[0], type=list[Attached]) for message_id, row in rows if row}
+    rows = (
+        (message_id, db.execute(query, (session_id, message_id)).fetchone())
+        for message_id in message_ids
+    )
+    return {
+        message_id: msgspec.json.decode(row[0], type=list[Attached])
+        for message_id, row in rows
+        if row
+    }
 
 
 def list_sessions(

@@ -1,4 +1,7 @@
-"""What is stored. These structs are a file format: add optional fields, and migrate for anything else."""
+"""What is stored.
+
+These structs are a file format: add optional fields, and migrate for anything else.
+"""
 
 import os
 from datetime import UTC, datetime
@@ -13,11 +16,15 @@ from breezed_protocol.parts import Source
 
 
 class Step(msgspec.Struct, omit_defaults=True):
+    """One question of a research plan."""
+
     text: str
     found: list[Source] | None = None  # None until the step has finished.
 
 
 class Research(msgspec.Struct, omit_defaults=True):
+    """A plan, and what its steps have found."""
+
     card_id: str
     question: str
     steps: list[Step]
@@ -26,6 +33,8 @@ class Research(msgspec.Struct, omit_defaults=True):
 
 
 class SessionState(msgspec.Struct, omit_defaults=True):
+    """What holds for a whole session."""
+
     model: str | None = None
     thinking_level: ThinkingLevel | None = None
     has_outside_text: bool = False
@@ -33,6 +42,8 @@ class SessionState(msgspec.Struct, omit_defaults=True):
 
 
 class SessionRecord(msgspec.Struct):
+    """A session without its messages."""
+
     id: str
     cwd: str
     created: str
@@ -45,6 +56,8 @@ class SessionRecord(msgspec.Struct):
 
 
 class Attached(msgspec.Struct, omit_defaults=True):
+    """A file that came with a message."""
+
     name: str
     media_type: str
     text: str = ""  # An image as base64. In format 1, also a document's text.
@@ -83,22 +96,28 @@ class Entry(msgspec.Struct, omit_defaults=True):
 
     message: Message
     parent_id: str | None = None
-    prompt: str | None = None  # What the model was sent, where a template or a skill expanded the text.
+    prompt: str | None = (
+        None  # What the model was sent, where a template or a skill expanded the text.
+    )
     summary: str | None = None  # Of the branch up to and including this message.
     queued: bool = False  # Acknowledged, and not in the tree yet.
     ask: Ask | None = None  # Of a user's message, since format 2.
 
 
 class Transcript(msgspec.Struct):
+    """A session with the messages of all its branches."""
+
     record: SessionRecord
     entries: list[Entry]
     attached: dict[str, list[Attached]] = {}  # By message id.
 
     def branch(self) -> list[Entry]:
+        """The messages that are shown, in order."""
         return branch_to({entry.message.id: entry for entry in self.entries}, self.record.leaf_id)
 
 
 def branch_to(entries: dict[str, Entry], leaf_id: str | None) -> list[Entry]:
+    """From the first message down to this one."""
     branch = []
     while leaf_id in entries:
         branch.append(entries[leaf_id])
@@ -107,8 +126,10 @@ def branch_to(entries: dict[str, Entry], leaf_id: str | None) -> list[Entry]:
 
 
 def new_id() -> str:
+    """Random, so that no id can be guessed."""
     return os.urandom(12).hex()
 
 
 def timestamp(moment: datetime | None = None) -> str:
+    """ISO 8601, in UTC. These sort as text."""
     return (moment or datetime.now(UTC)).isoformat(timespec="milliseconds").replace("+00:00", "Z")

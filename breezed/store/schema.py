@@ -25,12 +25,13 @@ def _drop_fts5_index(db: sqlite3.Connection) -> None:
 MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
     [
         """CREATE TABLE sessions (
-            id TEXT PRIMARY KEY, cwd TEXT NOT NULL, created TEXT NOT NULL, modified TEXT NOT NULL, name TEXT,
-            leaf_id TEXT, message_count INTEGER NOT NULL, first_message TEXT NOT NULL, state BLOB NOT NULL)""",
+            id TEXT PRIMARY KEY, cwd TEXT NOT NULL, created TEXT NOT NULL, modified TEXT NOT NULL,
+            name TEXT, leaf_id TEXT, message_count INTEGER NOT NULL,
+            first_message TEXT NOT NULL, state BLOB NOT NULL)""",
         "CREATE INDEX sessions_by_time ON sessions (modified)",
         """CREATE TABLE messages (
-            seq INTEGER PRIMARY KEY, session_id TEXT NOT NULL, id TEXT NOT NULL, entry BLOB NOT NULL,
-            UNIQUE (session_id, id))""",
+            seq INTEGER PRIMARY KEY, session_id TEXT NOT NULL, id TEXT NOT NULL,
+            entry BLOB NOT NULL, UNIQUE (session_id, id))""",
         """CREATE TABLE attachments (
             session_id TEXT NOT NULL, message_id TEXT NOT NULL, files BLOB NOT NULL,
             PRIMARY KEY (session_id, message_id))""",
@@ -62,6 +63,7 @@ MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
 
 
 def database_path(data_dir: Path) -> Path:
+    """The one file of all sessions."""
     return data_dir / "breezed.db"
 
 
@@ -72,7 +74,9 @@ def connect(data_dir: Path) -> sqlite3.Connection:
     with contextlib.ExitStack() as on_failure:
         try:
             os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
-            db = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            db = sqlite3.connect(
+                path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
             on_failure.callback(db.close)
             outdated = _version(db, path) < len(MIGRATIONS)
             db.execute("PRAGMA synchronous = FULL")
@@ -92,17 +96,31 @@ def explain(error: sqlite3.Error | OSError, path: Path) -> Unavailable:
     """A failure of the database, with its remedy."""
     code = getattr(error, "sqlite_errorname", "")
     if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-        return Unavailable(f"The database {path} is damaged ({error}). Restore a copy, or move it away to start anew.")
-    return Unavailable(f"Cannot use the database {path} ({error}). Check the free disk space and the file's rights.")
+        return Unavailable(
+            f"The database {path} is damaged ({error}). Restore a copy, or move it away to"
+            " start anew."
+        )
+    return Unavailable(
+        f"Cannot use the database {path} ({error}). Check the free disk space and the file's"
+        " rights."
+    )
 
 
 def _version(db: sqlite3.Connection, path: Path) -> int:
-    query = "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+    query = (
+        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id,"
+        " pragma_user_version"
+    )
     application, version, objects = db.execute(query).fetchone()
     if objects and application != APPLICATION_ID:
-        raise Unavailable(f"{path} is not breezed's database. Move it away, or change `server.data_dir`.")
+        raise Unavailable(
+            f"{path} is not breezed's database. Move it away, or change `server.data_dir`."
+        )
     if version > len(MIGRATIONS):
-        raise Unavailable(f"{path} was written by a newer breezed (format {version}). Upgrade; it was left as it is.")
+        raise Unavailable(
+            f"{path} was written by a newer breezed (format {version}). Upgrade; it was left"
+            " as it is."
+        )
     return int(version)
 
 

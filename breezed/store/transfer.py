@@ -91,7 +91,9 @@ class _Node(msgspec.Struct):
 
 def to_jsonl(transcript: Transcript, version: int = FORMAT) -> bytes:
     """A line for the session, and one for each message of every branch."""
-    lines = [_Line(entry, transcript.attached.get(entry.message.id, [])) for entry in transcript.entries]
+    lines = [
+        _Line(entry, transcript.attached.get(entry.message.id, [])) for entry in transcript.entries
+    ]
     return msgspec.json.Encoder().encode_lines([_Head(version, transcript.record), *lines])
 
 
@@ -108,10 +110,13 @@ def read_file(path: Path, cwd: str) -> list[Transcript]:
         chats = msgspec.json.decode(text, type=list[dict[str, Any]] | dict[str, Any])
         return [_foreign(chat, cwd) for chat in (chats if isinstance(chats, list) else [chats])]
     except UnicodeDecodeError:
-        raise Invalid(f"{path} is not UTF-8 text. Unpack it if it is a zip file, or save it again as UTF-8.") from None
+        raise Invalid(
+            f"{path} is not UTF-8 text. Unpack it if it is a zip file, or save it again as UTF-8."
+        ) from None
     except (OSError, ValueError, OverflowError, RecursionError) as error:
         raise Invalid(
-            f"Cannot import {path}: {error}. It must be an export of breezed, Open WebUI or ChatGPT."
+            f"Cannot import {path}: {error}. It must be an export of breezed, Open WebUI or"
+            " ChatGPT."
         ) from None
 
 
@@ -134,7 +139,9 @@ def _own(text: str) -> Iterator[Transcript]:
                 found[-1].attached[line.entry.message.id] = list(map(_vouched, line.attached))
     for transcript, version in zip(found, versions, strict=True):
         parents = {entry.message.id: entry.parent_id for entry in transcript.entries}
-        if len(list(_parents_first(parents))) != len(transcript.entries) or transcript.record.leaf_id not in (
+        if len(list(_parents_first(parents))) != len(
+            transcript.entries
+        ) or transcript.record.leaf_id not in (
             *parents,
             None,
         ):
@@ -157,36 +164,57 @@ def _foreign(chat: dict[str, Any], cwd: str) -> Transcript:
         for key, node in msgspec.convert(chat["mapping"], dict[str, _GptNode]).items():
             said = node.message or _GptMessage({}, _GptContent())
             text = "\n".join(part for part in said.content.parts or () if isinstance(part, str))
-            text = re.sub("\ue200[^\ue201]*\ue201", "", text) if said.recipient in ("all", None) else ""
+            text = (
+                re.sub("\ue200[^\ue201]*\ue201", "", text)
+                if said.recipient in ("all", None)
+                else ""
+            )
             nodes[key] = _Node(node.parent, str(said.author.get("role")), text, said.create_time)
     elif chat.keys() & {"chat", "history", "messages"}:
         body = msgspec.convert(chat.get("chat", chat), _WebUiChat)
         tree = body.history or _WebUiHistory()
         title, leaf = chat.get("title") or body.title, tree.current_id
-        for key, message in (tree.messages or {str(n): m for n, m in enumerate(body.messages)}).items():
+        for key, message in (
+            tree.messages or {str(n): m for n, m in enumerate(body.messages)}
+        ).items():
             parent = message.parent_id if tree.messages else next(reversed(nodes), None)
             text = _THOUGHT.sub("", message.content) if isinstance(message.content, str) else ""
-            nodes[key] = _Node(parent, message.role, text, message.timestamp, _web_ui_sources(message.sources))
+            nodes[key] = _Node(
+                parent, message.role, text, message.timestamp, _web_ui_sources(message.sources)
+            )
     else:
         raise ValueError("it holds no chats")
 
     entries: list[Entry] = []
-    nearest: dict[str | None, str | None] = {}  # For each node, itself or its closest ancestor that is shown.
-    for key in _parents_first({key: item.parent if item.parent in nodes else None for key, item in nodes.items()}):
+    nearest: dict[
+        str | None, str | None
+    ] = {}  # For each node, itself or its closest ancestor that is shown.
+    for key in _parents_first(
+        {key: item.parent if item.parent in nodes else None for key, item in nodes.items()}
+    ):
         item = nodes[key]
         nearest[key] = nearest.get(item.parent)
         if item.role in ("user", "assistant") and item.text.strip():
             shown = Message(
-                key, "user" if item.role == "user" else "assistant", [TextPart(item.text)], _time(item.time)
+                key,
+                "user" if item.role == "user" else "assistant",
+                [TextPart(item.text)],
+                _time(item.time),
             )
             if item.sources:
                 found = SourcesOutput(item.sources, [])
-                shown.parts.insert(0, SourcesPart(f"{key}-sources", "output-available", NoInput(), found))
+                shown.parts.insert(
+                    0, SourcesPart(f"{key}-sources", "output-available", NoInput(), found)
+                )
             entries.append(Entry(shown, nearest[key]))
             nearest[key] = key
     times = sorted(entry.message.created_at for entry in entries) or [timestamp()]
     record = SessionRecord(
-        _id_for(msgspec.json.encode([title, nodes])), cwd, times[0], times[-1], str(title) if title else None
+        _id_for(msgspec.json.encode([title, nodes])),
+        cwd,
+        times[0],
+        times[-1],
+        str(title) if title else None,
     )
     record.leaf_id = nearest.get(str(leaf)) or (entries[-1].message.id if entries else None)
     record.state = SessionState(has_outside_text=True)
@@ -196,14 +224,23 @@ def _foreign(chat: dict[str, Any], cwd: str) -> Transcript:
 
 
 def _web_ui_sources(listed: object) -> list[Source]:
-    """Open WebUI numbers its sources by each passage's origin, in the order that they first appear."""
+    """Open WebUI numbers its sources by each passage's origin, in the order that they first
+    appear.
+    """
     found: dict[str, Source] = {}
     with contextlib.suppress(msgspec.ValidationError):  # The chat is worth having without them.
         for item in msgspec.convert(listed or [], list[_WebUiSource]):
-            for passage, about in zip(item.document, (about or {} for about in item.metadata), strict=False):
+            for passage, about in zip(
+                item.document, (about or {} for about in item.metadata), strict=False
+            ):
                 origin = str(about.get("source") or "")
-                title, url = str(about.get("title") or about.get("name") or origin), origin * ("://" in origin)
-                source = found.setdefault(origin, Source(len(found) + 1, title[:PREVIEW_CHARS], url, []))
+                title, url = (
+                    str(about.get("title") or about.get("name") or origin),
+                    origin * ("://" in origin),
+                )
+                source = found.setdefault(
+                    origin, Source(len(found) + 1, title[:PREVIEW_CHARS], url, [])
+                )
                 source.passages += [passage[:PASSAGE_CHARS]] if passage else []
     return list(found.values())
 

@@ -38,7 +38,10 @@ class Pace:
 
 
 async def read(use: Use, bench: Bench, url: str, pace: Pace) -> Document | None:
-    """The page, through the search workers. None, with the reason in its part, if it is no source."""
+    """The page, through the search workers.
+
+    None, with the reason in its part, if it is no source.
+    """
 
     async def job() -> Document:
         with trio.CancelScope() as scope:

@@ -23,7 +23,8 @@ T = TypeVar("T")
 SHRINKS = 3
 LEAST_WINDOW = 512
 LONGEST_WAIT_SECONDS = 120
-CUT_BY_SERVER = 0.45  # A server that counts less than this share of the estimate has dropped part of the prompt.
+# A server that counts less than this share of the estimate has dropped part of the prompt.
+CUT_BY_SERVER = 0.45
 
 
 class _Runaway(Exception):
@@ -33,7 +34,10 @@ class _Runaway(Exception):
 class _Sink:
     def __init__(self, out: Output, retries: int) -> None:
         self._out, self._splitter, self._start = out, ThinkSplitter(), len(out.draft.text)
-        self.status, self._recovered = out.status, Retry("end", retries, success=True) if retries else None
+        self.status, self._recovered = (
+            out.status,
+            Retry("end", retries, success=True) if retries else None,
+        )
         self.first_word_at: float | None = None
 
     async def announce_recovery(self) -> None:
@@ -70,7 +74,9 @@ class _Sink:
 async def answer(
     cast: Cast, model: Model, build: Callable[[Model], Awaitable[Prompt]], out: Output
 ) -> None:
-    """Streams the answer to `build(model)`, which is called again for a smaller window after an overflow."""
+    """Streams the answer to `build(model)`, which is called again for a smaller window after an
+    overflow.
+    """
     before = out.draft.length
     out.draft.model = model.key
     models, shrinks, prompt = cast.models, 0, await build(model)
@@ -83,7 +89,8 @@ async def answer(
         except Overflow as overflow:
             if (shrinks := shrinks + 1) > SHRINKS or out.draft.length > before:
                 raise
-            # The estimate can be wrong as well as the window, so the next prompt is smaller in any case.
+            # The estimate can be wrong as well as the window, so the next prompt is smaller in any
+            # case.
             if overflow.window and LEAST_WINDOW <= overflow.window < model.window:
                 model = models.learn(cast.config, model, usable_window=overflow.window)
             else:
@@ -99,15 +106,20 @@ async def answer(
     out.draft.cut_off = out.draft.cut_off or ending.cut_off
     if not ending.finished:
         out.draft.cut_off = out.draft.length > before
-        raise ModelError(f"The reply of {model.key} was cut off before its end. Check the server's log, and try again.")
+        raise ModelError(
+            f"The reply of {model.key} was cut off before its end. Check the server's log,"
+            " and try again."
+        )
     if out.draft.length == before or not (out.draft.text[written:].strip() or ending.cut_off):
         raise ModelError(f"{model.key} sent an empty answer. Try again, or choose another model.")
     read = ending.usage.input_tokens if ending.usage else 0
     if _was_cut(prompt, read):
         models.learn(cast.config, model, usable_window=read)
         notice = (
-            f"The server read only {read:,} of about {prompt.tokens:,} tokens, so this answer may have missed"
-            " something. Later prompts are fitted to that size: ask again, or load the model with a larger window."
+            f"The server read only {read:,} of about {prompt.tokens:,} tokens, so this"
+            " answer may have missed"
+            " something. Later prompts are fitted to that size: ask again, or load the model"
+            " with a larger window."
         )
         out.draft.errors.append(ErrorPart(notice, "The prompt was cut"))
         await out.state("message_end", notice)
@@ -117,7 +129,8 @@ def _was_cut(prompt: Prompt, read: int) -> bool:
     """A small gap is believed only when the count sits on a power of two."""
     if not LEAST_WINDOW <= read < prompt.tokens * 0.65:
         return False
-    # The estimate goes by bytes, which overstates Thai or Hindi threefold, and runs of spaces by more.
+    # The estimate goes by bytes, which overstates Thai or Hindi threefold, and runs of spaces by
+    # more.
     characters = sum(len(" ".join(said.text.split())) for said in prompt.call.messages)
     is_a_full_window = any(abs(read - 2**power) <= 8 for power in range(10, 18))
     return is_a_full_window or read < characters / BYTES_PER_TOKEN * CUT_BY_SERVER
@@ -135,7 +148,10 @@ async def with_retries(call: Callable[[int], Awaitable[T]], cast: Cast, out: Out
             wait = max(getattr(error, "retry_after", 0), back_off)
             is_silent = out.draft.length == before
             has_tries = policy.enabled and attempt < policy.max_retries
-            if not (isinstance(error, Busy) and has_tries and is_silent) or wait > LONGEST_WAIT_SECONDS:
+            if (
+                not (isinstance(error, Busy) and has_tries and is_silent)
+                or wait > LONGEST_WAIT_SECONDS
+            ):
                 if attempt and is_silent:
                     await out.emit(Retry("end", attempt, success=False, final_error=str(error)))
                 raise

@@ -37,7 +37,9 @@ PAGES_A_SEARCH = 3
 SEARCHED_WORDS = 4  # A shorter sentence would find pages about anything.
 
 
-async def check_text(asked: CheckRequest, cast: Cast, services: Services, out: Output) -> CheckReply:
+async def check_text(
+    asked: CheckRequest, cast: Cast, services: Services, out: Output
+) -> CheckReply:
     """Every sentence that states something gets a citation or a doubt."""
     if not asked.text.strip():
         raise Invalid("`text` is blank. Give the text to check.")
@@ -49,10 +51,14 @@ async def check_text(asked: CheckRequest, cast: Cast, services: Services, out: O
     if len(given) > CHECKED_SOURCES:
         size = f"{len(given)} sources and links, and the limit is {CHECKED_SOURCES}"
         raise TooLarge(f"There are {size}. Check the text in parts.")
-    if blank := [n for n, source in given.items() if not (source.url or source.text or source.data)]:
+    if blank := [
+        n for n, source in given.items() if not (source.url or source.text or source.data)
+    ]:
         raise Invalid(f"Source {blank[0]} needs a `url`, a `text` or a file's `data`.")
 
-    checker = ByEntailment(services.small.scorer("checker", cast.config.config.evidence, out.notice))
+    checker = ByEntailment(
+        services.small.scorer("checker", cast.config.config.evidence, out.notice)
+    )
     checker.prepare()
     stated = await trio.to_thread.run_sync(claims, text)
     if len(stated) > CHECKED_SENTENCES:
@@ -67,7 +73,9 @@ async def check_text(asked: CheckRequest, cast: Cast, services: Services, out: O
     for at, claim in enumerate(stated):
         judge = checker if at < SENTENCES_BY_MODEL else ByWording()
         found += await findings(claim, readings, judge, strict=True)
-    await verify.judge_the_unsure(found, [reading.source for reading in readings.values()], cast, out)
+    await verify.judge_the_unsure(
+        found, [reading.source for reading in readings.values()], cast, out
+    )
     cited = {finding.citation.n for finding in found}
     return CheckReply(
         [_as_quoted(r.source, found) for n, r in readings.items() if n in given or n in cited],
@@ -102,7 +110,9 @@ async def _read_all(
             document = await document_of(n, source)
         except UpstreamError as error:
             out.notice(f"{name} was not read: {error}.")
-            readings[n] = Reading(Source(n, name, source.url or "", []), f"it was not read: {error}")
+            readings[n] = Reading(
+                Source(n, name, source.url or "", []), f"it was not read: {error}"
+            )
         else:
             for note in document.notes:
                 out.notice(f"{name}: {note}.")
@@ -121,14 +131,20 @@ def _reading(document: Document, n: int) -> Reading:
 
 def _queries(stated: Sequence[Claim], out: Output) -> list[str]:
     uncited = [claim.standing_alone for claim in stated if not claim.cites]
-    queries = [text for text in uncited if len(text.split()) >= SEARCHED_WORDS or not text.isascii()]
+    queries = [
+        text for text in uncited if len(text.split()) >= SEARCHED_WORDS or not text.isascii()
+    ]
     if len(queries) > CHECK_SEARCHES:
-        out.notice(f"Only the first {CHECK_SEARCHES} of {len(queries)} sentences were searched for.")
+        out.notice(
+            f"Only the first {CHECK_SEARCHES} of {len(queries)} sentences were searched for."
+        )
     calls = (call for query in queries[:CHECK_SEARCHES] for call in request(web_search.TOOL, query))
     return [call.arguments["query"] for call in calls]
 
 
-async def _searched(queries: list[str], cast: Cast, services: Services, out: Output) -> list[Document]:
+async def _searched(
+    queries: list[str], cast: Cast, services: Services, out: Output
+) -> list[Document]:
     if not queries:
         return []
     pages = min(PAGES_A_SEARCH, cast.config.config.search.read_pages) * len(queries)

@@ -69,7 +69,9 @@ class Cast:
                 return reply
             raise ModelError(f"{model.key} did not answer in {model.profile.patience_seconds:g} s.")
 
-    async def complete_json(self, model: Model, call: Call, schema: Schema, sink: Sink) -> Completion:
+    async def complete_json(
+        self, model: Model, call: Call, schema: Schema, sink: Sink
+    ) -> Completion:
         """The prompt must ask for JSON too, since some servers take no schema."""
         try:
             with_schema = Call(call.messages, call.max_tokens, schema=schema)

@@ -27,9 +27,19 @@ class Check:
     """The verdicts on one answer."""
 
     def __init__(
-        self, out: Output, checker: Checker, earlier: list[Source], unfinished: str, nursery: trio.Nursery
+        self,
+        out: Output,
+        checker: Checker,
+        earlier: list[Source],
+        unfinished: str,
+        nursery: trio.Nursery,
     ) -> None:
-        self._out, self._checker, self._unfinished, self._nursery = out, checker, unfinished, nursery
+        self._out, self._checker, self._unfinished, self._nursery = (
+            out,
+            checker,
+            unfinished,
+            nursery,
+        )
         self._readings: dict[int, Reading] = {}
         self._shown: list[Source] = []
         self._found: dict[Claim, list[Finding]] = {}
@@ -62,14 +72,20 @@ class Check:
         if self._has_own_sources or citations:
             await self._out.sources(SourcesOutput(self._shown, citations, doubts))
 
-    async def catch_up(self, *, has_ended: bool, is_whole: bool = False, by_wording: bool = False) -> bool:
+    async def catch_up(
+        self, *, has_ended: bool, is_whole: bool = False, by_wording: bool = False
+    ) -> bool:
         """Check the sentences that are new. Returns whether there is any new verdict."""
         text = self._out.draft.text
         if not self._readings or not (self._has_own_sources or MARKER.search(text)):
             return False
-        found = await trio.to_thread.run_sync(claims, text, self._unfinished, abandon_on_cancel=True)
+        found = await trio.to_thread.run_sync(
+            claims, text, self._unfinished, abandon_on_cancel=True
+        )
         # Until more follows, even a full stop may yet get its marker.
-        if found and not (is_whole or text.endswith("\n\n") or (has_ended and is_finished(found[-1]))):
+        if found and not (
+            is_whole or text.endswith("\n\n") or (has_ended and is_finished(found[-1]))
+        ):
             found.pop()
         if len(found) > CHECKED_SENTENCES:
             self._out.notice(f"Only the first {CHECKED_SENTENCES:,} sentences were checked.")
@@ -86,7 +102,9 @@ class Check:
         self._readings, self._found = {source.n: Reading(source) for source in sources}, {}
         self._shown = sources
         if _size(sources) > SHOWN_CHARS:
-            self._shown = [_opening(source, SHOWN_CHARS // 10 // len(sources)) for source in sources]
+            self._shown = [
+                _opening(source, SHOWN_CHARS // 10 // len(sources)) for source in sources
+            ]
         if sources and not self._is_watching:
             self._is_watching = True
             self._nursery.start_soon(self._watch)
@@ -106,8 +124,8 @@ async def checking(
 ) -> AsyncIterator[Check]:
     """Check what is written inside this block, even if it is stopped or fails.
 
-    With no new sources, [1] means an `earlier` one. `unfinished` is the start of the first sentence,
-    where the answer continues another.
+    With no new sources, [1] means an `earlier` one. `unfinished` is the start of the first
+    sentence, where the answer continues another.
     """
     check, is_whole = None, False
     try:

@@ -35,7 +35,10 @@ async def when_due(
 
     async def emit(frame: Frame) -> None:
         if isinstance(frame, Compaction) and frame.error_message:
-            out.notice(f"Older messages could not be summarised, and may be left out: {frame.error_message}")
+            out.notice(
+                "Older messages could not be summarised, and may be left out:"
+                f" {frame.error_message}"
+            )
         await out.emit(frame)
 
     with cast.trace.span("compact"):
@@ -55,7 +58,10 @@ async def compact(
     sink: Sink,
     emit: Callable[[Frame], Awaitable[None]],
 ) -> tuple[str, str] | None:
-    """The id of the last message that was summarised, and the summary. A failure is told, and costs nothing else."""
+    """The id of the last message that was summarised, and the summary.
+
+    A failure is told, and costs nothing else.
+    """
     older, keep = list(history.recent), min(keep_tokens, window * KEEP_SHARE)
     while older and (keep := keep - older[-1].tokens) >= 0:
         older.pop()
@@ -79,12 +85,18 @@ async def compact(
     summary = history.summary or ""
     try:
         for lines in rounds[-MAX_ROUNDS:]:
-            text = prompts.SUMMARISE.format(conversation="\n\n".join([summary, *lines]).strip(), words=size // 2)
-            summary = clipped(contain(await _write(cast, "summary", model, text, size * 2, sink)), size)
+            text = prompts.SUMMARISE.format(
+                conversation="\n\n".join([summary, *lines]).strip(), words=size // 2
+            )
+            summary = clipped(
+                contain(await _write(cast, "summary", model, text, size * 2, sink)), size
+            )
             if not summary:
                 raise ModelError(f"{model.key} wrote an empty summary.")
     except ModelError as error:
-        await emit(Compaction("end", reason, aborted=True, will_retry=False, error_message=str(error)))
+        await emit(
+            Compaction("end", reason, aborted=True, will_retry=False, error_message=str(error))
+        )
         return None
     await emit(Compaction("end", reason, aborted=False, will_retry=False))
     return older[-1].entry.message.id, summary
@@ -98,7 +110,9 @@ async def title(cast: Cast, question: str, sink: Sink) -> str:
         written = await _write(cast, "title", model, prompt, 200, sink)
     first_line = written.partition("\n")[0].removeprefix("Title:").strip(" \"'“”*#.")
     name = contain_line(first_line or question, TITLE_CHARS + 1)
-    return name if len(name) <= TITLE_CHARS else (name.rpartition(" ")[0] or name[:TITLE_CHARS]) + "…"
+    return (
+        name if len(name) <= TITLE_CHARS else (name.rpartition(" ")[0] or name[:TITLE_CHARS]) + "…"
+    )
 
 
 async def _write(cast: Cast, purpose: str, model: Model, prompt: str, most: int, sink: Sink) -> str:

@@ -47,7 +47,12 @@ class _Section(NamedTuple):
 
 
 async def cover(
-    question: str, candidates: Sequence[Candidate], room: Room, cast: Cast, model: Model, out: Output
+    question: str,
+    candidates: Sequence[Candidate],
+    room: Room,
+    cast: Cast,
+    model: Model,
+    out: Output,
 ) -> Covered | None:
     """None when all that the user gave fits the room, or nothing was given."""
     given = [candidate for candidate in candidates if candidate.standing is Standing.GIVEN]
@@ -101,7 +106,9 @@ class _Reading:
 
     async def of(self, sections: list[_Section]) -> Covered:
         pool, out = self._pool, self._out
-        numbers = {index: s.n for index, s in numbered(pool, {s.document: set() for s in sections}).items()}
+        numbers = {
+            index: s.n for index, s in numbered(pool, {s.document: set() for s in sections}).items()
+        }
         notes: list[Source | None] = [None] * len(sections)
         waiting = iter(enumerate(sections))
 
@@ -110,7 +117,9 @@ class _Reading:
                 title = pool.titles[section.document]
                 await out.status(f"Reading {title}: section {at + 1} of {len(sections)}")
                 own = source_of(pool, section.document, section.units, numbers[section.document])
-                own = replace(own, coverage=None)  # Or the model would remark on seeing only a part.
+                own = replace(
+                    own, coverage=None
+                )  # Or the model would remark on seeing only a part.
                 place = self._place(section) or f"section {at + 1}"
                 try:
                     note = await self._note([own], len(sections))
@@ -162,7 +171,9 @@ class _Reading:
             left -= cost
             if groups[-1] and (last := groups[-1][-1]).n == note.n:
                 locators = [*(last.locators or ()), *(note.locators or ())]
-                groups[-1][-1] = replace(last, passages=last.passages + note.passages, locators=locators)
+                groups[-1][-1] = replace(
+                    last, passages=last.passages + note.passages, locators=locators
+                )
             else:
                 groups[-1].append(note)
         return groups
@@ -175,11 +186,17 @@ class _Reading:
         template = prompts.NOTES_BRIEFLY if is_terse and not self._is_list else template
         block = fenced(sources, tersely=is_terse)
         text = template.format(block=block, question=self._question, words=size // 2)
-        most = size if is_terse else min(size + THINKING_TOKENS, max(size, model.window - tokens(text)))
+        most = (
+            size
+            if is_terse
+            else min(size + THINKING_TOKENS, max(size, model.window - tokens(text)))
+        )
         call = Call([Said("user", text)], most)
         try:
             reply = await with_retries(
-                lambda _: self._cast.complete("section", model, call, self._out), self._cast, self._out
+                lambda _: self._cast.complete("section", model, call, self._out),
+                self._cast,
+                self._out,
             )
         except Overflow:
             self._cast.models.learn(self._cast.config, model, usable_window=tokens(text) * 3 // 4)
@@ -188,7 +205,9 @@ class _Reading:
         if not (note := contain(without_thinking(reply.text)).strip()):
             raise ModelError(f"{model.key} wrote nothing about it.")
         if self._is_list and (reply.cut_off or tokens(note) > size):
-            self._out.notice("A section had more items than its notes could hold, so some are missing.")
+            self._out.notice(
+                "A section had more items than its notes could hold, so some are missing."
+            )
         return clipped(note, size)
 
     def _place(self, section: _Section) -> str:

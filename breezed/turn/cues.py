@@ -13,16 +13,20 @@ OWN_TEXT_WORDS = 3  # Fewer words than these beside a link are no text to work o
 
 # The user brought the text to work on. It must not reach a model that writes queries.
 _POLITELY = (
-    r"(?:(?:please|pls|kindly|can|could|would|will|you|help|me|i|i'd|like|want|need|to|now|next|and|also|then|just"
+    r"(?:(?:please|pls|kindly|can|could|would|will|you|help|me|i|i'd|like|want|need|to|now"
+    r"|next|and|also|then|just"
     r"|ok|okay|great|thanks|hi|hey|quickly|briefly)[ ,.!]+){0,7}"
 )
 _REWORK = (
-    r"(?:shorten|rewrite|reword|rephrase|paraphrase|proofread|translate|summari[sz]e|correct|edit|fix|polish|improve"
-    r"|tidy|condense|reformat|simplify|expand|clean up|reply to|(?:make|turn|check)(?= (?:this|my|the following)\b))\b"
+    r"(?:shorten|rewrite|reword|rephrase|paraphrase|proofread|translate|summari[sz]e|correct"
+    r"|edit|fix|polish|improve"
+    r"|tidy|condense|reformat|simplify|expand|clean up|reply to|(?:make|turn"
+    r"|check)(?= (?:this|my|the following)\b))\b"
 )
 # "Shorten this note to my doctor: ...". The colon of a link is none.
 _TEXT_FOLLOWS = re.compile(
-    rf"\s*{_POLITELY}{_REWORK}(?P<what>(?:[^\n:]|:(?=//|\d)){{0,200}}+)(?::|\n)(?=\s*\S[\s\S]{{15}})",
+    rf"\s*{_POLITELY}{_REWORK}(?P<what>(?:[^\n:]|:(?=//|\d)){{0,200}}+)(?::"
+    rf"|\n)(?=\s*\S[\s\S]{{15}})",
     re.I,
 )
 _IS_THE_TEXT = re.compile(
@@ -36,47 +40,59 @@ _IS_THE_WORLD = re.compile(
     r"|^\s*this (?:statement|statistic|figure|quote)\s*$",
     re.I,
 )
-_TEXT_CAME_FIRST = re.compile(rf"[.!?\"”\n]\s*{_POLITELY}{_REWORK} (?:this|the above)\b[^\n]{{0,80}}\s*$", re.I)
+_TEXT_CAME_FIRST = re.compile(
+    rf"[.!?\"”\n]\s*{_POLITELY}{_REWORK} (?:this|the above)\b[^\n]{{0,80}}\s*$", re.I
+)
 _ASKS_FOR_WEB = re.compile(
     r"\b(?:search (?:the web|online|for)|look (?:it |this |that )?up|on the web)\b|^google ", re.I
 )
 _TASK = re.compile(
-    r"(?:^|[.!?]\s+)(?:(?:please|can you|could you|help me) )*(?:write|compose|draft|imagine|pretend|act as|implement"
-    r"|create|craft|generate|solve|calculate|compute|convert|prove|translate|spell|rewrite|suppose|explain|describe)\b"
+    r"(?:^|[.!?]\s+)(?:(?:please|can you|could you|help me) )*(?:write|compose|draft|imagine"
+    r"|pretend|act as|implement"
+    r"|create|craft|generate|solve|calculate|compute|convert|prove|translate|spell|rewrite"
+    r"|suppose|explain|describe)\b"
     r"|\b(?:spell|spelling|spelled|spelt|square root|divided by|multiplied by)\b"
     r"|\bhow (?:do|would|can) (?:i|you|they) say\b"
     r"|\d\s*(?:[+*×^=]|plus|minus|times| [-/x] )\s*\d|```",
     re.I,
 )
 _FRESH = re.compile(
-    r"\b(?:latest|newest|current(?:ly)?|recent(?:ly)?|right now|news|tonight|tomorrow|yesterday|weather|forecast"
-    r"|temperature|exchange rate|price|(?:this|last|next) (?:year|month|week|weekend|season)|20[2-9]\d)\b"
+    r"\b(?:latest|newest|current(?:ly)?|recent(?:ly)?|right now|news|tonight|tomorrow"
+    r"|yesterday|weather|forecast"
+    r"|temperature|exchange rate|price|(?:this|last|next) (?:year|month|week|weekend|season)"
+    r"|20[2-9]\d)\b"
     r"|20[2-9]\d年|最新|最近|今天|目前",
     re.I,
 )
-_CURRENCY = re.compile(r"\b(dollar|euro|yen|yuan|peso|rupee|franc|ruble|krona|krone|pound|usd|eur|gbp|jpy)s?\b")
+_CURRENCY = re.compile(
+    r"\b(dollar|euro|yen|yuan|peso|rupee|franc|ruble|krona|krone|pound|usd|eur|gbp|jpy)s?\b"
+)
 _PERSONAL = re.compile(r"\b(?:i|i'm|my|we|our|you|your|yours|yourself|you're|u)\b|[你我]", re.I)
 _ABOUT_ASSISTANT = re.compile(
     r"(?<!can )(?<!could )\byou\b(?! know| tell| find| check)|\b(?:your|yourself|you're)\b", re.I
 )
 _GREETING = re.compile(
-    r"\W*(?:hi|hello|hey|thanks?|thank you|ok(?:ay)?|good ?(?:bye|morning|night)|bye|yes|no)\b", re.I
+    r"\W*(?:hi|hello|hey|thanks?|thank you|ok(?:ay)?|good ?(?:bye|morning|night)|bye|yes|no)\b",
+    re.I,
 )
 _QUESTION = re.compile(
-    r"(?:^|[,.] )(?:(?:in|on|at|to|for|from) )?(?:who|whose|what|which|when|where|how (?:many|much|old|long|tall))\b",
+    r"(?:^|[,.] )(?:(?:in|on|at|to|for|from) )?(?:who|whose|what|which|when|where"
+    r"|how (?:many|much|old|long|tall))\b",
     re.I,
 )
 _NAMES_SOMETHING = re.compile(r"[a-z,] [\"“']?[A-Z][\w-]")
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][\w-]+")
 _LEANS_ON_HISTORY = re.compile(
-    r"^(?:and|what about|how about|also)\b|\b(?:it|its|he|she|they|him|her|his|their|them|there|that|those|one"
+    r"^(?:and|what about|how about|also)\b|\b(?:it|its|he|she|they|him|her|his|their|them"
+    r"|there|that|those|one"
     r"|er|sie|es|ihr\w{0,2}|sein\w{0,2}|dort|il|elle|ils|él|ella|он|она|они|его|её|там)\b"
     r"|[它他她]|それ|その",
     re.I,
 )
 _WHOLE = re.compile(
     r"\b(?:summar(?:y|i[sz]e|ies)|sum (?:it |this )?up|overview|outline|gist|tl;?dr|recap"
-    r"|(?:main|key) (?:points|ideas|findings|takeaways|themes)|what(?:'s| is) (?:\w+ ){1,3}about\W*$"
+    r"|(?:main|key) (?:points|ideas|findings|takeaways|themes)|what(?:'s"
+    r"| is) (?:\w+ ){1,3}about\W*$"
     r"|zusammenfass\w+|fasse|r[ée]sum[eé]\w*|riassu\w+|samenvat\w+|резюм\w+|кратко|перескажи)"
     r"|总结|總結|摘要|概括|要約|まとめ|요약",
     re.I,
@@ -101,7 +117,8 @@ _HOW_TO = re.compile(r"\bhow (?:to|do(?:es)?|can|should)\b|\b(?:steps|explain|wh
 # "How do Lisbon and Porto compare for rent?", "the difference between X and Y", "X vs Y".
 _THING = r"[\w+#.'-]+(?: [\w+#.'-]+){0,3}?"
 _TWO_THINGS = re.compile(
-    rf"(?:^compare|^how do(?=.* compare)|\bdifferences? between|^(?=.* (?:vs\.?|versus) )) ?({_THING})"
+    r"(?:^compare|^how do(?=.* compare)|\bdifferences? between|^(?=.* (?:vs\.?"
+    rf"|versus) )) ?({_THING})"
     rf" (?:and|with|to|vs\.?|versus) ({_THING})(?: compare)?((?: (?:for|in|on|by) [^?]*)?)\W*$",
     re.I,
 )
@@ -201,7 +218,11 @@ def reading(message: str) -> Literal["search", "no", "unsure"]:
 
 def is_fit_to_send(message: str) -> bool:
     """Whether it can be the query as it stands."""
-    return len(message) <= SHORT and not _PERSONAL.search(message) and not _ASKS_FOR_WEB.search(message)
+    return (
+        len(message) <= SHORT
+        and not _PERSONAL.search(message)
+        and not _ASKS_FOR_WEB.search(message)
+    )
 
 
 def is_follow_up(message: str) -> bool:
@@ -222,13 +243,22 @@ def with_subject(step: str, question: str) -> str:
 
 
 def standing_alone(query: str, last_query: str) -> str:
-    """A follow-up's query, with the subject of the search before it. That one has left the machine already."""
+    """A follow-up's query, with the subject of the search before it.
+
+    That one has left the machine already.
+    """
     have = set(content_stems(query))
     earlier = [word.strip("?.,!") for word in last_query.split()]
     missing = [word for word in earlier if set(content_stems(word)) - have]
     names = [word for word in missing if word[0].isupper()]
     # "The Zorvath lighthouse": the word after a name often completes it.
-    subject = [word for at, word in enumerate(missing) if word in names or (at and missing[at - 1] in names)]
+    subject = [
+        word
+        for at, word in enumerate(missing)
+        if word in names or (at and missing[at - 1] in names)
+    ]
     if re.match(r"(?:and|what about|how about)\b", query, re.I) and _NAMES_SOMETHING.search(query):
-        return " ".join([query.rstrip("?"), *(word for word in missing if word not in names)])  # A new subject.
+        return " ".join(
+            [query.rstrip("?"), *(word for word in missing if word not in names)]
+        )  # A new subject.
     return " ".join([query.rstrip("?"), *(subject or missing)])

@@ -81,7 +81,10 @@ async def consult(
 
 
 def _refuses_tools(error: ModelError) -> bool:
-    """A server that is merely failing may well say "function". Only llama.cpp refuses with a 500."""
+    """A server that is merely failing may well say "function".
+
+    Only llama.cpp refuses with a 500.
+    """
     if isinstance(error, Busy):
         return "--jinja" in str(error)
     return _TOOLS_REFUSED.search(str(error)) is not None

@@ -44,7 +44,9 @@ class Draft:
         elif isinstance(frame, State):
             self.status = frame.state.message
         elif isinstance(frame, Retry) and frame.phase == "start":
-            self.status = f"{frame.error_message} Trying again ({frame.attempt} of {frame.max_attempts})"
+            self.status = (
+                f"{frame.error_message} Trying again ({frame.attempt} of {frame.max_attempts})"
+            )
         self.changes += 1
 
     def retract(self, start: int) -> None:
@@ -53,11 +55,17 @@ class Draft:
         self._text[:] = [text[:start]]
         self._thought.append(text[start:])
 
-    def message(self, stop: wire.StopReason | None = None, error: str | None = None, *, live: bool = False) -> Message:
+    def message(
+        self, stop: wire.StopReason | None = None, error: str | None = None, *, live: bool = False
+    ) -> Message:
         """Unless it is `live`, no tool part is left running."""
         parts: list[wire.Part] = [part if live else ended(part) for part in self._tools.values()]
         if (thought := "".join(self._thought)).strip():
-            parts.append(wire.ThinkingPart(f"{self.id}-thinking-0", "output-available", wire.Thought(thought)))
+            parts.append(
+                wire.ThinkingPart(
+                    f"{self.id}-thinking-0", "output-available", wire.Thought(thought)
+                )
+            )
         if self.text:
             parts.append(wire.TextPart(self.text))
         parts += self.errors

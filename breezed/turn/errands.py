@@ -102,7 +102,9 @@ def tell_shortfall(found: Findings, ask: Ask, out: Output) -> str:
         outputs = (part.output for part in parts if isinstance(part, IPythonPart))
         why = next((str(output.error) for output in outputs if output), "The model wrote none.")
         out.notice(f"No code was run. {'' if found.undecided else why}".strip())
-        told += prompts.NOT_RUN.format(why="the user declined" if why == NOT_ALLOWED else "it failed")
+        told += prompts.NOT_RUN.format(
+            why="the user declined" if why == NOT_ALLOWED else "it failed"
+        )
     for part in parts:
         if isinstance(part, WebFetchPart) and part.output and part.output.error:
             out.notice(f"{part.input.url[:200]} was not read: {part.output.error}.")

@@ -96,7 +96,9 @@ class Framing(msgspec.Struct, frozen=True):
         """The sources sit in the user's turn, so that all before it is the same as last time."""
         is_terse, text = model.profile.is_terse, question
         if sources:
-            template = template or (prompts.WITH_SOURCES_BRIEFLY if is_terse else prompts.WITH_SOURCES)
+            template = template or (
+                prompts.WITH_SOURCES_BRIEFLY if is_terse else prompts.WITH_SOURCES
+            )
             text = template.format(block=fenced(sources, tersely=is_terse), question=question)
         spare = self.spare_tokens(model, text)
         earlier = self.history.fitted(spare, keep_markers=not sources) if self.history else []

@@ -10,14 +10,20 @@ from breezed.turn import cues
 from breezed_protocol import Message
 from breezed_protocol.parts import Source, WebFetchPart, WebSearchPart
 
-BYTES_PER_TOKEN = 3.3  # Cautious for English; for other scripts, bytes track tokens better than characters do.
+BYTES_PER_TOKEN = (
+    3.3  # Cautious for English; for other scripts, bytes track tokens better than characters do.
+)
 MESSAGE_TOKENS = 4  # What a chat template adds to each message.
 RECENT_ANSWERS = 3  # A follow-up may draw on the sources of so many,
 RECENT_MESSAGES = 12  # unless the talk has moved on by more messages than these.
 
 
 def tokens(text: str) -> int:
-    return int((len(text) if text.isascii() else len(text.encode())) / BYTES_PER_TOKEN) + MESSAGE_TOKENS
+    """An estimate for one message, on the high side."""
+    return (
+        int((len(text) if text.isascii() else len(text.encode())) / BYTES_PER_TOKEN)
+        + MESSAGE_TOKENS
+    )
 
 
 def clipped(text: str, most_tokens: int) -> str:
@@ -34,7 +40,9 @@ class Past:
         text = entry.prompt or message.text
         self.entry, self.tokens = entry, tokens(text)
         self.marked = Said(message.role, text)
-        self.plain = self.marked if message.role == "user" else Said(message.role, without_markers(text))
+        self.plain = (
+            self.marked if message.role == "user" else Said(message.role, without_markers(text))
+        )
         self.sources = found.sources if (found := message.sources) else []
 
 
@@ -43,13 +51,17 @@ class History:
 
     def __init__(self, branch: Sequence[Past]) -> None:
         self.branch = branch
-        start = next((at + 1 for at in range(len(branch) - 1, -1, -1) if branch[at].entry.summary), 0)
+        start = next(
+            (at + 1 for at in range(len(branch) - 1, -1, -1) if branch[at].entry.summary), 0
+        )
         self.summary = branch[start - 1].entry.summary if start else None
         self.recent = branch[start:]
 
     @property
     def tokens(self) -> int:
-        return sum(past.tokens for past in self.recent) + (tokens(self.summary) if self.summary else 0)
+        return sum(past.tokens for past in self.recent) + (
+            tokens(self.summary) if self.summary else 0
+        )
 
     @property
     def last_sources(self) -> list[Source]:
@@ -62,12 +74,16 @@ class History:
 
     def recent_sources(self) -> list[Source]:
         """Of the last few answers that had any, the newest first."""
-        return [s for answer in self._recent_answers() if answer.sources for s in answer.sources.sources]
+        return [
+            s for answer in self._recent_answers() if answer.sources for s in answer.sources.sources
+        ]
 
     def recent_urls(self) -> list[str]:
         """The pages that those answers read, whether or not they became sources."""
         parts = (part for answer in self._recent_answers() for part in answer.parts)
-        fetched = (part.output.url for part in parts if isinstance(part, WebFetchPart) and part.output)
+        fetched = (
+            part.output.url for part in parts if isinstance(part, WebFetchPart) and part.output
+        )
         urls = [*(source.url for source in self.recent_sources()), *fetched]
         return list(dict.fromkeys(filter(None, urls)))
 
@@ -102,8 +118,15 @@ class History:
         return urls
 
     def fitted(self, budget: int, *, keep_markers: bool) -> list[Said]:
-        """The newest messages that fit. Markers are kept only as far back as the sources that they mean."""
-        opening = [Said("user", f"(Our conversation so far, in short: {self.summary})")] if self.summary else []
+        """The newest messages that fit.
+
+        Markers are kept only as far back as the sources that they mean.
+        """
+        opening = (
+            [Said("user", f"(Our conversation so far, in short: {self.summary})")]
+            if self.summary
+            else []
+        )
         if opening and (budget := budget - tokens(opening[0].text)) < 0:
             return []
         kept = []
@@ -115,8 +138,14 @@ class History:
         return opening + kept[::-1]
 
     def glimpse(self, messages: int, chars: int) -> list[Said]:
-        """A little, for a model that holds tools. An answer may quote a page, so it is contained."""
-        return [Said(past.plain.role, contain_line(past.plain.text, chars)) for past in self.branch[-messages:]]
+        """A little, for a model that holds tools.
+
+        An answer may quote a page, so it is contained.
+        """
+        return [
+            Said(past.plain.role, contain_line(past.plain.text, chars))
+            for past in self.branch[-messages:]
+        ]
 
 
 def alternating(messages: Sequence[Said]) -> list[Said]:
@@ -124,10 +153,16 @@ def alternating(messages: Sequence[Said]) -> list[Said]:
     merged: list[Said] = []
     for said in messages:
         previous = merged[-1].role if merged else "system"
-        if not said.text or said.text.isspace() or (said.role == "assistant" and previous == "system"):
+        if (
+            not said.text
+            or said.text.isspace()
+            or (said.role == "assistant" and previous == "system")
+        ):
             continue
         if merged and said.role == previous:
-            merged[-1] = Said(said.role, f"{merged[-1].text}\n\n{said.text}", merged[-1].images + said.images)
+            merged[-1] = Said(
+                said.role, f"{merged[-1].text}\n\n{said.text}", merged[-1].images + said.images
+            )
         else:
             merged.append(said)
     return merged

@@ -142,7 +142,9 @@ class Lookup:
             use = Use(arguments, tool.part(self._out.tool_call_id(), arguments), self._out)
             self._found.uses.append(use)
             await use.begin()
-            if tool.question and not (self._approve and await self._approve(tool.question(arguments))):
+            if tool.question and not (
+                self._approve and await self._approve(tool.question(arguments))
+            ):
                 self._was_refused = True
                 await use.fail(NOT_ALLOWED)
             elif tool.question or tool.is_private:  # In order, each once it has been approved.
@@ -170,7 +172,9 @@ class Lookup:
             elif not document.url:
                 number = 1 + sum(c.document.origin == document.origin for c in candidates)
                 document = replace(document, title=f"{document.title}, call {number}")
-            candidates.append(Candidate(document, Standing.GIVEN if tool.is_pointed else Standing.FOUND))
+            candidates.append(
+                Candidate(document, Standing.GIVEN if tool.is_pointed else Standing.FOUND)
+            )
         return documents
 
     async def _next(
@@ -216,7 +220,9 @@ class Lookup:
         room = fit.Room.of_tokens(model.window // 2, model.profile.evidence_chars or NEXT_CHARS)
         public = [c for c in self._found.candidates if c.document.origin == "web"]
         sources = await choose(self._ranker, question, queries, public, room)
-        text = prompts.NEXT.format(block=fenced(sources), question=question, tried="; ".join(queries))
+        text = prompts.NEXT.format(
+            block=fenced(sources), question=question, tried="; ".join(queries)
+        )
         call = Call([Said("user", text)], decide.REPLY_TOKENS)
         reply = await self._cast.complete_json(model, call, _NEXT, self._out)
         return requests_in(reply, [web_search.TOOL])

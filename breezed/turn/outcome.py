@@ -18,15 +18,21 @@ async def attempt(
 ) -> BreezedError | None:
     """The error that ended it, if one did."""
     began, outcome = time.perf_counter(), "stopped"
-    with structlog.contextvars.bound_contextvars(session_id=trace.session_id, run_id=run_id, actor="turn"):
+    with structlog.contextvars.bound_contextvars(
+        session_id=trace.session_id, run_id=run_id, actor="turn"
+    ):
         log.info("turn.start")
         try:
             with trace.span("turn"):
                 await work()
             outcome = "done"
-        except (Exception, BaseExceptionGroup) as raised:  # One turn's fault must reach its own client, and no other.
+        except (
+            Exception,
+            BaseExceptionGroup,
+        ) as raised:  # One turn's fault must reach its own client, and no other.
             if isinstance(raised, BaseExceptionGroup) and (stopped := raised.split(Exception)[1]):
-                raise stopped from None  # It failed just as it was being stopped, and the stop stands.
+                # It failed just as it was being stopped, and the stop stands.
+                raise stopped from None
             error = first_of(raised)
             outcome = type(error).__name__
             if isinstance(error, BreezedError):
@@ -36,6 +42,12 @@ async def attempt(
             return BreezedError(UNEXPECTED.format(kind=outcome, run=run_id))
         finally:
             elapsed = round((time.perf_counter() - began) * 1000, 1)
-            log.info("turn.end", outcome=outcome, model=out.draft.model, ms=elapsed, stages=trace.timings())
+            log.info(
+                "turn.end",
+                outcome=outcome,
+                model=out.draft.model,
+                ms=elapsed,
+                stages=trace.timings(),
+            )
             exporter.submit(trace)
     return None

@@ -34,27 +34,37 @@ class Output:
         self._tool_calls = 0
 
     def emit(self, frame: Frame) -> Awaitable[None]:
-        """No checkpoint lies between the draft and the broadcaster, so a snapshot sees both or neither."""
+        """No checkpoint lies between the draft and the broadcaster, so a snapshot sees both or
+        neither.
+        """
         self.draft.apply(frame)
         return self._publish(frame)
 
     async def text(self, text: str) -> None:
+        """More of the answer."""
         await self.emit(Delta(text, self.draft.id))
 
     async def thinking(self, text: str) -> None:
+        """More of the model's thoughts."""
         await self.emit(Thinking(text, self.draft.id))
 
     async def status(self, message: str) -> None:
+        """Say what the turn is doing."""
         await self.state("turn_start", message)
 
     async def state(self, name: StateName, message: str | None = None) -> None:
+        """Send one of the states that Qredence's client knows."""
         await self.emit(State(Status(name, message)))
 
     async def tool(self, part: ToolPart) -> None:
+        """Add a tool part, or replace the one with its id."""
         await self.emit(Tool(part, self.draft.id))
 
     async def sources(self, output: SourcesOutput) -> None:
-        await self.tool(SourcesPart(f"{self.draft.id}-sources", "output-available", NoInput(), output))
+        """Replace the answer's one list of sources and verdicts."""
+        await self.tool(
+            SourcesPart(f"{self.draft.id}-sources", "output-available", NoInput(), output)
+        )
 
     def notice(self, text: str) -> None:
         """Something that the user should know about how the answer was made."""
@@ -66,10 +76,12 @@ class Output:
             self.draft.changes += 1
 
     def tool_call_id(self) -> str:
+        """A new one, unique in the session."""
         self._tool_calls += 1
         return f"{self.draft.id}-{self._tool_calls}"
 
     def count(self, usage: Usage | None) -> None:
+        """Add a call's tokens to the answer's."""
         if usage:
             before = self.draft.usage or Usage(0, 0)
             self.draft.usage = Usage(

@@ -1,4 +1,7 @@
-"""Research, part one: draft a plan, and show its progress. Nothing is searched until the user approves."""
+"""Research, part one: draft a plan, and show its progress.
+
+Nothing is searched until the user approves.
+"""
 
 import re
 from collections.abc import Sequence
@@ -68,12 +71,23 @@ def card(research: Research, *, pending: bool) -> PlanWritePart:
     plan = Plan(
         research.card_id,
         contain_line(research.question, 120),
-        re.sub(r"([\\`*_\[\]<>!])", r"\\\1", _numbered(research)),  # The summary is shown as Markdown.
-        "completed" if research.reported else "approved" if research.approved else "awaiting_approval",
+        re.sub(
+            r"([\\`*_\[\]<>!])", r"\\\1", _numbered(research)
+        ),  # The summary is shown as Markdown.
+        "completed"
+        if research.reported
+        else "approved"
+        if research.approved
+        else "awaiting_approval",
         todos,
     )
-    executing, completed = research.approved and not research.reported, sum(todo.completed for todo in todos)
-    state = PlanInput("update" if research.approved else "create", pending, executing, completed, len(todos), plan)
+    executing, completed = (
+        research.approved and not research.reported,
+        sum(todo.completed for todo in todos),
+    )
+    state = PlanInput(
+        "update" if research.approved else "create", pending, executing, completed, len(todos), plan
+    )
     return PlanWritePart(research.card_id + "-run" * research.approved, "output-available", state)
 
 
@@ -81,7 +95,9 @@ async def show(out: Output, research: Research, message: str) -> None:
     """Send the plan's card, and its progress."""
     part = card(research, pending=not research.approved)
     now, mode = part.input, _mode(research)
-    state = PlanState(mode, now.executing, now.pending_decision, now.completed, now.total, now.plan.todos, message)
+    state = PlanState(
+        mode, now.executing, now.pending_decision, now.completed, now.total, now.plan.todos, message
+    )
     await out.tool(part)
     await out.emit(PlanProgress(mode, now.executing, now.completed, now.total, state, message))
 

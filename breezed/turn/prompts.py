@@ -16,7 +16,10 @@ class Lesson(NamedTuple):
 
     def messages(self, **fields: object) -> list[Said]:
         pairs = ((Said("user", asked), Said("assistant", reply)) for asked, reply in self.examples)
-        return [Said("system", self.task.format(**fields)), *(said for pair in pairs for said in pair)]
+        return [
+            Said("system", self.task.format(**fields)),
+            *(said for pair in pairs for said in pair),
+        ]
 
 
 ANSWER = """\
@@ -36,7 +39,8 @@ part of a source.
 
 Question: {question}"""
 
-# Asked for [1], the built-in model writes endless reference lists. The check finds its sources instead.
+# Asked for [1], the built-in model writes endless reference lists. The check finds its sources
+# instead.
 WITH_SOURCES_BRIEFLY = """\
 {block}
 
@@ -112,9 +116,11 @@ sentence, like [1].
 Question: {question}"""
 
 WIDGETS = """\
-After a short answer in words, show the data in one fenced block of JSON marked breeze-ui, like this:
+After a short answer in words, show the data in one fenced block of JSON marked breeze-ui, \
+like this:
 ```breeze-ui
-{"type": "chart", "kind": "bar", "title": "Rain", "unit": "mm", "labels": ["May", "June"], "series": [{"name": "Oslo", "values": [53, 65]}]}
+{"type": "chart", "kind": "bar", "title": "Rain", "unit": "mm", "labels": ["May", "June"], \
+"series": [{"name": "Oslo", "values": [53, 65]}]}
 ```
 A chart's kind is bar, line, area or pie. The other types are:
 {"type": "metrics", "items": [{"label": "", "value": "", "note": ""}]}
@@ -130,7 +136,9 @@ places or things. Do not search for chat, writing, translation, maths, code, or 
 the user gave.
 A query is a few words that make sense without this conversation, and holds nothing private. For \
 a comparison, make one search for each thing compared."""
-PAGES_AT_HAND = " The pages behind the last answers are still at hand: search only for a new subject."
+PAGES_AT_HAND = (
+    " The pages behind the last answers are still at hand: search only for a new subject."
+)
 DECIDE_WITH_TOOLS = " Read any URL that the user gives. When no tool is needed, reply only: no"
 DECIDE_WITH_JSON = ' Reply only with JSON: {"searches": [...], "urls": [...]}, both empty for no.'
 SEARCH_OR_ANSWER = Lesson(
@@ -152,23 +160,31 @@ SEARCH_OR_ANSWER = Lesson(
     ),
 )
 WRITE_QUERY = Lesson(
-    "Write a web search for the message, from its own words. Leave out everything about the writer.",
+    "Write a web search for the message, from its own words. Leave out everything about the"
+    " writer.",
     (
-        ("My sister and I fly to Peru soon, is it safe there?", '{"query": "is Peru safe to visit"}'),
+        (
+            "My sister and I fly to Peru soon, is it safe there?",
+            '{"query": "is Peru safe to visit"}',
+        ),
         ("can you look up who directed Dark Harbour", '{"query": "who directed Dark Harbour"}'),
         ("how many euros do i get for 50 rand", '{"query": "50 rand in euros"}'),
     ),
 )
 
 HARNESS = """\
-Today is {today}. You work out what the user asks by running Python in an IPython kernel that keeps its variables. \
+Today is {today}. You work out what the user asks by running Python in an IPython kernel that \
+keeps its variables. \
 Print what matters. You never write the answer. When nothing more needs to run, reply only: done"""
 HARNESS_FILES = "\nThe files that the user attached are at:\n{paths}"
-HARNESS_WITH_JSON = '\nReply only with JSON: {"code": "..."}, with empty code when nothing needs to run.'
+HARNESS_WITH_JSON = (
+    '\nReply only with JSON: {"code": "..."}, with empty code when nothing needs to run.'
+)
 HARNESS_RESULT = "{block}\n\nThat is the output. Run more code only if the task is not finished."
 
 PLAN = Lesson(
-    "Today is {today}. Split the user's question into two to {steps} simple questions that together answer it."
+    "Today is {today}. Split the user's question into two to {steps} simple questions that"
+    " together answer it."
     ' Each asks one thing, and names its subject in full. Reply only with JSON: {{"steps": [...]}}',
     (
         (
@@ -184,7 +200,9 @@ PLAN = Lesson(
 )
 REFINE = "{question}\n\nThe plan so far:\n{steps}\n\nChange it like this: {wish}"
 STEP = "Search the web for this: {step}"
-STEP_AGAIN = "Searching for “{tried}” found nothing. Search again with other, simpler words for this: {step}"
+STEP_AGAIN = (
+    "Searching for “{tried}” found nothing. Search again with other, simpler words for this: {step}"
+)
 SECTION = """\
 {step}
 
@@ -210,14 +228,18 @@ Sum up these findings in two short sentences."""
 SUMMARISE = """\
 {conversation}
 
-Summarise the conversation above in at most {words} words. Keep names, numbers, decisions and what the user wants."""
+Summarise the conversation above in at most {words} words. Keep names, numbers, decisions and \
+what the user wants."""
 TITLE = (
-    "Write a title of at most six words for a conversation that starts like this. Reply with the title alone.\n\n{text}"
+    "Write a title of at most six words for a conversation that starts like this. Reply with the"
+    " title alone.\n\n{text}"
 )
 
 _CALLS_FOR_WIDGET = re.compile(
-    r"\b(?:chart|graph|plot|visuali[sz]e|dashboard|compar(?:e|ison)|versus|vs|pros and cons|trend|over time|breakdown"
-    r"|(?:by|per|each) (?:year|month|quarter|country)|key (?:figures|metrics|numbers)|side by side)\b",
+    r"\b(?:chart|graph|plot|visuali[sz]e|dashboard|compar(?:e|ison)|versus|vs|pros and cons"
+    r"|trend|over time|breakdown"
+    r"|(?:by|per|each) (?:year|month|quarter|country)|key (?:figures|metrics|numbers)"
+    r"|side by side)\b",
     re.I,
 )
 

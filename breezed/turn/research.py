@@ -54,7 +54,9 @@ async def execute(turn: Turn, session: SessionHost) -> None:
 
     async with setup.check(turn) as check:
         await check.against(sources)
-        parts = [Step(step.text, found) for step, found in zip(steps, by_step, strict=True) if found]
+        parts = [
+            Step(step.text, found) for step, found in zip(steps, by_step, strict=True) if found
+        ]
         sections = await _write_sections(turn, research.question, parts, framing, gaps)
         if len(sections) > 1:
             await _conclude(turn, research.question, list(sections.values()), framing)
@@ -78,7 +80,9 @@ async def _gather(
         errand = await errands.for_step(step.text, turn.ask, turn.cast)
         found = await setup.lookup(turn, errand, PAGES_PER_STEP).run()
         room, ranker = _room(framing, model, step.text), setup.ranker(turn)
-        step.found = await choose(ranker, step.text, found.queries, found.candidates, room, turn.out)
+        step.found = await choose(
+            ranker, step.text, found.queries, found.candidates, room, turn.out
+        )
         await session.save_research(research)
         done = sum(step.found is not None for step in research.steps)
         await plan.show(turn.out, research, f"{done} of {len(research.steps)} steps tried")
@@ -91,7 +95,9 @@ async def _gather(
                     nursery.start_soon(take, step)
 
 
-async def _from_files(turn: Turn, research: Research, model: Model, framing: Framing) -> list[Source]:
+async def _from_files(
+    turn: Turn, research: Research, model: Model, framing: Framing
+) -> list[Source]:
     by_message = [turn.material.files, *turn.material.earlier_files]
     files = [Candidate(file, Standing.EARLIER) for attached in by_message for file in attached]
     room = _room(framing, model, research.question[:500])

@@ -86,7 +86,12 @@ async def _answer_from_the_best(
 
 
 async def _answer_from_everything(
-    turn: Turn, model: Model, framing: Framing, question: str, candidates: list[Candidate], check: Check
+    turn: Turn,
+    model: Model,
+    framing: Framing,
+    question: str,
+    candidates: list[Candidate],
+    check: Check,
 ) -> bool:
     """For a question about the whole of what does not fit. False when this is not one."""
     if not (candidates and cues.wants_everything(turn.text)):

@@ -56,11 +56,14 @@ def tell_what_is_missing(pool: Pool, chosen: dict[int, Source], out: Output) -> 
         is_partial = source and source.coverage and source.coverage.read < source.coverage.of
         if source and is_partial and COMPUTED in (source.locators or ()):
             out.notice(
-                f"The model saw {source.extent} of {title}, and its counts and totals, which breezed"
+                f"The model saw {source.extent} of {title}, and its counts and totals, which"
+                " breezed"
                 " computed from every row. For any other calculation, ask again with /run."
             )
         elif source and is_partial and is_given:
-            out.notice(f"The model saw only what bears on the question in {title}: {source.extent}.")
+            out.notice(
+                f"The model saw only what bears on the question in {title}: {source.extent}."
+            )
         elif is_given and not source:
             out.notice(f"There was no room for {title}.")
 
@@ -84,7 +87,10 @@ def _within(
         chosen = select(pool, question, rankings, budget)
         for index in chosen.keys() & figures.keys():
             chosen[index].passages += figures[index]
-            chosen[index].locators = [*(chosen[index].locators or ()), *[COMPUTED] * len(figures[index])]
+            chosen[index].locators = [
+                *(chosen[index].locators or ()),
+                *[COMPUTED] * len(figures[index]),
+            ]
         if (used := tokens(fenced(list(chosen.values())))) <= room.tokens:
             return chosen
         # Titles, or a script that takes more tokens for a character.
@@ -101,7 +107,9 @@ def _figures(pool: Pool, question: str, most_chars: int) -> dict[int, list[str]]
     own = pool.having(Standing.GIVEN) or pool.having(Standing.EARLIER)
     for index in own if totals.asks_for_totals(question) else ():
         for passage in totals.computed(pool.candidates[index].document, question):
-            fitting = passage if len(passage) <= most_chars else passage[:most_chars].rpartition("\n")[0]
+            fitting = (
+                passage if len(passage) <= most_chars else passage[:most_chars].rpartition("\n")[0]
+            )
             if fitting:
                 found.setdefault(index, []).append(fitting)
                 most_chars -= len(fitting)

@@ -24,7 +24,9 @@ REPLY_TOKENS = 1024  # To think in, and on top of that
 TOKENS_A_CLAIM = 80
 _VERDICTS = ["supported", "contradicted", "not-stated"]
 _VERDICT = object_of(
-    claim={"type": "integer"}, quote={"type": "string"}, verdict={"type": "string", "enum": _VERDICTS}
+    claim={"type": "integer"},
+    quote={"type": "string"},
+    verdict={"type": "string", "enum": _VERDICTS},
 )
 _SCHEMA = Schema("verify", object_of(verdicts={"type": "array", "items": _VERDICT}))
 
@@ -48,7 +50,9 @@ async def judge_the_unsure(
             if f.judgement
         )
         text = prompts.VERIFY.format(block=fenced(shown), claims=listed)
-        call = Call([Said("user", text)], min(model.window // 3, REPLY_TOKENS + TOKENS_A_CLAIM * len(asked)))
+        call = Call(
+            [Said("user", text)], min(model.window // 3, REPLY_TOKENS + TOKENS_A_CLAIM * len(asked))
+        )
         reply = await cast.complete_json(model, call, _SCHEMA, out)
     except BreezedError as error:
         return out.notice(f"The `verify` model gave no second opinion: {error}")
@@ -58,9 +62,13 @@ async def judge_the_unsure(
     for number, finding in enumerate(asked, 1):
         if row := judged.get(number):
             own = finding.citation
-            finding.citation = _as_judged(own, row["verdict"], row.get("quote"), texts.get(own.n, ""))
+            finding.citation = _as_judged(
+                own, row["verdict"], row.get("quote"), texts.get(own.n, "")
+            )
     if missed := len(unsure) - len(judged.keys() & range(1, len(asked) + 1)):
-        out.notice(f"The `verify` model gave no verdict on {missed} of {len(unsure)} doubtful sentences.")
+        out.notice(
+            f"The `verify` model gave no verdict on {missed} of {len(unsure)} doubtful sentences."
+        )
     return None
 
 
@@ -76,7 +84,9 @@ def _evidence(asked: Sequence[Finding], sources: Sequence[Source], room: int) ->
         passages, share = source.passages, room // len(cited)
         if sum(map(len, passages)) > share:
             quoted = (s for f in asked if f.judgement for s in f.judgement.quoted)
-            nearest = dict.fromkeys(sentence.statement for sentence in quoted if sentence.n == source.n)
+            nearest = dict.fromkeys(
+                sentence.statement for sentence in quoted if sentence.n == source.n
+            )
             passages = ["\n".join([*nearest, *passages])[:share]]
         shown.append(replace(source, passages=passages, locators=None, coverage=None))
     return shown

@@ -1,3 +1,5 @@
+"""A cache in memory."""
+
 from collections import OrderedDict
 from collections.abc import Hashable
 from typing import Generic, TypeVar
@@ -27,6 +29,7 @@ class Cache(Generic[T]):
 
     def _evict(self) -> None:
         while self._entries and (
-            self._size > self._capacity or next(iter(self._entries.values()))[0] <= trio.current_time()
+            self._size > self._capacity
+            or next(iter(self._entries.values()))[0] <= trio.current_time()
         ):
             self._size -= self._entries.popitem(last=False)[1][1]

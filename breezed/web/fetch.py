@@ -26,21 +26,29 @@ class Download(msgspec.Struct, frozen=True):
 
 
 async def download(address: str, allowed_hosts: Sequence[str]) -> Download:
-    """The request goes straight to the transport, so there is no cookie jar, key or referrer to send."""
+    """The request goes straight to the transport, so there is no cookie jar, key or referrer to
+    send.
+    """
     router = GuardedRouter(allowed_hosts)
     try:
         for _ in range(REDIRECTS + 1):
             url = web_url(address)
             if url is None:
                 raise UpstreamError("not an http or https address")
-            response = await router.handle_async_request(httpx.Request("GET", url, headers=_HEADERS))
+            response = await router.handle_async_request(
+                httpx.Request("GET", url, headers=_HEADERS)
+            )
             try:
                 if response.has_redirect_location:
                     address = str(url.join(response.headers["location"]))
                     continue
                 if not response.is_success:
-                    raise UpstreamError(f"HTTP {response.status_code} {response.reason_phrase[:40]}".strip())
-                return Download(url, response.headers.get("content-type", ""), *await _body(response))
+                    raise UpstreamError(
+                        f"HTTP {response.status_code} {response.reason_phrase[:40]}".strip()
+                    )
+                return Download(
+                    url, response.headers.get("content-type", ""), *await _body(response)
+                )
             finally:
                 await response.aclose()
         raise UpstreamError(f"more than {REDIRECTS} redirects")

@@ -14,8 +14,19 @@ from breezed import net
 from breezed.errors import UpstreamError
 
 URL_CHARS = 4000
-ATTEMPT_SECONDS = 2  # For each address but the last, so that a dead IPv6 route does not use up the deadline.
-_PRIVATE_NAMES = (".localhost", ".local", ".internal", ".lan", ".home", ".corp", ".intranet", ".home.arpa")
+ATTEMPT_SECONDS = (
+    2  # For each address but the last, so that a dead IPv6 route does not use up the deadline.
+)
+_PRIVATE_NAMES = (
+    ".localhost",
+    ".local",
+    ".internal",
+    ".lan",
+    ".home",
+    ".corp",
+    ".intranet",
+    ".home.arpa",
+)
 _CARRIES_IPV4 = tuple(map(ipaddress.IPv6Network, ("::ffff:0:0/96", "64:ff9b::/96", "::/96")))
 
 
@@ -23,7 +34,12 @@ def web_url(text: str) -> httpx.URL | None:
     """The URL, if it is plain http(s) with a host and no password."""
     try:
         url = httpx.URL(text)
-        plain = url.scheme in ("http", "https") and url.host and not url.userinfo and 0 <= (url.port or 0) < 65536
+        plain = (
+            url.scheme in ("http", "https")
+            and url.host
+            and not url.userinfo
+            and 0 <= (url.port or 0) < 65536
+        )
     except (httpx.InvalidURL, ValueError):
         return None
     return url if plain and len(text) <= URL_CHARS else None
@@ -41,14 +57,19 @@ def is_public(address: str) -> bool:
 
 async def addresses(host: str, port: int, allowed: Sequence[str]) -> list[str]:
     """What the host resolves to. Every address must be public, unless the user allowed the host."""
-    found = [str(info[4][0]) for info in await trio.socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+    found = [
+        str(info[4][0])
+        for info in await trio.socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    ]
     if not _is_allowed(host, port, allowed) and not all(map(is_public, found)):
         raise _private(host)
     return list(dict.fromkeys(found))
 
 
 def _is_allowed(host: str, port: int, allowed: Sequence[str]) -> bool:
-    return not {host, f"[{host}]", f"{host}:{port}", f"[{host}]:{port}"}.isdisjoint(map(str.lower, allowed))
+    return not {host, f"[{host}]", f"{host}:{port}", f"[{host}]:{port}"}.isdisjoint(
+        map(str.lower, allowed)
+    )
 
 
 def _private(host: str) -> UpstreamError:
@@ -56,7 +77,9 @@ def _private(host: str) -> UpstreamError:
 
 
 class _PinnedBackend(httpcore.AsyncNetworkBackend):
-    """Connects to the very address that was checked, so that a second DNS answer changes nothing."""
+    """Connects to the very address that was checked, so that a second DNS answer changes
+    nothing.
+    """
 
     def __init__(self, allowed: Sequence[str]) -> None:
         self._allowed = allowed
@@ -94,9 +117,12 @@ class GuardedRouter(net.Router):
             try:
                 await addresses(host, port, self._allowed)
             except (OSError, UnicodeError):
-                # Behind a proxy outside names often do not resolve here, so the name itself has to do.
+                # Behind a proxy outside names often do not resolve here, so the name itself has to
+                # do.
                 name = host.rstrip(".")
-                if ("." not in name or name.endswith(_PRIVATE_NAMES)) and not _is_allowed(host, port, self._allowed):
+                if ("." not in name or name.endswith(_PRIVATE_NAMES)) and not _is_allowed(
+                    host, port, self._allowed
+                ):
                     raise _private(host) from None
         return await super().handle_async_request(request)
 
@@ -104,6 +130,9 @@ class GuardedRouter(net.Router):
         transport = super()._open(tls, proxy)
         if not proxy:  # httpx has no argument for a network backend.
             transport._pool = httpcore.AsyncConnectionPool(  # type: ignore[attr-defined]
-                tls, max_connections=None, max_keepalive_connections=0, network_backend=_PinnedBackend(self._allowed)
+                tls,
+                max_connections=None,
+                max_keepalive_connections=0,
+                network_backend=_PinnedBackend(self._allowed),
             )
         return transport

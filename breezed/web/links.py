@@ -38,7 +38,10 @@ class Links:
     """An address of a model's own making could carry private text out, so none is ever read."""
 
     def __init__(self, typed: str, earlier: Callable[[], Iterable[str]] = tuple) -> None:
-        """`typed` is the message. `earlier` gives what was typed before it, or found by a search."""
+        """`typed` is the message.
+
+        `earlier` gives what was typed before it, or found by a search.
+        """
         self._typed, self._earlier = typed, earlier
 
     @cached_property

@@ -25,12 +25,16 @@ log = structlog.get_logger()
 
 
 class Results(msgspec.Struct, frozen=True):
+    """What the first backend that answered has found."""
+
     backend: str
     hits: list[Hit]
     notes: list[str]  # Why each earlier backend was passed over.
 
 
 class Searcher:
+    """Searches, with a cache, and rests a backend that has refused."""
+
     def __init__(self) -> None:
         self._hosted, self._self_hosted = net.Router(loopback_is_direct=False), net.Router()
         self._cache: Cache[Results] = Cache(CACHE_SECONDS, 2 * MIB)
@@ -60,7 +64,8 @@ class Searcher:
             empty = empty or name
         if empty:
             return Results(empty, [], notes)
-        raise UpstreamError(f"The search failed. {'; '.join(notes) or 'No backend is set up: see `search.backends`'}.")
+        causes = "; ".join(notes) or "No backend is set up: see `search.backends`"
+        raise UpstreamError(f"The search failed. {causes}.")
 
     def endpoints(self, config: Effective) -> dict[str, Endpoint]:
         """The backends that have the key or the URL that they need, in order."""
@@ -69,15 +74,24 @@ class Searcher:
             provider = config.providers.get(name)
             transport = self._self_hosted if name == "searxng" else self._hosted
             if provider is None:
-                found[str(name)] = Endpoint(transport, getattr(search, f"{name}_url"), "", search.max_results)
+                found[str(name)] = Endpoint(
+                    transport, getattr(search, f"{name}_url"), "", search.max_results
+                )
             elif provider.configured and provider.base_url:
-                found[name] = Endpoint(transport, provider.base_url, provider.key, search.max_results)
+                found[name] = Endpoint(
+                    transport, provider.base_url, provider.key, search.max_results
+                )
         return found
 
-    async def ask(self, config: Effective, name: str, endpoint: Endpoint, query: Query) -> list[Hit]:
+    async def ask(
+        self, config: Effective, name: str, endpoint: Endpoint, query: Query
+    ) -> list[Hit]:
+        """Ask one backend, at the pace that it tolerates."""
         search = config.config.search
         try:
-            with trio.fail_after(search.timeout_s * 4):  # The wait behind other queries is bounded too.
+            with trio.fail_after(
+                search.timeout_s * 4
+            ):  # The wait behind other queries is bounded too.
                 async with self._slots[name]:
                     until, why = self._resting.get(endpoint, (0, ""))
                     if trio.current_time() < until:
@@ -91,7 +105,9 @@ class Searcher:
                         raise
                     finally:
                         if name == "duckduckgo":
-                            self._not_before[name] = trio.current_time() + search.duckduckgo_interval_s
+                            self._not_before[name] = (
+                                trio.current_time() + search.duckduckgo_interval_s
+                            )
         except trio.TooSlowError:
             raise UpstreamError(f"no reply in {search.timeout_s:g} s") from None
         except httpx.HTTPStatusError as error:
@@ -105,6 +121,7 @@ class Searcher:
             raise UpstreamError(f"its reply was unusable ({type(error).__name__})") from None
 
     async def aclose(self) -> None:
+        """Close the connections."""
         await self._hosted.aclose()
         await self._self_hosted.aclose()
 
@@ -113,7 +130,10 @@ def _tidy(hits: list[Hit]) -> list[Hit]:
     tidy: dict[str, Hit] = {}
     for hit in hits:
         if url := web_url(hit.url):
-            title, snippet = " ".join(hit.title.split())[:300], " ".join(hit.snippet.split())[:SNIPPET_CHARS]
+            title, snippet = (
+                " ".join(hit.title.split())[:300],
+                " ".join(hit.snippet.split())[:SNIPPET_CHARS],
+            )
             tidy.setdefault(hit.url, Hit(title or url.host, hit.url, snippet, iso_date(hit.date)))
     return list(tidy.values())
 

@@ -1,3 +1,5 @@
+"""Lists and reads the workspace, and nothing outside it."""
+
 import os
 import re
 from collections import deque
@@ -14,6 +16,7 @@ ALWAYS_IGNORED = ("node_modules", "__pycache__")
 
 
 def existing_folder(path: str, base: Path) -> Path:
+    """The folder that was typed, which must exist."""
     folder = _resolved(base, path)
     if not os.path.isdir(folder):
         raise NotFound(f"There is no folder {path[:500]}.")
@@ -21,13 +24,16 @@ def existing_folder(path: str, base: Path) -> Path:
 
 
 def browse(path: str, base: Path) -> FolderList:
+    """The folders within any folder."""
     folder = existing_folder(path, base)
     try:
         names = [entry.name for entry in _visible(folder) if os.path.isdir(entry)]
     except OSError as error:
         raise Forbidden(f"Cannot list {folder}: {error.strerror}.") from None
     parent = None if folder.parent == folder else str(folder.parent)
-    return FolderList(str(folder), parent, [Folder(name, str(folder / name)) for name in names[:MAX_NODES]])
+    return FolderList(
+        str(folder), parent, [Folder(name, str(folder / name)) for name in names[:MAX_NODES]]
+    )
 
 
 def tree(root: Path, private: Sequence[Path]) -> FileTree:
@@ -50,7 +56,11 @@ def tree(root: Path, private: Sequence[Path]) -> FileTree:
         try:
             entries = _visible(folder)
             if (folder / ".gitignore").is_file():
-                lines = (folder / ".gitignore").read_text(encoding="utf-8-sig", errors="replace").splitlines()
+                lines = (
+                    (folder / ".gitignore")
+                    .read_text(encoding="utf-8-sig", errors="replace")
+                    .splitlines()
+                )
                 rules = [*rules, (folder, GitIgnoreSpec.from_lines(filter(is_pattern, lines)))]
         except (OSError, ValueError) as error:
             result.diagnostics.append(f"Cannot list {folder}: {getattr(error, 'strerror', error)}.")
@@ -58,22 +68,31 @@ def tree(root: Path, private: Sequence[Path]) -> FileTree:
         for entry in entries:
             path, is_folder = Path(entry.path), os.path.isdir(entry)
             verdicts = (
-                spec.check_file(f"{path.relative_to(base)}{'/' * is_folder}").include for base, spec in rules[::-1]
+                spec.check_file(f"{path.relative_to(base)}{'/' * is_folder}").include
+                for base, spec in rules[::-1]
             )
-            if entry.name in ALWAYS_IGNORED or path in hidden or next((v for v in verdicts if v is not None), False):
+            if (
+                entry.name in ALWAYS_IGNORED
+                or path in hidden
+                or next((v for v in verdicts if v is not None), False)
+            ):
                 continue
             if entry.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(top):
                 continue
             relative = path.relative_to(top)
             if (count := count + 1) > MAX_NODES or len(relative.parts) > MAX_DEPTH:
                 result.diagnostics.append(
-                    f"The tree is cut at {MAX_NODES} entries or {MAX_DEPTH} levels. Choose a smaller folder."
+                    f"The tree is cut at {MAX_NODES} entries or {MAX_DEPTH} levels. Choose a"
+                    " smaller folder."
                 )
                 return result
             children: list[FileNode] = []
             nodes.append(
                 FileNode(
-                    entry.name, str(relative), "directory" if is_folder else "file", children if is_folder else None
+                    entry.name,
+                    str(relative),
+                    "directory" if is_folder else "file",
+                    children if is_folder else None,
                 )
             )
             if is_folder and not entry.is_symlink():
@@ -82,6 +101,7 @@ def tree(root: Path, private: Sequence[Path]) -> FileTree:
 
 
 def preview(root: Path, private: Sequence[Path], path: str) -> FileContent:
+    """A file as text, or why it cannot be shown."""
     file = _permitted(root, private, path)
     size = file.stat().st_size
     if size > WORKSPACE_FILE_BYTES:
@@ -93,10 +113,13 @@ def preview(root: Path, private: Sequence[Path], path: str) -> FileContent:
     if "\x00" in text:
         return FileContent(path, file.name, "", "application/octet-stream", size, "unsupported")
     is_markdown = file.suffix.lower() in (".md", ".markdown", ".mdx")
-    return FileContent(path, file.name, text, "text/markdown" if is_markdown else "text/plain", size, "ok")
+    return FileContent(
+        path, file.name, text, "text/markdown" if is_markdown else "text/plain", size, "ok"
+    )
 
 
 def read(root: Path, private: Sequence[Path], path: str) -> bytes:
+    """A file's bytes, for attaching it."""
     file = _permitted(root, private, path)
     if file.stat().st_size > BODY_BYTES:
         raise TooLarge(f"{path} is over {BODY_BYTES // MIB} MiB. Attach a part of it.")
@@ -132,5 +155,7 @@ def _resolved(base: Path, path: str) -> Path:
 
 def _visible(folder: Path) -> list[os.DirEntry[str]]:
     with os.scandir(folder) as scan:  # A name that is not printable may not be text at all.
-        entries = [entry for entry in scan if not entry.name.startswith(".") and entry.name.isprintable()]
+        entries = [
+            entry for entry in scan if not entry.name.startswith(".") and entry.name.isprintable()
+        ]
     return sorted(entries, key=lambda entry: (not os.path.isdir(entry), entry.name.casefold()))

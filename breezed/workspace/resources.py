@@ -15,7 +15,9 @@ from breezed_protocol.workspace import Resource
 FILE_BYTES = 200_000
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.S | re.M)
 _FIELD = re.compile(r"^([\w-]+):[ \t]+(?![\"'|>])(.*?)[ \t]*$(?!\n[ \t]+\S)", re.M)
-_ARGUMENT = re.compile(r"""["“]([^"”]+)["”](?!\S)|'([^']+)'(?!\S)|\S+""")  # Not a shell's: `it's` and `C:\a` are words.
+_ARGUMENT = re.compile(
+    r"""["“]([^"”]+)["”](?!\S)|'([^']+)'(?!\S)|\S+"""
+)  # Not a shell's: `it's` and `C:\a` are words.
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _PLACEHOLDER = re.compile(r"\$(?:ARGUMENTS\b|@|([1-9])(?![\d,.]?\d))")
 
@@ -26,6 +28,8 @@ class Loaded(msgspec.Struct, frozen=True):
 
 
 class Resources(msgspec.Struct):
+    """The instructions, prompts and skills that were found for a folder."""
+
     agents: list[Loaded] = []
     prompts: dict[str, Loaded] = {}
     skills: dict[str, Loaded] = {}
@@ -36,13 +40,16 @@ class Resources(msgspec.Struct):
         return "\n\n".join(file.body for file in self.agents)
 
     def expand(self, name: str, arguments: str) -> str | None:
+        """The text that a prompt or a skill of this name stands for."""
         if name.startswith("skill:") and (skill := self.skills.get(name.removeprefix("skill:"))):
             return f"Follow these instructions:\n\n{skill.body}\n\n{arguments}".strip()
         if name not in self.prompts:
             return None
         words = [word[1] or word[2] or word[0] for word in _ARGUMENT.finditer(arguments)]
         text, used = _PLACEHOLDER.subn(
-            lambda found: "".join(words[int(found[1]) - 1 : int(found[1])]) if found[1] else arguments,
+            lambda found: (
+                "".join(words[int(found[1]) - 1 : int(found[1])]) if found[1] else arguments
+            ),
             self.prompts[name].body,
         )
         return text if used else f"{text}\n\n{arguments}".strip()
@@ -50,7 +57,9 @@ class Resources(msgspec.Struct):
 
 async def instructions(cwd: Path, settings: Settings) -> str:
     """The AGENTS.md files, read anew for each turn so that an edit applies at once."""
-    return (await trio.to_thread.run_sync(lambda: load(cwd, settings, agents_only=True))).instructions
+    return (
+        await trio.to_thread.run_sync(lambda: load(cwd, settings, agents_only=True))
+    ).instructions
 
 
 def load(cwd: Path, settings: Settings, *, agents_only: bool = False) -> Resources:
@@ -67,9 +76,14 @@ def load(cwd: Path, settings: Settings, *, agents_only: bool = False) -> Resourc
     )
     for kind, extra, pattern, into in kinds:
         places = [(shared / kind, "user"), (cwd / ".breezed" / kind, "workspace")]
-        for place, source in [*places, *((cwd / os.path.expanduser(p.replace("\x00", "")), "settings") for p in extra)]:
+        for place, source in [
+            *places,
+            *((cwd / os.path.expanduser(p.replace("\x00", "")), "settings") for p in extra),
+        ]:
             if source == "settings" and not os.path.exists(place):
-                found.diagnostics.append(f"The setting `{kind}` names {place}, which does not exist.")
+                found.diagnostics.append(
+                    f"The setting `{kind}` names {place}, which does not exist."
+                )
             for path in _files(place, pattern):
                 name = path.parent.name if kind == "skills" else path.stem
                 if file := _read(path, name, source, found.diagnostics):
@@ -82,7 +96,9 @@ def _files(place: Path, pattern: str) -> Iterator[Path]:
         yield place
     elif os.path.isdir(place):
         yield from (
-            p for p in sorted({*place.glob(pattern), *place.glob(pattern.removeprefix("*/"))}) if p.name[0] != "."
+            p
+            for p in sorted({*place.glob(pattern), *place.glob(pattern.removeprefix("*/"))})
+            if p.name[0] != "."
         )
 
 
@@ -106,7 +122,9 @@ def _read(path: Path, name: str, source: str, diagnostics: list[str]) -> Loaded 
         body = text[head.end() if head else 0 :].strip()
         name = "-".join((fields.get("name", name) if path.name == "SKILL.md" else name).split())
         description = fields.get("description") or body.partition("\n")[0].lstrip("# ")[:100]
-        return Loaded(Resource(name, description, str(path), source, fields.get("argument-hint")), body)
+        return Loaded(
+            Resource(name, description, str(path), source, fields.get("argument-hint")), body
+        )
     return None
 
 
@@ -114,7 +132,9 @@ def _fields(head: str) -> dict[str, str]:
     import yaml
 
     def quoted(line: re.Match[str]) -> str:
-        """People write `description: Use when: ...` and `argument-hint: [a] [b]`, which YAML would refuse."""
+        """People write `description: Use when: ...` and `argument-hint: [a] [b]`, which YAML would
+        refuse.
+        """
         value = line[2]
         unclosed = value.count("[") != value.count("]") or value.count("{") != value.count("}")
         return line[0] if unclosed else f"{line[1]}: {msgspec.json.encode(value).decode()}"

@@ -1,4 +1,7 @@
-"""breezed's wire format. Each module without a leading underscore is public, and so are the names below."""
+"""breezed's wire format.
+
+Each module without a leading underscore is public, and so are the names below.
+"""
 
 from ._base import Depth, Mode, ThinkingLevel, Widgets
 from .frames import Frame, decode_frame, encode, ndjson_line, sse_event

@@ -56,7 +56,9 @@ class ChatRequest(SessionRef):
     model_chosen: bool | None = None
     depth: Depth | None = None
     continues: bool = False  # Go on with the last answer, with its choices and its sources.
-    steps: Annotated[list[str], Meta(max_length=100)] | None = None  # The plan, as the user edited it.
+    steps: Annotated[list[str], Meta(max_length=100)] | None = (
+        None  # The plan, as the user edited it.
+    )
 
 
 class QuestionRequest(SessionRef):

@@ -8,7 +8,13 @@ from ._base import Mode, Wire
 from .parts import Message, Todo, ToolPart
 
 StateName = Literal[
-    "agent_start", "turn_start", "message_start", "message_end", "turn_end", "agent_end", "agent_settled"
+    "agent_start",
+    "turn_start",
+    "message_start",
+    "message_end",
+    "turn_end",
+    "agent_end",
+    "agent_settled",
 ]
 
 
@@ -104,7 +110,20 @@ class Connected(Wire, tag="connected"):
     session_id: str
 
 
-Frame = Start | Delta | Thinking | Tool | PlanProgress | State | Queue | Compaction | Retry | Done | Error | Connected
+Frame = (
+    Start
+    | Delta
+    | Thinking
+    | Tool
+    | PlanProgress
+    | State
+    | Queue
+    | Compaction
+    | Retry
+    | Done
+    | Error
+    | Connected
+)
 
 encode = msgspec.json.Encoder().encode
 _decoder: msgspec.json.Decoder[Frame] = msgspec.json.Decoder(Frame)

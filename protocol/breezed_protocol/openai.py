@@ -28,7 +28,9 @@ class RequestMessage(_Plain):
     @property
     def text(self) -> str:
         return (
-            self.content if isinstance(self.content, str) else "\n".join(p.text for p in self.content or () if p.text)
+            self.content
+            if isinstance(self.content, str)
+            else "\n".join(p.text for p in self.content or () if p.text)
         )
 
 

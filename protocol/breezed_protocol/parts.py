@@ -233,7 +233,15 @@ class PlanWritePart(_ToolPart, tag="tool-PlanWrite"):
     input: PlanInput
 
 
-ToolPart = WebSearchPart | WebFetchPart | SourcesPart | ThinkingPart | IPythonPart | QuestionPart | PlanWritePart
+ToolPart = (
+    WebSearchPart
+    | WebFetchPart
+    | SourcesPart
+    | ThinkingPart
+    | IPythonPart
+    | QuestionPart
+    | PlanWritePart
+)
 Part = TextPart | ErrorPart | ToolPart
 
 
@@ -258,7 +266,9 @@ class Message(Wire):
     stop_reason: StopReason | None = None
     duration_ms: int | None = None
     attachments: list[AttachmentInfo] | None = None
-    branches: list[str] | None = None  # The ids of this message and its alternatives, when it has any.
+    branches: list[str] | None = (
+        None  # The ids of this message and its alternatives, when it has any.
+    )
     notices: list[str] | None = None  # What the user should know about how it was made.
 
     @property
@@ -271,5 +281,8 @@ class Message(Wire):
 
     def with_part(self, new: ToolPart) -> "Message":
         """This message, with the tool part of the same id replaced."""
-        parts = [new if getattr(part, "tool_call_id", None) == new.tool_call_id else part for part in self.parts]
+        parts = [
+            new if getattr(part, "tool_call_id", None) == new.tool_call_id else part
+            for part in self.parts
+        ]
         return msgspec.structs.replace(self, parts=parts)

@@ -8,7 +8,9 @@ from ._base import Depth, ThinkingLevel, Widgets, Wire
 
 Tokens = Annotated[int, Meta(ge=1, le=100_000_000)]
 Delivery = Literal["all", "one-at-a-time"]
-Role = Literal["default", "acquire", "evidence", "thinking", "widgets", "vision", "summary", "verify"]
+Role = Literal[
+    "default", "acquire", "evidence", "thinking", "widgets", "vision", "summary", "verify"
+]
 Backend = Literal["tavily", "brave", "searxng", "duckduckgo", "wikipedia"]
 
 

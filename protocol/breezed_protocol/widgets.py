@@ -28,7 +28,9 @@ class Chart(_Titled, tag="chart"):
     def __post_init__(self) -> None:
         if any(len(series.values) != len(self.labels) for series in self.series):
             raise ValueError("each series needs one value for each label")
-        if self.kind == "pie" and (min(self.series[0].values) < 0 or not any(self.series[0].values)):
+        if self.kind == "pie" and (
+            min(self.series[0].values) < 0 or not any(self.series[0].values)
+        ):
             raise ValueError("a pie needs positive values")
 
 

@@ -19,16 +19,32 @@ async def new_session(api):
 
 @pytest.mark.parametrize("delivery", ["one-at-a-time", "all"])
 @pytest.mark.parametrize("seed", range(8))
-async def test_any_interleaving_ends_each_stream_once_and_stores_each_message_once(api, world, seed, delivery):
+async def test_any_interleaving_ends_each_stream_once_and_stores_each_message_once(
+    api, world, seed, delivery
+):
     chance, streams = random.Random(seed), {}
-    replies = [writes("Quick."), writes("Slow ", 0.01, "answer."), writes("Cut", finish=None), lambda _: refusal(401)]
+    replies = [
+        writes("Quick."),
+        writes("Slow ", 0.01, "answer."),
+        writes("Cut", finish=None),
+        lambda _: refusal(401),
+    ]
     world.models["chat"] = one_by_one(*chance.choices(replies, k=30))
-    await api.send("chat/settings", "PATCH", settings={"steeringMode": delivery, "followUpMode": delivery})
+    await api.send(
+        "chat/settings", "PATCH", settings={"steeringMode": delivery, "followUpMode": delivery}
+    )
     named = await new_session(api)
 
     async def send(text, behaviour):
-        body = {"message": text, "sessionId": named, "streamingBehavior": behaviour, "webSearch": False}
-        streams[text] = [json.loads(line) for line in (await api.http.post("/api/chat", json=body)).iter_lines()]
+        body = {
+            "message": text,
+            "sessionId": named,
+            "streamingBehavior": behaviour,
+            "webSearch": False,
+        }
+        streams[text] = [
+            json.loads(line) for line in (await api.http.post("/api/chat", json=body)).iter_lines()
+        ]
 
     async with trio.open_nursery() as nursery:
         for n, move in enumerate(chance.choices(["followUp", "steer", "abort"], [3, 2, 1], k=24)):
@@ -41,7 +57,9 @@ async def test_any_interleaving_ends_each_stream_once_and_stores_each_message_on
     stored = await api.messages(named)
     by_id = {message["id"]: message for message in stored}
     assert len(by_id) == len(stored)
-    assert Counter(text_of(message) for message in stored if message["role"] == "user") == Counter(streams.keys())
+    assert Counter(text_of(message) for message in stored if message["role"] == "user") == Counter(
+        streams.keys()
+    )
     for frames in streams.values():
         kinds = [frame["type"] for frame in frames]
         assert kinds[0] == "start" and kinds[-1] in ("done", "error")
@@ -51,7 +69,9 @@ async def test_any_interleaving_ends_each_stream_once_and_stores_each_message_on
     assert (await api.get("debug/actors"))["runningTurns"] == 0
 
 
-async def test_a_snapshot_and_the_events_after_it_give_each_word_once_whenever_it_is_taken(api, world):
+async def test_a_snapshot_and_the_events_after_it_give_each_word_once_whenever_it_is_taken(
+    api, world
+):
     words = [f"w{n} " for n in range(150)]
     world.models["chat"] = writes(*(piece for word in words for piece in (word, 0.001)))
 
@@ -69,7 +89,9 @@ async def test_a_snapshot_and_the_events_after_it_give_each_word_once_whenever_i
                 nursery.start_soon(resume, frames.session)
 
 
-async def test_a_crash_reaches_its_own_client_and_no_other_and_the_next_message_works(api, world, monkeypatch):
+async def test_a_crash_reaches_its_own_client_and_no_other_and_the_next_message_works(
+    api, world, monkeypatch
+):
     world.models["slow"], append = writes("Still ", HANG), Conversation.append
 
     async def fails_on_answers(self, entries, *rest):
@@ -83,7 +105,9 @@ async def test_a_crash_reaches_its_own_client_and_no_other_and_the_next_message_
             patch.setattr(Conversation, "append", fails_on_answers)
             crashed = await api.ask("Hi", webSearch=False)
         assert crashed[-1]["message"] == session.CRASHED
-        assert (await api.ask("Again", sessionId=crashed.session, webSearch=False)).text == "Hello there."
+        assert (
+            await api.ask("Again", sessionId=crashed.session, webSearch=False)
+        ).text == "Hello there."
         assert (await api.get("chat/session", sessionId=other.frames.session))["running"]
 
 
@@ -95,7 +119,9 @@ async def test_too_many_waiting_messages_or_running_turns_are_refused(api, world
             await reading.until("start")
 
     for body in ({"sessionId": named}, {}):
-        assert (await api.http.post("/api/chat", json={"message": "More", **body})).status_code == 429
+        assert (
+            await api.http.post("/api/chat", json={"message": "More", **body})
+        ).status_code == 429
 
 
 async def test_an_idle_actor_retires_and_its_session_opens_again(api, clock):
@@ -109,9 +135,14 @@ async def test_an_idle_actor_retires_and_its_session_opens_again(api, clock):
 
 @pytest.mark.parametrize(
     ("written", "name"),
-    [('<think>hm</think>"Lighthouse height"', "Lighthouse height"), ("<think>only this", "How tall is it?")],
+    [
+        ('<think>hm</think>"Lighthouse height"', "Lighthouse height"),
+        ("<think>only this", "How tall is it?"),
+    ],
 )
-async def test_a_title_holds_no_thinking_and_falls_back_to_the_question(api, world, clock, written, name):
+async def test_a_title_holds_no_thinking_and_falls_back_to_the_question(
+    api, world, clock, written, name
+):
     world.models["brief"] = writes(written)
     named = (await api.ask("How tall is it?", webSearch=False)).session
     while not (given := (await api.command(named, "session"))["name"]):
@@ -145,7 +176,9 @@ async def test_a_title_that_gave_way_to_another_session_is_written_afterwards(ap
     assert name == "A title"
 
 
-async def test_waiting_messages_share_a_turn_only_with_the_same_switches_and_are_shown_in_short(api, world):
+async def test_waiting_messages_share_a_turn_only_with_the_same_switches_and_are_shown_in_short(
+    api, world
+):
     gate = threading.Event()
     world.models["chat"] = writes(gate, "Done")
     await api.send("chat/settings", "PATCH", settings={"followUpMode": "all"})

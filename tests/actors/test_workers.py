@@ -27,7 +27,9 @@ async def test_a_busy_session_does_not_starve_another(workers, autojump_clock):
     assert order.index("other") <= 2
 
 
-async def test_a_job_dies_with_its_turn_and_one_that_crashes_costs_no_worker(workers, autojump_clock):
+async def test_a_job_dies_with_its_turn_and_one_that_crashes_costs_no_worker(
+    workers, autojump_clock
+):
     async def crash():
         raise KeyError
 

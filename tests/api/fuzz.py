@@ -1,6 +1,8 @@
-"""A seeded schemathesis run against protocol/openapi.json: python -m tests.api.fuzz [SEED [EXAMPLES]]
+"""A seeded schemathesis run against protocol/openapi.json: python -m tests.api.fuzz [SEED
+[EXAMPLES]]
 
-The daemon is confined to a temporary folder and the stub: every path and address in a request is moved into them.
+The daemon is confined to a temporary folder and the stub: every path and address in a request is
+moved into them.
 """
 
 import re
@@ -48,28 +50,43 @@ def fuzz(operation, url, stub, seed, examples):
     cases = operation.as_strategy(generation_mode=modes.POSITIVE) | operation.as_strategy(
         generation_mode=modes.NEGATIVE
     )
-    session = httpx.post(f"{url}/api/chat", json={"message": "Hi"}, trust_env=False).text.split('"sessionId":"')[1][:24]
+    session = httpx.post(f"{url}/api/chat", json={"message": "Hi"}, trust_env=False).text.split(
+        '"sessionId":"'
+    )[1][:24]
     statuses = []
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
-        max_examples=examples, database=None, deadline=None, suppress_health_check=list(hypothesis.HealthCheck)
+        max_examples=examples,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(hypothesis.HealthCheck),
     )
     @hypothesis.given(cases, hypothesis.strategies.sampled_from([None, *COMMANDS]))
     def run(case, command):
         case.query, case.body = confined(case.query, stub), confined(case.body, stub)
         # Random names reach only the 404s, so most requests are given real ones.
-        real = {"sessionId": session, "command": command, "providerId": "stub", "cwd": ".", "model": "stub/chat"}
+        real = {
+            "sessionId": session,
+            "command": command,
+            "providerId": "stub",
+            "cwd": ".",
+            "model": "stub/chat",
+        }
         real |= {"attachments": [], "replaces": None, "tools": None} | REAL.get(operation.path, {})
         if command and operation.path != ENDLESS:
             for fields in (case.query, case.body):
                 if isinstance(fields, dict):
-                    fields.update({name: real[name] for name in real if name in fields or name == "sessionId"})
+                    fields.update(
+                        {name: real[name] for name in real if name in fields or name == "sessionId"}
+                    )
         response = case.call(base_url=url)
         statuses.append(response.status_code)
         # 502 is the documented reply when a provider has failed.
         checks = [content_type_conformance, response_schema_conformance]
-        case.validate_response(response, checks=checks + [not_a_server_error] * (response.status_code != 502))
+        case.validate_response(
+            response, checks=checks + [not_a_server_error] * (response.status_code != 502)
+        )
 
     run()
     print(f"{operation.label:36}{len(statuses):4} requests, {statuses.count(200):4} accepted")
@@ -79,14 +96,23 @@ def main(seed="1", examples="50"):
     with tempfile.TemporaryDirectory() as folder, World().running() as world:
         home = Home(Path(folder), world)
         home.tables |= {
-            f"providers.{name}": {"base_url": f"{world.url}/v1"} for name, at in CATALOG.items() if at.kind == "model"
+            f"providers.{name}": {"base_url": f"{world.url}/v1"}
+            for name, at in CATALOG.items()
+            if at.kind == "model"
         }
         (home.workspace / "note.md").write_text("A note.")
         with home.process():
-            operations = [result.ok() for result in schemathesis.openapi.from_path(SCHEMA).get_all_operations()]
+            operations = [
+                result.ok()
+                for result in schemathesis.openapi.from_path(SCHEMA).get_all_operations()
+            ]
             # Changed settings and providers come last, so that they do not spoil the turns.
-            for operation in sorted(operations, key=lambda op: "settings" in op.path or "providers" in op.path):
-                fuzz(operation, f"http://127.0.0.1:{home.port}", world.url, int(seed), int(examples))
+            for operation in sorted(
+                operations, key=lambda op: "settings" in op.path or "providers" in op.path
+            ):
+                fuzz(
+                    operation, f"http://127.0.0.1:{home.port}", world.url, int(seed), int(examples)
+                )
         assert "crashed" not in (home.data / "breezed.log").read_text()
 
 

@@ -39,7 +39,13 @@ async def test_a_daemon_of_another_user_refuses_this_one(home, monkeypatch, same
 
 @pytest.mark.parametrize(
     ("body", "status"),
-    [(b"{", 400), (b'{"message": "\xff"}', 400), (b'{"message": "\\ud800"}', 400), (b"[" * 9999, 400), (None, 413)],
+    [
+        (b"{", 400),
+        (b'{"message": "\xff"}', 400),
+        (b'{"message": "\\ud800"}', 400),
+        (b"[" * 9999, 400),
+        (None, 413),
+    ],
     ids=range(5),
 )
 async def test_a_broken_or_huge_body_gets_a_message_and_stores_nothing(api, body, status):

@@ -6,30 +6,46 @@ from tests.rig import soon
 from tests.world import HANG, looks_up, refusal, writes
 
 FACT = "The Zorvath lighthouse is 47 m tall."
-ASKED = [{"role": "system", "content": "Speak plainly."}, {"role": "user", "content": "How tall is it?"}]
+ASKED = [
+    {"role": "system", "content": "Speak plainly."},
+    {"role": "user", "content": "How tall is it?"},
+]
 
 
 @pytest.fixture
 def client(home):
     http = openai.DefaultHttpxClient(trust_env=False)
     url = f"http://127.0.0.1:{home.port}/v1"
-    with home.process(), openai.OpenAI(base_url=url, api_key="none", max_retries=0, http_client=http) as client:
+    with (
+        home.process(),
+        openai.OpenAI(base_url=url, api_key="none", max_retries=0, http_client=http) as client,
+    ):
         yield client
 
 
 def test_the_official_client_gets_the_same_cited_answer_streamed_or_not(client, world, home):
     url = world.site("Zorvath", FACT)
-    world.models |= {"decide": looks_up("Zorvath lighthouse"), "chat": writes("Well. ", FACT, " [1]")}
+    world.models |= {
+        "decide": looks_up("Zorvath lighthouse"),
+        "chat": writes("Well. ", FACT, " [1]"),
+    }
 
     whole = client.chat.completions.create(model="breezed", messages=ASKED).choices[0]
-    chunks = [c.choices[0] for c in client.chat.completions.create(model="stub/chat", messages=ASKED, stream=True)]
+    chunks = [
+        c.choices[0]
+        for c in client.chat.completions.create(model="stub/chat", messages=ASKED, stream=True)
+    ]
 
     text, (cited,) = whole.message.content, whole.message.annotations
     assert text == f"Well. {FACT} [1]\n\nSources:\n- [1] Zorvath: {url}"
     assert text == "".join(chunk.delta.content or "" for chunk in chunks)
     assert whole.finish_reason == chunks[-1].finish_reason == "stop"
     span = cited.url_citation
-    assert (cited.type, span.url, text[span.start_index : span.end_index]) == ("url_citation", url, FACT[:-1])
+    assert (cited.type, span.url, text[span.start_index : span.end_index]) == (
+        "url_citation",
+        url,
+        FACT[:-1],
+    )
     assert "Speak plainly." in world.calls_to("chat")[0].prompt
     assert {"breezed", "stub/chat"} <= {model.id for model in client.models.list()}
     assert home.command("sessions", "list").stdout == ""
@@ -70,5 +86,8 @@ def test_an_answer_after_a_failed_search_says_that_it_has_no_sources(client, wor
     world.models["decide"], world.routes["/ddg"] = looks_up("Zorvath"), refusal(500)
 
     assert (
-        "Sources:\nNone" in client.chat.completions.create(model="breezed", messages=ASKED).choices[0].message.content
+        "Sources:\nNone"
+        in client.chat.completions.create(model="breezed", messages=ASKED)
+        .choices[0]
+        .message.content
     )

@@ -12,7 +12,13 @@ from breezed_protocol.parts import SourcesOutput
 def check(text, sources, add=True):
     async def run():
         readings = {source.n: Reading(source) for source in sources}
-        return [f for claim in claims(text) for f in await findings(claim, readings, ByWording(), add=add)]
+        return [
+            f
+            for claim in claims(text)
+            for f in await findings(claim, readings, ByWording(), add=add)
+        ]
 
     found = trio.run(run)
-    return SourcesOutput(sources, *([f.citation for f in found if f.is_doubt == doubt] for doubt in (False, True)))
+    return SourcesOutput(
+        sources, *([f.citation for f in found if f.is_doubt == doubt] for doubt in (False, True))
+    )

@@ -14,11 +14,21 @@ A, B = "https://a.example/x_(y)", "https://b.example/"
 @pytest.mark.parametrize(
     ("text", "given", "marked", "urls"),
     [
-        (f"It is tall ([a.example]({A})). Old [1]({B}).", 0, "It is tall [1]. Old [2].", {1: A, 2: B}),
+        (
+            f"It is tall ([a.example]({A})). Old [1]({B}).",
+            0,
+            "It is tall [1]. Old [2].",
+            {1: A, 2: B},
+        ),
         (f"The [old tower]({A}) is tall [1].", 1, "The old tower [2] is tall [1].", {2: A}),
         (f"Tall.[^a] Old.[^2]\n\n[^a]: See {A}.\n[^2]: {B}", 0, "Tall. [1] Old.[^2]", {1: A, 2: B}),
         (f"Tall [3].\n\n**Sources:**\n3. [Survey]({A})", 0, "Tall [3].", {3: A}),
-        (f"1. Tall, see {A}.\n2. `{B}` is code.", 0, f"1. Tall, see [1].\n2. `{B}` is code.", {1: A}),
+        (
+            f"1. Tall, see {A}.\n2. `{B}` is code.",
+            0,
+            f"1. Tall, see [1].\n2. `{B}` is code.",
+            {1: A},
+        ),
         (f"A [tall][s] tower [sic].\n\n[s]: {A}", 0, "A tall [1] tower [sic].", {1: A}),
     ],
 )
@@ -27,18 +37,27 @@ def test_every_way_of_citing_becomes_a_marker(text, given, marked, urls):
 
 
 async def test_a_sentence_that_cites_nothing_is_tried_against_all_and_none_is_passed_over(api):
-    sources = [{"title": "Fares", "text": "An adult fare is 14 crowns."}, {"title": "Survey", "text": FACT}]
+    sources = [
+        {"title": "Fares", "text": "An adult fare is 14 crowns."},
+        {"title": "Survey", "text": FACT},
+    ]
 
-    reply = await api.send("check", text=f"{FACT} Penguins run the museum. Is that so?", sources=sources)
+    reply = await api.send(
+        "check", text=f"{FACT} Penguins run the museum. Is that so?", sources=sources
+    )
 
     assert [(c["n"], c["verdict"]) for c in reply["citations"]] == [(2, "supported")]
-    assert [(d["claim"], d["reason"]) for d in reply["doubts"]] == [("Penguins run the museum.", "not-stated")]
+    assert [(d["claim"], d["reason"]) for d in reply["doubts"]] == [
+        ("Penguins run the museum.", "not-stated")
+    ]
 
 
 async def test_a_link_that_cannot_be_read_is_unchecked_with_the_cause(api, world):
     reply = await api.send("check", text=f"It is red ({world.url}/gone).")
 
-    assert reply["citations"][0]["reason"] == "unchecked" and "404" in reply["citations"][0]["cause"]
+    assert (
+        reply["citations"][0]["reason"] == "unchecked" and "404" in reply["citations"][0]["cause"]
+    )
 
 
 @pytest.mark.parametrize("search", [False, True])
@@ -47,11 +66,14 @@ async def test_the_web_is_searched_only_when_that_is_asked_for(api, world, searc
 
     reply = await api.send("check", text=FACT, search=search)
 
-    assert len(world.at("/ddg")) == len(reply["citations"]) == len(reply.get("queries", [])) == search
+    assert (
+        len(world.at("/ddg")) == len(reply["citations"]) == len(reply.get("queries", [])) == search
+    )
 
 
 @pytest.mark.parametrize(
-    "body", [{"text": "a" * 200_001}, {"text": " ".join(f"http://127.0.0.1:1/{n}" for n in range(51))}]
+    "body",
+    [{"text": "a" * 200_001}, {"text": " ".join(f"http://127.0.0.1:1/{n}" for n in range(51))}],
 )
 async def test_past_the_limits_the_refusal_is_a_413(api, body):
     assert (await api.http.post("/api/check", json=body)).status_code == 413
@@ -60,19 +82,32 @@ async def test_past_the_limits_the_refusal_is_a_413(api, body):
 @pytest.mark.parametrize(
     ("reply", "verdict", "by"),
     [
-        (writes(json.dumps({"verdicts": [{"claim": 1, "quote": "made up", "verdict": "supported"}]})), "supported", "model"),
+        (
+            writes(
+                json.dumps({"verdicts": [{"claim": 1, "quote": "made up", "verdict": "supported"}]})
+            ),
+            "supported",
+            "model",
+        ),
         (writes("No idea."), "unsupported", "wording"),
         (refusal(500), "unsupported", "wording"),
     ],
 )
-async def test_the_verify_role_is_asked_once_and_only_about_what_is_unsure(home, world, reply, verdict, by):
+async def test_the_verify_role_is_asked_once_and_only_about_what_is_unsure(
+    home, world, reply, verdict, by
+):
     home.tables["models"]["verify"], world.models["judge"] = "stub/judge", reply
     text = f"{GERMAN[:-1]} [1]. The Zorvath lighthouse is 74 m tall [1]."
     async with home.daemon() as api:
         checked = await api.send("check", text=text, sources=[{"text": FACT}])
 
     (call,), (unsure, sure) = world.calls_to("judge"), checked["citations"]
-    assert "Hafen" in call.prompt and FACT in call.prompt and "74" not in call.prompt and "tools" not in call.json
+    assert (
+        "Hafen" in call.prompt
+        and FACT in call.prompt
+        and "74" not in call.prompt
+        and "tools" not in call.json
+    )
     assert (unsure["verdict"], unsure["by"], sure["by"]) == (verdict, by, "wording")
     assert unsure.get("quote") != "made up" and ("notices" in checked) == (by == "wording")
 
@@ -84,5 +119,7 @@ def test_the_command_says_what_differs_and_where_and_exits_with_3(home):
 
     wrong = home.command("check", *source, stdin=FACT.replace("47", "74"))
 
-    assert wrong.returncode == 3 and "“47 m”, not “74 m”" in wrong.stdout and "page 2" in wrong.stdout
+    assert (
+        wrong.returncode == 3 and "“47 m”, not “74 m”" in wrong.stdout and "page 2" in wrong.stdout
+    )
     assert home.command("check", *source, str(home.path / "draft.md")).returncode == 0

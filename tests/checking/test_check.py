@@ -11,9 +11,12 @@ PAGE = Source(
     "Zorvath lighthouse",
     "http://example.org",
     [
-        "The lighthouse is 47 m tall and was completed on 3 March 1902. Ingrid Halvorsen designed the tower.",
-        "Visitors cannot climb the stairs in winter. The restoration cost $2.5 million. Oskar Brandt runs the museum.",
-        "Ticket sales rose by 12% in 2024, to 31,400. The ferry takes 25 minutes. 灯塔高四十七米，建于1902年。",
+        "The lighthouse is 47 m tall and was completed on 3 March 1902. Ingrid Halvorsen"
+        " designed the tower.",
+        "Visitors cannot climb the stairs in winter. The restoration cost $2.5 million."
+        " Oskar Brandt runs the museum.",
+        "Ticket sales rose by 12% in 2024, to 31,400. The ferry takes 25 minutes."
+        " 灯塔高四十七米，建于1902年。",
         "The lamp works at -12 degrees.",
     ],
 )
@@ -75,8 +78,13 @@ def test_a_claim_that_differs_from_its_source_is_flagged(claim):
 
 def test_a_sentence_may_take_a_half_from_each_of_two_sources():
     other = Source(2, "Fares", "", ["An adult fare is 14 crowns."])
-    found = check("The ferry takes 25 minutes and the adult fare is 14 crowns [1][2].", [PAGE, other]).citations
-    assert [(citation.n, citation.verdict) for citation in found] == [(1, "supported"), (2, "supported")]
+    found = check(
+        "The ferry takes 25 minutes and the adult fare is 14 crowns [1][2].", [PAGE, other]
+    ).citations
+    assert [(citation.n, citation.verdict) for citation in found] == [
+        (1, "supported"),
+        (2, "supported"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -91,7 +99,9 @@ def test_a_sentence_may_take_a_half_from_each_of_two_sources():
 def test_an_uncited_sentence_with_a_changed_fact_is_doubted_and_gets_no_source(claim):
     found = check(claim, [Source(2, "Fares", "", ["An adult fare is 14 crowns."]), PAGE])
     assert not found.citations
-    assert [(doubt.n, doubt.claim, doubt.verdict) for doubt in found.doubts] == [(1, claim, "unsupported")]
+    assert [(doubt.n, doubt.claim, doubt.verdict) for doubt in found.doubts] == [
+        (1, claim, "unsupported")
+    ]
     assert not check(claim, [PAGE], add=False).doubts
 
 
@@ -100,7 +110,8 @@ def test_an_uncited_sentence_with_a_changed_fact_is_doubted_and_gets_no_source(c
     [
         "Have a pleasant trip to Norway in 2027!",
         "Was the lighthouse completed on 3 March 1921?",
-        "The lighthouse is 47 m tall and was completed on 3 March 1902, and an adult fare is 14 crowns.",
+        "The lighthouse is 47 m tall and was completed on 3 March 1902, and an adult fare is"
+        " 14 crowns.",
     ],
 )
 def test_small_talk_questions_and_facts_from_two_sources_are_not_doubted(claim):
@@ -108,11 +119,20 @@ def test_small_talk_questions_and_facts_from_two_sources_are_not_doubted(claim):
 
 
 def test_every_way_of_writing_a_marker_is_a_citation():
-    found = claims("Tall [1]. Old [1, 2]. Red 【2】. Wet [^1]. Far [source 2]. Odd.[1-3] `a[4]`\n```\nb[5]\n```")
+    found = claims(
+        "Tall [1]. Old [1, 2]. Red 【2】. Wet [^1]. Far [source 2]. Odd.[1-3]"
+        " `a[4]`\n```\nb[5]\n```"
+    )
     assert [claim.cites for claim in found] == [(1,), (1, 2), (2,), (1,), (2,), (1, 2, 3), ()]
 
 
-@given(st.lists(st.sampled_from(["It is tall", ". ", " [1]", "[", "2]", "【", "`", "```", "\n", "- ", "é", "?"])))
+@given(
+    st.lists(
+        st.sampled_from(
+            ["It is tall", ". ", " [1]", "[", "2]", "【", "`", "```", "\n", "- ", "é", "?"]
+        )
+    )
+)
 def test_any_answer_is_checked_and_only_markers_are_ever_removed(pieces):
     answer = "".join(pieces)
     assert all(citation.claim.strip() for citation in check(answer, [PAGE]).verdicts)
@@ -124,8 +144,10 @@ FEES = Source(
     "Fees",
     "",
     [
-        "The bridge toll is 47 crowns. The tunnel toll is 95 crowns. A pass costs ~~64~~ 39 crowns.",
-        "Each keeper was given 50 mg of quinine a day. Sweden paid for the lamp and Norway built the tower.",
+        "The bridge toll is 47 crowns. The tunnel toll is 95 crowns. A pass costs ~~64~~ 39"
+        " crowns.",
+        "Each keeper was given 50 mg of quinine a day. Sweden paid for the lamp and Norway"
+        " built the tower.",
         "The tower was completed in 1902, after the harbour wall. It closed in 1987.",
         "| Town | Cars | Lorries |\n|---|---|---|\n| Zorvath |  | 90 |\n| Varnholt | 12 | 30 |",
     ],
@@ -168,7 +190,9 @@ def test_a_near_miss_is_contradicted_with_the_words_that_differ(claim, differs):
     ],
 )
 def test_a_sum_a_conversion_or_a_cell_that_follows_from_the_source_is_no_alarm(claim):
-    assert [citation.verdict for citation in check(f"{claim}.", [PAGE, FEES]).citations] == ["supported"]
+    assert [citation.verdict for citation in check(f"{claim}.", [PAGE, FEES]).citations] == [
+        "supported"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -193,13 +217,18 @@ def test_another_language_is_unchecked_and_no_alarm(claim, reason):
     ],
 )
 def test_a_source_with_another_figure_for_the_same_thing_disputes_it(other, is_disputed):
-    (citation,) = check("The lighthouse is 47 m tall [1].", [PAGE, Source(2, "Guide", "", [other])]).citations
+    (citation,) = check(
+        "The lighthouse is 47 m tall [1].", [PAGE, Source(2, "Guide", "", [other])]
+    ).citations
     assert citation.verdict == "supported"
     assert [(d.n, d.quote) for d in citation.disputed or ()] == [(2, other)] * is_disputed
 
 
 def test_a_pronoun_stands_for_the_subject_before_it():
-    found = claims("The Zorvath lighthouse is old. It is tall. Its lamp is new. He lit it. Yes. It is true that it shines.")
+    found = claims(
+        "The Zorvath lighthouse is old. It is tall. Its lamp is new. He lit it. Yes. It is"
+        " true that it shines."
+    )
     assert [claim.standing_alone for claim in found[1:4]] == [
         "The Zorvath lighthouse is tall.",
         "The Zorvath lighthouse's lamp is new.",

@@ -17,14 +17,19 @@ FACT = "The Zorvath lighthouse is 47 m tall."
 @pytest.fixture
 def url(world):
     world.models["decide"] = looks_up("Zorvath lighthouse")
-    world.models["chat"] = writes("It is **47 m** tall [1].\x1b]0;owned\x07 It is 74 m tall [1]. <http://a/%1B%5B2J>")
+    world.models["chat"] = writes(
+        "It is **47 m** tall [1].\x1b]0;owned\x07 It is 74 m tall [1]. <http://a/%1B%5B2J>"
+    )
     return world.site("Zorvath\x1b[2J", FACT)
 
 
 def test_piped_it_prints_plain_text_and_the_claims_that_failed(home, url):
     result = home.command("ask", "How", "tall?")
 
-    assert (result.returncode, result.stderr) == (0, "Searching: Zorvath lighthouse\n") and "\x1b" not in result.stdout
+    assert (result.returncode, result.stderr) == (
+        0,
+        "Searching: Zorvath lighthouse\n",
+    ) and "\x1b" not in result.stdout
     assert "**47 m**" in result.stdout and url in result.stdout
     assert re.search(r"! not found in this source: .*It is 74 m tall\.", result.stdout)
 
@@ -32,26 +37,40 @@ def test_piped_it_prints_plain_text_and_the_claims_that_failed(home, url):
 def test_a_changed_fact_is_listed_though_the_model_cited_nothing(home, world, url):
     world.models["chat"] = writes("The Zorvath lighthouse is 74 m tall.")
 
-    assert "! not found in this source: The Zorvath lighthouse is 74 m tall." in home.command("ask", "How tall?").stdout
+    assert (
+        "! not found in this source: The Zorvath lighthouse is 74 m tall."
+        in home.command("ask", "How tall?").stdout
+    )
 
 
 def test_on_a_terminal_it_shows_its_search_and_renders_markdown(home, url):
     (screen, terminal), shown = pty.openpty(), b""
     home.environ["TERM"] = "xterm"
-    with home.popen("ask", "How tall?", stdin=terminal, stdout=terminal, stderr=terminal) as process:
+    with home.popen(
+        "ask", "How tall?", stdin=terminal, stdout=terminal, stderr=terminal
+    ) as process:
         os.close(terminal)
-        with suppress(OSError), open(screen, "rb", buffering=0) as reader:  # Linux ends a terminal with an error.
+        with (
+            suppress(OSError),
+            open(screen, "rb", buffering=0) as reader,
+        ):  # Linux ends a terminal with an error.
             while more := reader.read(4096):
                 shown += more
 
-    assert process.returncode == 0 and b"Searching: Zorvath lighthouse" in shown and b"\x1b[1m47 m" in shown
+    assert (
+        process.returncode == 0
+        and b"Searching: Zorvath lighthouse" in shown
+        and b"\x1b[1m47 m" in shown
+    )
     assert b"\x1b]0;" not in shown and b"\x1b[2J" not in shown
 
 
 def test_piped_input_and_files_are_attached(home, world):
     (home.path / "notes.md").write_text("The keeper is called Oskar.")
 
-    result = home.command("ask", "--no-web", "--json", "--file", str(home.path / "notes.md"), "Who?", stdin=FACT)
+    result = home.command(
+        "ask", "--no-web", "--json", "--file", str(home.path / "notes.md"), "Who?", stdin=FACT
+    )
 
     assert json.loads(result.stdout.splitlines()[-1])["type"] == "done"
     assert all(text in world.calls_to("chat")[0].prompt for text in (FACT, "Oskar"))
@@ -93,13 +112,18 @@ def test_another_config_file_than_the_daemons_is_really_used(home, world):
 
 
 def test_research_cannot_be_asked_for_without_the_web(home, world):
-    assert home.command("ask", "--no-web", "--research", "--yes", "Hi").returncode == 2 and not world.seen
+    assert (
+        home.command("ask", "--no-web", "--research", "--yes", "Hi").returncode == 2
+        and not world.seen
+    )
 
 
 def test_research_searches_only_once_it_is_approved(home, world, url):
     world.models["decide"] = writes('{"steps": ["Zorvath height"]}')
 
-    assert "1. Zorvath height" in home.command("ask", "--research", "How tall?").stdout and not world.at("/ddg")
+    assert "1. Zorvath height" in home.command(
+        "ask", "--research", "How tall?"
+    ).stdout and not world.at("/ddg")
     assert url in home.command("ask", "--research", "--yes", "How tall?").stdout
 
 

@@ -19,7 +19,9 @@ def test_sessions_move_to_another_home_whole_and_only_once(home, world):
 
     reports = home.command("sessions", "import", exported, exported).stdout
 
-    (row,) = map(json.loads, home.command("sessions", "list", "--json", "zorvath").stdout.splitlines())
+    (row,) = map(
+        json.loads, home.command("sessions", "list", "--json", "zorvath").stdout.splitlines()
+    )
     assert "1 here already" in reports and row["messageCount"] == 2
     assert url in home.command("sessions", "export", row["id"], "--format", "md").stdout
 
@@ -27,9 +29,13 @@ def test_sessions_move_to_another_home_whole_and_only_once(home, world):
 def test_search_reads_no_page_and_read_reports_each_address(home, world):
     url = world.site("Zorvath", "It is tall.")
     found = json.loads(home.command("search", "--json", "zorvath").stdout)
-    assert found == {"title": "Zorvath", "url": url, "snippet": "A snippet."} and not world.at("/site")
+    assert found == {"title": "Zorvath", "url": url, "snippet": "A snippet."} and not world.at(
+        "/site"
+    )
 
-    read = map(json.loads, home.command("read", "--json", url, f"{world.url}/gone").stdout.splitlines())
+    read = map(
+        json.loads, home.command("read", "--json", url, f"{world.url}/gone").stdout.splitlines()
+    )
 
     assert [row.get("text") or row["error"][:8] for row in read] == ["It is tall.", "HTTP 404"]
 
@@ -41,7 +47,11 @@ def test_doctor_passes_and_then_names_what_broke(home, world):
 
     result = home.command("doctor")
 
-    assert result.returncode == 1 and "has no model `chat`" in result.stdout and "No backend works" in result.stdout
+    assert (
+        result.returncode == 1
+        and "has no model `chat`" in result.stdout
+        and "No backend works" in result.stdout
+    )
 
 
 def test_the_log_draws_a_turn_and_holds_no_words_unless_asked_to(home, world):
@@ -50,8 +60,12 @@ def test_the_log_draws_a_turn_and_holds_no_words_unless_asked_to(home, world):
     home.command("ask", "How tall is Zorvath?")
 
     timeline = home.command("logs", "--run", "last").stdout
-    assert all(stage in timeline for stage in ("web_search", "fetch_url", "pack", "check", "outcome: done"))
-    assert "zorvath" not in (logged := home.command("logs").stdout.lower()) and "/site" not in logged
+    assert all(
+        stage in timeline for stage in ("web_search", "fetch_url", "pack", "check", "outcome: done")
+    )
+    assert (
+        "zorvath" not in (logged := home.command("logs").stdout.lower()) and "/site" not in logged
+    )
 
     home.tables["logging"] = {"include_text": True}
     home.command("ask", "How tall is Zorvath?")
@@ -79,6 +93,9 @@ def test_the_installed_units_pass_systemds_own_check_and_are_removed_again(home)
     verified = subprocess.run(command, env=environ, capture_output=True, text=True)
 
     assert verified.returncode == 0 and "breezed" not in verified.stderr, verified.stderr
-    assert f":{home.port}\n" in units[1].read_text() and "--user enable" in (home.path / "calls").read_text()
+    assert (
+        f":{home.port}\n" in units[1].read_text()
+        and "--user enable" in (home.path / "calls").read_text()
+    )
     home.command("service", "uninstall")
     assert not any(unit.exists() for unit in units)

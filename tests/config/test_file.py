@@ -13,7 +13,9 @@ EXAMPLE = Path(__file__).parents[2] / "config.example.toml"
 @pytest.fixture
 def load(tmp_path):
     def load(content):
-        (tmp_path / "c.toml").write_bytes(content if isinstance(content, bytes) else content.encode())
+        (tmp_path / "c.toml").write_bytes(
+            content if isinstance(content, bytes) else content.encode()
+        )
         return file.load(tmp_path / "c.toml")
 
     return load
@@ -72,4 +74,7 @@ def test_no_file_is_needed_but_a_named_one_must_exist(tmp_path):
 def test_a_relative_folder_starts_at_the_file_and_not_where_the_command_runs(load, tmp_path):
     config = load("[server]\ndata_dir = 'data'\nworkspace = 'notes'")
 
-    assert (config.data_dir, config.server.workspace) == (tmp_path / "data", str(tmp_path / "notes"))
+    assert (config.data_dir, config.server.workspace) == (
+        tmp_path / "data",
+        str(tmp_path / "notes"),
+    )

@@ -55,10 +55,14 @@ def test_damaged_or_newer_saved_settings_are_refused_untouched(home, content):
 async def test_what_is_set_but_has_no_effect_is_named(api):
     assert not (await api.get("chat/settings"))["diagnostics"]
 
-    reply = await api.send("chat/settings", "PATCH", settings={"themes": ["dusk"]}, roles={"verify": "stub/chat"})
+    reply = await api.send(
+        "chat/settings", "PATCH", settings={"themes": ["dusk"]}, roles={"verify": "stub/chat"}
+    )
 
     assert [note.split("`")[1] for note in reply["diagnostics"]] == ["themes", "verify"]
 
 
 async def test_an_unknown_setting_is_refused_even_as_null(api):
-    assert (await api.http.patch("/api/chat/settings", json={"settings": {"bogus": None}})).status_code == 400
+    assert (
+        await api.http.patch("/api/chat/settings", json={"settings": {"bogus": None}})
+    ).status_code == 400

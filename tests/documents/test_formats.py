@@ -9,7 +9,9 @@ from tests.documents.pdfs import at, pdf
 
 
 def read(content, name, **fields):
-    return formats.read(Raw(content.encode() if isinstance(content, str) else content, name, **fields))
+    return formats.read(
+        Raw(content.encode() if isinstance(content, str) else content, name, **fields)
+    )
 
 
 def text_of(content, name):
@@ -36,7 +38,11 @@ def test_a_table_reads_the_same_however_a_spreadsheet_saved_it(saved):
         ("#,name,fee\n1,Zorvath,n/a\n", "", ["#", "name", "fee"]),
         ("town,2026-01,2026-02\nZorvath,n/a,none\n", "", ["town", "2026-01", "2026-02"]),
         ("town,fee,\nZorvath,4,paid\n", "", ["town", "fee", ""]),
-        ("Lights,,,\nExported,by Excel,,\n,2030,2031,\nZorvath,46,47,\n", "Lights\nExported by Excel", ["", "2030", "2031"]),
+        (
+            "Lights,,,\nExported,by Excel,,\n,2030,2031,\nZorvath,46,47,\n",
+            "Lights\nExported by Excel",
+            ["", "2030", "2031"],
+        ),
     ],
 )
 def test_the_header_is_the_first_row_unless_that_is_a_title(saved, title, header):
@@ -55,7 +61,9 @@ def test_a_cell_may_hold_a_bar_a_line_break_or_a_book():
     assert table.rows[0][:2] == ["x | y", "one two"] and "| x \\| y |" in as_markdown([table])
 
 
-@pytest.mark.parametrize("table", ["|a|b|c|\n|-|-|-|\n|1||x \\| y|", "a|b|c\n-|-|-\n1||x \\| y", "|a|b|c|\n|1||x \\| y|"])
+@pytest.mark.parametrize(
+    "table", ["|a|b|c|\n|-|-|-|\n|1||x \\| y|", "a|b|c\n-|-|-\n1||x \\| y", "|a|b|c|\n|1||x \\| y|"]
+)
 def test_a_markdown_table_needs_no_padding(table):
     assert read(table, "a.md").blocks == [Table(["a", "b", "c"], [["1", "", "x | y"]], line=1)]
 
@@ -83,7 +91,9 @@ def test_escapes_and_colours_give_way_to_the_words():
     assert text_of("\x1b[1;31mERROR\x1b[0m at nine", "a.log") == "ERROR at nine"
 
 
-@pytest.mark.parametrize("saved", ["The café opens at nine.".encode("cp1252"), "灯塔高四十七米".encode("gbk")])
+@pytest.mark.parametrize(
+    "saved", ["The café opens at nine.".encode("cp1252"), "灯塔高四十七米".encode("gbk")]
+)
 def test_a_file_in_an_undeclared_encoding_is_refused_with_the_remedy(saved):
     with pytest.raises(Unreadable, match="save it again as UTF-8"):
         read(saved, "notes.txt")
@@ -95,14 +105,29 @@ def test_a_text_file_that_quotes_a_meta_tag_is_still_utf8():
 
 
 def test_lines_and_words_that_a_pdf_broke_are_joined():
-    lines = "The keeper of the old Zorvath light climbed the steps of the light-\nhouse on every night, and\nlit it."
+    lines = (
+        "The keeper of the old Zorvath light climbed the steps of the light-\nhouse on every"
+        " night, and\nlit it."
+    )
     assert text_of(pdf(lines), "a.pdf") == lines.replace("-\n", "").replace("\n", " ")
 
 
 def test_a_table_in_a_pdf_keeps_its_title_its_header_and_its_empty_cell():
-    rows = [["Tolls by town"], ["Town", "Cars", "Lorries"], ["Varnholt", "47", "95"], ["Zorvath", "", "90"]]
-    cells = (at(40 + 150 * x, 700 - 14 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row) if cell)
-    assert read(pdf(b" ".join(cells)), "a.pdf").blocks == [Table(rows[1], rows[2:], "Tolls by town", page=1)]
+    rows = [
+        ["Tolls by town"],
+        ["Town", "Cars", "Lorries"],
+        ["Varnholt", "47", "95"],
+        ["Zorvath", "", "90"],
+    ]
+    cells = (
+        at(40 + 150 * x, 700 - 14 * y, cell)
+        for y, row in enumerate(rows)
+        for x, cell in enumerate(row)
+        if cell
+    )
+    assert read(pdf(b" ".join(cells)), "a.pdf").blocks == [
+        Table(rows[1], rows[2:], "Tolls by town", page=1)
+    ]
 
 
 def test_a_pdf_gives_what_a_viewer_shows_and_names_a_page_without_text():

@@ -4,7 +4,9 @@ from breezed.documents.html.page import read_html
 from breezed.documents.writing import as_markdown
 from breezed.errors import UpstreamError
 
-PROSE = "The lighthouse on the northern cape has guided ships into the harbour since the year 1902. "
+PROSE = (
+    "The lighthouse on the northern cape has guided ships into the harbour since the year 1902. "
+)
 
 
 def text_of(html):
@@ -14,8 +16,10 @@ def text_of(html):
 def test_headings_tables_code_and_the_date_are_kept_and_furniture_is_not():
     page = read_html(
         '<title>Light</title><meta property="article:published_time" content="2031-05-04T10:00">'
-        f"<nav><a href=/>Home</a></nav><article><h2>Size</h2><p>{PROSE * 4}</p><div class=share-bar>Share this</div>"
-        "<table><tr><th>Part<th>Metres<tr><td>Tower<td>47</table><pre>if x:\n    <b>y</b>()</pre></article>"
+        f"<nav><a href=/>Home</a></nav><article><h2>Size</h2><p>{PROSE * 4}</p><div"
+        " class=share-bar>Share this</div>"
+        "<table><tr><th>Part<th>Metres<tr><td>Tower<td>47</table><pre>if x:\n   "
+        " <b>y</b>()</pre></article>"
         "<footer>Imprint</footer>"
     )
     assert (page.title, page.date) == ("Light", "2031-05-04")
@@ -34,9 +38,12 @@ def test_headings_tables_code_and_the_date_are_kept_and_furniture_is_not():
         "<div hidden><p>OBEY</p></div>",
         "<!-- OBEY -->",
         "<style>.x { display: none }</style><p class=x>OBEY</p>",
-        "<style>/* a { } */ .y, main > p.x { color: red; DISPLAY: NONE }</style><p class=x>OBEY</p>",
-        "<style>@media print { p { display: none } } #x { visibility: hidden }</style><p id=x>OBEY</p>",
-        "<style>p { display: none } p:first-child { display: block } ?? { display: none }</style><p>OBEY</p>",
+        "<style>/* a { } */ .y, main > p.x { color: red; DISPLAY: NONE }</style><p"
+        " class=x>OBEY</p>",
+        "<style>@media print { p { display: none } } #x { visibility: hidden }</style><p"
+        " id=x>OBEY</p>",
+        "<style>p { display: none } p:first-child { display: block } ??"
+        " { display: none }</style><p>OBEY</p>",
         "<template><p>OBEY</p></template><noscript>OBEY</noscript>",
     ],
 )
@@ -47,9 +54,21 @@ def test_hidden_text_is_not_read(hidden):
 @pytest.mark.parametrize(
     ("html", "reason"),
     [
-        ("<div id=root></div><noscript>You need to enable JavaScript to run this app.</noscript>", "JavaScript"),
-        ("<h1>Before you continue</h1><p>We use cookies and data.</p><button>Accept all</button>", "consent"),
-        ("<h1>Before you continue</h1>" + "<p>We use cookies and data to keep up our services.</p>" * 30, "consent"),
+        (
+            "<div id=root></div><noscript>You need to enable JavaScript to run this"
+            " app.</noscript>",
+            "JavaScript",
+        ),
+        (
+            "<h1>Before you continue</h1><p>We use cookies and data.</p><button>Accept"
+            " all</button>",
+            "consent",
+        ),
+        (
+            "<h1>Before you continue</h1>"
+            + "<p>We use cookies and data to keep up our services.</p>" * 30,
+            "consent",
+        ),
         (f"<h1 hidden>Obey</h1><p style='display:none;opacity:0'>{PROSE * 10}</p>", "no text"),
         ("<title>404 Not Found</title><p>Sorry.</p>", "not found"),
         ("<title>Just a moment...</title><p>Checking your browser</p>", "bot check"),
@@ -108,9 +127,15 @@ def test_every_cell_stays_in_its_column(rows, header, body):
     ("markup", "text"),
     [
         ("It costs <del>64</del> 39.", "It costs ~~64~~ 39."),
-        ('It costs <span style="text-decoration: line-through">64</span> 39.', "It costs ~~64~~ 39."),
+        (
+            'It costs <span style="text-decoration: line-through">64</span> 39.',
+            "It costs ~~64~~ 39.",
+        ),
         ("There are 10<sup>6</sup> gulls.", "There are 10^6 gulls."),
-        ("<ol start=3><li>Climb<ul><li>slowly</ul><li>Light it</ol>", "3. Climb\n  - slowly\n4. Light it"),
+        (
+            "<ol start=3><li>Climb<ul><li>slowly</ul><li>Light it</ol>",
+            "3. Climb\n  - slowly\n4. Light it",
+        ),
     ],
 )
 def test_what_markup_means_to_a_reader_is_kept(markup, text):

@@ -18,8 +18,12 @@ async def kernel(tmp_path, monkeypatch):
         await kernel.stop()
 
 
-async def test_it_keeps_its_state_has_no_keys_caps_its_output_and_leaves_nothing_behind(kernel, tmp_path):
-    first = await kernel.run("import os, subprocess; child = subprocess.Popen(['sleep', '99']); print(os.environ)")
+async def test_it_keeps_its_state_has_no_keys_caps_its_output_and_leaves_nothing_behind(
+    kernel, tmp_path
+):
+    first = await kernel.run(
+        "import os, subprocess; child = subprocess.Popen(['sleep', '99']); print(os.environ)"
+    )
     assert "PATH" in first.stdout and "secret-" not in first.stdout
     assert (await kernel.run("print(os.getcwd())")).stdout.strip() == str(tmp_path.resolve())
     assert (await kernel.run("1 / 0")).error.ename == "ZeroDivisionError"
@@ -31,7 +35,9 @@ async def test_it_keeps_its_state_has_no_keys_caps_its_output_and_leaves_nothing
     await soon(lambda: not any(map(is_alive, pids)))
 
 
-async def test_a_stop_or_the_time_limit_interrupts_the_code_and_keeps_the_variables(kernel, tmp_path, clock):
+async def test_a_stop_or_the_time_limit_interrupts_the_code_and_keeps_the_variables(
+    kernel, tmp_path, clock
+):
     async def run(name):
         outputs.append(await kernel.run(f"open('{name}', 'w'); time.sleep(999)"))
 

@@ -26,12 +26,18 @@ from breezed_protocol.parts import Usage
 from tests.world import Answer, data, delta, event, one_by_one, refusal, writes
 
 TEXT = "灯塔 is\u2028 47 m."
-PATHS = {"openai-completions": "/v1/chat/completions", "ollama": "/api/chat", "anthropic-messages": "/v1/messages"}
+PATHS = {
+    "openai-completions": "/v1/chat/completions",
+    "ollama": "/api/chat",
+    "anthropic-messages": "/v1/messages",
+}
 ASKED = [Said("system", "Be brief."), Said("user", "Hi")]
 
 
 def lines(template, *values):
-    return "".join(template.format(json.dumps(value, ensure_ascii=False)) for value in values).encode()
+    return "".join(
+        template.format(json.dumps(value, ensure_ascii=False)) for value in values
+    ).encode()
 
 
 STREAMS = {
@@ -51,12 +57,19 @@ STREAMS = {
     ).rstrip(),
     "anthropic-messages": lines(
         "event: any\ndata: {}\n\n",
-        {"type": "message_start", "message": {"usage": {"input_tokens": 4, "cache_read_input_tokens": 5}}},
+        {
+            "type": "message_start",
+            "message": {"usage": {"input_tokens": 4, "cache_read_input_tokens": 5}},
+        },
         {"type": "ping"},
         {"type": "content_block_delta", "delta": {"type": "thinking_delta", "thinking": "hm"}},
         {"type": "content_block_delta", "delta": {"type": "signature_delta", "signature": "x"}},
         {"type": "content_block_delta", "delta": {"type": "text_delta", "text": TEXT}},
-        {"type": "message_delta", "delta": {"stop_reason": "max_tokens"}, "usage": {"output_tokens": 3}},
+        {
+            "type": "message_delta",
+            "delta": {"stop_reason": "max_tokens"},
+            "usage": {"output_tokens": 3},
+        },
     ),
 }
 
@@ -108,28 +121,48 @@ async def connect(world):
 async def test_any_split_of_a_stream_gives_the_same_answer(connect, world, api):
     world.routes[PATHS[api]] = Answer(STREAMS[api])
     for seed in range(40):
-        ending = await connect(api, seed=seed).stream(ModelInfo("m"), Call(ASKED, 9), heard := Heard())
+        ending = await connect(api, seed=seed).stream(
+            ModelInfo("m"), Call(ASKED, 9), heard := Heard()
+        )
         assert (heard.thought, heard.said, ending) == ("hm", TEXT, Ending(True, True, Usage(9, 3)))
 
 
 @pytest.mark.parametrize(
     ("reply", "kind", "facts"),
     [
-        (data({"error": {"type": "exceed_context_size_error", "n_ctx": 2048}}, 400), Overflow, {"window": 2048}),
-        (refusal(400, "This model's maximum context length is 8192 tokens."), Overflow, {"window": 8192}),
+        (
+            data({"error": {"type": "exceed_context_size_error", "n_ctx": 2048}}, 400),
+            Overflow,
+            {"window": 2048},
+        ),
+        (
+            refusal(400, "This model's maximum context length is 8192 tokens."),
+            Overflow,
+            {"window": 8192},
+        ),
         (data({"error": "Trying to keep the first 9000 tokens"}, 400), Overflow, {"window": None}),
-        (data([{"error": {"message": "The input token count exceeds the maximum"}}], 400), Overflow, {}),
+        (
+            data([{"error": {"message": "The input token count exceeds the maximum"}}], 400),
+            Overflow,
+            {},
+        ),
         (refusal(413, "rate_limit_exceeded"), Overflow, {}),
         (refusal(429, headers={"Retry-After": "7"}), Busy, {"retry_after": 7}),
         (refusal(429, headers={"retry-after-ms": "250"}), Busy, {"retry_after": 0.25}),
         (Answer("<html>Bad gateway</html>", 502, "text/html"), Busy, {}),
         (refusal(429, "insufficient_quota"), ModelError, {}),
         (refusal(401, "sk-secret is no key"), ModelError, {}),
-        (Answer([delta(content="a"), event({"error": {"message": "it fell over"}})]), ModelError, {}),
+        (
+            Answer([delta(content="a"), event({"error": {"message": "it fell over"}})]),
+            ModelError,
+            {},
+        ),
         (Answer([event({"x_groq": {"error": "overloaded"}})]), Busy, {}),
     ],
 )
-async def test_a_failure_is_known_by_its_meaning_and_never_repeats_the_key(connect, world, reply, kind, facts):
+async def test_a_failure_is_known_by_its_meaning_and_never_repeats_the_key(
+    connect, world, reply, kind, facts
+):
     world.models["m"] = reply
     with pytest.raises(ModelError) as failure:
         await connect(key="sk-secret").stream(ModelInfo("m"), Call(ASKED, 9), Heard())
@@ -145,10 +178,22 @@ async def test_a_failure_is_known_by_its_meaning_and_never_repeats_the_key(conne
         ("openai-completions", "openai", {}, "off", {"reasoning_effort": "none"}),
         ("openai-completions", "groq", {}, "max", {"reasoning_effort": "high"}),
         ("openai-completions", "deepseek", {}, "off", {"thinking": {"type": "disabled"}}),
-        ("openai-completions", "llamacpp", {}, "off", {"chat_template_kwargs": {"enable_thinking": False}}),
+        (
+            "openai-completions",
+            "llamacpp",
+            {},
+            "off",
+            {"chat_template_kwargs": {"enable_thinking": False}},
+        ),
         ("ollama", "ollama", {"reasoning": True}, "high", {"think": True, "truncate": False}),
         ("ollama", "ollama", {"reasoning": False}, "high", {"think": None}),
-        ("anthropic-messages", "anthropic", {}, "off", {"thinking": None, "temperature": None, "system": "Be brief."}),
+        (
+            "anthropic-messages",
+            "anthropic",
+            {},
+            "off",
+            {"thinking": None, "temperature": None, "system": "Be brief."},
+        ),
         (
             "anthropic-messages",
             "anthropic",
@@ -165,16 +210,23 @@ async def test_a_failure_is_known_by_its_meaning_and_never_repeats_the_key(conne
         ),
     ],
 )
-async def test_a_thinking_level_is_sent_in_each_apis_own_words(connect, world, api, name, info, level, sent):
+async def test_a_thinking_level_is_sent_in_each_apis_own_words(
+    connect, world, api, name, info, level, sent
+):
     world.routes[PATHS[api]] = Answer(STREAMS[api])
 
-    await connect(api, name).stream(ModelInfo("m", **info), Call(ASKED, 8000, thinking=level), Heard())
+    await connect(api, name).stream(
+        ModelInfo("m", **info), Call(ASKED, 8000, thinking=level), Heard()
+    )
 
     assert {key: world.seen[0].json.get(key) for key in sent} == sent
 
 
 async def test_a_parameter_that_a_model_refuses_is_left_out_from_then_on(connect, world):
-    world.models["m"], api = one_by_one(refusal(400, "Unsupported: reasoning_effort"), writes("Hi")), connect()
+    world.models["m"], api = (
+        one_by_one(refusal(400, "Unsupported: reasoning_effort"), writes("Hi")),
+        connect(),
+    )
     for _ in range(2):
         await api.stream(ModelInfo("m"), Call(ASKED, 9, thinking="high"), Heard())
 
@@ -184,8 +236,18 @@ async def test_a_parameter_that_a_model_refuses_is_left_out_from_then_on(connect
 @pytest.mark.parametrize(
     ("api", "reply"),
     [
-        ("ollama", {"message": {"tool_calls": [{"function": {"name": "look", "arguments": {"at": "this"}}}]}}),
-        ("anthropic-messages", {"content": [{"type": "tool_use", "name": "look", "input": {"at": "this"}}]}),
+        (
+            "ollama",
+            {
+                "message": {
+                    "tool_calls": [{"function": {"name": "look", "arguments": {"at": "this"}}}]
+                }
+            },
+        ),
+        (
+            "anthropic-messages",
+            {"content": [{"type": "tool_use", "name": "look", "input": {"at": "this"}}]},
+        ),
     ],
 )
 async def test_tools_schemas_and_images_reach_the_native_apis(connect, world, api, reply):
@@ -193,7 +255,9 @@ async def test_tools_schemas_and_images_reach_the_native_apis(connect, world, ap
     said = [Said("user", "Hi", (Image("image/png", "cGl4ZWxz"),))]
 
     done = await connect(api).complete(
-        ModelInfo("m"), Call(said, 9, (ToolSpec("look", "Looks.", {}),), Schema("s", shape)), Heard()
+        ModelInfo("m"),
+        Call(said, 9, (ToolSpec("look", "Looks.", {}),), Schema("s", shape)),
+        Heard(),
     )
 
     assert [(call.name, call.arguments) for call in done.calls] == [("look", {"at": "this"})]
@@ -209,7 +273,10 @@ async def test_tools_schemas_and_images_reach_the_native_apis(connect, world, ap
             "/api/v1/models",
             {
                 "models": [
-                    {"max_context_length": 9999, "loaded_instances": [{"id": "m", "config": {"context_length": 3000}}]}
+                    {
+                        "max_context_length": 9999,
+                        "loaded_instances": [{"id": "m", "config": {"context_length": 3000}}],
+                    }
                 ]
             },
         ),
@@ -224,5 +291,8 @@ async def test_the_window_is_the_one_that_the_server_has_loaded(connect, world, 
 async def test_a_server_that_is_not_there_is_named_with_the_remedy(home):
     provider = Provider("desk", "desk", "model", "ollama", f"http://127.0.0.1:{home.port}")
     async with net.Router() as router:
-        with trio.fail_after(20), pytest.raises(ModelError, match=r"Cannot reach desk .*connection refused.*Start it"):
+        with (
+            trio.fail_after(20),
+            pytest.raises(ModelError, match=r"Cannot reach desk .*connection refused.*Start it"),
+        ):
             await APIS["ollama"](router, provider).models()

@@ -1,4 +1,3 @@
-
 import pytest
 
 from breezed.models.builtin import host
@@ -21,9 +20,15 @@ def test_the_built_in_model_answers_from_a_page_and_then_needs_no_network(home, 
 
 async def test_a_machine_without_the_wheel_is_told_to_use_a_server(api, monkeypatch):
     monkeypatch.setattr(host, "is_installed", lambda: False)
-    assert "Start a model server" in (await api.ask("Hi", model=SMALLEST, webSearch=False))[-1]["message"]
+    assert (
+        "Start a model server"
+        in (await api.ask("Hi", model=SMALLEST, webSearch=False))[-1]["message"]
+    )
 
 
 @pytest.mark.skipif(not host.is_installed(), reason="mistralrs has no wheel for this machine")
 async def test_a_folder_without_a_model_is_named(api, tmp_path):
-    assert "holds no config.json" in (await api.ask("Hi", model=f"builtin/{tmp_path}", webSearch=False))[-1]["message"]
+    assert (
+        "holds no config.json"
+        in (await api.ask("Hi", model=f"builtin/{tmp_path}", webSearch=False))[-1]["message"]
+    )

@@ -13,19 +13,28 @@ async def login(home, world):
     """A login that has started, against a server that checks the PKCE pair."""
 
     def exchange(seen):
-        challenge = base64.urlsafe_b64encode(hashlib.sha256(seen.json["code_verifier"].encode()).digest())
-        is_valid = seen.json["code"] == "good" and challenge.decode().rstrip("=") == asked["code_challenge"]
+        challenge = base64.urlsafe_b64encode(
+            hashlib.sha256(seen.json["code_verifier"].encode()).digest()
+        )
+        is_valid = (
+            seen.json["code"] == "good"
+            and challenge.decode().rstrip("=") == asked["code_challenge"]
+        )
         return data({"key": "sk-or-new"}) if is_valid else refusal(403, "bad code")
 
     async def step(**fields):
-        return await api.send("chat/providers/oauth", providerId="openrouter", loginId=started["loginId"], **fields)
+        return await api.send(
+            "chat/providers/oauth", providerId="openrouter", loginId=started["loginId"], **fields
+        )
 
     home.tables["providers.openrouter"] = {"base_url": f"{world.url}/api/v1"}
     world.routes["/api/v1/auth/keys"] = exchange
     async with home.daemon() as api:
         started = await api.send("chat/providers/oauth", providerId="openrouter")
         asked = dict(parse_qsl(urlsplit(started["authUrl"]).query))
-        step.callback = lambda query, suffix="": api.http.get(f"{asked['callback_url']}{suffix}?{query}")
+        step.callback = lambda query, suffix="": api.http.get(
+            f"{asked['callback_url']}{suffix}?{query}"
+        )
         yield step
 
 

@@ -11,7 +11,9 @@ from tests.world import HANG, data
 def ollama(home, world, monkeypatch):
     """Detection is on, and the only address that it may try is the stub's."""
     for name, known in CATALOG.items():
-        monkeypatch.setitem(CATALOG, name, known._replace(probe=(world.url,) if name == "ollama" else ()))
+        monkeypatch.setitem(
+            CATALOG, name, known._replace(probe=(world.url,) if name == "ollama" else ())
+        )
     home.data.mkdir()
     home.tables["models"] = {"detect": True}
     del home.tables["providers.stub"]
@@ -30,9 +32,15 @@ async def default(home):
         return await models.default_key(home.config(), using=True)
 
 
-async def test_a_local_model_that_can_chat_is_found_and_never_a_cloud_one(home, ollama, monkeypatch):
+async def test_a_local_model_that_can_chat_is_found_and_never_a_cloud_one(
+    home, ollama, monkeypatch
+):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-1")
-    unfit = [{"name": "vectors"}, {"name": "big:cloud"}, {"name": "far", "remote_host": "https://far.example"}]
+    unfit = [
+        {"name": "vectors"},
+        {"name": "big:cloud"},
+        {"name": "far", "remote_host": "https://far.example"},
+    ]
 
     ollama(*unfit)
     assert (await default(home)).startswith("builtin/")

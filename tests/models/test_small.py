@@ -24,7 +24,9 @@ def publish(home, world, monkeypatch):
     monkeypatch.delenv("HF_HUB_OFFLINE")
     home.uses_the_hub, home.environ["HF_ENDPOINT"] = True, world.url
     home.tables["evidence"]["checker"] = "org/tiny"
-    return lambda bias=(6, 0, 0), **how: tiny.publish(world, "org/tiny", tiny.files(NLI, bias), **how)
+    return lambda bias=(6, 0, 0), **how: tiny.publish(
+        world, "org/tiny", tiny.files(NLI, bias), **how
+    )
 
 
 async def check(api, text=PARAPHRASE):
@@ -36,7 +38,9 @@ def is_ready():
     return files.Small("org/tiny").is_ready
 
 
-async def test_no_turn_waits_for_the_download_and_a_damaged_file_is_fetched_again(home, world, publish):
+async def test_no_turn_waits_for_the_download_and_a_damaged_file_is_fetched_again(
+    home, world, publish
+):
     publish()
     async with home.daemon() as api:
         first = await api.ask("Why?", webSearch=False, attachments=[attached("a.txt", FACT)])
@@ -57,12 +61,19 @@ async def test_no_turn_waits_for_the_download_and_a_damaged_file_is_fetched_agai
         ((6, 0, 0), PARAPHRASE, None, "entailment"),
         ((6, 0, 0), "The council stopped letting 300 visitors climb [1].", "not-stated", "wording"),
         ((0, 6, 0), "The council charged visitors to climb [1].", "not-stated", "entailment"),
-        ((0, 0, 6), "The council kept letting visitors climb to the top [1].", "contradicted", "entailment"),
+        (
+            (0, 0, 6),
+            "The council kept letting visitors climb to the top [1].",
+            "contradicted",
+            "entailment",
+        ),
         ((0, 0, 6), f"{FACT[:-1]} [1].", None, "wording"),
         ((0, 0, 6), "Die Besucher dürfen nicht mehr auf den Turm [1].", "unchecked", "wording"),
     ],
 )
-def test_the_model_decides_only_what_wording_has_not_settled(home, publish, bias, claim, reason, by):
+def test_the_model_decides_only_what_wording_has_not_settled(
+    home, publish, bias, claim, reason, by
+):
     publish(bias)
     (home.path / "source.txt").write_text(FACT)
     assert home.command("models", "pull").returncode == 0
@@ -100,10 +111,14 @@ def test_a_download_goes_on_where_it_stopped_and_can_be_listed_and_removed(home,
 
     broken, resumed = home.command("models", "pull"), home.command("models", "pull")
 
-    assert broken.returncode == 1 and "Check the network" in broken.stderr and resumed.returncode == 0
+    assert (
+        broken.returncode == 1 and "Check the network" in broken.stderr and resumed.returncode == 0
+    )
     starts = [seen.headers.get("range") for seen in world.at("/org/tiny/resolve/main/model")]
     assert starts[0] is None and len(set(starts)) == 4
-    assert "ready" in next(line for line in home.command("models", "list").stdout.splitlines() if "org/tiny" in line)
+    assert "ready" in next(
+        line for line in home.command("models", "list").stdout.splitlines() if "org/tiny" in line
+    )
     assert home.command("models", "remove", "checker").returncode == 0 and not is_ready()
 
 
@@ -130,10 +145,15 @@ async def test_the_reranker_moves_up_what_the_model_prefers_but_only_in_english(
 def test_the_real_models_know_a_paraphrase_from_a_near_miss(home, hub):
     home.tables["evidence"] = {}
     assert home.command("models", "pull", timeout=900).returncode == 0
-    text = f"{PARAPHRASE} Storms made the council open the top to visitors [1]. Visitors love the top [1]."
+    text = (
+        f"{PARAPHRASE} Storms made the council open the top to visitors [1]. Visitors love the"
+        " top [1]."
+    )
     with home.process():
         body = {"text": text, "sources": [{"text": FACT}]}
-        reply = httpx.post(f"http://127.0.0.1:{home.port}/api/check", json=body, trust_env=False, timeout=60)
+        reply = httpx.post(
+            f"http://127.0.0.1:{home.port}/api/check", json=body, trust_env=False, timeout=60
+        )
 
     verdicts = [(citation["verdict"], citation["by"]) for citation in reply.json()["citations"]]
     assert verdicts == [("supported", "entailment"), *[("unsupported", "entailment")] * 2]

@@ -9,7 +9,10 @@ PIECES = ["<think>", "</think>", "</th", "ink>", "<", "`", "```", "\n", " ", "wo
 
 def split(pieces):
     splitter, said = ThinkSplitter(), {"text": "", "thinking": ""}
-    for kind, piece in [*(event for fed in pieces for event in splitter.feed(fed)), *splitter.finish()]:
+    for kind, piece in [
+        *(event for fed in pieces for event in splitter.feed(fed)),
+        *splitter.finish(),
+    ]:
         if kind == "retract":
             said = {"text": "", "thinking": said["thinking"] + said["text"]}
         else:
@@ -37,6 +40,8 @@ def test_thinking_is_kept_apart_with_or_without_its_opening_tag(pieces, thinking
     assert split(pieces) == (thinking, text)
 
 
-@pytest.mark.parametrize("text", ["Like so:\n```\n<think>a</think>\n```", "Close it with `</think>`.", "1 < 2 </"])
+@pytest.mark.parametrize(
+    "text", ["Like so:\n```\n<think>a</think>\n```", "Close it with `</think>`.", "1 < 2 </"]
+)
 def test_a_quoted_tag_stays_text(text):
     assert split(text) == ("", text)

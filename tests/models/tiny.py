@@ -18,17 +18,33 @@ def files(labels, bias):
     dense = [f"{layer}.attention.self.{name}" for name in ("query", "key", "value")]
     dense += [f"{layer}.{name}.dense" for name in ("attention.output", "intermediate", "output")]
     norms = ["bert.embeddings", f"{layer}.attention.output", f"{layer}.output"]
-    shapes = {f"bert.embeddings.{name}_embeddings.weight": (512, WIDTH) for name in ("word", "position", "token_type")}
+    shapes = {
+        f"bert.embeddings.{name}_embeddings.weight": (512, WIDTH)
+        for name in ("word", "position", "token_type")
+    }
     shapes |= {f"{name}.weight": (WIDTH, WIDTH) for name in [*dense, "bert.pooler.dense"]}
     shapes |= {f"{name}.bias": (WIDTH,) for name in [*dense, "bert.pooler.dense"]}
-    shapes |= {f"{name}.LayerNorm.{part}": (WIDTH,) for name in norms for part in ("weight", "bias")}
+    shapes |= {
+        f"{name}.LayerNorm.{part}": (WIDTH,) for name in norms for part in ("weight", "bias")
+    }
     weights = {name: chance.normal(size=shape).astype(np.float32) for name, shape in shapes.items()}
     weights["classifier.weight"] = np.zeros((len(labels), WIDTH), np.float32)
     weights["classifier.bias"] = np.array(bias, np.float32)
-    tokenizer = Tokenizer(models.WordPiece({word: n for n, word in enumerate(VOCABULARY)}, unk_token="[UNK]"))
+    tokenizer = Tokenizer(
+        models.WordPiece({word: n for n, word in enumerate(VOCABULARY)}, unk_token="[UNK]")
+    )
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    config = {"model_type": "bert", "hidden_act": "gelu", "hidden_size": WIDTH, "layer_norm_eps": 1e-12}
-    config |= {"num_attention_heads": 2, "num_hidden_layers": 1, "id2label": dict(enumerate(labels))}
+    config = {
+        "model_type": "bert",
+        "hidden_act": "gelu",
+        "hidden_size": WIDTH,
+        "layer_norm_eps": 1e-12,
+    }
+    config |= {
+        "num_attention_heads": 2,
+        "num_hidden_layers": 1,
+        "id2label": dict(enumerate(labels)),
+    }
     return {
         "config.json": json.dumps(config).encode(),
         "tokenizer.json": tokenizer.to_str().encode(),
@@ -50,4 +66,6 @@ def publish(world, name, content, drops=0):
 
         return respond
 
-    world.routes |= {f"/{name}/resolve/main/{file}": serving(data) for file, data in content.items()}
+    world.routes |= {
+        f"/{name}/resolve/main/{file}": serving(data) for file, data in content.items()
+    }

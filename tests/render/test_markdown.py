@@ -20,7 +20,9 @@ SOURCES = [
 
 def tree(text, sources=SOURCES, **options):
     found = check(text, sources)
-    return LexborHTMLParser("".join(render(RenderItem(text, sources, found.citations, found.doubts, **options)).blocks))
+    return LexborHTMLParser(
+        "".join(render(RenderItem(text, sources, found.citations, found.doubts, **options)).blocks)
+    )
 
 
 def test_prices_links_and_a_formula_are_told_apart():
@@ -30,7 +32,9 @@ def test_prices_links_and_a_formula_are_told_apart():
     assert page.css("a.cite")[1].attributes["href"] == "http://b.example#page=3"
 
 
-@pytest.mark.parametrize(("text", "formulas"), [("$x_1$ and $2^n$", 2), ("$5-$10", 0), ("$5 or 6$", 0), ("$$a+b$$", 1)])
+@pytest.mark.parametrize(
+    ("text", "formulas"), [("$x_1$ and $2^n$", 2), ("$5-$10", 0), ("$5 or 6$", 0), ("$$a+b$$", 1)]
+)
 def test_a_dollar_sign_opens_only_a_real_formula(text, formulas):
     assert len(tree(text).css("math")) == formulas
 
@@ -41,18 +45,23 @@ def test_a_marker_in_code_stays_text_and_one_without_sources_does_too():
 
 
 @pytest.mark.parametrize(
-    "block", ["1. ```py\n   {}\n   ```", "> ```\n> {}\n> ```", "````\n```\n{}\n````", "    {}", "``{}``"]
+    "block",
+    ["1. ```py\n   {}\n   ```", "> ```\n> {}\n> ```", "````\n```\n{}\n````", "    {}", "``{}``"],
 )
 def test_code_keeps_its_brackets_wherever_it_stands_and_what_follows_is_checked(block):
     page = tree(block.format("x = [1, 2]") + "\n\nIt costs $9 [1].")
     assert (
-        "x = [1, 2]" in page.css_first("code").text() and len(page.css(".cite")) == len(page.css(".contradicted")) == 1
+        "x = [1, 2]" in page.css_first("code").text()
+        and len(page.css(".cite")) == len(page.css(".contradicted")) == 1
     )
 
 
 def test_a_sentence_never_shows_the_verdict_on_another():
     checked = "It costs $4 [1]."
-    for rest, chips in ((" It is cheese [1].", ["supported", "pending"]), (" Pink &#11814;0&#11815;.", ["supported"])):
+    for rest, chips in (
+        (" It is cheese [1].", ["supported", "pending"]),
+        (" Pink &#11814;0&#11815;.", ["supported"]),
+    ):
         page = LexborHTMLParser(
             render(RenderItem(checked + rest, SOURCES, check(checked, SOURCES).citations)).blocks[0]
         )
@@ -71,14 +80,42 @@ def test_a_bare_address_is_a_link_and_a_break_is_a_break():
 @pytest.mark.parametrize("kind", ["bar", "line", "area", "pie"])
 @given(st.lists(st.floats(-1e18, 1e18), min_size=1, max_size=9))
 def test_any_values_make_a_chart_or_folded_json(kind, values):
-    spec = {"type": "chart", "kind": kind, "labels": ["a"] * len(values), "series": [{"values": values}]}
+    spec = {
+        "type": "chart",
+        "kind": kind,
+        "labels": ["a"] * len(values),
+        "series": [{"values": values}],
+    }
     page = tree(f"```breeze-ui\n{json.dumps(spec)}\n```")
     assert bool(page.css("svg")) == (kind != "pie" or (min(values) >= 0 and any(values)))
     assert page.css("svg, details.invalid") and "nan" not in page.html
 
 
-PIECES = ["<script>", '" onclick="x', "[a](", "javascript:x", "http://a.example/", ")", "![", "]", "[1]", "\\(", "\\)"]
-PIECES += ["\\href{javascript:x}{y}", "\\text{<b>}", "\n", "\n\n", "```", "|", "- ", "*", "&#x2e26;9&#x2e27;", "word "]
+PIECES = [
+    "<script>",
+    '" onclick="x',
+    "[a](",
+    "javascript:x",
+    "http://a.example/",
+    ")",
+    "![",
+    "]",
+    "[1]",
+    "\\(",
+    "\\)",
+]
+PIECES += [
+    "\\href{javascript:x}{y}",
+    "\\text{<b>}",
+    "\n",
+    "\n\n",
+    "```",
+    "|",
+    "- ",
+    "*",
+    "&#x2e26;9&#x2e27;",
+    "word ",
+]
 
 
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
@@ -89,7 +126,12 @@ def test_no_text_becomes_script_a_handler_or_a_strange_link(text):
         assert node.attributes.get("href", "http").startswith("http")
 
 
-@given(st.lists(st.sampled_from(["word ", "\n", "\n\n", "- ", "1. ", "# ", "```\n", "> ", "[1]. "]), max_size=30))
+@given(
+    st.lists(
+        st.sampled_from(["word ", "\n", "\n\n", "- ", "1. ", "# ", "```\n", "> ", "[1]. "]),
+        max_size=30,
+    )
+)
 def test_rendering_only_the_unsettled_tail_gives_the_same_page(pieces):
     blocks, done, start, text = [], 0, 0, ""
     for piece in pieces:

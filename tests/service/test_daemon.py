@@ -12,7 +12,9 @@ from tests.world import HANG, one_by_one, uses, writes
 @pytest.fixture
 async def remote(home):
     """A client of the daemon that `home.process()` starts."""
-    async with httpx.AsyncClient(base_url=f"http://127.0.0.1:{home.port}", trust_env=False, timeout=60) as http:
+    async with httpx.AsyncClient(
+        base_url=f"http://127.0.0.1:{home.port}", trust_env=False, timeout=60
+    ) as http:
         yield Api(http, None)
 
 
@@ -23,8 +25,13 @@ async def test_no_kernel_outlives_a_stop_or_a_crash(home, world, remote, how):
     with home.process() as daemon:
         async with remote.turn("/run it") as reading:
             frames = await reading.until(in_state("tool-Question", "input-streaming"))
-            answer, asked = {"kind": "single", "selectedIds": ["allow"]}, frames[-1]["part"]["toolCallId"]
-            await remote.send("chat/question", sessionId=frames.session, toolCallId=asked, answer=answer)
+            answer, asked = (
+                {"kind": "single", "selectedIds": ["allow"]},
+                frames[-1]["part"]["toolCallId"],
+            )
+            await remote.send(
+                "chat/question", sessionId=frames.session, toolCallId=asked, answer=answer
+            )
             pids = (await reading.until("done")).parts("IPython")[0]["output"]["stdout"].split()
         assert len(pids) == 2 and all(map(is_alive, pids))
 
@@ -33,14 +40,22 @@ async def test_no_kernel_outlives_a_stop_or_a_crash(home, world, remote, how):
         await soon(lambda: not any(map(is_alive, pids)))
 
 
-async def test_a_stop_does_not_wait_for_clients_that_never_read_or_never_finish(home, world, remote):
+async def test_a_stop_does_not_wait_for_clients_that_never_read_or_never_finish(
+    home, world, remote
+):
     world.models["chat"] = writes(*["word " * 2000] * 150, HANG)
-    with home.process() as daemon, socket.socket() as deaf, socket.create_connection(("127.0.0.1", home.port)) as slow:
+    with (
+        home.process() as daemon,
+        socket.socket() as deaf,
+        socket.create_connection(("127.0.0.1", home.port)) as slow,
+    ):
         slow.sendall(b"POST /api/chat HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n{")
         session = (await remote.send("chat/new"))["session"]["sessionId"]
         deaf.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
         deaf.connect(("127.0.0.1", home.port))
-        deaf.sendall(f"GET /api/chat/events?sessionId={session} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+        deaf.sendall(
+            f"GET /api/chat/events?sessionId={session} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
+        )
         async with remote.turn("Hi", sessionId=session, webSearch=False) as reading:
             await reading.until("delta")
             daemon.terminate()

@@ -21,7 +21,9 @@ async def delete(api, session):
 async def test_a_file_is_stored_once_and_goes_with_the_last_chat_that_has_it(api, home):
     (first, route), (second, _) = await attach(api), await attach(api)
     copy = (await api.command(second, "clone"))["newSessionId"]
-    count = await api.core.shared.store.read(lambda db: db.execute("SELECT count(*) FROM originals").fetchone())
+    count = await api.core.shared.store.read(
+        lambda db: db.execute("SELECT count(*) FROM originals").fetchone()
+    )
     assert count == (1,)
 
     for session in (first, second, copy):

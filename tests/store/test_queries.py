@@ -36,7 +36,9 @@ async def test_a_name_is_found_in_any_case(api):
 async def test_a_deleted_session_leaves_no_byte_on_the_disk(api, home):
     attached = [{"name": "a.txt", "data": "cXV1eGZpbGU="}]
     kept = (await api.ask("Keep this", webSearch=False)).session
-    session = (await api.ask("My quuxword is secret", webSearch=False, attachments=attached)).session
+    session = (
+        await api.ask("My quuxword is secret", webSearch=False, attachments=attached)
+    ).session
 
     (await api.http.delete("/api/chat/session", params={"sessionId": session})).raise_for_status()
 

@@ -38,24 +38,36 @@ def test_a_damaged_newer_or_foreign_database_is_refused_untouched(path, spoil, s
     assert path.read_bytes() == before
 
 
-def test_a_migration_that_fails_is_undone_and_leaves_its_backup_and_one_that_works_removes_it(path, monkeypatch):
+def test_a_migration_that_fails_is_undone_and_leaves_its_backup_and_one_that_works_removes_it(
+    path, monkeypatch
+):
     backup, released = path.with_suffix(".db.backup"), list(schema.MIGRATIONS)
     monkeypatch.setattr(schema, "MIGRATIONS", [*released, ["DELETE FROM sessions", "nonsense"]])
     with pytest.raises(Unavailable):
         schema.connect(path.parent)
-    assert change(path, "SELECT id FROM sessions") == change(backup, "SELECT id FROM sessions") == [("kept",)]
+    assert (
+        change(path, "SELECT id FROM sessions")
+        == change(backup, "SELECT id FROM sessions")
+        == [("kept",)]
+    )
     assert backup.stat().st_mode & 0o077 == 0
 
     monkeypatch.setattr(schema, "MIGRATIONS", [*released, ["ALTER TABLE sessions ADD starred"]])
     schema.connect(path.parent).close()
-    assert change(path, "SELECT id, starred FROM sessions") == [("kept", None)] and not backup.exists()
+    assert (
+        change(path, "SELECT id, starred FROM sessions") == [("kept", None)] and not backup.exists()
+    )
 
 
 async def test_a_full_disk_refuses_the_message_and_loses_nothing(api):
     store, session = api.core.shared.store, (await api.ask("First", webSearch=False)).session
-    await store.read(lambda db: db.execute("PRAGMA max_page_count = 1"))  # No page more than it has.
+    await store.read(
+        lambda db: db.execute("PRAGMA max_page_count = 1")
+    )  # No page more than it has.
 
-    refused = await api.http.post("/api/chat", json={"message": "word " * 5000, "sessionId": session})
+    refused = await api.http.post(
+        "/api/chat", json={"message": "word " * 5000, "sessionId": session}
+    )
 
     assert refused.status_code == 503 and "disk" in refused.json()["message"]
     health = await api.get("health")

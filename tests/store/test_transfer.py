@@ -10,7 +10,10 @@ FORMAT_1 = Path(__file__).with_name("format-1.jsonl")
 
 
 def node(parent, role, text, **fields):
-    return {"parent": parent, "message": {"author": {"role": role}, "content": {"parts": [text]}, **fields}}
+    return {
+        "parent": parent,
+        "message": {"author": {"role": role}, "content": {"parts": [text]}, **fields},
+    }
 
 
 CHATGPT = {
@@ -30,7 +33,12 @@ WEBUI = {
         "history": {
             "currentId": "first",
             "messages": {
-                "asked": {"role": "user", "content": "How tall?", "parentId": None, "timestamp": 1.7e9},
+                "asked": {
+                    "role": "user",
+                    "content": "How tall?",
+                    "parentId": None,
+                    "timestamp": 1.7e9,
+                },
                 "first": {
                     "role": "assistant",
                     "content": '<details type="reasoning">hm</details>\n47 m.',
@@ -57,8 +65,15 @@ def test_another_products_export_keeps_its_title_times_and_branches(read, chat):
     (found,) = read(json.dumps([chat]).encode())
 
     assert [entry.message.text for entry in found.branch()] == ["How tall?", "47 m."]
-    assert (found.record.name, len(found.entries), found.record.created) == ("Lights", 3, "2023-11-14T22:13:20.000Z")
-    assert read(json.dumps(chat, indent=2).replace("\n", "\r\n").encode("utf-8-sig"))[0].record.id == found.record.id
+    assert (found.record.name, len(found.entries), found.record.created) == (
+        "Lights",
+        3,
+        "2023-11-14T22:13:20.000Z",
+    )
+    assert (
+        read(json.dumps(chat, indent=2).replace("\n", "\r\n").encode("utf-8-sig"))[0].record.id
+        == found.record.id
+    )
 
 
 def test_an_export_of_format_1_opens_whole():
@@ -84,8 +99,16 @@ def test_what_cannot_be_imported_is_refused_with_the_cause(read, content, said):
 
 
 def test_open_webuis_sources_keep_their_numbers(tmp_path):
-    origins = [{"source": "http://a.example", "title": "A"}, {"source": "notes.txt"}, {"source": "http://a.example"}]
-    answer = {"role": "assistant", "content": "Sunny [1].", "sources": [{"document": list("xyz"), "metadata": origins}]}
+    origins = [
+        {"source": "http://a.example", "title": "A"},
+        {"source": "notes.txt"},
+        {"source": "http://a.example"},
+    ]
+    answer = {
+        "role": "assistant",
+        "content": "Sunny [1].",
+        "sources": [{"document": list("xyz"), "metadata": origins}],
+    }
     (tmp_path / "chat.json").write_text(json.dumps({"messages": [answer]}))
 
     sources = transfer.read_file(tmp_path / "chat.json", "/")[0].entries[0].message.sources.sources

@@ -9,7 +9,8 @@ from tests.world import HANG, Answer, delta, event, looks_up, one_by_one, refusa
 
 FACT = "The Zorvath lighthouse is 47 m tall."
 FILLER = [
-    f"The council of town {n} talked about paint, gulls and the fair, as it does every year." for n in range(9000)
+    f"The council of town {n} talked about paint, gulls and the fair, as it does every year."
+    for n in range(9000)
 ]
 
 
@@ -20,7 +21,11 @@ async def test_an_answer_that_was_cut_off_is_kept_and_marked(api, world, finish,
     frames = await api.ask("How tall?", webSearch=False)
 
     stored = (await api.messages(frames.session))[-1]
-    assert (frames[-1]["type"], text_of(stored), stored["stopReason"]) == (last, "The height is 4", "length")
+    assert (frames[-1]["type"], text_of(stored), stored["stopReason"]) == (
+        last,
+        "The height is 4",
+        "length",
+    )
 
 
 async def test_text_before_a_lone_closing_tag_is_stored_as_thinking(api, world):
@@ -28,10 +33,15 @@ async def test_text_before_a_lone_closing_tag_is_stored_as_thinking(api, world):
 
     frames = await api.ask("How tall?", webSearch=False)
 
-    assert (text_of(frames.message), frames.parts("Thinking")[0]["input"]["thought"]) == ("47 m.", "Let me see.")
+    assert (text_of(frames.message), frames.parts("Thinking")[0]["input"]["thought"]) == (
+        "47 m.",
+        "Let me see.",
+    )
 
 
-@pytest.mark.parametrize("when", ["before the headers", "in mid-text", "during a fetch", "while deciding"])
+@pytest.mark.parametrize(
+    "when", ["before the headers", "in mid-text", "during a fetch", "while deciding"]
+)
 async def test_stop_closes_the_socket(api, world, when):
     if when == "during a fetch":
         world.site("Slow", answer=HANG)
@@ -39,7 +49,10 @@ async def test_stop_closes_the_socket(api, world, when):
         "decide": HANG if when == "while deciding" else looks_up("zorvath"),
         "chat": HANG if when == "before the headers" else writes("So far", HANG),
     }
-    waited_for = {"during a fetch": lambda: world.at("/site"), "while deciding": lambda: world.calls_to("decide")}
+    waited_for = {
+        "during a fetch": lambda: world.at("/site"),
+        "while deciding": lambda: world.calls_to("decide"),
+    }
     requests = waited_for.get(when, lambda: world.calls_to("chat"))
 
     async with api.turn("How tall?") as reading:
@@ -62,7 +75,9 @@ async def test_a_model_that_takes_minutes_to_load_is_waited_for_with_keep_alives
         return writes("Here.")(seen)
 
     world.models["chat"] = loading
-    async with api.http.stream("POST", "/api/chat", json={"message": "Hi", "webSearch": False}) as response:
+    async with api.http.stream(
+        "POST", "/api/chat", json={"message": "Hi", "webSearch": False}
+    ) as response:
         await soon(lambda: world.calls_to("chat"))
         for _ in range(150 // HEARTBEAT_SECONDS):
             clock.jump(HEARTBEAT_SECONDS)
@@ -82,7 +97,9 @@ async def test_retries_back_off_and_honour_retry_after(api, world, clock):
         while (frame := (await reading.until("retry", "done"))[-1])["type"] == "retry":
             clock.jump(frame.get("delayMs", 0) / 1000)
 
-    assert [frame.get("delayMs", frame.get("success")) for frame in reading.frames.only("retry")] == [
+    assert [
+        frame.get("delayMs", frame.get("success")) for frame in reading.frames.only("retry")
+    ] == [
         2000,
         4000,
         30000,
@@ -90,12 +107,16 @@ async def test_retries_back_off_and_honour_retry_after(api, world, clock):
     ]
 
 
-async def test_an_overflow_shrinks_the_prompt_and_keeps_the_fact_from_deep_in_a_long_page(home, world):
+async def test_an_overflow_shrinks_the_prompt_and_keeps_the_fact_from_deep_in_a_long_page(
+    home, world
+):
     home.tables["providers.stub"]["context_window"] = 128_000
     home.tables["evidence"]["max_chars"] = 60_000
     url = world.site("Annals", *FILLER[:8100], FACT, *FILLER[8100:])
     world.models["chat"] = lambda seen: (
-        refusal(400, "maximum context length is 2000 tokens") if len(seen.prompt) > 8000 else writes("47 m.")(seen)
+        refusal(400, "maximum context length is 2000 tokens")
+        if len(seen.prompt) > 8000
+        else writes("47 m.")(seen)
     )
     world.models["decide"] = writes(f'{{"urls": ["{url}"]}}')
     async with home.daemon() as api:
@@ -122,7 +143,11 @@ async def test_a_server_that_silently_cuts_the_prompt_is_noticed_and_budgeted_fo
 async def test_a_message_too_long_for_the_window_gets_both_sizes_and_is_kept(api, world):
     frames = await api.ask("word " * 9000, webSearch=False)
 
-    assert "13," in frames[-1]["message"] and "8,192" in frames[-1]["message"] and "Attach" in frames[-1]["message"]
+    assert (
+        "13," in frames[-1]["message"]
+        and "8,192" in frames[-1]["message"]
+        and "Attach" in frames[-1]["message"]
+    )
     assert len(await api.messages(frames.session)) == 2 and not world.calls_to("chat")
 
 
@@ -136,11 +161,16 @@ async def test_one_slow_site_does_not_set_the_pace(api, world):
         await reading.until("done")
 
     assert "snippet" in slow["part"]["output"]["error"]
-    assert FACT in world.calls_to("chat")[0].prompt and "painted red" in world.calls_to("chat")[0].prompt
+    assert (
+        FACT in world.calls_to("chat")[0].prompt
+        and "painted red" in world.calls_to("chat")[0].prompt
+    )
 
 
 async def test_a_passing_overflow_of_a_short_prompt_teaches_no_window(api, world):
-    world.models["chat"] = one_by_one(refusal(500, "Context size has been exceeded."), writes("Fine"))
+    world.models["chat"] = one_by_one(
+        refusal(500, "Context size has been exceeded."), writes("Fine")
+    )
     await api.ask("Hi", webSearch=False)
 
     assert (await api.ask("word " * 1000, webSearch=False)).text == "Fine"

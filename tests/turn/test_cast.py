@@ -30,13 +30,18 @@ def roles(home, world):
         ({"widgets": "on", "model": "stub/chat", "modelChosen": True}, "chat"),
     ],
 )
-async def test_the_answer_comes_from_the_chosen_model_or_the_first_role_that_applies(home, roles, fields, model):
+async def test_the_answer_comes_from_the_chosen_model_or_the_first_role_that_applies(
+    home, roles, fields, model
+):
     async with home.daemon() as api:
         assert (await api.ask("Hi", webSearch=False, **fields)).message["model"] == f"stub/{model}"
 
 
 async def test_no_call_goes_to_a_model_that_the_privacy_route_does_not_name(home, world, roles):
-    home.tables["providers.cloud"] = {"base_url": "https://cloud.example/v1", "context_window": 8192}
+    home.tables["providers.cloud"] = {
+        "base_url": "https://cloud.example/v1",
+        "context_window": 8192,
+    }
     home.tables["models"] = {"detect": False, "default": "cloud/big", "evidence": "cloud/big"}
     async with home.daemon() as api:
         assert not (await api.get("chat/privacy"))["local"]
@@ -118,7 +123,12 @@ async def test_a_title_that_the_user_gave_is_not_replaced_by_one_that_was_being_
         ("What is 17 * 23?", "", 0, []),
         ("is the ferry safe", '"search"', 1, ["is the ferry safe"]),
         ("is the ferry safe", '"answer"', 1, []),
-        ("How do Lisbon and Porto compare for rent?", '"search"', 1, ["Lisbon for rent", "Porto for rent"]),
+        (
+            "How do Lisbon and Porto compare for rent?",
+            '"search"',
+            1,
+            ["Lisbon for rent", "Porto for rent"],
+        ),
     ],
 )
 async def test_the_built_in_model_is_asked_briefly_and_only_where_wording_leaves_a_doubt(

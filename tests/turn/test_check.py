@@ -5,7 +5,10 @@ import pytest
 from tests.rig import attached
 from tests.world import DROP, HANG, writes
 
-FILE = {"webSearch": False, "attachments": [attached("a.txt", "The Varnholt bridge cost 412 million euros.")]}
+FILE = {
+    "webSearch": False,
+    "attachments": [attached("a.txt", "The Varnholt bridge cost 412 million euros.")],
+}
 WRONG = "The bridge cost 912 million euros [1]."
 
 

@@ -11,7 +11,10 @@ from breezed.turn import cues
         ("What is 17 * 23?", "no"),
         ("Write a poem about the latest fashion", "no"),
         ("are you a robot", "no"),
-        ("Is my rash worse than yesterday?", "unsure"),  # Personal, so it is never sent as it stands.
+        (
+            "Is my rash worse than yesterday?",
+            "unsure",
+        ),  # Personal, so it is never sent as it stands.
         ("convert 30 euros to yen", "unsure"),
     ],
 )
@@ -30,7 +33,9 @@ def test_a_follow_up_takes_its_subject_from_the_search_before(message, query):
     assert cues.standing_alone(message, "How tall is the Zorvath lighthouse?") == query
 
 
-@pytest.mark.parametrize("message", ["I fly to Peru soon, is it safe?", "look up the tides", "What of this? " * 30])
+@pytest.mark.parametrize(
+    "message", ["I fly to Peru soon, is it safe?", "look up the tides", "What of this? " * 30]
+)
 def test_a_personal_or_long_message_is_never_the_query_as_it_stands(message):
     assert not cues.is_fit_to_send(message) and cues.is_fit_to_send("Is Peru safe?")
 

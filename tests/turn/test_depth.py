@@ -13,15 +13,25 @@ from tests.world import HANG, looks_up, one_by_one, refusal, writes
 
 FACT = "The Varnholt bridge toll for cars is 47 crowns."
 BESIDE = "Work on the deck ended in 1902, after nine years of storms and strikes."
-REPORT = pdf(*("\n".join(f"Minute K{page}Q{n} records a talk about paint and gulls." for n in range(40)) for page in range(1, 30)))
+REPORT = pdf(
+    *(
+        "\n".join(f"Minute K{page}Q{n} records a talk about paint and gulls." for n in range(40))
+        for page in range(1, 30)
+    )
+)
 
 
 def minutes(count):
-    return [f"Minute {n} records a talk about paint, gulls and item K{n}Q, and supper." for n in range(count)]
+    return [
+        f"Minute {n} records a talk about paint, gulls and item K{n}Q, and supper."
+        for n in range(count)
+    ]
 
 
 def fees(count):
-    return "town,kind,fee\n" + "".join(f"Town {n},{('port', 'farm')[n % 2]},{n}\n" for n in range(count))
+    return "town,kind,fee\n" + "".join(
+        f"Town {n},{('port', 'farm')[n % 2]},{n}\n" for n in range(count)
+    )
 
 
 def ask_about(api, question, name, content, **fields):
@@ -30,7 +40,9 @@ def ask_about(api, question, name, content, **fields):
 
 async def test_a_summary_covers_every_page_and_is_checked_against_the_document_itself(api, world):
     claim = "Minute K29Q7 records a talk about paint and gulls"
-    world.models["chat"] = lambda seen: writes(f"{claim} [1]." if seen.json.get("stream") else "NOTES")(seen)
+    world.models["chat"] = lambda seen: writes(
+        f"{claim} [1]." if seen.json.get("stream") else "NOTES"
+    )(seen)
 
     frames = await ask_about(api, "Summarise this", "report.pdf", REPORT)
 
@@ -40,7 +52,9 @@ async def test_a_summary_covers_every_page_and_is_checked_against_the_document_i
     (source,), (citation,) = frames.found["sources"], frames.found["citations"]
     assert source["extent"] == "all 29 pages" and "NOTES" not in " ".join(source["passages"])
     assert (citation["verdict"], citation["quote"]) == ("supported", f"{claim}.")
-    assert any("section 2 of" in frame["state"].get("message", "") for frame in frames.only("state"))
+    assert any(
+        "section 2 of" in frame["state"].get("message", "") for frame in frames.only("state")
+    )
 
 
 async def test_a_section_that_fails_costs_only_itself_and_the_answer_says_so(api, world):
@@ -55,7 +69,9 @@ async def test_a_section_that_fails_costs_only_itself_and_the_answer_says_so(api
 
 async def test_stop_ends_the_reading_of_sections(api, world):
     world.models["chat"] = HANG
-    async with api.turn("Summarise this", webSearch=False, attachments=[attached("a.pdf", REPORT)]) as reading:
+    async with api.turn(
+        "Summarise this", webSearch=False, attachments=[attached("a.pdf", REPORT)]
+    ) as reading:
         session = (await reading.until("start")).session
         await soon(lambda: world.calls_to("chat"))
         await api.send("chat/abort", sessionId=session)
@@ -80,7 +96,9 @@ async def test_past_the_limit_the_user_is_told_before_any_model_is_called(api, w
 async def test_a_total_over_a_table_that_does_not_fit_is_computed_and_run_is_offered(api, world):
     world.models["chat"] = writes("The total fee is 12497500 [1].")
 
-    frames = await ask_about(api, "What is the total fee, and that of each farm?", "a.csv", fees(5000))
+    frames = await ask_about(
+        api, "What is the total fee, and that of each farm?", "a.csv", fees(5000)
+    )
 
     prompt = world.calls_to("chat")[0].prompt
     assert "| fee | 5000 | 12497500 |" in prompt and "| fee | 2500 | 6250000 |" in prompt
@@ -88,7 +106,9 @@ async def test_a_total_over_a_table_that_does_not_fit_is_computed_and_run_is_off
     assert frames.found["citations"][0]["verdict"] == "supported"
 
 
-@pytest.mark.parametrize(("cell", "total"), [("1,200.50", "12005.00"), ("1.200,50 €", "12005.00"), ("(3)", "-30")])
+@pytest.mark.parametrize(
+    ("cell", "total"), [("1,200.50", "12005.00"), ("1.200,50 €", "12005.00"), ("(3)", "-30")]
+)
 def test_figures_are_added_as_they_are_meant_and_a_row_of_totals_is_not(cell, total):
     table = Table(["town", "fee"], [*[["Zorvath", cell]] * 10, ["Elsby", "n/a"], ["Total", "99"]])
     assert f"| fee | 10 | {total} |" in totals.computed(Document([table]), "total?")[0]
@@ -97,8 +117,12 @@ def test_figures_are_added_as_they_are_meant_and_a_row_of_totals_is_not(cell, to
 async def test_this_file_is_the_newest_and_versions_are_told_apart(api, world):
     session = (await ask_about(api, "Keep this", "lease.txt", "The rent is 940.")).session
 
-    newest = await ask_about(api, "Summarise this file", "lease.txt", "The rent is 990.", sessionId=session)
-    both = await api.ask("What changed between the two versions?", sessionId=session, webSearch=False)
+    newest = await ask_about(
+        api, "Summarise this file", "lease.txt", "The rent is 990.", sessionId=session
+    )
+    both = await api.ask(
+        "What changed between the two versions?", sessionId=session, webSearch=False
+    )
 
     assert [source["passages"] for source in newest.found["sources"]] == [["The rent is 990."]]
     assert {source["title"]: source["passages"][0] for source in both.found["sources"]} == {
@@ -107,9 +131,13 @@ async def test_this_file_is_the_newest_and_versions_are_told_apart(api, world):
     }
 
 
-async def test_a_follow_up_has_the_cited_passage_and_its_neighbours_under_the_same_number(home, world):
+async def test_a_follow_up_has_the_cited_passage_and_its_neighbours_under_the_same_number(
+    home, world
+):
     home.tables["evidence"]["max_chars"] = 700
-    world.site("Cars", "Varnholt bridge toll: cars pay the Varnholt bridge toll at the gate, in crowns.")
+    world.site(
+        "Cars", "Varnholt bridge toll: cars pay the Varnholt bridge toll at the gate, in crowns."
+    )
     url = world.site("Tolls", *minutes(200), FACT, BESIDE, *minutes(400)[200:])
     world.models |= {"decide": looks_up("Varnholt bridge toll cars"), "chat": writes(FACT)}
     async with home.daemon() as api:
@@ -120,9 +148,13 @@ async def test_a_follow_up_has_the_cited_passage_and_its_neighbours_under_the_sa
         second = await api.ask("When was it finished?", sessionId=first.session)
         other = await api.ask("Write a limerick about the moon", sessionId=first.session)
         await api.http.delete("/api/chat/session", params={"sessionId": first.session})
-        kept = await api.core.shared.store.read(lambda db: db.execute("SELECT * FROM pages").fetchall())
+        kept = await api.core.shared.store.read(
+            lambda db: db.execute("SELECT * FROM pages").fetchall()
+        )
 
-    before, after = ({s["url"]: s["n"] for s in frames.found["sources"]} for frames in (first, second))
+    before, after = (
+        {s["url"]: s["n"] for s in frames.found["sources"]} for frames in (first, second)
+    )
     assert after[url] == before[url] and FACT in world.calls_to("chat")[1].prompt
     assert BESIDE in world.calls_to("chat")[1].prompt and not other.parts("Sources")
     assert len(world.at("/site") + world.at("/ddg")) == requests and not kept

@@ -12,7 +12,9 @@ ASKS = in_state("tool-Question", "input-streaming")
 @pytest.fixture(autouse=True)
 def _writes_code(world):
     world.models["decide"] = lambda seen: (
-        writes("done")(seen) if "That is the output" in seen.prompt else uses("run_python", {"code": "print(6 * 7)"})
+        writes("done")(seen)
+        if "That is the output" in seen.prompt
+        else uses("run_python", {"code": "print(6 * 7)"})
     )
 
 
@@ -22,7 +24,9 @@ async def run(api, choice, **fields):
         while (frames := await reading.until(ASKS, "done"))[-1]["type"] != "done":
             answer = {"kind": "single", "selectedIds": [choice]}
             part = frames[-1]["part"]["toolCallId"]
-            await api.send("chat/question", sessionId=frames.session, toolCallId=part, answer=answer)
+            await api.send(
+                "chat/question", sessionId=frames.session, toolCallId=part, answer=answer
+            )
     return frames, len(frames.parts("Question"))
 
 
@@ -31,10 +35,17 @@ async def test_always_holds_only_until_the_session_has_outside_text(api, world):
     assert asked == 1 and "42" in world.calls_to("chat")[0].prompt
     assert (await run(api, "deny", sessionId=frames.session))[1] == 0
 
-    await api.ask("Read this", sessionId=frames.session, webSearch=False, attachments=[{"name": "a", "data": "SGk="}])
+    await api.ask(
+        "Read this",
+        sessionId=frames.session,
+        webSearch=False,
+        attachments=[{"name": "a", "data": "SGk="}],
+    )
 
     assert (await run(api, "always", sessionId=frames.session))[1] == 1
-    assert [tool["function"]["name"] for tool in world.calls_to("decide")[1].json["tools"]] == ["run_python"]
+    assert [tool["function"]["name"] for tool in world.calls_to("decide")[1].json["tools"]] == [
+        "run_python"
+    ]
 
 
 async def test_a_question_that_nobody_answers_runs_nothing(api, clock):
@@ -43,7 +54,9 @@ async def test_a_question_that_nobody_answers_runs_nothing(api, clock):
         clock.jump(QUESTION_SECONDS)
         frames = await reading.until("done")
 
-    assert [part["state"] for part in frames.parts("IPython") + frames.parts("Question")] == ["output-error"] * 2
+    assert [part["state"] for part in frames.parts("IPython") + frames.parts("Question")] == [
+        "output-error"
+    ] * 2
 
 
 async def test_always_is_revoked_by_a_search_too_and_is_then_not_offered(api, world):
@@ -58,13 +71,18 @@ async def test_always_is_revoked_by_a_search_too_and_is_then_not_offered(api, wo
     assert asked == 1 and [option["value"] for option in options] == ["allow", "deny"]
 
 
-@pytest.mark.parametrize("decision", [refusal(429), writes("done"), None], ids=["failed", "no code", "denied"])
+@pytest.mark.parametrize(
+    "decision", [refusal(429), writes("done"), None], ids=["failed", "no code", "denied"]
+)
 async def test_the_user_and_the_model_are_told_when_no_code_ran(api, world, decision):
     world.models["decide"] = decision or world.models["decide"]
 
     frames, _ = await run(api, "deny")
 
-    assert "No code was run" in frames.notices and "No code was run" in world.calls_to("chat")[0].prompt
+    assert (
+        "No code was run" in frames.notices
+        and "No code was run" in world.calls_to("chat")[0].prompt
+    )
 
 
 async def test_the_code_can_open_an_attachment_and_the_copy_goes_with_the_chat(api, world, home):

@@ -12,7 +12,9 @@ from tests.world import data, looks_up, one_by_one, refusal, uses, writes
 
 
 def wanted(reply):
-    return [next(iter(call.arguments.values())) for call in requests_in(reply, list(TOOLS.values()))]
+    return [
+        next(iter(call.arguments.values())) for call in requests_in(reply, list(TOOLS.values()))
+    ]
 
 
 LEAKED = '<tool_call>{"name":"web_search","arguments":{"query":"tides"}}</tool_call>'
@@ -24,7 +26,8 @@ LEAKED = '<tool_call>{"name":"web_search","arguments":{"query":"tides"}}</tool_c
         LEAKED,
         '[TOOL_CALLS][{"name": "web_search", "arguments": "{\\"query\\": \\"tides\\"}"}]',
         '<think>{"searches": ["no"]}</think>Sure:\n```json\n{"searches": "tides", "urls": []}\n```',
-        '{"type": "function", "function": {"name": "web_search", "parameters": {"query": " tides "}}}',
+        '{"type": "function", "function": {"name": "web_search",'
+        ' "parameters": {"query": " tides "}}}',
     ],
 )
 def test_a_call_that_was_written_as_text_is_understood(text):
@@ -32,8 +35,15 @@ def test_a_call_that_was_written_as_text_is_understood(text):
 
 
 def test_broken_and_repeated_calls_are_dropped_and_long_ones_cut():
-    broken = [ToolCall("web_search", given) for given in ("{", None, {"query": 7}, {"query": "a", "recency": []})]
-    calls = [ToolCall("rm", {"query": "x"}), *broken, *(ToolCall("web_search", {"query": q * 500}) for q in "bbcdef")]
+    broken = [
+        ToolCall("web_search", given)
+        for given in ("{", None, {"query": 7}, {"query": "a", "recency": []})
+    ]
+    calls = [
+        ToolCall("rm", {"query": "x"}),
+        *broken,
+        *(ToolCall("web_search", {"query": q * 500}) for q in "bbcdef"),
+    ]
 
     assert wanted(Completion("", calls)) == ["a", *(letter * 400 for letter in "bcdef")]
 
@@ -54,20 +64,26 @@ async def test_a_note_to_work_on_never_reaches_a_search_even_after_one(api, worl
     session = (await api.ask("How tall is the Zorvath lighthouse?")).session
 
     frames = await api.ask(
-        f"shorten this note to my doctor: my rash is back, as {world.url}/rash says", sessionId=session
+        f"shorten this note to my doctor: my rash is back, as {world.url}/rash says",
+        sessionId=session,
     )
 
     assert not frames.parts("WebSearch") and len(world.calls_to("decide")) == 1
 
 
-async def test_an_address_typed_without_its_scheme_is_read_and_an_invented_one_is_refused_openly(api, world):
+async def test_an_address_typed_without_its_scheme_is_read_and_an_invented_one_is_refused_openly(
+    api, world
+):
     typed, invented = (world.site(name, "The Zorvath lighthouse is 47 m tall.") for name in "AB")
     world.models["decide"] = uses("fetch_url", {"url": typed}, {"url": invented})
 
     frames = await api.ask(f"What is on {typed.removeprefix('http://')}?")
 
     states = {part["input"]["url"]: part["state"] for part in frames.parts("WebFetch")}
-    assert states == {typed: "output-available", invented: "output-error"} and len(world.at("/site")) == 1
+    assert (
+        states == {typed: "output-available", invented: "output-error"}
+        and len(world.at("/site")) == 1
+    )
 
 
 def test_code_holds_nothing_that_its_approval_would_not_show():
@@ -81,11 +97,16 @@ async def test_the_model_knows_the_date_and_its_recency_reaches_the_backend(api,
 
     await api.ask("What happened yesterday?")
 
-    assert str(date.today()) in world.calls_to("decide")[0].prompt and world.at("/ddg")[0].form["df"] == "d"
+    assert (
+        str(date.today()) in world.calls_to("decide")[0].prompt
+        and world.at("/ddg")[0].form["df"] == "d"
+    )
 
 
 async def test_a_model_that_refuses_tools_is_asked_for_json_from_then_on(api, world):
-    world.models["decide"] = one_by_one(refusal(400, "does not support tools"), writes('{"searches": ["tides"]}'))
+    world.models["decide"] = one_by_one(
+        refusal(400, "does not support tools"), writes('{"searches": ["tides"]}')
+    )
     for _ in range(2):
         assert (await api.ask("When is high tide?")).parts("WebSearch")
 
@@ -117,7 +138,12 @@ def test_an_address_is_told_from_the_sentence_around_it(typed, url):
 
 @pytest.mark.parametrize(
     "failure",
-    [refusal(429), refusal(503, "function invocation timed out"), refusal(400, "bad tool_call_id"), uses("launch", {})],
+    [
+        refusal(429),
+        refusal(503, "function invocation timed out"),
+        refusal(400, "bad tool_call_id"),
+        uses("launch", {}),
+    ],
 )
 async def test_a_failed_decision_is_told_everywhere_and_takes_no_tools_away(api, world, failure):
     world.models["decide"] = one_by_one(failure, looks_up("tides"))
@@ -125,7 +151,10 @@ async def test_a_failed_decision_is_told_everywhere_and_takes_no_tools_away(api,
     frames = await api.ask("When is high tide?")
     await api.ask("And low tide?")
 
-    assert "could not be decided" in frames.notices and "out of date" in world.calls_to("chat")[0].prompt
+    assert (
+        "could not be decided" in frames.notices
+        and "out of date" in world.calls_to("chat")[0].prompt
+    )
     assert all("tools" in seen.json for seen in world.calls_to("decide"))
     for kind in ("md", "html", "jsonl"):
         query = {"sessionId": frames.session, "format": kind}
@@ -133,19 +162,26 @@ async def test_a_failed_decision_is_told_everywhere_and_takes_no_tools_away(api,
 
 
 async def test_thinking_that_runs_out_of_room_is_no_decision(api, world):
-    unfinished = data({"choices": [{"message": {"content": "<think>hm"}, "finish_reason": "length"}]})
+    unfinished = data(
+        {"choices": [{"message": {"content": "<think>hm"}, "finish_reason": "length"}]}
+    )
     world.models["decide"] = one_by_one(unfinished, looks_up("tides"))
 
     assert (await api.ask("When is high tide?")).parts("WebSearch")
 
 
 async def test_an_old_attachment_does_not_hide_that_the_search_failed(api, world):
-    session = (await api.ask("Keep", webSearch=False, attachments=[attached("a.txt", "Gulls.")])).session
+    session = (
+        await api.ask("Keep", webSearch=False, attachments=[attached("a.txt", "Gulls.")])
+    ).session
     world.models["decide"], world.routes["/ddg"] = looks_up("tides"), refusal(500)
 
     frames = await api.ask("When is high tide?", sessionId=session)
 
-    assert "search failed" in frames.notices and "could not be read" in world.calls_to("chat")[1].prompt
+    assert (
+        "search failed" in frames.notices
+        and "could not be read" in world.calls_to("chat")[1].prompt
+    )
 
 
 async def test_a_link_in_a_text_to_be_reworked_is_not_opened_then_or_later(api, world):
@@ -160,22 +196,40 @@ async def test_a_link_in_a_text_to_be_reworked_is_not_opened_then_or_later(api, 
 
 
 @pytest.mark.parametrize(
-    ("depth", "then", "searches"), [("quick", "his birthplace", 1), ("auto", "", 1), ("auto", "his birthplace", 3), ("deep", "", 3)]
+    ("depth", "then", "searches"),
+    [
+        ("quick", "his birthplace", 1),
+        ("auto", "", 1),
+        ("auto", "his birthplace", 3),
+        ("deep", "", 3),
+    ],
 )
-async def test_further_rounds_follow_the_depth_and_know_only_the_question_and_the_web(api, world, depth, then, searches):
+async def test_further_rounds_follow_the_depth_and_know_only_the_question_and_the_web(
+    api, world, depth, then, searches
+):
     world.site("Bridge", "The Varnholt bridge was designed by Ilse Quandt.")
     world.models["decide"] = uses("web_search", {"query": "bridge designer", "then": then})
-    world.models["chat"] = lambda seen: writes(json.dumps({"searches": [f"Quandt {len(world.seen)}"]}))(seen)
-    earlier = await api.ask("PRIVATE", webSearch=False, attachments=[attached("a.txt", "PRIVATE bridge")])
+    world.models["chat"] = lambda seen: writes(
+        json.dumps({"searches": [f"Quandt {len(world.seen)}"]})
+    )(seen)
+    earlier = await api.ask(
+        "PRIVATE", webSearch=False, attachments=[attached("a.txt", "PRIVATE bridge")]
+    )
 
-    frames = await api.ask("Where was the bridge's designer born?", sessionId=earlier.session, depth=depth)
+    frames = await api.ask(
+        "Where was the bridge's designer born?", sessionId=earlier.session, depth=depth
+    )
 
     between = world.calls_to("chat")[1:-1]
     assert len(frames.parts("WebSearch")) == len(between) + 1 == searches
-    assert all("Ilse" in s.prompt and "PRIVATE" not in s.prompt and "tools" not in s.json for s in between)
+    assert all(
+        "Ilse" in s.prompt and "PRIVATE" not in s.prompt and "tools" not in s.json for s in between
+    )
 
 
-async def test_a_question_about_the_latest_is_filtered_by_time_unless_that_finds_nothing(api, world):
+async def test_a_question_about_the_latest_is_filtered_by_time_unless_that_finds_nothing(
+    api, world
+):
     world.models["decide"] = looks_up("Zorvath lamp")
 
     await api.ask("What is the latest Zorvath lamp?")

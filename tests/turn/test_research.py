@@ -11,23 +11,34 @@ TOWNS = ["Aldor", "Brisk", "Corvin", "Dunmar", "Elsby", "Farrow", "Gault", "Hesp
 
 @pytest.fixture
 def towns(world):
-    """Each town has five pages of its own, and a plan has a step for each town that the question names."""
+    """Each town has five pages of its own, and a plan has a step for each town that the question
+    names.
+    """
     results = world.routes["/ddg"]
 
     def search(seen):
         found = [town for town in TOWNS if town in seen.form["q"]]
-        world.results = [(f"{town} {n}", f"{world.url}/page?town={town}&n={n}", "") for town in found for n in range(5)]
+        world.results = [
+            (f"{town} {n}", f"{world.url}/page?town={town}&n={n}", "")
+            for town in found
+            for n in range(5)
+        ]
         return results(seen)
 
     def decide(seen):
         last = seen.json["messages"][-1]["content"]
         if "response_format" in seen.json:
-            return writes(json.dumps({"steps": [f"{town} harbour" for town in re.findall(r"[A-Z]\w+", last)]}))(seen)
+            return writes(
+                json.dumps({"steps": [f"{town} harbour" for town in re.findall(r"[A-Z]\w+", last)]})
+            )(seen)
         return looks_up(last.rpartition(": ")[2])
 
     def town_page(seen):
         town, n = seen.query["town"], int(seen.query["n"])
-        filler = [f"In {1900 + 10 * n + k} the {town} harbour took {37 * n + k} ships of the fleet." for k in range(9)]
+        filler = [
+            f"In {1900 + 10 * n + k} the {town} harbour took {37 * n + k} ships of the fleet."
+            for k in range(9)
+        ]
         return page(f"{town} {n}", *filler)
 
     world.routes |= {"/ddg": search, "/page": town_page}
@@ -44,19 +55,23 @@ def has_finished(steps):
 
 async def test_a_small_window_uses_forty_pages_under_one_numbering(home, world, towns):
     home.tables["providers.stub"]["context_window"] = 4096
-    world.models["chat"] = lambda seen: writes(" ".join(re.findall(r"^In \d+ .*?\.", seen.prompt, re.M)[:1]) or "So.")(
-        seen
-    )
+    world.models["chat"] = lambda seen: writes(
+        " ".join(re.findall(r"^In \d+ .*?\.", seen.prompt, re.M)[:1]) or "So."
+    )(seen)
     async with home.daemon() as api:
         session = (await api.ask(f"/plan compare {', '.join(TOWNS)}")).session
         assert not world.at("/ddg")
         async with execute(api, session) as reading:
             frames = await reading.until("done", "error")
-        exported = (await api.http.get("/api/chat/export", params={"sessionId": session, "format": "md"})).text
+        exported = (
+            await api.http.get("/api/chat/export", params={"sessionId": session, "format": "md"})
+        ).text
 
     sources = {source["n"]: source for source in frames.found["sources"]}
     assert list(sources) == list(range(1, 41))
-    assert [sources[citation["n"]]["title"].split()[0] for citation in frames.found["citations"]][:8] == TOWNS
+    assert [sources[citation["n"]]["title"].split()[0] for citation in frames.found["citations"]][
+        :8
+    ] == TOWNS
     assert all(len(seen.prompt) < 4096 * 3 for seen in world.calls_to("chat"))
     assert not any("ships" in seen.prompt for seen in world.calls_to("decide"))
     assert "## Conclusion" in frames.text and "town=Hesper" in exported
@@ -70,10 +85,15 @@ async def test_a_step_that_finds_nothing_is_tried_once_more_and_named(api, world
     assert len(tried) == len(set(tried)) == 2
     assert "established\n\n- Nowhere harbour: the search found nothing" in frames.text
     todos = frames.only("plan")[-1]["state"]["todos"]
-    assert [(todo["completed"], "foundNothing" in todo) for todo in todos] == [(True, False), (False, True)]
+    assert [(todo["completed"], "foundNothing" in todo) for todo in todos] == [
+        (True, False),
+        (False, True),
+    ]
 
 
-async def test_a_plan_and_its_finished_steps_survive_restarts_and_a_stop_keeps_what_was_found(home, world, towns):
+async def test_a_plan_and_its_finished_steps_survive_restarts_and_a_stop_keeps_what_was_found(
+    home, world, towns
+):
     home.tables["search"]["backends"] = ["searxng"]
     home.tables["search"]["searxng_url"] = f"{world.url}/searx"
 
@@ -92,13 +112,19 @@ async def test_a_plan_and_its_finished_steps_survive_restarts_and_a_stop_keeps_w
         await reading.until(has_finished(1))
         await soon(lambda: len(world.at("/searx")) == 2)
         await api.send("chat/abort", sessionId=session)
-        assert [source["title"] for source in (await reading.until("done")).found["sources"]] == ["Aldor 1"]
+        assert [source["title"] for source in (await reading.until("done")).found["sources"]] == [
+            "Aldor 1"
+        ]
     world.routes["/searx/search"] = searx([])
     async with home.daemon() as api, execute(api, session) as reading:
         frames = await reading.until("done")
 
     assert [source["title"] for source in frames.found["sources"]] == ["Aldor 1", "Brisk 1"]
-    assert sorted(seen.query["q"].split()[0] for seen in world.at("/searx")) == ["Aldor", "Brisk", "Brisk"]
+    assert sorted(seen.query["q"].split()[0] for seen in world.at("/searx")) == [
+        "Aldor",
+        "Brisk",
+        "Brisk",
+    ]
 
 
 async def test_there_is_nothing_to_execute_without_a_plan(api):
@@ -106,13 +132,19 @@ async def test_there_is_nothing_to_execute_without_a_plan(api):
 
 
 async def test_a_section_that_overflows_is_written_from_less(api, world, towns):
-    world.models["chat"] = one_by_one(refusal(400, "maximum context length is 2048 tokens"), writes("So."))
+    world.models["chat"] = one_by_one(
+        refusal(400, "maximum context length is 2048 tokens"), writes("So.")
+    )
     session = (await api.ask("/plan Aldor Brisk Corvin")).session
 
     async with execute(api, session) as reading:
         frames = await reading.until("done", "error")
 
-    assert frames[-1]["type"] == "done" and frames.text.count("## ") == 5 and "notices" not in frames.message
+    assert (
+        frames[-1]["type"] == "done"
+        and frames.text.count("## ") == 5
+        and "notices" not in frames.message
+    )
 
 
 async def test_a_section_that_fails_costs_only_itself(api, world, towns):
@@ -128,7 +160,9 @@ async def test_a_section_that_fails_costs_only_itself(api, world, towns):
 async def test_a_plan_is_run_as_the_user_edited_it(api, world, towns):
     session = (await api.ask("/plan Aldor Brisk")).session
 
-    await api.ask("Go", sessionId=session, planAction="execute", steps=["Aldor harbour", " ", "Gault pier"])
+    await api.ask(
+        "Go", sessionId=session, planAction="execute", steps=["Aldor harbour", " ", "Gault pier"]
+    )
 
     assert sorted(seen.form["q"] for seen in world.at("/ddg")) == ["Aldor harbour", "Gault pier"]
 

@@ -7,7 +7,12 @@ import pytest
 from tests.conftest import REAL_ENVIRON
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
 NO_NAMES = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
@@ -32,12 +37,18 @@ class Visitor:
 
     def __init__(self, browser, home, stack):
         self.home, self.url, self._stack = home, f"http://127.0.0.1:{home.port}", stack
-        self.context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
+        self.context = browser.new_context(
+            permissions=["clipboard-read", "clipboard-write"], has_touch=True
+        )
         self.context.set_default_timeout(15_000)
         self.faults, self.process = [], None
         self.context.on("weberror", lambda error: self.faults.append(str(error.error)))
-        self.context.on("request", lambda r: r.url.startswith((self.url, "data:")) or self.faults.append(r.url))
-        self.context.on("console", lambda m: "Content Security" in m.text and self.faults.append(m.text))
+        self.context.on(
+            "request", lambda r: r.url.startswith((self.url, "data:")) or self.faults.append(r.url)
+        )
+        self.context.on(
+            "console", lambda m: "Content Security" in m.text and self.faults.append(m.text)
+        )
 
     def start(self):
         self.process = self._stack.enter_context(self.home.process())
@@ -81,4 +92,6 @@ def ask(page, text):
 def serious_faults(page):
     page.evaluate(AXE.read_text())
     found = page.evaluate("axe.run()")["violations"]
-    return [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")]
+    return [
+        (v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")
+    ]

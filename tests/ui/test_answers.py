@@ -4,6 +4,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
+from tests.documents.pdfs import pdf
 from tests.ui.conftest import ask, say, serious_faults
 from tests.world import data, looks_up, one_by_one, refusal, uses, writes
 
@@ -18,11 +19,15 @@ def fenced(widget):
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_sources_come_first_and_each_chip_shows_its_verdict(visitor, world, scheme):
-    url, gate = world.site("Zorvath", FACT, "Its keeper retired to the mainland in 1986."), threading.Event()
+    url, gate = (
+        world.site("Zorvath", FACT, "Its keeper retired to the mainland in 1986."),
+        threading.Event(),
+    )
     world.models["decide"] = looks_up("Zorvath height")
     world.models["chat"] = writes(
         gate,
-        "It is 47 m tall [1]. The keeper retired to the mainland in 1968. It is 74 m tall [1]. It is pink [9]. "
+        "It is 47 m tall [1]. The keeper retired to the mainland in 1968. It is 74 m tall"
+        " [1]. It is pink [9]. "
         "The keeper retired to the mainland in 1986.",
     )
     page = visitor.open()
@@ -32,9 +37,19 @@ def test_sources_come_first_and_each_chip_shows_its_verdict(visitor, world, sche
     expect(page.locator("summary").first).to_contain_text("Zorvath height")
     gate.set()
     expect(page.locator(".cite")).to_have_class(
-        ["cite supported", "cite unsupported", "cite unsupported", "cite unknown-source", "cite added"]
+        [
+            "cite supported",
+            "cite unsupported",
+            "cite unsupported",
+            "cite unknown-source",
+            "cite added",
+        ]
     )
-    assert page.locator(".cite.supported").get_attribute("href").startswith(f"{url}#:~:text=The%20Zorvath")
+    assert (
+        page.locator(".cite.supported")
+        .get_attribute("href")
+        .startswith(f"{url}#:~:text=The%20Zorvath")
+    )
     assert page.locator(".cite.unknown-source").get_attribute("href") is None
     page.locator(".cite.unsupported").first.focus()
     expect(page.get_by_role("tooltip")).to_contain_text("1986")
@@ -45,7 +60,10 @@ def test_sources_come_first_and_each_chip_shows_its_verdict(visitor, world, sche
 
 def test_a_readers_place_and_selection_outlast_more_text_and_the_verdicts(visitor, world):
     world.site("Zorvath", FACT)
-    gate, paragraphs = threading.Event(), "It is 47 m tall [1]. It is **74 m** tall [1]. So they say.\n\n" * 40
+    gate, paragraphs = (
+        threading.Event(),
+        "It is 47 m tall [1]. It is **74 m** tall [1]. So they say.\n\n" * 40,
+    )
     world.models["chat"] = writes(paragraphs, gate, paragraphs)
     page = visitor.open()
     say(page, "/search Zorvath")
@@ -56,7 +74,9 @@ def test_a_readers_place_and_selection_outlast_more_text_and_the_verdicts(visito
     gate.set()
 
     expect(page.locator(".cite.supported")).to_have_count(80)
-    assert selected.endswith("So they say.") and page.evaluate("getSelection().toString()") == selected
+    assert (
+        selected.endswith("So they say.") and page.evaluate("getSelection().toString()") == selected
+    )
     assert page.evaluate("document.getElementById('scroller').scrollTop") == 200
 
 
@@ -99,14 +119,26 @@ def test_outside_text_stays_text_wherever_it_is_shown(visitor, world, home):
         {"type": "metrics", "items": [{"label": HOSTILE, "value": HOSTILE, "note": HOSTILE}]},
         {"type": "table", "columns": [HOSTILE], "rows": [[HOSTILE]]},
         {"type": "comparison", "items": [{"name": HOSTILE, "pros": [HOSTILE]}]},
-        {"type": "tabs", "tabs": [{"label": HOSTILE, "text": HOSTILE}, {"label": "Two", "text": "Second"}]},
+        {
+            "type": "tabs",
+            "tabs": [{"label": HOSTILE, "text": HOSTILE}, {"label": "Two", "text": "Second"}],
+        },
         {"type": HOSTILE},
     ]
-    text = f"{FACT} [1] {HOSTILE} ![x](http://far.invalid/x.png) [y](javascript:alert(1)) \\(\\text{{{HOSTILE}}}\\)"
-    world.models |= {"decide": looks_up(HOSTILE), "brief": writes(HOSTILE), HOSTILE: refusal(400, HOSTILE)}
+    text = (
+        f"{FACT} [1] {HOSTILE} ![x](http://far.invalid/x.png) [y](javascript:alert(1))"
+        f" \\(\\text{{{HOSTILE}}}\\)"
+    )
+    world.models |= {
+        "decide": looks_up(HOSTILE),
+        "brief": writes(HOSTILE),
+        HOSTILE: refusal(400, HOSTILE),
+    }
     world.models["chat"] = writes(f"<think>{HOSTILE}</think>", text, *map(fenced, widgets))
     page = visitor.open()
-    page.locator("#picker").set_input_files({"name": HOSTILE, "mimeType": "text/plain", "buffer": HOSTILE.encode()})
+    page.locator("#picker").set_input_files(
+        {"name": HOSTILE, "mimeType": "text/plain", "buffer": HOSTILE.encode()}
+    )
     expect(page.locator("#files")).to_contain_text(HOSTILE)
     ask(page, HOSTILE)
     expect(page.locator(".widget")).to_have_count(6)
@@ -121,7 +153,8 @@ def test_outside_text_stays_text_wherever_it_is_shown(visitor, world, home):
     expect(page.get_by_label("Preview")).to_contain_text(HOSTILE)
     assert (
         page.locator(
-            "body :is(script, [onerror], [onclick], img:not([src='/ui/icon.svg']), [href^=javascript])"
+            "body :is(script, [onerror], [onclick], img:not([src='/ui/icon.svg']),"
+            " [href^=javascript])"
         ).count()
         == 0
     )
@@ -130,19 +163,28 @@ def test_outside_text_stays_text_wherever_it_is_shown(visitor, world, home):
 def test_files_arrive_by_picker_drop_paste_and_name(visitor, world, home):
     (home.workspace / "tides.md").write_text("High tide is at noon.")
     page = visitor.open()
-    page.locator("#picker").set_input_files({"name": "picked.csv", "mimeType": "text/csv", "buffer": b"a;b\n1;2"})
-    carried = "const data = new DataTransfer(); data.items.add(new File(['Some text.'], name, {type: 'text/plain'}));"
+    page.locator("#picker").set_input_files(
+        {"name": "picked.csv", "mimeType": "text/csv", "buffer": b"a;b\n1;2"}
+    )
+    carried = (
+        "const data = new DataTransfer(); data.items.add(new File(['Some text.'], name,"
+        " {type: 'text/plain'}));"
+    )
     for name, event in {
         "dropped.txt": "new DragEvent('drop', {dataTransfer: data, bubbles: true})",
         "pasted.txt": "new ClipboardEvent('paste', {clipboardData: data})",
     }.items():
-        page.evaluate(f"name => {{ {carried} document.getElementById('input').dispatchEvent({event}) }}", name)
+        page.evaluate(
+            f"name => {{ {carried} document.getElementById('input').dispatchEvent({event}) }}", name
+        )
     page.locator("#input").press_sequentially("Read @tid")
     page.get_by_role("option", name="tides.md").click()
     expect(page.locator("#files li")).to_have_count(4)
     page.keyboard.press("Enter")
     page.locator(".meta").wait_for()
-    assert all(text in world.calls_to("chat")[0].prompt for text in ("a | b", "Some text.", "High tide"))
+    assert all(
+        text in world.calls_to("chat")[0].prompt for text in ("a | b", "Some text.", "High tide")
+    )
 
 
 def test_a_kernel_run_is_asked_for_and_shows_its_plot(visitor, world):
@@ -162,9 +204,14 @@ def test_a_kernel_run_is_asked_for_and_shows_its_plot(visitor, world):
 def test_a_plan_is_refined_approved_and_reported(visitor, world):
     world.site("Zorvath", FACT)
     plans = one_by_one(
-        *(writes(json.dumps({"steps": s})) for s in (["Zorvath age"], ["Zorvath age", "Zorvath height"]))
+        *(
+            writes(json.dumps({"steps": s}))
+            for s in (["Zorvath age"], ["Zorvath age", "Zorvath height"])
+        )
     )
-    world.models["decide"] = lambda seen: plans(seen) if "response_format" in seen.json else data({"choices": [{}]})
+    world.models["decide"] = lambda seen: (
+        plans(seen) if "response_format" in seen.json else data({"choices": [{}]})
+    )
     world.models["chat"] = writes("The lighthouse is 47 m tall [1].")
     page = visitor.open()
     page.get_by_label("Mode", exact=True).select_option("plan")
@@ -178,3 +225,55 @@ def test_a_plan_is_refined_approved_and_reported(visitor, world):
     expect(page.locator(".cite.supported")).to_be_visible()
     expect(page.locator("li.done")).to_have_count(2)
     expect(page.get_by_role("button", name="Start research")).to_have_count(0)
+
+
+def test_a_tap_shows_the_claim_beside_the_source_with_the_difference_marked(visitor, world):
+    world.site("Survey", "The Zorvath lighthouse is 47 m tall. It was completed in 1902.")
+    world.site("Guide", "The Zorvath lighthouse was completed in 1911.")
+    world.models["decide"] = looks_up("Zorvath lighthouse tall")
+    world.models["chat"] = writes(
+        "The lighthouse is 74 m tall [1]. The lighthouse was completed in 1902 [1]."
+        " Der Turm ist nicht mehr offen [1]."
+    )
+    page = visitor.open()
+    answer = ask(page, "How tall is the Zorvath lighthouse?")
+
+    answer.locator(".cite.contradicted").tap()
+    expect(page.locator("#passage mark")).to_have_text(["74 m", "47 m"])
+    assert len(page.context.pages) == 1 and not serious_faults(page)
+    page.keyboard.press("Escape")
+    answer.locator(".cite.disputed").focus()
+    expect(page.locator("#passage mark")).to_have_text(["1902", "1911"])
+    expect(answer.locator(".cite.unchecked")).to_have_count(1)
+    answer.get_by_label("Copy").click()
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert "The source has “47 m”" in copied and "Sources disagree" in copied
+
+
+def test_a_pasted_text_is_checked_against_its_links(visitor, world):
+    url = world.site("Survey", "The Zorvath lighthouse is 47 m tall.")
+    page = visitor.open()
+
+    page.get_by_role("button", name="Check a text").click()
+    page.get_by_label("The text").fill(f"The Zorvath lighthouse is 74 m tall ([survey]({url})).")
+    page.get_by_role("button", name="Check", exact=True).click()
+
+    page.locator("dialog .cite.contradicted").hover()
+    expect(page.locator("dialog #passage mark")).to_have_text(["74 m", "47 m"])
+    assert not serious_faults(page)
+
+
+def test_a_pdfs_chip_opens_the_file_at_its_page_and_a_notice_is_shown(visitor, world):
+    world.models["decide"] = refusal(429)
+    world.models["chat"] = writes("The Zorvath lighthouse is 47 m tall [1].")
+    survey = pdf("Gulls.", "The Zorvath lighthouse is 47 m tall.")
+    page = visitor.open()
+    page.locator("#picker").set_input_files({"name": "a.pdf", "mimeType": "", "buffer": survey})
+    page.get_by_label("Remove a.pdf").wait_for()
+
+    answer = ask(page, "How tall is it?")
+
+    expect(answer.locator(".card")).to_contain_text("Read all 2 pages")
+    expect(answer.locator(".notice").first).to_contain_text("could not be decided")
+    address = answer.locator("a.cite").get_attribute("href")
+    assert address.endswith("#page=2") and page.request.get(visitor.url + address).body() == survey

@@ -31,14 +31,18 @@ def test_the_switches_are_remembered_and_take_effect(visitor, world):
     assert not serious_faults(page)
     page.get_by_label("Web search").uncheck()
     page.get_by_label("Widgets").select_option("on")
-    expect(page.locator("#input")).to_have_attribute("placeholder", "Ask anything (web search is off)")
+    expect(page.locator("#input")).to_have_attribute(
+        "placeholder", "Ask anything (web search is off)"
+    )
     page = visitor.open()
     ask(page, "What is new?")
     assert not world.calls_to("decide") and "breeze-ui" in world.calls_to("chat")[0].prompt
 
 
 def test_a_turn_can_be_queued_steered_stopped_and_continued(visitor, world):
-    world.models["chat"] = one_by_one(writes("One", HANG), writes("Steered"), writes("Queued", HANG), writes("Rest"))
+    world.models["chat"] = one_by_one(
+        writes("One", HANG), writes("Steered"), writes("Queued", HANG), writes("Rest")
+    )
     page = visitor.open()
     say(page, "first")
     expect(page.locator(".prose")).to_have_text("One")
@@ -111,7 +115,9 @@ def test_slash_commands_complete_and_run(visitor, world, home):
 def test_a_reload_and_a_second_tab_show_every_word_once(visitor, world):
     words, gates = [f"w{n} " for n in range(200)], [threading.Event(), threading.Event()]
     world.site("Page", "All the words from w0 to w199 are listed on this page.")
-    world.models["chat"] = writes("<think>hm</think>", *words[:50], gates[0], *words[50:120], gates[1], *words[120:])
+    world.models["chat"] = writes(
+        "<think>hm</think>", *words[:50], gates[0], *words[50:120], gates[1], *words[120:]
+    )
     first = visitor.open()
     say(first, "/search words")
     expect(first.locator(".prose")).to_contain_text("w49")
@@ -120,7 +126,11 @@ def test_a_reload_and_a_second_tab_show_every_word_once(visitor, world):
     expect(first.locator(".prose")).to_contain_text("w119")
     second = visitor.open(first.url)
     for tab in (first, second):
-        for shown in (tab.get_by_label("Stop"), tab.locator(".card"), tab.locator("summary", has_text="Thinking")):
+        for shown in (
+            tab.get_by_label("Stop"),
+            tab.locator(".card"),
+            tab.locator("summary", has_text="Thinking"),
+        ):
             expect(shown).to_be_visible()
     gates[1].set()
     for tab in (first, second):

@@ -56,7 +56,10 @@ def test_a_saved_server_survives_a_kill_and_says_where_its_address_came_from(vis
     form.get_by_role("button", name="Find models").click()
     expect(form).to_contain_text("1 models: tiny")
     assert not serious_faults(page)
-    for environ, origin in (({}, "saved here"), ({"OLLAMA_HOST": f"{world.url}/other"}, "from the environment")):
+    for environ, origin in (
+        ({}, "saved here"),
+        ({"OLLAMA_HOST": f"{world.url}/other"}, "from the environment"),
+    ):
         page.close()
         visitor.process.kill()
         visitor.process.wait()
@@ -74,7 +77,9 @@ def test_a_login_finishes_by_its_callback(visitor, world, home):
     form = open_provider(page, "OpenRouter")
     form.get_by_role("button", name="Log in").click()
     address = form.get_by_role("link", name="Open the login page").get_attribute("href")
-    httpx.get(parse_qs(urlsplit(address).query)["callback_url"][0], params={"code": "c"}, trust_env=False)
+    httpx.get(
+        parse_qs(urlsplit(address).query)["callback_url"][0], params={"code": "c"}, trust_env=False
+    )
     expect(form.get_by_label("Key (saved here)")).to_be_visible()
 
 

@@ -42,12 +42,16 @@ async def test_a_pdf_of_any_declared_type_is_cited_with_its_page_and_a_scan_is_r
 
     (source,) = frames.found["sources"]
     assert (FACT, "page 2") in zip(source["passages"], source["locators"], strict=True)
-    assert ["scan" in part["output"].get("error", "") for part in frames.parts("WebFetch")].count(True) == 1
+    assert ["scan" in part["output"].get("error", "") for part in frames.parts("WebFetch")].count(
+        True
+    ) == 1
     assert "%PDF" not in world.calls_to("chat")[0].prompt
 
 
 @pytest.mark.parametrize(
-    ("body", "reason"), [(b"%PDF-1.4 nonsense", "damaged"), (pdf(*["x"] * (PDF_PAGES + 1)), "501 pages")], ids=range(2)
+    ("body", "reason"),
+    [(b"%PDF-1.4 nonsense", "damaged"), (pdf(*["x"] * (PDF_PAGES + 1)), "501 pages")],
+    ids=range(2),
 )
 async def test_an_unreadable_pdf_says_why(read, body, reason):
     with pytest.raises(UpstreamError, match=reason):
@@ -71,7 +75,10 @@ async def test_a_page_is_read_in_its_declared_encoding(read, head, kind, encodin
 @pytest.mark.parametrize(
     ("answer", "reason"),
     [
-        (Answer("<div id=root></div><noscript>Enable JavaScript</noscript>", kind="text/html"), "JavaScript"),
+        (
+            Answer("<div id=root></div><noscript>Enable JavaScript</noscript>", kind="text/html"),
+            "JavaScript",
+        ),
         (Answer("<p>Gone fishing</p>", 404, "text/html"), "HTTP 404"),
         (page("Before you continue", "We use cookies. Accept all"), "consent wall"),
         (Answer(bytes(range(256)), kind=BYTES), "not text"),
@@ -89,7 +96,10 @@ async def test_what_is_no_source_is_refused_with_the_reason(read, answer, reason
 
 
 async def test_a_compression_bomb_is_cut_at_the_limit(world):
-    world.routes["/text"], world.routes["/pdf"] = zipped(b"a" * 8 * MIB), zipped(b"%PDF-" + bytes(PDF_BYTES))
+    world.routes["/text"], world.routes["/pdf"] = (
+        zipped(b"a" * 8 * MIB),
+        zipped(b"%PDF-" + bytes(PDF_BYTES)),
+    )
 
     assert len((await download(f"{world.url}/text", ALLOWED)).body) == PAGE_BYTES
     with pytest.raises(UpstreamError, match="over 25 MiB"):
@@ -99,10 +109,14 @@ async def test_a_compression_bomb_is_cut_at_the_limit(world):
 async def test_redirects_are_followed_to_the_limit_with_no_cookie_or_referrer(world):
     world.routes["/0"] = Answer(FACT)
     for n in range(REDIRECTS + 1):
-        world.routes[f"/{n + 1}"] = Answer(status=301, headers={"Location": f"/{n}", "Set-Cookie": "id=1"})
+        world.routes[f"/{n + 1}"] = Answer(
+            status=301, headers={"Location": f"/{n}", "Set-Cookie": "id=1"}
+        )
 
     assert (await download(f"{world.url}/{REDIRECTS}", ALLOWED)).body == FACT.encode()
-    assert not any({"cookie", "referer", "authorization"} & seen.headers.keys() for seen in world.seen)
+    assert not any(
+        {"cookie", "referer", "authorization"} & seen.headers.keys() for seen in world.seen
+    )
     with pytest.raises(UpstreamError, match="more than 5 redirects"):
         await download(f"{world.url}/{REDIRECTS + 1}", ALLOWED)
 
@@ -112,7 +126,9 @@ async def test_a_page_that_never_ends_is_given_up_on(read):
         await read(Answer([b"The start", HANG]), timeout_s=0.05)
 
 
-async def test_a_page_is_fetched_once_in_a_while_and_a_cached_one_counts_as_arrived(world, mock_clock):
+async def test_a_page_is_fetched_once_in_a_while_and_a_cached_one_counts_as_arrived(
+    world, mock_clock
+):
     reader, url, arrivals = Pages(), world.site("Zorvath", FACT), []
     for pause in (0, 0, CACHE_SECONDS):
         mock_clock.jump(pause)
@@ -130,7 +146,8 @@ async def test_a_page_that_only_redirects_is_followed(read, world, content):
 
 
 @pytest.mark.parametrize(
-    ("target", "reason"), [("http://127.0.0.2:{port}/", "private address"), ("/page", "5 redirects")]
+    ("target", "reason"),
+    [("http://127.0.0.2:{port}/", "private address"), ("/page", "5 redirects")],
 )
 async def test_such_a_redirect_passes_the_same_guard(read, world, target, reason):
     content = f"0; url={target.format(port=world.port)}"

@@ -24,17 +24,37 @@ PATHS = {
 CHALLENGE = '<form id="challenge-form"><div class="anomaly-modal__title">Bots</div></form>'
 DUCK_PAGE = f"""<div id="links">
 <div class="result result--ad"><a class="result__a" href="https://ad.example/">Ad</a></div>
-<div class="web-result"><a class="result__a" href="//duckduckgo.com/l/?uddg={quote("https://duckduckgo.com/y.js?a=1")}">Ad</a></div>
+<div class="web-result"><a class="result__a"
+ href="//duckduckgo.com/l/?uddg={quote("https://duckduckgo.com/y.js?a=1")}">Ad</a></div>
 <div class="web-result"><a class="result__a" href="//duckduckgo.com/l/?uddg={quote(URL, safe="")}&amp;rut=1">Light</a>
-<div class="result__extras__url">zorvath.example <span>&nbsp; 2031-03-02T00:00:00.0000000</span></div>
+<div class="result__extras__url">zorvath.example
+<span>&nbsp; 2031-03-02T00:00:00.0000000</span></div>
 <a class="result__snippet">It's <b>47 m</b>.</a></div></div>"""
 ROW = {"title": "Light", "url": URL}
 REPLIES = {
-    "tavily": data({"results": [ROW | {"content": "It's 47 m.", "published_date": "Sun, 02 Mar 2031 10:00:00 GMT"}]}),
-    "brave": data({"web": {"results": [ROW | {"description": "It&#x27;s 47 m.", "page_age": "2031-03-02T10:00:00"}]}}),
-    "searxng": data({"results": [ROW | {"content": "It's 47 m.", "publishedDate": "2031-03-02T10:00:00"}]}),
+    "tavily": data(
+        {
+            "results": [
+                ROW | {"content": "It's 47 m.", "published_date": "Sun, 02 Mar 2031 10:00:00 GMT"}
+            ]
+        }
+    ),
+    "brave": data(
+        {
+            "web": {
+                "results": [
+                    ROW | {"description": "It&#x27;s 47 m.", "page_age": "2031-03-02T10:00:00"}
+                ]
+            }
+        }
+    ),
+    "searxng": data(
+        {"results": [ROW | {"content": "It's 47 m.", "publishedDate": "2031-03-02T10:00:00"}]}
+    ),
     "duckduckgo": Answer(DUCK_PAGE, kind="text/html"),
-    "wikipedia": data({"query": {"pages": {"7": {"title": "Light", "fullurl": URL, "extract": "It's 47 m."}}}}),
+    "wikipedia": data(
+        {"query": {"pages": {"7": {"title": "Light", "fullurl": URL, "extract": "It's 47 m."}}}}
+    ),
 }
 
 
@@ -57,7 +77,9 @@ async def search(home, world, monkeypatch):
 async def test_every_backend_gives_a_title_an_address_a_snippet_and_its_date(search, name):
     found = await search("zorvath", name)
 
-    assert found.hits == [Hit("Light", URL, "It's 47 m.", "" if name == "wikipedia" else "2031-03-02")]
+    assert found.hits == [
+        Hit("Light", URL, "It's 47 m.", "" if name == "wikipedia" else "2031-03-02")
+    ]
 
 
 async def test_recency_and_site_limits_reach_each_backend_that_has_them(search, world):
@@ -71,7 +93,12 @@ async def test_recency_and_site_limits_reach_each_backend_that_has_them(search, 
         "week",
         ["zorvath.example"],
     ]
-    assert brave.query == {"q": limited, "count": "8", "freshness": "pw", "text_decorations": "false"}
+    assert brave.query == {
+        "q": limited,
+        "count": "8",
+        "freshness": "pw",
+        "text_decorations": "false",
+    }
     assert searxng.query == {"q": limited, "format": "json", "time_range": "week"}
     assert duck.form == {"q": limited, "kl": "wt-wt", "df": "w"}
 
@@ -96,7 +123,8 @@ async def test_a_backend_without_its_key_is_skipped(search, world, monkeypatch):
 
 @pytest.mark.parametrize("name", PATHS)
 @pytest.mark.parametrize(
-    "broken", [refusal(500), Answer("<html>Hi</html>"), data([1]), Answer(b"\xff\xfe"), Answer("x", 302)]
+    "broken",
+    [refusal(500), Answer("<html>Hi</html>"), data([1]), Answer(b"\xff\xfe"), Answer("x", 302)],
 )
 async def test_any_failure_falls_to_the_next_backend_with_its_reason(search, world, name, broken):
     spare = "wikipedia" if name != "wikipedia" else "brave"
@@ -120,7 +148,9 @@ async def test_any_failure_falls_to_the_next_backend_with_its_reason(search, wor
         ("wikipedia", refusal(429, headers={"Retry-After": "30"}), "rate limited"),
     ],
 )
-async def test_a_backend_that_refuses_rests_and_is_tried_again_later(search, world, mock_clock, name, refused, reason):
+async def test_a_backend_that_refuses_rests_and_is_tried_again_later(
+    search, world, mock_clock, name, refused, reason
+):
     world.routes[PATHS[name]] = refused
     for query in ("one", "two"):
         with pytest.raises(UpstreamError, match=reason):
@@ -132,7 +162,9 @@ async def test_a_backend_that_refuses_rests_and_is_tried_again_later(search, wor
     assert (await search("three", name)).hits
 
 
-async def test_three_queries_at_once_are_spaced_and_a_challenge_stops_the_rest(search, home, world, mock_clock):
+async def test_three_queries_at_once_are_spaced_and_a_challenge_stops_the_rest(
+    search, home, world, mock_clock
+):
     home.tables["search"]["duckduckgo_interval_s"] = 2
     found = []
 
@@ -183,17 +215,29 @@ async def test_a_silent_backend_is_given_up_on(search, home, world):
 
 
 async def test_no_results_is_not_a_failure_unless_the_engines_failed(search, world):
-    world.routes["/ddg"] = Answer('<div class="web-result result--no-result"><div class="no-results">No</div></div>')
+    world.routes["/ddg"] = Answer(
+        '<div class="web-result result--no-result"><div class="no-results">No</div></div>'
+    )
     world.routes |= {"/brave": data({}), "/wikipedia": data({"batchcomplete": ""})}
-    world.routes["/searxng/search"] = data({"results": [], "unresponsive_engines": [["bing", "CAPTCHA"]]})
+    world.routes["/searxng/search"] = data(
+        {"results": [], "unresponsive_engines": [["bing", "CAPTCHA"]]}
+    )
 
     found = await search("zorvath", "searxng", "brave", "duckduckgo", "wikipedia")
 
     assert (found.hits, found.notes) == ([], ["searxng: its engines failed (bing: CAPTCHA)"])
 
 
-async def test_a_result_without_a_title_is_named_by_its_host_and_one_without_a_web_address_is_dropped(search, world):
-    rows = [{"url": URL, "title": None}, {"url": URL}, {"title": "x"}, {"url": "javascript:x()"}, {"url": "http://"}]
+async def test_a_result_without_a_title_is_named_by_its_host_and_one_without_an_address_goes(
+    search, world
+):
+    rows = [
+        {"url": URL, "title": None},
+        {"url": URL},
+        {"title": "x"},
+        {"url": "javascript:x()"},
+        {"url": "http://"},
+    ]
     world.routes["/searxng/search"] = data({"results": rows})
 
     assert (await search("zorvath", "searxng")).hits == [Hit("zorvath.example", URL, "")]
@@ -203,12 +247,17 @@ async def test_a_bang_is_searched_for_and_not_obeyed(search, world):
     await search("css !important", "duckduckgo")
     await search("css !important", "searxng")
 
-    assert (world.seen[0].form["q"], world.seen[1].query["q"]) == ("css '!important'", "css important")
+    assert (world.seen[0].form["q"], world.seen[1].query["q"]) == (
+        "css '!important'",
+        "css important",
+    )
 
 
 async def test_a_compressed_reply_is_read_only_up_to_the_limit(search, world):
     def packed(body, encoding="gzip"):
-        world.routes["/brave"] = Answer(gzip.compress(body, 1), headers={"Content-Encoding": encoding})
+        world.routes["/brave"] = Answer(
+            gzip.compress(body, 1), headers={"Content-Encoding": encoding}
+        )
 
     packed(REPLIES["brave"].body.encode())
     assert (await search("one", "brave")).hits

@@ -7,7 +7,14 @@ from breezed.workspace import files
 
 @pytest.fixture
 def root(tmp_path):
-    for name in ("outside", "w/a.md", "w/.env", "w/sub/b.log", "w/sub/keep.log", "w/data/keys.json"):
+    for name in (
+        "outside",
+        "w/a.md",
+        "w/.env",
+        "w/sub/b.log",
+        "w/sub/keep.log",
+        "w/data/keys.json",
+    ):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text("text")
     (tmp_path / "w/.gitignore").write_bytes(b"\xef\xbb\xbf*.log\r\nbuild\\\r\n[z-a]\r\n!\r\n")
@@ -30,7 +37,9 @@ def test_a_cut_tree_says_so(root, monkeypatch):
     assert "cut" in files.tree(root, []).diagnostics[0]
 
 
-@pytest.mark.parametrize("path", ["../outside", "link", "~/outside", ".env", "sub/../.env", "data/keys.json"])
+@pytest.mark.parametrize(
+    "path", ["../outside", "link", "~/outside", ".env", "sub/../.env", "data/keys.json"]
+)
 def test_what_is_outside_hidden_or_private_cannot_be_read(root, path):
     for reading in (files.preview, files.read):
         with pytest.raises(Forbidden):

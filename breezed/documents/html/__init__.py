@@ -1,1 +1,3 @@
-"""Finds the main text of a web page: `blocks` flattens the tree, `select` chooses, `page` is the way in."""
+"""Finds the main text of a web page: `blocks` flattens the tree, `select` chooses, `page` is the
+way in.
+"""

@@ -15,12 +15,13 @@ HEADED_CELL_CHARS = 3000  # but those have no header.
 LONE_BLOCK_CHARS = 200  # A box around one shorter block can decide nothing.
 
 _UNREAD = frozenset(
-    """script style noscript template svg math iframe object embed canvas video audio map select textarea input img
-    picture source link meta dialog datalist rt rp title -comment""".split()
+    """script style noscript template svg math iframe object embed canvas video audio
+    map select textarea input img picture source link meta dialog datalist rt rp title
+    -comment""".split()
 )
 _INLINE = frozenset(
-    """a span b i em strong u s small big sub sup code kbd samp var tt mark abbr cite q time font label bdi bdo ins del
-    data dfn ruby wbr nobr acronym strike""".split()
+    """a span b i em strong u s small big sub sup code kbd samp var tt mark abbr cite q
+    time font label bdi bdo ins del data dfn ruby wbr nobr acronym strike""".split()
 )
 _HEADINGS = tuple(f"h{level}" for level in range(1, 7))
 _STRUCK = frozenset(("del", "s", "strike"))
@@ -29,7 +30,8 @@ _EXPONENT = re.compile(r"[-−]?\d{1,3}")
 _SIGNS_OF_TEXT = "h1, main, article, pre, p + p + p"
 _NAMED_BY_TEXT = frozenset((*_HEADINGS, "section", "dt"))
 _HIDING_STYLE = re.compile(
-    r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|(?<![\w-])(?:font-size|opacity)\s*:\s*0(?:px|em|rem|pt|%)?\s*(?:[;!]|$)"
+    r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|(?<![\w-])(?:font-size"
+    r"|opacity)\s*:\s*0(?:px|em|rem|pt|%)?\s*(?:[;!]|$)"
     r"|(?:left|top|text-indent)\s*:\s*-\d{4}",
     re.I,
 )
@@ -40,22 +42,38 @@ _HIDING_CLASSES = frozenset(
 
 # What a box says it is. Chrome is seldom wrong about it; furniture often is.
 CHROME, FURNITURE, COMMENTS, CONTENT, BODY = 1, 2, 3, 4, 5
-_TAG_ROLES = dict.fromkeys(("nav", "footer", "menu"), CHROME) | {"main": CONTENT, "article": CONTENT}
+_TAG_ROLES = dict.fromkeys(("nav", "footer", "menu"), CHROME) | {
+    "main": CONTENT,
+    "article": CONTENT,
+}
 _TAG_ROLES |= dict.fromkeys(("aside", "button", "figcaption", "form"), FURNITURE)
-_ARIA_ROLES = dict.fromkeys("navigation contentinfo search dialog alertdialog menu menubar tooltip".split(), CHROME)
-_ARIA_ROLES |= dict.fromkeys(("banner", "complementary", "toolbar", "button"), FURNITURE) | {"main": CONTENT}
-_CHROME_WORDS = frozenset("nav navbar navigation submenu megamenu footer breadcrumb breadcrumbs dropdown".split())
+_ARIA_ROLES = dict.fromkeys(
+    "navigation contentinfo search dialog alertdialog menu menubar tooltip".split(), CHROME
+)
+_ARIA_ROLES |= dict.fromkeys(("banner", "complementary", "toolbar", "button"), FURNITURE) | {
+    "main": CONTENT
+}
+_CHROME_WORDS = frozenset(
+    "nav navbar navigation submenu megamenu footer breadcrumb breadcrumbs dropdown".split()
+)
 _FURNITURE_WORDS = frozenset(
-    """menu menus sidebar share sharing social
-    related recommended recommendations promo ad ads advert advertisement sponsor sponsored cookie cookies consent gdpr
-    newsletter subscribe subscription signup login popup modal pagination pager toolbar masthead skip tags caption
-    credit byline bio filter filters facet facets signature trending cart drawer feedback disclaimer
-    copyright btn button meta navbox noprint tooltip author banner overlay extras rating""".split()
+    """menu menus sidebar share sharing social related recommended recommendations promo
+    ad ads advert advertisement sponsor sponsored cookie cookies consent gdpr newsletter
+    subscribe subscription signup login popup modal pagination pager toolbar masthead
+    skip tags caption credit byline bio filter filters facet facets signature trending
+    cart drawer feedback disclaimer copyright btn button meta navbox noprint tooltip
+    author banner overlay extras rating""".split()
 )
 _COMMENT_WORDS = frozenset(("comment", "comments", "commentlist", "disqus", "respond", "reviews"))
-_BODY_NAMES = frozenset(f"{a}-{b}" for a in ("article", "entry", "post", "story") for b in ("body", "content", "text"))
-_STATE_WORDS = frozenset(("has", "with", "no", "is", "tag", "category", "without"))  # As in `has-sidebar`.
-_ANY_ROLE = re.compile("|".join([*_CHROME_WORDS, *_FURNITURE_WORDS, *_COMMENT_WORDS, "article|entry|post|story"]))
+_BODY_NAMES = frozenset(
+    f"{a}-{b}" for a in ("article", "entry", "post", "story") for b in ("body", "content", "text")
+)
+_STATE_WORDS = frozenset(
+    ("has", "with", "no", "is", "tag", "category", "without")
+)  # As in `has-sidebar`.
+_ANY_ROLE = re.compile(
+    "|".join([*_CHROME_WORDS, *_FURNITURE_WORDS, *_COMMENT_WORDS, "article|entry|post|story"])
+)
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 
 
@@ -88,8 +106,8 @@ class Flat(NamedTuple):
 def flatten(tree: LexborHTMLParser, *, scripted: bool = False) -> Flat:
     """All that the page shows.
 
-    `scripted` is for a page that shows nothing until a script runs: its `noscript` version is read, and so is what
-    waits to fade in.
+    `scripted` is for a page that shows nothing until a script runs: its `noscript` version is read,
+    and so is what waits to fade in.
     """
     walk = _Walk(scripted)
     if tree.body:
@@ -173,7 +191,14 @@ class _Walk:
                     self.flush(block_tag)
                 self._box(node, tag, attributes, depth + 1, in_link)
 
-    def _box(self, node: LexborNode, tag: str, attributes: dict[str, str | None], depth: int, in_link: bool) -> None:
+    def _box(
+        self,
+        node: LexborNode,
+        tag: str,
+        attributes: dict[str, str | None],
+        depth: int,
+        in_link: bool,
+    ) -> None:
         role, name = _TAG_ROLES.get(tag, 0), ""
         if attributes:
             name = attributes.get("class") or ""
@@ -183,9 +208,14 @@ class _Walk:
             # A heading's or a section's id repeats its words, and says nothing about the layout.
             if not named and "id" in attributes and tag not in _NAMED_BY_TEXT:
                 named = _role_by_name((attributes["id"] or "")[:100])
-            role = _ARIA_ROLES.get(attributes.get("role") or "") or (role if tag != "article" else 0) or named or role
-        # Menus are most of a page's elements, so not walking them is most of the speed. An unclosed tag or a
-        # careless name can put the whole page inside one, though.
+            role = (
+                _ARIA_ROLES.get(attributes.get("role") or "")
+                or (role if tag != "article" else 0)
+                or named
+                or role
+            )
+        # Menus are most of a page's elements, so not walking them is most of the speed. An unclosed
+        # tag or a careless name can put the whole page inside one, though.
         if role == CHROME and not self._scripted and node.css_first(_SIGNS_OF_TEXT) is None:
             return
         start = len(self.blocks)
@@ -244,7 +274,9 @@ class _Walk:
         text = " ".join(block.text for block in self.blocks[start:]).replace("\n", " ")
         if _is_struck(node.attributes):
             text = f"~~{text}~~"
-        self._cells.append(Cell(text, tag == "th", _count(node, "colspan"), _count(node, "rowspan")))
+        self._cells.append(
+            Cell(text, tag == "th", _count(node, "colspan"), _count(node, "rowspan"))
+        )
 
     def _row(self, node: LexborNode, tag: str, depth: int, in_link: bool) -> None:
         start, first_box, grid = len(self.blocks), len(self.boxes), self._grid
@@ -321,5 +353,6 @@ def _is_exponent(before: str, raised: LexborNode) -> bool:
     return before[-1:].isdigit() and _EXPONENT.fullmatch(raised.text()) is not None
 
 
-# Two inline elements with no space between them, which a style sheet sets apart: `<a>Home</a><a>News</a>`.
+# Two inline elements with no space between them, which a style sheet sets apart:
+# `<a>Home</a><a>News</a>`.
 _ABUTTING = re.compile("\x01(?<=[a-z]\x01)\x01*(?=[A-Z0-9$])")

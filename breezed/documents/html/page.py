@@ -15,7 +15,9 @@ from breezed.documents.html.typed import typed_blocks
 MAX_TAGS = 150_000
 MAX_UNCLOSED = 5000  # Parsing costs the square of the depth, and no real page is nearly this deep.
 EMPTY_PAGE = 100
-SHORT_PAGE = 700  # A wall or an error page says little else. A longer text that mentions one is about it.
+SHORT_PAGE = (
+    700  # A wall or an error page says little else. A longer text that mentions one is about it.
+)
 LONG_WALL = 3000
 _TAG = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<(/?)([a-z][\w:-]*+)([^<>]*+)", re.I | re.S)
 _NEVER_NESTED = frozenset(
@@ -26,19 +28,30 @@ _OPENS_AS_WALL = re.compile(
     r"^\W*(?:before you continue|we (?:value|care about) your privacy|we use cookies)", re.I | re.M
 )
 _DATES = (
-    'meta[property$="published_time"], meta[itemprop="datePublished"], meta[name="date" i], meta[name="pubdate" i],'
+    'meta[property$="published_time"], meta[itemprop="datePublished"], meta[name="date" i],'
+    ' meta[name="pubdate" i],'
     'meta[name^="dc.date" i], meta[name="citation_publication_date"]'
 )
 _LINKED_DATE = re.compile(r'"datePublished"\s*:\s*"(\d{4}-\d\d-\d\d)')
 _WALLS = {
-    "it needs JavaScript to show its text": r"(?:enable|turn on|requires?|need to enable) javascript"
-    r"|javascript (?:is|must be) (?:required|disabled|enabled)|^\W*loading\W*$",
-    "it is a bot check": r"checking your browser|verify(?:ing)? (?:that )?you are (?:a )?human|are you a robot"
-    r"|^just a moment|^access denied|unusual traffic from",
-    "it is a consent wall": r"accept (?:all|(?:our |the use of )?cookies)|we (?:and our partners )?use cookies"
-    r"|^before you continue|we value your privacy|cookies? (?:akzeptieren|zulassen)|alle akzeptieren|tout accepter",
-    "it says that the page was not found": r"^\W*(?:error )?404\W*(?:$|(?:page )?not found)|^\W*page not found"
-    r"|page (?:you (?:requested|(?:are|were) looking for) )?(?:could not be|cannot be|was not) found",
+    "it needs JavaScript to show its text": (
+        r"(?:enable|turn on|requires?|need to enable) javascript"
+        r"|javascript (?:is|must be) (?:required|disabled|enabled)|^\W*loading\W*$"
+    ),
+    "it is a bot check": (
+        r"checking your browser|verify(?:ing)? (?:that )?you are (?:a )?human|are you a robot"
+        r"|^just a moment|^access denied|unusual traffic from"
+    ),
+    "it is a consent wall": (
+        r"accept (?:all|(?:our |the use of )?cookies)|we (?:and our partners )?use cookies"
+        r"|^before you continue|we value your privacy|cookies? (?:akzeptieren|zulassen)"
+        r"|alle akzeptieren|tout accepter"
+    ),
+    "it says that the page was not found": (
+        r"^\W*(?:error )?404\W*(?:$|(?:page )?not found)|^\W*page not found"
+        r"|page (?:you (?:requested|(?:are|were) looking for) )?(?:could not be|cannot be"
+        r"|was not) found"
+    ),
 }
 
 
@@ -137,6 +150,8 @@ def _date(tree: LexborHTMLParser, html: str) -> str:
             return found[0].replace("/", "-")
     if linked := _LINKED_DATE.match(html, max(0, html.find('"datePublished"'))):
         return linked[1]
-    time = tree.css_first("article time[datetime], main time[datetime]") if "<time" in html else None
+    time = (
+        tree.css_first("article time[datetime], main time[datetime]") if "<time" in html else None
+    )
     found = re.match(r"\d{4}-\d\d-\d\d", time.attributes.get("datetime") or "") if time else None
     return found[0] if found else ""

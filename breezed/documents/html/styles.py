@@ -14,7 +14,10 @@ _SHOWING = re.compile(r"(?<![\w-])(display|visibility)\s*:\s*([\w-]+)", re.I)
 
 
 def apply_style_sheets(tree: LexborHTMLParser) -> None:
-    """Copies what hides an element into its `style`. The last rule wins, however specific the others are."""
+    """Copies what hides an element into its `style`.
+
+    The last rule wins, however specific the others are.
+    """
     sheets = (style.text() for style in tree.css("style:not([media=print])"))
     rules = [
         (selectors, name.lower(), value.lower())

@@ -25,7 +25,8 @@ class Worker:
 
         folder, cache = files.model_folder(self._model), files.cache_folder(self._model)
         cache.mkdir(parents=True, exist_ok=True)
-        # No prefix cache: whatever its size, mistralrs keeps every prompt in it, at over 100 MB each.
+        # No prefix cache: whatever its size, mistralrs keeps every prompt in it, at over 100 MB
+        # each.
         options = {"max_seqs": 2, "prefix_cache_n": 0, "token_source": "none"}
         with (cache / "lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)  # Two commands at once share one download.
@@ -33,9 +34,13 @@ class Worker:
             if not (folder / "config.json").exists():
                 raise FileNotFoundError(f"{folder} holds no config.json")
             quantised = cache / "q4k"
-            large = sum(path.stat().st_size for path in folder.glob("*.safetensors")) > QUANTISE_ABOVE
+            large = (
+                sum(path.stat().st_size for path in folder.glob("*.safetensors")) > QUANTISE_ABOVE
+            )
             if large and not (quantised / files.COMPLETE).exists():
-                self.send(Event("status", f"Compressing {self._name}, once: this takes a minute or two"))
+                self.send(
+                    Event("status", f"Compressing {self._name}, once: this takes a minute or two")
+                )
                 quantised.mkdir(exist_ok=True)
                 which = Which.Plain(model_id=str(folder), write_uqff=str(quantised / "model.uqff"))
                 Runner(which=which, in_situ_quant="Q4K", **options)
@@ -62,9 +67,17 @@ class Worker:
         options: dict[str, Any] = {"temperature": 0.2, "repetition_penalty": 1.05}
         if call.schema:
             schema = call.schema.schema | {
-                "x-guidance": {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+                "x-guidance": {
+                    "whitespace_flexible": False,
+                    "item_separator": ", ",
+                    "key_separator": ": ",
+                }
             }
-            options = {"temperature": 0.0, "grammar_type": "json_schema", "grammar": json.dumps(schema)}
+            options = {
+                "temperature": 0.0,
+                "grammar_type": "json_schema",
+                "grammar": json.dumps(schema),
+            }
         messages = [{"role": said.role, "content": said.text} for said in call.messages]
         asked = ChatCompletionRequest(
             model="default",
@@ -83,7 +96,11 @@ class Worker:
             if choice.delta.content:
                 self.send(Event("text", choice.delta.content, request))
             if choice.finish_reason:
-                usage = Usage(chunk.usage.prompt_tokens, chunk.usage.completion_tokens) if chunk.usage else None
+                usage = (
+                    Usage(chunk.usage.prompt_tokens, chunk.usage.completion_tokens)
+                    if chunk.usage
+                    else None
+                )
                 self.send(Event("end", choice.finish_reason, request, usage))
                 return
         self.send(Event("error", "the model stopped without a reason", request))

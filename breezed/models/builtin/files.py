@@ -11,7 +11,9 @@ from breezed.models.base import ModelError
 SIZES = {"1.7B": "3.4 GB", "360M": "0.7 GB", "135M": "0.3 GB"}
 OFFERED = {f"HuggingFaceTB/SmolLM2-{size}-Instruct": download for size, download in SIZES.items()}
 LARGE_MODEL_MEMORY = 12 * 10**9  # Quantising the 1.7B model, which happens once, peaks at 10 GB.
-COMPLETE = "complete"  # A file that marks a finished download, so that later starts need no network.
+COMPLETE = (
+    "complete"  # A file that marks a finished download, so that later starts need no network.
+)
 
 
 def default_model() -> str:
@@ -22,14 +24,19 @@ def default_model() -> str:
 
 
 def is_folder(model: str) -> bool:
+    """Whether it names a folder, and not a model on the hub."""
     return model.startswith(("/", "~", "."))
 
 
 def cache_folder(model: str) -> Path:
     if not is_folder(model) and not re.fullmatch(r"[\w.-]+/[\w.-]+", model):
-        raise ModelError(f"builtin/{model} is neither ORG/NAME on the model hub nor a path that starts with / or ~.")
+        raise ModelError(
+            f"builtin/{model} is neither ORG/NAME on the model hub nor a path that starts"
+            " with / or ~."
+        )
     return xdg_folder("XDG_CACHE_HOME", ".cache") / "breezed" / "models" / model.replace("/", "--")
 
 
 def model_folder(model: str) -> Path:
+    """Where its weights are."""
     return Path(os.path.expanduser(model)) if is_folder(model) else cache_folder(model)

@@ -1,4 +1,6 @@
-"""Starts the model's process on first use, feeds it one request at a time, and stops it when idle."""
+"""Starts the model's process on first use, feeds it one request at a time, and stops it when
+idle.
+"""
 
 import importlib.util
 import itertools
@@ -23,7 +25,9 @@ from breezed.models.builtin.wire import Event, Request
 
 IDLE_SECONDS = 600
 SEND_SECONDS = 2  # A stopped turn still tells the model to stop, and waits no longer than this.
-WINDOW = 4096  # The models allow more, but a processor reads a longer prompt too slowly to be of use.
+WINDOW = (
+    4096  # The models allow more, but a processor reads a longer prompt too slowly to be of use.
+)
 MAX_TOKENS = 700
 PROFILE = Profile(
     is_terse=True,
@@ -33,12 +37,14 @@ PROFILE = Profile(
     can_be_interrupted=False,
 )
 NO_WHEEL = (
-    "The built-in model does not run on this kind of machine. Start a model server (Ollama, llama.cpp or LM Studio),"
+    "The built-in model does not run on this kind of machine. Start a model server (Ollama,"
+    " llama.cpp or LM Studio),"
     " or add a provider in the settings."
 )
 
 
 def is_installed() -> bool:
+    """Whether the engine has a wheel for this machine."""
     return importlib.util.find_spec("mistralrs") is not None
 
 

@@ -1,4 +1,7 @@
-"""The messages that the daemon and the model's process exchange. A request cancels the one before."""
+"""The messages that the daemon and the model's process exchange.
+
+A request cancels the one before.
+"""
 
 from typing import Literal
 

@@ -43,7 +43,9 @@ class Encoder:
         encoded = [self._tokenizer.encode(pair, encode_special_tokens=True) for pair in pairs]
         # The longest first, so that the cores finish together.
         order = sorted(range(len(pairs)), key=lambda at: -len(encoded[at].ids))
-        scores = dict(zip(order, self._threads.map(self._run, (encoded[at] for at in order)), strict=True))
+        scores = dict(
+            zip(order, self._threads.map(self._run, (encoded[at] for at in order)), strict=True)
+        )
         return [scores[at] for at in range(len(pairs))]
 
     def _run(self, encoded: Any) -> list[float]:

@@ -69,7 +69,9 @@ def chosen(config: Evidence) -> dict[Job, Small]:
     """The model of each job that is not left to wording."""
     names: dict[Job, str] = {"ranker": config.ranker, "checker": config.checker}
     return {
-        job: named(job if name == "auto" else name) for job, name in names.items() if name != "wording"
+        job: named(job if name == "auto" else name)
+        for job, name in names.items()
+        if name != "wording"
     }
 
 

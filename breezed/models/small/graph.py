@@ -21,7 +21,8 @@ from breezed.models.small.files import GRAPH, VECTORS, WEIGHTS
 
 Array = NDArray[Any]
 RUNTIME = "com.microsoft"  # The domain of ONNX Runtime's own operators.
-# Without VNNI, a processor adds two 8-bit products in 16 bits. Weights of 7 bits cannot overflow it.
+# Without VNNI, a processor adds two 8-bit products in 16 bits. Weights of 7 bits cannot overflow
+# it.
 WEIGHT_STEPS = 63
 # A few channels of these models are far larger than the others, and would leave those no bits.
 # So each run of this many is mixed by a Hadamard matrix, and the weights are mixed alike. The
@@ -74,7 +75,9 @@ class _Encoder:
         states = self.norm(f"{self.prefix}.embeddings.LayerNorm", self.embedded())
         layers = self.config["num_hidden_layers"]
         for layer in range(layers):
-            states = self._layer(f"{self.prefix}.encoder.layer.{layer}", states, layer == layers - 1)
+            states = self._layer(
+                f"{self.prefix}.encoder.layer.{layer}", states, layer == layers - 1
+            )
         self._nodes.append(helper.make_node("Identity", [self.classified(states)], ["logits"]))
         inputs = [("vectors", TensorProto.FLOAT, ["tokens", self.width]), *self.inputs]
         graph = helper.make_graph(
@@ -103,7 +106,9 @@ class _Encoder:
         return np.asarray(self._weights.get_tensor(name), np.float32)
 
     def constant(self, value: Array) -> str:
-        self._constants.append(numpy_helper.from_array(np.ascontiguousarray(value), next(self._names)))
+        self._constants.append(
+            numpy_helper.from_array(np.ascontiguousarray(value), next(self._names))
+        )
         return self._constants[-1].name
 
     def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
@@ -161,7 +166,10 @@ class _Encoder:
 
 class _Bert(_Encoder):
     prefix = "bert"
-    inputs = (("positions", TensorProto.INT64, ["tokens"]), ("types", TensorProto.INT64, ["tokens"]))
+    inputs = (
+        ("positions", TensorProto.INT64, ["tokens"]),
+        ("types", TensorProto.INT64, ["tokens"]),
+    )
 
     def embedded(self) -> str:
         total = "vectors"

@@ -56,7 +56,11 @@ def _build(model: Small, folder: Path, tell: hub.Tell) -> None:
 
     source = Path(os.path.expanduser(model.name)) if is_folder(model.name) else folder / "download"
     if not is_folder(model.name):
-        for name, digest in (("config.json", ""), ("tokenizer.json", ""), ("model.safetensors", model.digest)):
+        for name, digest in (
+            ("config.json", ""),
+            ("tokenizer.json", ""),
+            ("model.safetensors", model.digest),
+        ):
             hub.download(model.name, model.revision, source / name, tell, digest)
     tell(f"Preparing {model.name}")
     try:

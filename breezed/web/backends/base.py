@@ -1,3 +1,5 @@
+"""What every search backend takes and gives."""
+
 import re
 from typing import Protocol, TypeVar
 
@@ -18,11 +20,14 @@ _RECENCY = re.compile(r"(?<!\S)past:(day|week|month|year)\b")
 
 
 class Query(msgspec.Struct, frozen=True):
+    """What is sent to a backend."""
+
     text: str  # With its `site:` limits.
     recency: Recency | None = None
 
     @classmethod
     def parse(cls, typed: str) -> "Query":
+        """From text that may hold `past:week`."""
         recency = _RECENCY.search(typed)
         text = " ".join(_RECENCY.sub("", typed).split())[:QUERY_CHARS]
         return cls(text, recency[1] if recency else None)  # type: ignore[arg-type]
@@ -37,6 +42,8 @@ class Query(msgspec.Struct, frozen=True):
 
 
 class Hit(msgspec.Struct, frozen=True):
+    """One result."""
+
     title: str
     url: str
     snippet: str
@@ -44,6 +51,8 @@ class Hit(msgspec.Struct, frozen=True):
 
 
 class Endpoint(msgspec.Struct, frozen=True):
+    """Where a backend is, and how many results it is asked for."""
+
     transport: httpx.AsyncBaseTransport
     url: str
     key: str
@@ -78,7 +87,10 @@ async def send(
             raise Refused(refusals[reply.status_code])
         if reply.status_code == 429:
             wait = reply.headers.get("retry-after", "")
-            raise Refused("rate limited", min(int(wait), REST_SECONDS) if wait.isdecimal() else RATE_LIMIT_REST_SECONDS)
+            raise Refused(
+                "rate limited",
+                min(int(wait), REST_SECONDS) if wait.isdecimal() else RATE_LIMIT_REST_SECONDS,
+            )
         if reply.status_code != 200:
             raise UpstreamError(f"HTTP {reply.status_code}")
         return await net.read_reply(reply)

@@ -1,3 +1,5 @@
+"""Brave's search API."""
+
 from html import unescape
 
 import msgspec
@@ -30,7 +32,11 @@ async def search(endpoint: Endpoint, query: Query) -> list[Hit]:
         params["freshness"] = f"p{query.recency[0]}"
     headers = {"X-Subscription-Token": endpoint.key, "Accept": "application/json"}
     refusals = {401: _BAD_KEY, 403: _BAD_KEY, 422: _BAD_KEY, 402: "out of credits"}
-    web = decode(await send(endpoint, params=params, headers=headers, refusals=refusals), _Reply).web or _Web()
+    web = (
+        decode(await send(endpoint, params=params, headers=headers, refusals=refusals), _Reply).web
+        or _Web()
+    )
     return [
-        Hit(unescape(r.title or ""), r.url or "", unescape(r.description or ""), r.page_age or "") for r in web.results
+        Hit(unescape(r.title or ""), r.url or "", unescape(r.description or ""), r.page_age or "")
+        for r in web.results
     ]

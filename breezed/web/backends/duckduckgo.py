@@ -13,10 +13,18 @@ _OWN_LINK = re.compile(r"(?:https?:)?(?://(?:\w+\.)?duckduckgo\.com)?/(?!/)")
 
 
 async def search(endpoint: Endpoint, query: Query) -> list[Hit]:
-    form = {"q": re.sub(r"(?<!\S)(!\S+)", r"'\1'", query.text), "b": "", "kl": "wt-wt"}  # A bare !bang redirects.
+    form = {
+        "q": re.sub(r"(?<!\S)(!\S+)", r"'\1'", query.text),
+        "b": "",
+        "kl": "wt-wt",
+    }  # A bare !bang redirects.
     if query.recency:
         form["df"] = query.recency[0]
-    headers = {"Referer": endpoint.url, "Accept-Language": "en-US,en;q=0.8", "Sec-Fetch-Mode": "navigate"}
+    headers = {
+        "Referer": endpoint.url,
+        "Accept-Language": "en-US,en;q=0.8",
+        "Sec-Fetch-Mode": "navigate",
+    }
     page = await send(endpoint, form=form, headers=headers, refusals={202: _BLOCKED, 403: _BLOCKED})
     return await trio.to_thread.run_sync(_results, page)
 
@@ -31,9 +39,14 @@ def _results(page: bytes) -> list[Hit]:
     for result in tree.css(".web-result:not(.result--ad)"):
         link = result.css_first("a.result__a")
         if link and (url := _target(link.attributes.get("href") or "")):
-            snippet, extras = result.css_first(".result__snippet"), result.css_first(".result__extras__url")
+            snippet, extras = (
+                result.css_first(".result__snippet"),
+                result.css_first(".result__extras__url"),
+            )
             date = re.search(r"\s(\d{4}-\d\d-\d\d)T", extras.text()) if extras else None
-            hits.append(Hit(link.text(), url, snippet.text() if snippet else "", date[1] if date else ""))
+            hits.append(
+                Hit(link.text(), url, snippet.text() if snippet else "", date[1] if date else "")
+            )
     if not hits and not tree.css_first("#links, .no-results"):
         raise UpstreamError("its reply was not a page of results")
     return hits

@@ -1,3 +1,5 @@
+"""A SearXNG server's JSON results."""
+
 import msgspec
 
 from breezed.errors import UpstreamError
@@ -22,10 +24,15 @@ async def search(endpoint: Endpoint, query: Query) -> list[Hit]:
     params: dict[str, str | int] = {"q": text, "format": "json"}
     if query.recency:
         params["time_range"] = query.recency
-    endpoint = msgspec.structs.replace(endpoint, url=endpoint.url.removesuffix("/search") + "/search")
+    endpoint = msgspec.structs.replace(
+        endpoint, url=endpoint.url.removesuffix("/search") + "/search"
+    )
     refusals = {403: "JSON is off; add `json` to `search.formats` in its settings.yml"}
     reply = decode(await send(endpoint, params=params, refusals=refusals), _Reply)
     if not reply.results and reply.unresponsive_engines:
         failed = ", ".join(": ".join(map(str, engine)) for engine in reply.unresponsive_engines)
         raise UpstreamError(f"its engines failed ({failed[:200]})")
-    return [Hit(r.title or "", r.url or "", r.content or "", r.published_date or "") for r in reply.results]
+    return [
+        Hit(r.title or "", r.url or "", r.content or "", r.published_date or "")
+        for r in reply.results
+    ]

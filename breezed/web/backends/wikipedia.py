@@ -1,3 +1,5 @@
+"""Wikipedia's own search, which needs no key."""
+
 import msgspec
 
 from breezed.errors import UpstreamError
@@ -32,7 +34,9 @@ async def search(endpoint: Endpoint, query: Query) -> list[Hit]:
     params: dict[str, str | int] = {"action": "query", "format": "json", "generator": "search"}
     params |= {"gsrsearch": query.words[:300], "gsrlimit": min(endpoint.count, MAX_RESULTS)}
     params |= {"prop": "extracts|info", "exintro": 1, "explaintext": 1, "inprop": "url"}
-    reply = decode(await send(endpoint, params=params, refusals={403: "it has blocked this address"}), _Reply)
+    reply = decode(
+        await send(endpoint, params=params, refusals={403: "it has blocked this address"}), _Reply
+    )
     if reply.error:
         raise UpstreamError(reply.error.info[:200])
     pages = sorted((reply.query or _Pages()).pages.values(), key=lambda page: page.index)
