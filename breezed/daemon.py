@@ -28,6 +28,7 @@ from breezed.config.live import LiveConfig
 from breezed.documents.reader import Reader
 from breezed.errors import BreezedError
 from breezed.kernel.client import Readiness
+from breezed.library.host import Library
 from breezed.models.listing import Listing
 from breezed.models.oauth import Logins
 from breezed.models.registry import Models
@@ -59,7 +60,8 @@ async def open_core(config: LiveConfig) -> AsyncIterator[Core]:
             broadcaster = Broadcaster(await store.write(queries.count_start))
             models, searcher, workers = Models(data_dir), Searcher(), SearchWorkers()
             pages, files, small = Pages(), Reader(), SmallModels()
-            services = Services(models, Web(searcher, pages, workers), files, small)
+            library = Library(config)
+            services = Services(models, Web(searcher, pages, workers), files, small, library)
             shared = Shared(
                 config, store, broadcaster, services, Exporter(config), Readiness(), Traffic()
             )
@@ -72,6 +74,7 @@ async def open_core(config: LiveConfig) -> AsyncIterator[Core]:
                 pages,
                 files,
                 small,
+                library,
                 shared.exporter,
             ):
                 nursery.start_soon(actor.run)

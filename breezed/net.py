@@ -141,9 +141,9 @@ class Lines:
 
 def body_of(response: httpx.Response) -> AsyncIterator[bytes]:
     """The raw stream where possible: it skips two layers of generators for every token."""
-    return (
-        response.aiter_bytes() if "content-encoding" in response.headers else aiter(response.stream)
-    )  # type: ignore[arg-type]
+    if "content-encoding" in response.headers:
+        return response.aiter_bytes()
+    return aiter(response.stream)  # type: ignore[arg-type]
 
 
 def reason(error: Exception) -> str:

@@ -173,7 +173,7 @@ class Api:
     async def get(self, path, **query):
         return _ok(await self.http.get(f"/api/{path}", params=query))
 
-    async def send(self, path, method="POST", **body):
+    async def send(self, path, method="POST", /, **body):
         return _ok(await self.http.request(method, f"/api/{path}", json=body))
 
     @asynccontextmanager

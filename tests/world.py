@@ -154,6 +154,9 @@ class World:
     def calls_to(self, model):
         return [seen for seen in self.at("/v1/chat") if seen.json["model"] == model]
 
+    def prompts(self, model):
+        return [call.prompt for call in self.calls_to(model)]
+
     def _model(self, seen):
         chosen = self.models.get(seen.json["model"], refusal(404, "unknown model"))
         return chosen(seen) if callable(chosen) else chosen

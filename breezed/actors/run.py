@@ -17,7 +17,7 @@ from breezed.documents.document import Document
 from breezed.kernel.client import Kernel
 from breezed.limits import QUESTION_SECONDS
 from breezed.service.tracing import Trace
-from breezed.store import originals, pages, prompts
+from breezed.store import originals, pages, prompts, recall
 from breezed.store.records import Ask, Entry, Research, new_id
 from breezed.turn import plan
 from breezed.turn.cast import Cast
@@ -127,7 +127,8 @@ class Run:
             await self._settle_plan_card()
         history = History(branch[: len(branch) - len(self.messages)])
         held = await material.of(conversation, self._shared.store, self.messages, history)
-        instructions = await resources.instructions(Path(conversation.record.cwd), config.settings)
+        is_answered = self.ask.command != "remember"
+        instructions = await resources.instructions(Path(self.cwd), config) if is_answered else ""
         thinking = (
             self.ask.thinking or state.thinking_level or config.settings.default_thinking_level
         )
@@ -151,6 +152,13 @@ class Run:
             )
 
     # What the turn may ask of its session: see SessionHost.
+
+    @property
+    def cwd(self) -> str:
+        return self._conversation.record.cwd
+
+    async def past_chats(self, question: str) -> list[Document]:
+        return await self._shared.store.read(recall.chats_about, question)
 
     @property
     def research(self) -> Research | None:

@@ -17,18 +17,21 @@ from breezed.evidence.passages import ORIGINAL_ROUTE
 from breezed.limits import ATTACHMENTS, MESSAGE_CHARS, NAME_CHARS, PLAN_STEPS
 from breezed.models.base import image_type
 from breezed.store.originals import digest_of
-from breezed.store.records import Ask, Attached, Entry, new_id, timestamp
+from breezed.store.records import Ask, Attached, Entry, MemoryCommand, new_id, timestamp
 from breezed.workspace import files, resources
 from breezed_protocol import Message, Mode
 from breezed_protocol.chat import Attachment, ChatRequest, ModelRef
 from breezed_protocol.parts import AttachmentInfo, PlanWritePart, TextPart
 
 MODES: dict[str, Mode] = {"plan": "plan", "run": "harness", "search": "agent"}
-KINDS = "Attachments may be text, Markdown, HTML, CSV, PDF, PNG, JPEG, GIF or WebP."
+MEMORY_COMMANDS: dict[str, MemoryCommand] = {"remember": "remember", "recall": "recall"}
+KINDS = "Attachments may be text, PDF, Office, OpenDocument, EPUB or email files, or images."
 _EXAMPLES = {
     "plan": "heat pumps or gas?",
     "run": "plot a sine wave",
     "search": "tide times in Brest",
+    "remember": "I am allergic to walnuts",
+    "recall": "which paint did we choose?",
 }
 _COMMAND = re.compile(r"\s*/(\S+)\s*(.*)", re.S)
 # With these words, an HTML file is meant as source code, and not as the page that it shows.
@@ -91,6 +94,7 @@ async def _choices(core: Core, request: ChatRequest) -> Ask:
     return replace(
         ask,
         web_search=may_search if request.web_search is None else request.web_search,
+        library=ask.library and switches.library if request.library is None else request.library,
         widgets=request.widgets or ask.widgets,
         thinking=thinking or ask.thinking,
         depth=request.depth or ask.depth,
@@ -114,9 +118,8 @@ async def _earlier_choices(core: Core, request: ChatRequest) -> Ask | None:
     if not request.replaces or entry.message.text != request.message:
         # Another text keeps the switches, and not what the old text was for.
         mode = "agent" if request.continues or ask.plan_action or entry.prompt else ask.mode
-        return replace(
-            ask, mode=mode, plan_action=None, forced_query=None, continues=False, steps=()
-        )
+        ask = replace(ask, plan_action=None, forced_query=None, command=None)
+        return replace(ask, mode=mode, continues=False, steps=())
     # Format 1 stored no choices, so a report is known by its card. The card also has its plan,
     # which a later one may have replaced.
     replies = (other for other in view.entries.values() if other.parent_id == request.replaces)
@@ -131,8 +134,7 @@ async def _expand(
     core: Core, request: ChatRequest, ask: Ask, name: str, arguments: str
 ) -> tuple[Ask, str]:
     if name in MODES:
-        if not arguments:
-            raise Invalid(f"/{name} needs something after it, such as: /{name} {_EXAMPLES[name]}")
+        _require_arguments(name, arguments)
         forced_query = arguments if name == "search" else None
         return replace(ask, mode=MODES[name], forced_query=forced_query), arguments
     cwd = await naming.folder(core, request.cwd)
@@ -142,7 +144,17 @@ async def _expand(
     if name.startswith("skill:") and not core.config.settings.enable_skill_commands:
         return ask, request.message
     found = await trio.to_thread.run_sync(resources.load, cwd, core.config.settings)
-    return ask, found.expand(name, arguments) or request.message
+    if expanded := found.expand(name, arguments):  # A user's own /recall stays what it was.
+        return ask, expanded
+    if command := MEMORY_COMMANDS.get(name):
+        _require_arguments(name, arguments)
+        return replace(ask, mode="agent", command=command), arguments
+    return ask, request.message
+
+
+def _require_arguments(name: str, arguments: str) -> None:
+    if not arguments:
+        raise Invalid(f"/{name} needs something after it, such as: /{name} {_EXAMPLES[name]}")
 
 
 async def attach(core: Core, attachment: Attachment, *, as_source: bool = False) -> Attached:

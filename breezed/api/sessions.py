@@ -96,7 +96,8 @@ async def listing(core: Core, asked: wire.SessionsQuery) -> wire.SessionList:
                 r.name,
             )
             for r in records
-        ]
+        ],
+        str(core.config.workspace),
     )
 
 

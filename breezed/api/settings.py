@@ -15,6 +15,10 @@ _MODES = [
     Command("plan", "builtin", "Research a question in steps that you approve", "QUESTION"),
     Command("run", "builtin", "Work something out in Python, asking before each run", "TASK"),
 ]
+_MEMORY = [
+    Command("remember", "builtin", "Add a line to what every answer is told about you", "TEXT"),
+    Command("recall", "builtin", "Answer from your earlier chats", "QUESTION"),
+]
 _STORED_ONLY = {
     "transport": "breezed always streams over HTTP",
     "extensions": "breezed runs no extensions",
@@ -83,6 +87,7 @@ async def list_commands(core: Core, asked: CwdQuery) -> CommandList:
     found = await _load(core, asked)
     commands = [
         *_MODES,
+        *(command for command in _MEMORY if command.name not in found.prompts),
         *(
             Command(name, "builtin", built.description, built.hint)
             for name, built in COMMANDS.items()

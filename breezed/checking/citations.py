@@ -1,5 +1,6 @@
 """From a sentence and the sources to its citations: which source is asked, and what is reported."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import msgspec
@@ -20,6 +21,14 @@ ON_TOPIC_SHARE = 0.3
 LIKELY_SOURCES = 4  # That an uncited sentence is compared with, and that may dispute one.
 MOST_DISPUTES = 3
 NO_SOURCE = "there is nothing to check it against"
+ABSENCE = "no passage can show that something is missing from the sources"
+# Such a sentence repeats the question, and so has the words of the very passage that answers it.
+_SAYS_IT_IS_ABSENT = re.compile(
+    r"\b(?:sources?|texts?|passages?|excerpts?|results|information)(?: provided| given| above)?"
+    r" (?:do|does|did)(?: not|n['’]t) (?:\w+ly )?(?:mention|say|state|specify|provide|contain|give)"
+    r"|\b(?:not|no \w+) (?:\w+ ){0,2}in the (?:provided |given )?(?:sources?|texts?|passages?)\b",
+    re.I,
+)
 
 
 class Finding(msgspec.Struct):
@@ -47,6 +56,8 @@ async def findings(
     """
     if not (claim.cites or add):
         return []
+    if _SAYS_IT_IS_ABSENT.search(claim.text) and not strict:
+        return [_unchecked(claim, n, ABSENCE) for n in claim.cites if n in readings]
     said = await trio.to_thread.run_sync(Statement.of, claim, abandon_on_cancel=True)
     if claim.cites:
         found = await _cited(claim, said, readings, checker)

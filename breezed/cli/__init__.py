@@ -49,6 +49,7 @@ def parser() -> argparse.ArgumentParser:
         action="store_true",
         help="draft a plan, ask for approval, then write a report",
     )
+    ask.add_argument("--no-library", action="store_true", help="do not look in your folders")
     ask.add_argument("--json", action="store_true", help="print the frames, one a line")
     ask.add_argument("--model", metavar="KEY", help="provider/id")
     depths = ("quick", "auto", "deep")
@@ -90,6 +91,17 @@ def parser() -> argparse.ArgumentParser:
         "name", metavar="NAME"
     )
 
+    library = command("library", "library", "name the folders that answers may draw on")
+    shelves = library.add_subparsers(dest="action", required=True)
+    for action, summary in (("add", "read a folder"), ("remove", "forget a folder")):
+        shelves.add_parser(action, help=summary, parents=[common]).add_argument(
+            "folder", metavar="FOLDER"
+        )
+    progress = shelves.add_parser("status", help="what is read, and what failed", parents=[common])
+    progress.add_argument("--wait", action="store_true", help="until every file is read")
+    passages = shelves.add_parser("search", help="the best passages", parents=[common])
+    passages.add_argument("query", nargs="+", metavar="QUERY")
+
     search = command("search", "web", "list the results of a search; no page is read")
     search.add_argument("query", nargs="+", metavar="QUERY")
     read = command("read", "web", "show what breezed reads on a page")
@@ -114,7 +126,7 @@ def parser() -> argparse.ArgumentParser:
         "import", help="exports of breezed, Open WebUI or ChatGPT", parents=[common]
     )
     importing.add_argument("files", nargs="+", metavar="FILE")
-    for lines in (search, read, listing):
+    for lines in (search, read, listing, progress, passages):
         lines.add_argument("--json", action="store_true", help="print JSON Lines")
 
     command(

@@ -47,6 +47,7 @@ def run(options: argparse.Namespace) -> int:
         depth=options.depth,
         mode="plan" if options.research else "agent",
         web_search=False if options.no_web else None,
+        library=False if options.no_library else None,
         widgets="off",
         attachments=_attachments(options.file),
     )

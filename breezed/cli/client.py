@@ -28,8 +28,8 @@ _LOST = (
 
 
 class Client:
-    def __init__(self, port: int) -> None:
-        self.port = port
+    def __init__(self, port: int, *, is_private: bool = False) -> None:
+        self.port, self.is_private = port, is_private
 
     def lines(
         self, method: str, path: str, body: object = None, timeout: float = SILENCE_SECONDS
@@ -111,4 +111,4 @@ def connected(config: Config, named: Path | None) -> Iterator[Client]:
         assert daemon.stdout
         if (said := daemon.stdout.readline().decode().strip()) != "ready":
             raise Unavailable(said or "breezed could not start. `breezed doctor` may say why.")
-        yield Client(port)
+        yield Client(port, is_private=True)

@@ -58,6 +58,7 @@ class Effective:
         self.workspace = Path(
             os.path.expanduser(stored.workspace or config.server.workspace)
         ).absolute()
+        self.library_folders = list(dict.fromkeys([*config.library.folders, *stored.library]))
         self.providers = {
             name: self._provider(name)
             for name in {**CATALOG, **config.providers, **stored.providers}

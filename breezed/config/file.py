@@ -97,6 +97,10 @@ class Evidence(_Table, frozen=True):
     checker: SmallModel = "auto"
 
 
+class Library(_Table, frozen=True):
+    folders: tuple[Folder, ...] = ()
+
+
 class Tracing(_Table, frozen=True):
     include_text: bool = False
 
@@ -114,6 +118,7 @@ class Config(_Table, frozen=True):
     search: Search = Search()
     fetch: Fetch = Fetch()
     evidence: Evidence = Evidence()
+    library: Library = Library()
     tracing: Tracing = Tracing()
     logging: Logging = Logging()
 
@@ -187,7 +192,9 @@ def load(named: Path | None) -> Config:
         for key, folder in folders.items()
         if not folder.startswith("~")
     }
-    return replace(config, server=replace(config.server, **anchored))
+    shelves = (path.parent / os.path.expanduser(folder) for folder in config.library.folders)
+    library = Library(tuple(map(os.path.realpath, shelves)))
+    return replace(config, server=replace(config.server, **anchored), library=library)
 
 
 def explain(error: msgspec.DecodeError) -> str:

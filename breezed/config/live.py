@@ -1,5 +1,6 @@
 """The configuration of a running daemon, and the changes that the API and SIGHUP make to it."""
 
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -28,6 +29,7 @@ class LiveConfig:
 
     def __init__(self, path: Path | None, current: Effective) -> None:
         self.path, self.current = path, current
+        self.changed = trio.Event()  # Set, and replaced, at each change.
         self._lock = trio.Lock()
 
     async def reload(self) -> None:
@@ -38,7 +40,7 @@ class LiveConfig:
                 raise Invalid(
                     "`server.data_dir` changed. That takes a restart; nothing was reloaded."
                 )
-            self.current = fresh
+            self._become(fresh)
 
     async def patch(self, patch: SettingsPatch) -> None:
         """Merge these into what was saved."""
@@ -80,6 +82,30 @@ class LiveConfig:
     async def set_workspace(self, root: Path) -> None:
         """Save the default folder of new sessions."""
         await self._change(lambda old, keys: (replace(old, workspace=str(root)), keys))
+
+    async def add_library_folder(self, folder: str) -> None:
+        """`folder` is a real path."""
+
+        def change(old: Saved, keys: Keys) -> tuple[Saved, Keys]:
+            is_known = folder in self.current.library_folders
+            return old if is_known else replace(old, library=[*old.library, folder]), keys
+
+        await self._change(change)
+
+    async def remove_library_folder(self, typed: str) -> None:
+        """It need not exist any more."""
+        folder = typed
+        if folder not in self.current.library_folders and "\0" not in typed:
+            folder = await trio.to_thread.run_sync(
+                lambda: os.path.realpath(os.path.expanduser(typed))
+            )
+        if folder in self.current.config.library.folders:
+            raise Conflict(f"{folder} is named in the config file. Remove it there.")
+        if folder not in self.current.library_folders:
+            raise NotFound(f"{typed[:500]} is not a folder of the library.")
+        await self._change(
+            lambda old, keys: (replace(old, library=[f for f in old.library if f != folder]), keys)
+        )
 
     async def save_provider(self, request: SaveProvider) -> None:
         """Add or change one. A key is saved with the address that it is for."""
@@ -180,4 +206,9 @@ class LiveConfig:
                 await trio.to_thread.run_sync(
                     saved.write, old.config.data_dir / "settings.json", stored
                 )
-                self.current = new
+                self._become(new)
+
+    def _become(self, new: Effective) -> None:
+        self.current = new
+        self.changed.set()
+        self.changed = trio.Event()

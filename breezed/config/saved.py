@@ -22,6 +22,7 @@ class Saved(msgspec.Struct, frozen=True):
     search_backends: list[Backend] | None = None
     providers: dict[str, ProviderEntry] = {}
     workspace: str | None = None
+    library: list[str] = []
 
 
 class StoredKey(msgspec.Struct, frozen=True):
@@ -55,12 +56,17 @@ def read(path: Path, shape: type[File]) -> File:
 
 
 def write(path: Path, content: Saved | Keys) -> None:
-    """Replace the file whole or not at all, readable by its owner alone."""
+    replace_file(path, msgspec.json.format(msgspec.json.encode(content)))
+
+
+def replace_file(path: Path, data: bytes, mode: int = 0o600) -> None:
+    """Whole or not at all."""
     try:
         descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=path.name)
         try:
             with open(descriptor, "wb") as file:
-                file.write(msgspec.json.format(msgspec.json.encode(content)))
+                os.fchmod(descriptor, mode)
+                file.write(data)
                 file.flush()
                 os.fsync(descriptor)
             os.replace(temporary, path)

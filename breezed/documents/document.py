@@ -11,7 +11,7 @@ class _Block(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
 
     page: int = 0
     slide: int = 0
-    sheet: str = ""
+    sheet: str = ""  # Or a notebook's cell.
     line: int = 0  # The first one, in a text file.
 
 
@@ -65,6 +65,8 @@ class Document(msgspec.Struct, frozen=True, omit_defaults=True):
     url: str = ""
     path: str = ""  # Of a library file.
     original: str = ""  # The digest under which an attachment's bytes are stored.
+    route: str = ""  # Where the daemon shows a library file, or a chat.
+    size: int = 0  # Of all of it in characters, where these blocks are only a part.
     pages: int = 0
     notes: tuple[str, ...] = ()  # What was left out of it, and why.
     is_snippet: bool = False  # A search result's few words, where its page was not read.

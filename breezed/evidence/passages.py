@@ -9,7 +9,7 @@ from breezed.documents.document import Document, Table
 from breezed.documents.ranges import as_ranges
 from breezed.evidence.contain import contain, contain_line
 from breezed.evidence.pool import Pool
-from breezed.evidence.units import Kind, Unit
+from breezed.evidence.units import MOST_BLANK_LINES, Kind, Unit
 from breezed_protocol.parts import Coverage, Source
 
 PROSE_CHARS = 3000  # A longer passage ends with its paragraph, so that its locator stays of use.
@@ -45,7 +45,8 @@ def source_of(pool: Pool, document: int, chosen: Collection[int], n: int) -> Sou
     indexes = sorted(at - pool.first[document] for at in chosen)
     passages = [_passage(about, units, run) for run in _runs(about, units, indexes)]
     passages = [passage for passage in passages if passage.text]
-    coverage = Coverage(sum(units[at].cost for at in indexes), pool.size(document))
+    read = sum(units[at].cost for at in indexes)
+    coverage = Coverage(read, max(pool.size(document), about.size))
     return Source(
         n,
         pool.titles[document] or "Untitled",
@@ -57,7 +58,7 @@ def source_of(pool: Pool, document: int, chosen: Collection[int], n: int) -> Sou
         locators=[str(passage.locator) for passage in passages],
         coverage=None if about.is_snippet else coverage,
         extent=_extent(about, units, indexes, coverage),
-        file=ORIGINAL_ROUTE + about.original if about.original else None,
+        file=ORIGINAL_ROUTE + about.original if about.original else about.route or None,
     )
 
 
@@ -80,6 +81,8 @@ def _goes_on(document: Document, last: Unit, unit: Unit, is_next: bool, size: in
         return is_next or unit.needs >= 0
     before, block = document.blocks[last.block], document.blocks[unit.block]
     if not is_next or (before.page, before.slide) != (block.page, block.slide):
+        return False
+    if len(unit.gap) > MOST_BLANK_LINES:  # Its lines could no longer be counted.
         return False
     if last.kind is Kind.HEADING or block.page or block.slide:
         return before.sheet == block.sheet
@@ -108,7 +111,7 @@ def _extent(document: Document, units: list[Unit], indexes: list[int], coverage:
     if document.is_snippet:
         return "only an excerpt"
     rows = sum(len(block.rows) for block in document.blocks if isinstance(block, Table))
-    is_table = rows > 0 and all(unit.kind is not Kind.PROSE for unit in units)
+    is_table = rows > 0 and not document.size and all(unit.kind is not Kind.PROSE for unit in units)
     if coverage.read == coverage.of:
         total, noun = (document.pages, "pages") if document.pages else (rows * is_table, "rows")
         return f"all {total:,} {noun}" if total > 1 else "all of it"
@@ -116,7 +119,8 @@ def _extent(document: Document, units: list[Unit], indexes: list[int], coverage:
         chosen = set(indexes)
         pages = groupby(range(len(units)), lambda at: document.blocks[units[at].block].page)
         seen = [shares for _, own in pages if any(shares := [at in chosen for at in own])]
-        return f"{'' if all(map(all, seen)) else 'parts of '}{len(seen)} of {document.pages} pages"
+        is_whole = all(map(all, seen)) and not document.size
+        return f"{'' if is_whole else 'parts of '}{len(seen)} of {document.pages} pages"
     if is_table:
         read = {(units[at].block, units[at].number) for at in indexes if units[at].kind is Kind.ROW}
         return f"{len(read):,} of {rows:,} rows"

@@ -28,6 +28,7 @@ class Candidate(msgspec.Struct, frozen=True):
     standing: Standing = Standing.FOUND
     n: int = 0  # The number that it had in an earlier answer, and keeps.
     quotes: tuple[str, ...] = ()  # What an earlier answer cited of it.
+    weight: float = 1  # Less, where a search has found a better document.
 
 
 class Pool:

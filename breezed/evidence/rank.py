@@ -214,7 +214,7 @@ def _weigh_by_context(
     for document, candidate in enumerate(pool.candidates):
         context = title_scores[document] + DOCUMENT_WEIGHT * best[document]
         weight = dates.freshness(candidate.document.date) if wants_recent else 1
-        weight /= 1 + ORDER_PENALTY * min(document, 8)
+        weight *= candidate.weight / (1 + ORDER_PENALTY * min(document, 8))
         for position, index in enumerate(pool.span(document)):
             if not (own := scores[index]):
                 continue

@@ -136,7 +136,7 @@ class _Cutter:
             line = contain(
                 "; ".join(f"{name}: {cell}".lstrip(": ") for name, cell in named if cell)
             )
-            for piece in _pieces(line, self._longest):
+            for piece in pieces(line, self._longest):
                 self._append(piece, Kind.ROW)
         self._gap, self._line = "", first_line and first_line + len(table.rows) + 1
 
@@ -151,7 +151,7 @@ class _Cutter:
             self._append(sample, Kind.CODE, len(self.units) - 1 if is_short else -1)
             return
         for stanza in _STANZA.findall(text):
-            for piece in _pieces(stanza, self._longest):
+            for piece in pieces(stanza, self._longest):
                 self._append(piece, Kind.CODE)
 
 
@@ -161,10 +161,10 @@ def _place(block: Block) -> tuple[int, int, str]:
 
 def _sentences(text: str, longest: int) -> Iterator[str]:
     for sentence in split_sentences(text) if len(text) > SHORTEST else (text,):
-        yield from _pieces(sentence, longest)
+        yield from pieces(sentence, longest)
 
 
-def _pieces(text: str, longest: int) -> Iterator[str]:
+def pieces(text: str, longest: int) -> Iterator[str]:
     """Cut at the end of a line, else of a clause, else of a word."""
     start = 0
     while len(text) - start > longest:

@@ -19,7 +19,7 @@ from breezed_protocol.parts import Citation, Source
 
 OPEN, CLOSE = "\u2e26", "\u2e27"  # Punctuation, so that emphasis beside a token still closes.
 TOKEN = re.compile(f"{OPEN}([0-9]{{1,12}}){CLOSE}")
-_OWN_FILE = re.compile(r"/api/\w+/file\?\w+=[\w%.~-]+")
+_OWN_FILE = re.compile(r"/api/\w+/file\?\w+=[\w%.~-]+|/s/[\w-]+")
 _WORD = re.compile(r"[^\W_]")
 _HALF_MARKER = re.compile(r" ?[\[【][\^\w ,;–-]{0,16}$")
 QUOTE_CHARS = 700

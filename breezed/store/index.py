@@ -8,6 +8,8 @@ The table is derived from the messages, so damage to it is mended and never bloc
 """
 
 import contextlib
+import heapq
+import math
 import re
 import sqlite3
 from collections.abc import Callable, Iterator
@@ -15,7 +17,7 @@ from typing import TypeVar
 
 import msgspec
 
-from breezed.evidence.words import fold
+from breezed.evidence.words import fold, is_unspaced
 from breezed.store.records import Entry
 
 T = TypeVar("T")
@@ -52,6 +54,20 @@ def sessions_with(db: sqlite3.Connection, typed: str) -> set[str]:
     with _telling_damage():
         rows = db.execute("SELECT DISTINCT session_id FROM words WHERE instr(text, ?)", (wanted,))
         return {session_id for (session_id,) in rows}
+
+
+def best_messages(db: sqlite3.Connection, terms: list[str], most: int) -> list[tuple[int, str]]:
+    """The (seq, session) of the messages with most of these terms. A rare one counts for more."""
+    scores: dict[tuple[int, str], float] = {}
+    with _telling_damage():
+        (total,) = db.execute("SELECT count(*) FROM words").fetchone()
+        for term in filter(None, map(comparable, terms)):
+            start = f"{'' if is_unspaced(term) else ' '}{term}".encode()
+            query = "SELECT seq, session_id FROM words WHERE instr(CAST(' ' || text AS BLOB), ?)"
+            holding = db.execute(query, (start,)).fetchall()
+            for key in holding:
+                scores[key] = scores.get(key, 0) + math.log(1 + total / len(holding))
+    return heapq.nlargest(most, scores, key=lambda key: (scores[key], key))
 
 
 def create(db: sqlite3.Connection) -> None:

@@ -76,6 +76,9 @@ class Attached(msgspec.Struct, omit_defaults=True):
         return self.media_type.startswith("image/")
 
 
+MemoryCommand = Literal["remember", "recall"]
+
+
 class Ask(msgspec.Struct, frozen=True, omit_defaults=True):
     """The user's choices for one message. Regenerating and continuing repeat them."""
 
@@ -89,6 +92,8 @@ class Ask(msgspec.Struct, frozen=True, omit_defaults=True):
     depth: Depth = "auto"
     continues: bool = False
     steps: tuple[str, ...] = ()  # The plan, as the user edited it.
+    library: bool = True
+    command: MemoryCommand | None = None
 
 
 class Entry(msgspec.Struct, omit_defaults=True):

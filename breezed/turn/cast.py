@@ -37,7 +37,8 @@ async def privacy(models: Models, config: Effective, chosen: str | None) -> Priv
     for role, key in casting(config, chosen).items():
         roles.setdefault(key or await models.default_key(config), []).append(role)
     recipients = [Recipient(key, models.is_local(config, key), own) for key, own in roles.items()]
-    return Privacy(all(recipient.local for recipient in recipients), recipients)
+    has_library = config.switches.library and bool(config.library_folders)
+    return Privacy(all(recipient.local for recipient in recipients), recipients, has_library)
 
 
 class Cast:

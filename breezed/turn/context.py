@@ -7,6 +7,7 @@ import msgspec
 
 from breezed.documents.document import Document
 from breezed.documents.reader import Reader
+from breezed.library.host import Library
 from breezed.models.base import Image
 from breezed.models.registry import Models
 from breezed.models.small.host import SmallModels
@@ -25,11 +26,15 @@ class Services(msgspec.Struct, frozen=True):
     web: Web
     files: Reader
     small: SmallModels
+    library: Library
 
 
 class SessionHost(Protocol):
     """What only a stored session can do for its turn."""
 
+    @property
+    def cwd(self) -> str: ...
+    async def past_chats(self, question: str) -> list[Document]: ...
     @property
     def research(self) -> Research | None: ...
     async def save_research(self, research: Research) -> None: ...

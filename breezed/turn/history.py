@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from breezed.checking.claims import without_markers
+from breezed.documents.document import Document
 from breezed.evidence.contain import contain_line
 from breezed.models.base import Said
 from breezed.store.records import Entry
@@ -16,6 +17,7 @@ BYTES_PER_TOKEN = (
 MESSAGE_TOKENS = 4  # What a chat template adds to each message.
 RECENT_ANSWERS = 3  # A follow-up may draw on the sources of so many,
 RECENT_MESSAGES = 12  # unless the talk has moved on by more messages than these.
+PRIVATE_ANSWER = "(An answer from the user's own files.)"
 
 
 def tokens(text: str) -> int:
@@ -24,6 +26,11 @@ def tokens(text: str) -> int:
         int((len(text) if text.isascii() else len(text.encode())) / BYTES_PER_TOKEN)
         + MESSAGE_TOKENS
     )
+
+
+def identity(source: Source | Document) -> str:
+    """What tells that two are the same page or file."""
+    return source.url or source.path or source.title
 
 
 def clipped(text: str, most_tokens: int) -> str:
@@ -72,6 +79,11 @@ class History:
         parts = self.branch[-1].entry.message.parts if self.branch else []
         return next((part.input.query for part in parts if isinstance(part, WebSearchPart)), None)
 
+    @property
+    def last_question(self) -> str:
+        asked = (past.plain.text for past in reversed(self.branch) if past.plain.role == "user")
+        return next(asked, "")
+
     def recent_sources(self) -> list[Source]:
         """Of the last few answers that had any, the newest first."""
         return [
@@ -88,14 +100,14 @@ class History:
         return list(dict.fromkeys(filter(None, urls)))
 
     def cited(self) -> dict[str, tuple[int, tuple[str, ...]]]:
-        """By URL or title: each recent source's number, and what the last answer quoted of it."""
+        """By `identity`: each recent source's number, and what the last answer quoted of it."""
         found: dict[str, tuple[int, tuple[str, ...]]] = {}
         taken: set[int] = set()
         for age, answer in enumerate(self._recent_answers()):
             assert answer.sources
             citations = answer.sources.citations if age == 0 else []
             for source in answer.sources.sources:
-                key = source.url or source.title
+                key = identity(source)
                 quotes = [c.quote for c in citations if c.n == source.n and c.quote]
                 if key not in found and source.n not in taken:
                     found[key] = source.n, tuple(s for quote in quotes for s in quote.split(" … "))
@@ -140,12 +152,15 @@ class History:
     def glimpse(self, messages: int, chars: int) -> list[Said]:
         """A little, for a model that holds tools.
 
-        An answer may quote a page, so it is contained.
+        An answer may quote a page, so it is contained. From the first one that drew on the user's
+        folders or other chats, any answer may repeat those, and so none is shown.
         """
-        return [
-            Said(past.plain.role, contain_line(past.plain.text, chars))
-            for past in self.branch[-messages:]
-        ]
+        shown, is_private = list[Said](), False
+        for past in self.branch:
+            is_private = is_private or any(s.origin in ("library", "chat") for s in past.sources)
+            is_hidden = is_private and past.plain.role == "assistant"
+            shown.append(Said("assistant", PRIVATE_ANSWER) if is_hidden else past.plain)
+        return [Said(said.role, contain_line(said.text, chars)) for said in shown[-messages:]]
 
 
 def alternating(messages: Sequence[Said]) -> list[Said]:

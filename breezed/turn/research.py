@@ -15,11 +15,11 @@ from breezed.models.base import ModelError
 from breezed.models.registry import Model
 from breezed.render.verdicts import is_alarm
 from breezed.store.records import Research, Step
-from breezed.turn import errands, plan, prompts, setup
+from breezed.turn import errands, own, plan, prompts, setup
 from breezed.turn.answer import answer
 from breezed.turn.context import SessionHost, Turn
 from breezed.turn.fit import Framing, Prompt, Room
-from breezed.turn.history import clipped, tokens
+from breezed.turn.history import clipped, identity, tokens
 from breezed.turn.select import choose
 from breezed_protocol.parts import Source, SourcesOutput
 
@@ -42,12 +42,12 @@ async def execute(turn: Turn, session: SessionHost) -> None:
 
     try:
         await _gather(turn, session, research, model, framing)
-        own = await _from_files(turn, research, model, framing)
+        in_files = await _from_files(turn, research, model, framing)
     finally:  # A stopped turn shows what was found, too.
         is_stopped = trio.current_effective_deadline() < trio.current_time()
         if is_stopped and (sources := _renumbered([s.found or [] for s in research.steps])[0]):
             await turn.out.sources(SourcesOutput(sources, []))
-    steps = [*research.steps, *([Step(OWN_FILES, own)] if own else [])]
+    steps = [*research.steps, *([Step(OWN_FILES, in_files)] if in_files else [])]
     sources, by_step = _renumbered([step.found or [] for step in steps])
     gaps = {step.text: "the search found nothing" for step in steps if step.found == []}
     gaps |= {step.text: "the time ran out" for step in steps if step.found is None}
@@ -100,6 +100,7 @@ async def _from_files(
 ) -> list[Source]:
     by_message = [turn.material.files, *turn.material.earlier_files]
     files = [Candidate(file, Standing.EARLIER) for attached in by_message for file in attached]
+    files += await own.from_library(turn, research.question)
     room = _room(framing, model, research.question[:500])
     return await choose(setup.ranker(turn), research.question, [], files, room, turn.out)
 
@@ -117,7 +118,7 @@ def _renumbered(found: Sequence[Sequence[Source]]) -> tuple[list[Source], list[l
         by_step.append([])
         for source in sources:
             empty = replace(source, n=len(merged) + 1, passages=[], locators=[])
-            whole = merged.setdefault(source.url or source.title, empty)
+            whole = merged.setdefault(identity(source), empty)
             locators = source.locators or [""] * len(source.passages)
             for passage, locator in zip(source.passages, locators, strict=False):
                 if passage not in whole.passages:

@@ -4,7 +4,7 @@ import trio
 
 from breezed.evidence.pool import Candidate
 from breezed.models.registry import Model
-from breezed.turn import compact, cues, errands, plan, prompts, research, setup, shelf
+from breezed.turn import compact, cues, errands, own, plan, prompts, research, setup, shelf
 from breezed.turn.answer import answer
 from breezed.turn.check import Check
 from breezed.turn.context import Turn
@@ -16,6 +16,8 @@ from breezed.turn.select import choose
 
 async def run_turn(turn: Turn) -> None:
     """Answer one message. Whatever this raises is shown to the user."""
+    if turn.ask.command == "remember":
+        return await own.remember(turn)
     if turn.session and turn.ask.plan_action == "execute":
         return await research.execute(turn, turn.session)
     if turn.session and turn.ask.mode == "plan":
@@ -40,6 +42,9 @@ async def _look_up(turn: Turn) -> tuple[Findings, list[Candidate]]:
     text, ask, material, session = turn.text, turn.ask, turn.material, turn.session
     if ask.continues:
         return Findings(), []
+    if session and ask.command == "recall":
+        return Findings(), await own.from_chats(turn, session)
+    shelved = [] if ask.forced_query else await own.from_library(turn, text)
     has_pages = bool(material.pages) and await trio.to_thread.run_sync(
         shelf.has_the_answer, text, material
     )
@@ -50,14 +55,16 @@ async def _look_up(turn: Turn) -> tuple[Findings, list[Candidate]]:
         turn.cast,
         turn.out,
         files=await session.place_files() if session and ask.mode == "harness" else (),
-        has_files=bool(material.files or material.earlier_files),
+        has_files=bool(material.files or material.earlier_files or shelved),
         has_pages=has_pages,
     )
     found = Findings()
     if errand:
         with turn.cast.trace.span("tools.acquire"):
             found = await setup.lookup(turn, errand).run()
-    return found, shelf.candidates(text, material, turn.history, found.candidates, has_pages)
+    return found, shelf.candidates(
+        text, material, turn.history, found.candidates, shelved, has_pages
+    )
 
 
 async def _answer_from_the_best(

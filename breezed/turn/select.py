@@ -46,6 +46,18 @@ async def choose(
     return list(chosen.values())
 
 
+async def best_passages(
+    ranker: Ranker, question: str, candidates: Sequence[Candidate], max_chars: int
+) -> list[tuple[Source, str, str]]:
+    """What `choose` would give a model, as (source, locator, text), the best source first."""
+    sources = await choose(ranker, question, [], candidates, Room(max_chars, max_chars, max_chars))
+    return [
+        (source, locator, text)
+        for source in sources
+        for locator, text in zip(source.locators or (), source.passages, strict=True)
+    ]
+
+
 def tell_what_is_missing(pool: Pool, chosen: dict[int, Source], out: Output) -> None:
     """Of the user's own documents, and of whatever could not be read to its end."""
     for index, candidate in enumerate(pool.candidates):

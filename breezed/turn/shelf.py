@@ -13,7 +13,7 @@ from breezed.evidence.totals import asks_for_totals
 from breezed.limits import ATTACHMENTS
 from breezed.turn import cues
 from breezed.turn.context import Material
-from breezed.turn.history import History
+from breezed.turn.history import History, identity
 
 BEARS_ON = 0.67  # Of a question's words, in one page that is at hand.
 NO_ORIGINAL = "it was attached before breezed kept originals, so only its text is here"
@@ -28,12 +28,22 @@ def has_the_answer(text: str, material: Material) -> bool:
 
 
 def candidates(
-    text: str, material: Material, history: History, found: list[Candidate], pages_answer: bool
+    text: str,
+    material: Material,
+    history: History,
+    found: list[Candidate],
+    shelved: list[Candidate],
+    pages_answer: bool,
 ) -> list[Candidate]:
-    """The user's files, what was just found, and the pages of recent answers that still matter."""
+    """The user's files, what was just found, and the pages of recent answers that still matter.
+
+    `shelved` is what the library has, which is left out of a question about a whole attachment.
+    """
     follows_up = cues.is_follow_up(text) and not cues.brings_own_text(text)
     has_new = bool(found or material.files)
-    shelf = [*_files(text, material, has_found=bool(found)), *found]
+    shelf = list(_files(text, material, has_found=bool(found)))
+    is_about_those = cues.wants_everything(text) and (shelf or material.pages) and not found
+    shelf += [*([] if is_about_those else shelved), *found]
     if follows_up or (pages_answer and not has_new):
         urls = {candidate.document.url for candidate in found}
         kept = [page for page in _pages(material, history) if page.url not in urls]
@@ -45,7 +55,7 @@ def candidates(
 
     def as_before(candidate: Candidate) -> Candidate:
         document = candidate.document
-        n, quotes = cited.pop(document.url or document.title, (0, ()))
+        n, quotes = cited.pop(identity(document), (0, ()))
         is_new = any(document is file for file in material.files)
         return candidate if is_new else replace(candidate, n=n, quotes=quotes if follows_up else ())
 

@@ -73,8 +73,8 @@ export const link = (url, ...children) =>
 /** @param {string} url */
 export const isWeb = (url) => /^https?:\/\//i.test(url) && URL.canParse(url);
 
-/** Whether it is the daemon's route to a stored file. An imported chat may hold anything. @param {string} [route] */
-export const isOwnFile = (route) => /^\/api\/\w+\/file\?\w+=[\w%.~-]+$/.test(route ?? "");
+/** Whether it is the daemon's route to a file or a chat. An imported chat may hold anything. @param {string} [route] */
+export const isOwnFile = (route) => /^\/(api\/\w+\/file\?\w+=[\w%.~-]+|s\/[\w-]+)$/.test(route ?? "");
 
 /** @param {string} url */
 export const hostOf = (url) => (isWeb(url) ? new URL(url).hostname.replace(/^www\./, "") : "");

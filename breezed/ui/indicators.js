@@ -3,6 +3,7 @@
 import { command, get } from "./api.js";
 import { toast } from "./dialogs.js";
 import { byId, fill, glyph } from "./dom.js";
+import { folderName } from "./folders.js";
 import { chosenModel } from "./options.js";
 import { on, state, textOf } from "./state.js";
 
@@ -13,14 +14,16 @@ async function drawWhere() {
   const [model, mine] = [chosenModel(), ++asked];
   if (!model) return;
   /** @type {Privacy} */
-  const { local, models } = await get("chat/privacy", { model: state.pinnedModel || state.model });
+  const { local, models, library } = await get("chat/privacy", { model: state.pinnedModel || state.model });
   if (mine !== asked) return;
   const cloud = models.filter((recipient) => !recipient.local).map(({ key }) => key);
   const web = state.switches.webSearch
     ? "Only search queries and page requests leave it."
     : "Nothing leaves it, unless you use /search or start research.";
-  const chip = fill(byId("where"), glyph(local ? "lock" : "cloud"), local ? "On this machine" : "Cloud model");
-  const title = local ? `Every model runs on this machine. ${web}` : `Your messages can go to ${cloud.join(", ")}.`;
+  const what = library ? "Your messages, and passages from your folders," : "Your messages";
+  const label = local ? "On this machine" : library ? "Cloud model, with your folders" : "Cloud model";
+  const chip = fill(byId("where"), glyph(local ? "lock" : "cloud"), label);
+  const title = local ? `Every model runs on this machine. ${web}` : `${what} can go to ${cloud.join(", ")}.`;
   Object.assign(chip, { hidden: false, className: local ? "chip good" : "chip warn", title });
   const builtin =
     "No setup is needed: the built-in model is downloaded once, on your first question. For a stronger one, start Ollama or open Settings.";
@@ -50,7 +53,8 @@ async function drawContext() {
 }
 
 function drawTitle() {
-  const title = state.name || (state.messages[0] ? textOf(state.messages[0]).slice(0, 80) : "New chat");
+  const fresh = state.project ? `New chat in ${folderName(state.project)}` : "New chat";
+  const title = state.name || (state.messages[0] ? textOf(state.messages[0]).slice(0, 80) : fresh);
   if (byId("title").textContent !== title) byId("title").textContent = title;
   document.title = state.sessionId ? `${title} · breezed` : "breezed";
   byId("offline").hidden = state.online;

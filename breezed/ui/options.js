@@ -38,10 +38,11 @@ function draw() {
     ),
   );
   fill(byId("thinking"), ...options).disabled = levels.length < 2;
-  Object.assign(byId("web-search"), {
-    checked: state.switches.webSearch,
-    ariaChecked: String(state.switches.webSearch),
-  });
+  for (const [id, checked] of Object.entries({
+    "web-search": state.switches.webSearch,
+    library: state.switches.library,
+  }))
+    Object.assign(byId(id), { checked, ariaChecked: String(checked) });
   byId("widgets").value = state.switches.widgets;
   byId("depth").value = state.switches.depth;
 }
@@ -52,6 +53,7 @@ export function mountOptions() {
   /** @param {object} switches */
   const flip = (switches) => saveSettings({ switches });
   onChange("web-search", ({ checked }) => flip({ webSearch: checked }));
+  onChange("library", ({ checked }) => flip({ library: checked }));
   onChange("widgets", ({ value }) => flip({ widgets: value }));
   onChange("depth", ({ value }) => flip({ depth: value }));
   onChange("thinking", ({ value }) => saveSettings({ settings: { defaultThinkingLevel: value } }));

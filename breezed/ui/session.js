@@ -11,7 +11,8 @@ let events;
 let generation = 0;
 
 /** @param {string} sessionId empty for a new chat */
-export async function open(sessionId, push = true) {
+export async function open(sessionId, push = true, project = "") {
+  state.project = project;
   const path = sessionId ? `/s/${encodeURIComponent(sessionId)}` : "/";
   if (push && location.pathname !== path) history.pushState(null, "", path);
   document.body.classList.remove("menu-open");
@@ -136,7 +137,13 @@ export async function say(message, fields = {}) {
     thinkingLevel: byId("thinking").value || undefined,
   };
   await saved();
-  const start = await startTurn({ message, sessionId: from || undefined, ...chosen, ...fields });
+  const start = await startTurn({
+    message,
+    sessionId: from || undefined,
+    cwd: state.project || undefined,
+    ...chosen,
+    ...fields,
+  });
   if (state.sessionId === from) await open(start.sessionId);
 }
 

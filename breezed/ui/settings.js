@@ -1,7 +1,9 @@
-// The settings dialog: the model for each role, providers, and search.
+// The settings dialog: the model for each role, providers, search, the library and the memory.
 
 import { dialog } from "./dialogs.js";
 import { fill, h, iconButton } from "./dom.js";
+import { libraryPanel } from "./library.js";
+import { drawMemory } from "./notes.js";
 import { modelOptions } from "./options.js";
 import { drawProviders, ORIGINS } from "./providers.js";
 import { loadSetup, on, saveSettings, state } from "./state.js";
@@ -72,7 +74,7 @@ function backendRow(name, at) {
 }
 
 export async function openSettings() {
-  const [models, services] = [h("div"), h("div")];
+  const [models, services, memory] = [h("div"), h("div"), h("div")];
   const order = h(
     "p",
     { class: "soft" },
@@ -82,6 +84,8 @@ export async function openSettings() {
     Models: [roles],
     Providers: [models],
     Search: [order, backends, h("h3", {}, "Keys and addresses"), services],
+    Library: libraryPanel(),
+    Memory: [memory],
   });
   const tabs = panels.map(([name], at) =>
     h("button", { type: "button", role: "tab", "aria-selected": String(!at) }, name),
@@ -90,7 +94,12 @@ export async function openSettings() {
     h("div", { role: "tabpanel", "aria-label": name, hidden: at > 0 }, ...content),
   );
   dialog("Settings", [h("div", { class: "tabs" }, h("div", { role: "tablist" }, ...tabs), ...bodies)], true);
-  await Promise.all([loadSetup(), drawProviders(models, "model"), drawProviders(services, "search")]);
+  await Promise.all([
+    loadSetup(),
+    drawProviders(models, "model"),
+    drawProviders(services, "search"),
+    drawMemory(memory),
+  ]);
 }
 
 on("setup", draw);

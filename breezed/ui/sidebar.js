@@ -1,8 +1,10 @@
-// History: search, open, rename, fork, export and delete.
+// History: search, open, rename, fork, export and delete. Chats of another folder than the usual one are a project.
 
 import { command, get, send } from "./api.js";
 import { confirmWith, menu } from "./dialogs.js";
-import { button, byId, fill, h, iconButton } from "./dom.js";
+import { button, byId, fill, glyph, h, iconButton } from "./dom.js";
+import { folderName, pickFolder } from "./folders.js";
+import { editInstructions } from "./notes.js";
 import { open } from "./session.js";
 import { changed, on, state } from "./state.js";
 
@@ -59,23 +61,50 @@ function row({ id, name, firstMessage }) {
   return h("div", { class: "session" }, anchor, more);
 }
 
+/** @param {string} cwd */
+const startIn = (cwd) => open("", true, cwd).then(() => byId("input").focus());
+
+/** @param {string} cwd @param {SessionRow[]} sessions */
+function project(cwd, sessions) {
+  const name = folderName(cwd);
+  const head = h(
+    "div",
+    { class: "project" },
+    glyph("folder"),
+    h("strong", { title: cwd }, name),
+    iconButton("edit", `Instructions for ${name}`, () => editInstructions(cwd)),
+    iconButton("plus", `New chat in ${name}`, () => startIn(cwd)),
+  );
+  return h("div", { role: "group", "aria-label": `Project ${name}` }, head, ...sessions.map(row));
+}
+
 async function refresh() {
   const [mine, q] = [++generation, byId("find").value.trim()];
-  /** @type {SessionRow[] | undefined} */
-  const sessions = (await get("chat/sessions", { q, limit: String(limit) }).catch(() => ({}))).sessions;
+  /** @type {{ sessions?: SessionRow[], workspace?: string }} */
+  const { sessions, workspace } = await get("chat/sessions", { q, limit: String(limit) }).catch(() => ({}));
   if (!sessions || mine !== generation) return;
   state.name = sessions.find(({ id }) => id === state.sessionId)?.name ?? state.name;
   changed("thread");
-  const key = JSON.stringify([sessions.map(({ id, name }) => [id, name]), state.sessionId, !q]);
+  const key = JSON.stringify([
+    sessions.map(({ id, name }) => [id, name]),
+    state.sessionId,
+    state.project,
+    workspace,
+    !q,
+  ]);
   if (key === drawn || byId("sessions").querySelector("[popover]")) return;
   drawn = key;
-  const groups = [...Map.groupBy(sessions, ({ modified }) => period(modified))];
+  const projects = Map.groupBy(sessions, ({ cwd }) => (cwd === workspace ? "" : cwd));
+  const groups = [...Map.groupBy(projects.get("") ?? [], ({ modified }) => period(modified))];
+  projects.delete("");
+  if (state.project && !projects.has(state.project)) projects.set(state.project, []);
   const showMore = () => {
     limit += PAGE;
     return refresh();
   };
   fill(
     byId("sessions"),
+    ...[...projects].map(([cwd, rows]) => project(cwd, rows)),
     ...groups.flatMap(([label, rows]) => [h("p", {}, label), ...rows.map(row)]),
     !sessions.length && h("p", {}, q ? "Nothing found." : "Your chats will be here."),
     sessions.length === limit && button("Show more", showMore, "quiet"),
@@ -89,6 +118,9 @@ export function mountSidebar() {
     byId(shown ? "close-menu" : "open-menu").focus();
   };
   byId("new").addEventListener("click", opens(""));
+  /** @param {string} path */
+  const begin = async (path) => startIn((await get("workspace/browse", { path })).path);
+  byId("new-project").addEventListener("click", () => pickFolder("A project is a folder", begin));
   byId("find").addEventListener("input", refresh);
   byId("open-menu").addEventListener("click", () => showMenu(true));
   byId("close-menu").addEventListener("click", () => showMenu(false));

@@ -5,6 +5,7 @@ import { get, send } from "./api.js";
 export const state = {
   sessionId: "",
   name: "",
+  project: "", // The folder of the next new chat, if it is not the usual one.
   /** @type {Message[]} */
   messages: [],
   running: false,
@@ -13,7 +14,7 @@ export const state = {
   queue: { steering: /** @type {string[]} */ ([]), followUp: /** @type {string[]} */ ([]) },
   /** @type {{ models: Model[], roles: RoleModel[], diagnostics: string[], selectedModelKey?: string, defaultThinkingLevel?: string }} */
   catalog: { models: [], roles: [], diagnostics: [] },
-  switches: { webSearch: true, widgets: "auto", depth: "auto" },
+  switches: { webSearch: true, widgets: "auto", depth: "auto", library: true },
   /** @type {string[]} */
   backends: [],
   model: localStorage.getItem("model") ?? "",

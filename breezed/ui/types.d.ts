@@ -55,7 +55,8 @@ type Model = {
   thinkingLevels?: string[];
 };
 type RoleModel = { role: string; key: string; local: boolean; origin: string };
-type Privacy = { local: boolean; models: { key: string; local: boolean; roles: string[] }[] };
+type LibraryStatus = { folders: string[]; files: number; pending: number; failed: { path: string; error: string }[] };
+type Privacy = { local: boolean; library?: boolean; models: { key: string; local: boolean; roles: string[] }[] };
 type Provider = {
   id: string;
   name: string;
@@ -67,7 +68,7 @@ type Provider = {
   urlOrigin?: string;
   keyOrigin?: string;
 };
-type SessionRow = { id: string; name?: string; firstMessage: string; modified: string };
+type SessionRow = { id: string; cwd: string; name?: string; firstMessage: string; modified: string };
 type Command = { name: string; source: string; description?: string; argumentHint?: string };
 type FileNode = { name: string; path: string; children?: FileNode[] };
 type Attachment = { name: string; mediaType?: string; data?: string; path?: string };

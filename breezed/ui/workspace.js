@@ -4,6 +4,7 @@ import { get, send } from "./api.js";
 import { attachFromWorkspace } from "./attachments.js";
 import { dialog } from "./dialogs.js";
 import { button, fill, h } from "./dom.js";
+import { browseFolders } from "./folders.js";
 
 /** @type {Record<string, string>} */
 const NO_PREVIEW = { "too-large": "This file is too large to preview.", unsupported: "This is not a text file." };
@@ -40,7 +41,9 @@ export async function openWorkspace() {
         "div",
         { class: "setting" },
         h("span", {}, root),
-        button("Change folder", () => showFolders(root)),
+        button("Change folder", () =>
+          browseFolders(body, root, (path) => send("workspace/root", { path }).then(showTree)),
+        ),
       ),
       diagnostics.length > 0 && h("p", { class: "note" }, diagnostics.join(" ")),
       h(
@@ -50,19 +53,6 @@ export async function openWorkspace() {
         preview,
       ),
     );
-  }
-
-  /** @param {string} start */
-  async function showFolders(start) {
-    /** @type {{ path: string, parent: string | null, entries: FileNode[] }} */
-    const { path, parent, entries } = await get("workspace/browse", { path: start }).catch(() =>
-      get("workspace/browse", { path: "/" }),
-    );
-    const use = button("Use this folder", () => send("workspace/root", { path }).then(showTree), "primary");
-    const folders = [...(parent ? [{ name: "..", path: parent }] : []), ...entries];
-    const rows = folders.map((folder) => button(`${folder.name}/`, () => showFolders(folder.path), "quiet"));
-    fill(body, h("div", { class: "setting" }, h("span", {}, path), use), h("div", { class: "tree" }, ...rows));
-    use.focus();
   }
 
   await showTree();

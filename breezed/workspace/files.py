@@ -1,18 +1,17 @@
 """Lists and reads the workspace, and nothing outside it."""
 
 import os
-import re
 from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
 from breezed.errors import Forbidden, Invalid, NotFound, TooLarge
 from breezed.limits import BODY_BYTES, MIB, WORKSPACE_FILE_BYTES
+from breezed.workspace.ignoring import Rules
 from breezed_protocol.workspace import FileContent, FileNode, FileTree, Folder, FolderList
 
 MAX_NODES = 3000
 MAX_DEPTH = 8
-ALWAYS_IGNORED = ("node_modules", "__pycache__")
 
 
 def existing_folder(path: str, base: Path) -> Path:
@@ -38,44 +37,20 @@ def browse(path: str, base: Path) -> FolderList:
 
 def tree(root: Path, private: Sequence[Path]) -> FileTree:
     """Level by level, so that a cut takes the deepest files and never a top folder."""
-    from pathspec import GitIgnoreSpec
-
-    def is_pattern(line: str) -> bool:
-        """Git passes over a broken one too."""
-        try:
-            GitIgnoreSpec.from_lines([line])
-        except (ValueError, re.error):
-            return False
-        return True
-
     result, count, hidden = FileTree(str(root), [], []), 0, {path.resolve() for path in private}
     top = root.resolve()
-    waiting = deque([(top, result.nodes, list[tuple[Path, GitIgnoreSpec]]())])
+    waiting = deque([(top, result.nodes, Rules())])
     while waiting:
         folder, nodes, rules = waiting.popleft()
         try:
             entries = _visible(folder)
-            if (folder / ".gitignore").is_file():
-                lines = (
-                    (folder / ".gitignore")
-                    .read_text(encoding="utf-8-sig", errors="replace")
-                    .splitlines()
-                )
-                rules = [*rules, (folder, GitIgnoreSpec.from_lines(filter(is_pattern, lines)))]
+            rules = rules.entering(str(folder))
         except (OSError, ValueError) as error:
             result.diagnostics.append(f"Cannot list {folder}: {getattr(error, 'strerror', error)}.")
             continue
         for entry in entries:
             path, is_folder = Path(entry.path), os.path.isdir(entry)
-            verdicts = (
-                spec.check_file(f"{path.relative_to(base)}{'/' * is_folder}").include
-                for base, spec in rules[::-1]
-            )
-            if (
-                entry.name in ALWAYS_IGNORED
-                or path in hidden
-                or next((v for v in verdicts if v is not None), False)
-            ):
+            if path in hidden or rules.ignore(entry.path, is_folder):
                 continue
             if entry.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(top):
                 continue

@@ -8,7 +8,9 @@ from pathlib import Path
 import msgspec
 import trio
 
+from breezed.config.effective import Effective
 from breezed.config.file import config_folder
+from breezed.workspace import notes
 from breezed_protocol.settings import Settings
 from breezed_protocol.workspace import Resource
 
@@ -55,11 +57,16 @@ class Resources(msgspec.Struct):
         return text if used else f"{text}\n\n{arguments}".strip()
 
 
-async def instructions(cwd: Path, settings: Settings) -> str:
-    """The AGENTS.md files, read anew for each turn so that an edit applies at once."""
-    return (
-        await trio.to_thread.run_sync(lambda: load(cwd, settings, agents_only=True))
-    ).instructions
+async def instructions(cwd: Path, config: Effective) -> str:
+    """The AGENTS.md files and the memory, read anew for each turn so that an edit applies at
+    once.
+    """
+
+    def read() -> str:
+        agents = load(cwd, config.settings, agents_only=True).instructions
+        return f"{agents}\n\n{notes.instructions(config.config.data_dir)}".strip()
+
+    return await trio.to_thread.run_sync(read)
 
 
 def load(cwd: Path, settings: Settings, *, agents_only: bool = False) -> Resources:

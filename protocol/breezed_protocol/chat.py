@@ -59,6 +59,7 @@ class ChatRequest(SessionRef):
     steps: Annotated[list[str], Meta(max_length=100)] | None = (
         None  # The plan, as the user edited it.
     )
+    library: bool | None = None
 
 
 class QuestionRequest(SessionRef):
@@ -120,6 +121,7 @@ class SessionRow(Wire):
 
 class SessionList(Wire):
     sessions: list[SessionRow]
+    workspace: str | None = None  # The `cwd` of a session that was given none.
 
 
 class EventsQuery(SessionRef):
@@ -155,6 +157,7 @@ class Privacy(Wire):
 
     local: bool
     models: list[Recipient]
+    library: bool = False  # Passages of the user's folders may be among that text.
 
 
 class ContextUsage(Wire):

@@ -52,6 +52,7 @@ class Switches(_Strict, frozen=True):
     web_search: bool = True
     widgets: Widgets = "auto"
     depth: Depth = "auto"
+    library: bool = True
 
 
 class SettingsPatch(Wire):

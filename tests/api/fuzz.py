@@ -1,5 +1,6 @@
-"""A seeded schemathesis run against protocol/openapi.json: python -m tests.api.fuzz [SEED
-[EXAMPLES]]
+"""A seeded schemathesis run against protocol/openapi.json.
+
+    python -m tests.api.fuzz [SEED [EXAMPLES]]
 
 The daemon is confined to a temporary folder and the stub: every path and address in a request is
 moved into them.
@@ -27,6 +28,7 @@ REAL = {
     "/api/chat/model": {"model": {"provider": "stub", "id": "chat"}},
     "/api/chat/providers/oauth": {"providerId": "openrouter"},
     "/api/workspace/file": {"path": "note.md"},
+    "/api/library": {"path": "."},
     "/api/workspace/root": {"path": "."},
     "/v1/chat/completions": {"messages": [{"role": "user", "content": "Hi"}], "n": 1},
 }
@@ -42,7 +44,9 @@ def confined(value, stub, key=""):
         return re.sub(r"^[\s\"'/~]+|\.\.", "_", value)
     if isinstance(value, str) and key == "baseUrl" and "://" in value:
         return f"{stub}/v1"
-    return value.replace("builtin", "stub") if isinstance(value, str) else value
+    if isinstance(value, str):  # A link in a message, or in a text to be checked, would be read.
+        return re.sub(r"(?i)://|www\.", "_", value.replace("builtin", "stub"))
+    return value
 
 
 def fuzz(operation, url, stub, seed, examples):

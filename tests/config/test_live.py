@@ -59,7 +59,7 @@ async def test_what_is_set_but_has_no_effect_is_named(api):
         "chat/settings", "PATCH", settings={"themes": ["dusk"]}, roles={"verify": "stub/chat"}
     )
 
-    assert [note.split("`")[1] for note in reply["diagnostics"]] == ["themes", "verify"]
+    assert [note.split("`")[1] for note in reply["diagnostics"]] == ["themes"]
 
 
 async def test_an_unknown_setting_is_refused_even_as_null(api):

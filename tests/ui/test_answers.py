@@ -39,8 +39,8 @@ def test_sources_come_first_and_each_chip_shows_its_verdict(visitor, world, sche
     expect(page.locator(".cite")).to_have_class(
         [
             "cite supported",
-            "cite unsupported",
-            "cite unsupported",
+            "cite contradicted",
+            "cite contradicted",
             "cite unknown-source",
             "cite added",
         ]
@@ -51,9 +51,9 @@ def test_sources_come_first_and_each_chip_shows_its_verdict(visitor, world, sche
         .startswith(f"{url}#:~:text=The%20Zorvath")
     )
     assert page.locator(".cite.unknown-source").get_attribute("href") is None
-    page.locator(".cite.unsupported").first.focus()
+    page.locator(".cite.contradicted").first.focus()
     expect(page.get_by_role("tooltip")).to_contain_text("1986")
-    page.locator(".cite.unsupported").last.focus()
+    page.locator(".cite.contradicted").last.focus()
     expect(page.get_by_role("tooltip")).to_contain_text(FACT)
     assert not serious_faults(page)
 
@@ -67,7 +67,7 @@ def test_a_readers_place_and_selection_outlast_more_text_and_the_verdicts(visito
     world.models["chat"] = writes(paragraphs, gate, paragraphs)
     page = visitor.open()
     say(page, "/search Zorvath")
-    expect(page.locator(".cite.pending")).to_have_count(80)
+    expect(page.locator(".cite.supported")).to_have_count(40)
     page.evaluate("document.getElementById('scroller').scrollTop = 200")
     page.evaluate("getSelection().selectAllChildren(document.querySelectorAll('.prose p')[3])")
     selected = page.evaluate("getSelection().toString()")
@@ -219,11 +219,12 @@ def test_a_plan_is_refined_approved_and_reported(visitor, world):
     assert not serious_faults(page)
     page.get_by_label("What to change").fill("Add the height")
     page.get_by_role("button", name="Refine").click()
-    expect(page.get_by_label("Research plan").nth(1)).to_contain_text("Zorvath height")
+    expect(page.get_by_label("Step", exact=True).last).to_have_value("Zorvath height")
+    page.get_by_label("Step", exact=True).first.fill("Zorvath lighthouse age")
     assert not world.at("/ddg")
     page.get_by_role("button", name="Start research").click()
-    expect(page.locator(".cite.supported")).to_be_visible()
-    expect(page.locator("li.done")).to_have_count(2)
+    expect(page.locator(".cite.supported").first).to_be_visible()
+    expect(page.locator("li.done")).to_have_text(["Zorvath lighthouse age", "Zorvath height"])
     expect(page.get_by_role("button", name="Start research")).to_have_count(0)
 
 
@@ -245,6 +246,7 @@ def test_a_tap_shows_the_claim_beside_the_source_with_the_difference_marked(visi
     answer.locator(".cite.disputed").focus()
     expect(page.locator("#passage mark")).to_have_text(["1902", "1911"])
     expect(answer.locator(".cite.unchecked")).to_have_count(1)
+    page.keyboard.press("Escape")
     answer.get_by_label("Copy").click()
     copied = page.evaluate("navigator.clipboard.readText()")
     assert "The source has “47 m”" in copied and "Sources disagree" in copied

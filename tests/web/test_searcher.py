@@ -26,7 +26,8 @@ DUCK_PAGE = f"""<div id="links">
 <div class="result result--ad"><a class="result__a" href="https://ad.example/">Ad</a></div>
 <div class="web-result"><a class="result__a"
  href="//duckduckgo.com/l/?uddg={quote("https://duckduckgo.com/y.js?a=1")}">Ad</a></div>
-<div class="web-result"><a class="result__a" href="//duckduckgo.com/l/?uddg={quote(URL, safe="")}&amp;rut=1">Light</a>
+<div class="web-result"><a class="result__a"
+ href="//duckduckgo.com/l/?uddg={quote(URL, safe="")}&amp;rut=1">Light</a>
 <div class="result__extras__url">zorvath.example
 <span>&nbsp; 2031-03-02T00:00:00.0000000</span></div>
 <a class="result__snippet">It's <b>47 m</b>.</a></div></div>"""

@@ -6,7 +6,7 @@ from collections import Counter
 from selectolax.lexbor import LexborHTMLParser
 
 from breezed.documents import plain
-from breezed.documents.document import Document, Moved, Raw, Unreadable
+from breezed.documents.document import Block, Document, Moved, Raw, Unreadable
 from breezed.documents.html.blocks import MAX_DEPTH, Flat, flatten
 from breezed.documents.html.select import main_blocks
 from breezed.documents.html.styles import apply_style_sheets
@@ -98,6 +98,13 @@ def read_html(html: str, least_chars: int = 1) -> Document:
     if flat.is_too_deep:
         notes.append(f"what is nested over {MAX_DEPTH} levels deep was not read")
     return Document(typed_blocks(blocks), title, _date(tree, html), notes=tuple(notes))
+
+
+def every_block(html: str) -> list[Block]:
+    """Of a book's chapter or an email, which have no menus to leave out."""
+    # In XHTML an element may close itself. An HTML parser would read on as if within it.
+    html = re.sub(r"<(title|script|style|a)\b([^<>]*)/>", r"<\1\2></\1>", html)
+    return typed_blocks(flatten(LexborHTMLParser(_bounded(html))).blocks)
 
 
 def _refuse_walls(tree: LexborHTMLParser, title: str, text: str) -> None:

@@ -1,0 +1,106 @@
+"""The library, the memory, and a project's instructions."""
+
+import os
+from pathlib import Path
+
+import trio
+from quart import Response
+
+from breezed.api import naming
+from breezed.api.files import inert
+from breezed.api.route import Core, Nothing, Routes
+from breezed.errors import Invalid, NotFound
+from breezed.evidence.rerank import ByModel
+from breezed.library.terms import spelled_out
+from breezed.limits import MEMORY_CHARS, OFFICE_BYTES
+from breezed.turn.select import best_passages
+from breezed.workspace import notes, resources
+from breezed_protocol import library as wire
+from breezed_protocol.workspace import CwdQuery, PathRequest
+
+routes = Routes()
+
+
+@routes("GET", "/api/library")
+async def status(core: Core, asked: Nothing) -> wire.LibraryStatus:
+    """The folders, how many files are read and waiting, and those that failed."""
+    return await core.shared.services.library.status()
+
+
+@routes("POST", "/api/library")
+async def add(core: Core, asked: PathRequest) -> wire.LibraryStatus:
+    """Add a folder, and start to read it."""
+    if not asked.path.strip():
+        raise Invalid("`path` is empty. Name a folder.")
+    await core.shared.config.add_library_folder(str(await naming.folder(core, asked.path)))
+    return await status(core, Nothing())
+
+
+@routes("DELETE", "/api/library")
+async def remove(core: Core, asked: PathRequest) -> wire.LibraryStatus:
+    """Take a folder out of the index. Its files are not touched."""
+    await core.shared.config.remove_library_folder(asked.path)
+    return await status(core, Nothing())
+
+
+@routes("POST", "/api/library/search")
+async def search(core: Core, asked: wire.LibraryQuery) -> wire.LibraryPassages:
+    """The passages that best answer a question, best first."""
+    if not asked.query.strip():
+        raise Invalid("`query` is blank. Write something.")
+    services, notices = core.shared.services, list[str]()
+    cwd = str(await naming.folder(core, asked.cwd)) if asked.cwd else None
+    found = await services.library.search(asked.query, cwd)
+    ranker = ByModel(services.small.scorer("ranker", core.config.config.evidence, notices.append))
+    best = await best_passages(ranker, spelled_out(asked.query), found.candidates, asked.max_chars)
+    passages = [wire.LibraryPassage(source.path or "", place, text) for source, place, text in best]
+    return wire.LibraryPassages(passages, notices)
+
+
+@routes("GET", "/api/library/file", media_type="*/*")
+async def original(core: Core, asked: PathRequest) -> Response:
+    """A file of the library, served so that it can run nothing."""
+
+    def read() -> bytes:
+        if os.path.realpath(asked.path) != asked.path:  # A link may have taken its place since.
+            raise FileNotFoundError
+        with open(asked.path, "rb") as file:
+            return file.read(OFFICE_BYTES)
+
+    try:
+        if await core.shared.services.library.has(asked.path):
+            return inert(os.path.basename(asked.path), await trio.to_thread.run_sync(read))
+    except OSError:
+        raise NotFound("That file cannot be opened now. Is its disk plugged in?") from None
+    raise NotFound("That file is not in the library. It may have been moved or deleted.")
+
+
+async def _note(path: Path, new: str | None = None, most_chars: int = 0) -> wire.Note:
+    if new is not None:
+        await trio.to_thread.run_sync(notes.write, path, new, most_chars)
+    return wire.Note(await trio.to_thread.run_sync(notes.read, path), str(path))
+
+
+@routes("GET", "/api/memory")
+async def memory(core: Core, asked: Nothing) -> wire.Note:
+    """What is remembered."""
+    return await _note(notes.memory_path(core.config.config.data_dir))
+
+
+@routes("POST", "/api/memory")
+async def save_memory(core: Core, asked: wire.SaveNote) -> wire.Note:
+    """Replace what is remembered."""
+    return await _note(notes.memory_path(core.config.config.data_dir), asked.text, MEMORY_CHARS)
+
+
+@routes("GET", "/api/project")
+async def project(core: Core, asked: CwdQuery) -> wire.Note:
+    """A folder's instructions: its AGENTS.md."""
+    return await _note(await naming.folder(core, asked.cwd) / "AGENTS.md")
+
+
+@routes("POST", "/api/project")
+async def save_project(core: Core, asked: wire.SaveNote) -> wire.Note:
+    """Replace a folder's AGENTS.md."""
+    path = await naming.folder(core, asked.cwd) / "AGENTS.md"
+    return await _note(path, asked.text, resources.FILE_BYTES // 4)

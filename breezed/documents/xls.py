@@ -1,0 +1,49 @@
+"""Excel's older workbooks. A newer Office file with a password has the same outer form."""
+
+import io
+from collections.abc import Iterator
+from typing import Any
+
+import xlrd
+
+from breezed.documents import grid
+from breezed.documents.cells import shown
+from breezed.documents.document import Document, Raw, Unreadable
+
+PASSWORD = "it needs a password; save a copy without one"
+
+
+def read(raw: Raw) -> Document:
+    if "EncryptedPackage".encode("utf-16-le") in raw.data:
+        raise Unreadable(PASSWORD)
+    try:
+        book = xlrd.open_workbook(
+            file_contents=raw.data, formatting_info=True, logfile=io.StringIO()
+        )
+    except xlrd.XLRDError as error:
+        other = "it is damaged, or in an old format of Office; save it as DOCX, XLSX or PPTX"
+        raise Unreadable(PASSWORD if "encrypted" in str(error) else other) from None
+    sheets = []
+    for sheet in book.sheets():
+        areas = [
+            grid.Area(top + 1, end, left + 1, right) for top, end, left, right in sheet.merged_cells
+        ]
+        sheets.append(grid.Sheet(sheet.name, _rows(book, sheet), areas, bool(sheet.visibility)))
+    return grid.workbook(sheets, [])
+
+
+def _rows(book: Any, sheet: Any) -> Iterator[grid.Row]:
+    def text_of(cell: Any) -> str:
+        value = cell.value
+        if cell.ctype == xlrd.XL_CELL_DATE:
+            moment = xlrd.xldate_as_datetime(value, book.datemode)
+            value = moment if value >= 1 else moment.time()
+        elif cell.ctype == xlrd.XL_CELL_BOOLEAN:
+            value = bool(value)
+        elif cell.ctype == xlrd.XL_CELL_ERROR:
+            value = xlrd.error_text_from_code.get(value, "#N/A")
+        number_format = book.format_map.get(book.xf_list[cell.xf_index].format_key)
+        return shown(value, number_format.format_str if number_format else "")
+
+    for number, row in enumerate(sheet.get_rows(), 1):
+        yield grid.Row(number, list(map(text_of, row)))

@@ -1,0 +1,1 @@
+"""The index of the user's folders. `indexer` writes it in a child, and `host` searches it."""

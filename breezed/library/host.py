@@ -1,0 +1,156 @@
+"""The daemon's side of the library: it keeps the indexer running, and reads what that wrote."""
+
+import contextlib
+import os
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import structlog
+import trio
+
+from breezed.children.child import Child, Died, Limits
+from breezed.config.file import config_folder
+from breezed.config.live import LiveConfig
+from breezed.errors import Unavailable
+from breezed.library import index, search, walk
+from breezed.library.wire import Orders, Progress
+from breezed.limits import READER_MEMORY_BYTES
+from breezed_protocol.library import FailedFile, LibraryStatus
+
+T = TypeVar("T")
+
+LOWEST_PRIORITY = 19
+RESTART_SECONDS = 0.5  # Doubled after each death, until the indexer has got to the end once.
+LONGEST_RESTART_SECONDS = 30
+FAILURES_LISTED = 1000
+log = structlog.get_logger()
+
+
+class Library:
+    """With no folders, nothing runs and there is no index."""
+
+    def __init__(self, config: LiveConfig) -> None:
+        self._config, self._path = config, index.path_in(config.current.config.data_dir)
+        limits = Limits(memory_bytes=2 * READER_MEMORY_BYTES, niceness=LOWEST_PRIORITY)
+        self._child = Child("breezed.library.indexer", limits)
+        self._indexing: list[str] = []  # The folders that `_progress` is about.
+        self._progress = Progress(0)
+
+    @property
+    def folders(self) -> list[str]:
+        return self._config.current.library_folders
+
+    @property
+    def pending(self) -> int:
+        """0 only when the index is current."""
+        return self._progress.pending if self._indexing == self.folders else 1
+
+    async def run(self) -> None:
+        """Index whichever folders are configured, until cancelled."""
+        while True:
+            folders = self.folders
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._keep_indexing, folders)
+                while self.folders == folders:
+                    await self._config.changed.wait()
+                nursery.cancel_scope.cancel()
+
+    async def status(self) -> LibraryStatus:
+        """How far indexing has come, and what could not be read."""
+
+        def counted(db: sqlite3.Connection) -> tuple[int, list[FailedFile]]:
+            query = "SELECT count(*) FROM files WHERE state = ?"
+            (files,) = db.execute(query, (index.READ,)).fetchone()
+            query = "SELECT path, error FROM files WHERE state = ? LIMIT ?"
+            rows = db.execute(query, (index.FAILED, FAILURES_LISTED))
+            return files, [FailedFile(path.decode(errors="replace"), error) for path, error in rows]
+
+        pending, problems = self.pending, self._progress.problems  # Before the count, never after.
+        try:
+            files, failed = await self._read(counted) or (0, [])
+        except Unavailable:
+            files, failed, pending = 0, [], 1
+        failed = [*(FailedFile(*problem) for problem in problems.items()), *failed]
+        return LibraryStatus(self.folders, files, pending, failed)
+
+    async def search(self, question: str, cwd: str | None) -> search.Found:
+        """A `cwd` that lies in the library is a project, and only its own files are searched.
+
+        The home folder is none, since chats are there unless they are given another.
+        """
+        is_project = (
+            cwd
+            and cwd != str(Path.home())
+            and any(walk.is_within(cwd, folder) for folder in self.folders)
+        )
+        found = await self._read(
+            lambda db: search.search(db, question, cwd if is_project else None)
+        )
+        return found or search.Found([], [], [])
+
+    async def has(self, path: str) -> bool:
+        """Whether this file was read into the index."""
+        query, row = (
+            "SELECT 1 FROM files WHERE path = ? AND state = ?",
+            (os.fsencode(path), index.READ),
+        )
+        return bool(await self._read(lambda db: db.execute(query, row).fetchall()))
+
+    async def _read(self, query: Callable[[sqlite3.Connection], T]) -> T | None:
+        def read() -> T | None:
+            if (db := index.for_reading(self._path)) is None:
+                return None
+            with contextlib.closing(db):
+                db.execute("BEGIN")  # One view, whatever the indexer writes meanwhile.
+                return query(db)
+
+        try:
+            return (
+                await trio.to_thread.run_sync(read, abandon_on_cancel=True)
+                if self.folders
+                else None
+            )
+        except (sqlite3.Error, ValueError) as error:
+            log.warning("library.unreadable", reason=str(error))
+            if getattr(error, "sqlite_errorname", "").startswith(
+                ("SQLITE_BUSY", "SQLITE_CANTOPEN")
+            ):
+                raise Unavailable(f"The library's index cannot be opened now ({error}).") from None
+            self._progress = Progress(1)
+            await self._child.stop()
+            await trio.to_thread.run_sync(index.remove, self._path)
+            raise Unavailable("The library's index was damaged, and is being built anew.") from None
+
+    async def _keep_indexing(self, folders: list[str]) -> None:
+        was_in_use, self._indexing, self._progress = (
+            bool(self._indexing),
+            folders,
+            Progress(len(folders)),
+        )
+        if not folders:
+            if was_in_use:
+                await trio.to_thread.run_sync(index.remove, self._path)
+            return
+        own = [self._path.parent, config_folder(), *filter(None, [self._config.path])]
+        orders = Orders(
+            str(self._path),
+            folders,
+            await trio.to_thread.run_sync(lambda: [*map(os.path.realpath, own)]),
+        )
+        pause = RESTART_SECONDS
+        try:
+            while True:
+                with contextlib.suppress(Died, OSError):
+                    await self._child.start()
+                    await self._child.send(orders)
+                    while True:
+                        self._progress = await self._child.receive(Progress)
+                        pause = pause if self._progress.pending else RESTART_SECONDS
+                log.warning("library.indexer_stopped")
+                self._progress.pending = max(1, self._progress.pending)
+                await trio.sleep(pause)
+                pause = min(2 * pause, LONGEST_RESTART_SECONDS)
+        finally:
+            await self._child.stop()

@@ -1,0 +1,16 @@
+"""What the daemon and the indexer exchange."""
+
+import msgspec
+
+
+class Orders(msgspec.Struct):
+    """Sent once. For other folders, the indexer is started again."""
+
+    index: str
+    folders: list[str]
+    private: list[str]  # breezed's own data and config, which are never read.
+
+
+class Progress(msgspec.Struct):
+    pending: int
+    problems: dict[str, str] = {}  # With a whole folder, by its path.

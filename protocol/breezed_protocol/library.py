@@ -1,0 +1,48 @@
+"""Requests and replies about the library, the memory and projects."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from ._base import Wire
+
+
+class FailedFile(Wire):
+    path: str
+    error: str
+
+
+class LibraryStatus(Wire):
+    folders: list[str]
+    files: int
+    pending: int  # 0 only when the index is current.
+    failed: list[FailedFile]
+
+
+class LibraryQuery(Wire):
+    query: Annotated[str, Meta(max_length=10_000)]
+    cwd: str | None = None
+    max_chars: Annotated[int, Meta(ge=50, le=200_000)] = 6000
+
+
+class LibraryPassage(Wire):
+    path: str
+    locator: str
+    text: str
+
+
+class LibraryPassages(Wire):
+    passages: list[LibraryPassage]
+    notices: list[str] = []
+
+
+class Note(Wire):
+    """A Markdown file that goes into the system prompt."""
+
+    text: str
+    path: str
+
+
+class SaveNote(Wire):
+    text: str
+    cwd: str | None = None  # Of a project.
