@@ -40,6 +40,7 @@ class Library:
 
     @property
     def folders(self) -> list[str]:
+        """Those of the config file, and then those that were added."""
         return self._config.current.library_folders
 
     @property

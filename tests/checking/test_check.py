@@ -234,3 +234,15 @@ def test_a_pronoun_stands_for_the_subject_before_it():
         "The Zorvath lighthouse's lamp is new.",
         "He lit it.",
     ]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The text does not mention who designed the tower of the Zorvath lighthouse",
+        "The designer of the Zorvath lighthouse tower is not named in the sources",
+    ],
+)
+def test_saying_that_the_sources_lack_something_is_never_marked_as_found(sentence):
+    assert not check(f"{sentence}.", [PAGE]).verdicts
+    assert [c.reason for c in check(f"{sentence} [1].", [PAGE]).citations] == ["unchecked"]

@@ -1,0 +1,156 @@
+"""The two small models beside `transformers` on torch: the same weights, pairs and two threads.
+
+python -m benchmarks.encoders DOCUMENTS.jsonl.gz [--torch-python PATH] [--weights FOLDER]
+
+Each side runs in a process of its own, one after the other, so that its peak memory is its own.
+Then a daemon shows what the models cost a turn. Run `breezed models pull` first. Linux only.
+"""
+
+import argparse
+import gzip
+import json
+import os
+import random
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+Pairs = list[tuple[str, str]]
+THREADS, PAIRS, MOST_TOKENS = 2, 120, 384
+CALL = {"checker": 2, "ranker": 36}  # The pairs of one sentence, and of one question.
+
+
+def sentences_of(path: Path) -> list[list[str]]:
+    with gzip.open(path, "rt") as lines:
+        texts = [json.loads(line)["text"] for line in lines]
+    split = (re.findall(r"[A-Z][ -~]{60,200}?[a-z]\.(?=\s)", text) for text in texts)
+    return [sentences for sentences in split if len(sentences) > 20]
+
+
+def pairs_for(job: str, documents: list[list[str]]) -> Pairs:
+    """Half of them belong together, and half do not."""
+    chance, pairs = random.Random(1), []
+    for n in range(PAIRS):
+        own, at = chance.choice(documents), chance.randrange(12)
+        claim = own[at + 1] if n % 2 else chance.choice(chance.choice(documents))
+        short = " ".join(claim.split()[:12])
+        pairs.append(
+            (" ".join(own[at : at + 4]), claim) if job == "checker" else (short, own[at + 1])
+        )
+    return pairs
+
+
+def on_torch(weights: str, revision: str) -> Callable[[Pairs], list[list[float]]]:
+    import torch
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    torch.set_num_threads(THREADS)
+    tokenizer = AutoTokenizer.from_pretrained(weights, revision=revision)
+    model = AutoModelForSequenceClassification.from_pretrained(
+        weights, revision=revision, dtype=torch.float32
+    )
+
+    @torch.inference_mode()
+    def logits(pairs: Pairs) -> list[list[float]]:
+        sides = map(list, zip(*pairs, strict=True))
+        limits = {"padding": True, "truncation": True, "max_length": MOST_TOKENS}
+        return model(**tokenizer(*sides, **limits, return_tensors="pt")).logits.tolist()
+
+    return logits
+
+
+def one_side() -> None:
+    """In the child process: orders on standard input, and figures on standard output."""
+    orders = json.load(sys.stdin)
+    if "weights" in orders:
+        logits = on_torch(orders["weights"], orders["revision"])
+    else:
+        from breezed.models.small.encoder import Encoder
+
+        logits = Encoder(Path(orders["folder"]), THREADS).logits
+    pairs, size = [tuple(pair) for pair in orders["pairs"]], orders["size"]
+    logits(pairs[:size])
+    began = time.perf_counter()
+    scores = [row for at in range(0, len(pairs), size) for row in logits(pairs[at : at + size])]
+    ms = (time.perf_counter() - began) * 1000 / len(pairs)
+    peak = int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+    print(json.dumps({"ms": ms, "mib": peak, "scores": scores}))
+
+
+def compare(documents: list[list[str]], options: argparse.Namespace) -> None:
+    from breezed.models.small.files import DEFAULTS
+
+    def run(python: str, **orders: object) -> dict:
+        command, text = [python, "-m", "benchmarks.encoders", "-"], json.dumps(orders)
+        return json.loads(subprocess.check_output(command, input=text.encode()))
+
+    def is_positive(scores: list[float]) -> bool:
+        return scores[0] == max(scores) if scores[1:] else scores[0] > 0
+
+    def accuracy(side: dict) -> float:
+        return sum(is_positive(s) == n % 2 for n, s in enumerate(side["scores"])) / PAIRS
+
+    for job, model in DEFAULTS.items():
+        given = {"pairs": pairs_for(job, documents), "size": CALL[job]}
+        weights = str(options.weights / model.name.split("/")[1]) if options.weights else model.name
+        theirs = run(options.torch_python, weights=weights, revision=model.revision, **given)
+        ours = run(sys.executable, folder=str(model.folder), **given)
+        both = zip(ours["scores"], theirs["scores"], strict=True)
+        print(
+            f"{job}: {ours['ms']:.1f} ms a pair against {theirs['ms']:.1f}"
+            f" ({theirs['ms'] / ours['ms']:.1f} times); {ours['mib']:.0f} MiB against"
+            f" {theirs['mib']:.0f}; accuracy {accuracy(ours):.3f} against {accuracy(theirs):.3f};"
+            f" {sum(is_positive(a) == is_positive(b) for a, b in both)} of {PAIRS} decided alike"
+        )
+
+
+def in_a_turn(documents: list[list[str]], choice: str) -> None:
+    """Ten cited sentences at 30 tokens a second, each reworded so that the model must judge it."""
+    import httpx
+
+    from tests.rig import Home
+    from tests.world import World, writes
+
+    with tempfile.TemporaryDirectory() as folder, World().running() as world:
+        home, firsts, lasts = Home(Path(folder), world), [], []
+        home.environ["XDG_CACHE_HOME"] = os.environ.get("XDG_CACHE_HOME", f"{Path.home()}/.cache")
+        home.tables["evidence"] = {"ranker": choice, "checker": choice, "max_chars": 3000}
+        with home.process():
+            for own in documents[:6]:
+                said = [f"It is said that {sentence[:-1]} [1]." for sentence in own[:10]]
+                tokens = re.findall(r".{1,4}", " ".join(said))
+                world.models["chat"] = writes(*(x for token in tokens for x in (1 / 30, token)))
+                file = {"name": "a.txt", "path": "a.txt"}
+                (home.workspace / "a.txt").write_text("\n\n".join(own + documents[-1] * 20))
+                question = f"What is said of {' '.join(own[:10])[:900]}?"
+                body = {"message": question, "webSearch": False, "attachments": [file]}
+                url, began = f"http://127.0.0.1:{home.port}/api/chat", time.perf_counter()
+                with httpx.stream("POST", url, json=body, trust_env=False, timeout=120) as reply:
+                    deltas = [time.perf_counter() for x in reply.iter_lines() if '"delta"' in x]
+                firsts.append(deltas[0] - began)
+                lasts.append(time.perf_counter() - deltas[-1])
+    print(
+        f"{choice}: first word after {median(firsts[1:]):.2f} s ({firsts[0]:.2f} s cold), last"
+        f" verdict {median(lasts):.2f} s after the last word (at most {max(lasts):.2f} s)"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("documents", type=Path, help="JSON Lines, each with a `text`")
+    parser.add_argument("--torch-python", default=sys.executable)
+    parser.add_argument("--weights", type=Path, help="holds a folder for each model; else the hub")
+    options = parser.parse_args()
+    documents = sentences_of(options.documents)
+    compare(documents, options)
+    for choice in ("wording", "auto"):
+        in_a_turn(documents, choice)
+
+
+if __name__ == "__main__":
+    one_side() if sys.argv[1:] == ["-"] else main()
