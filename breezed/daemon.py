@@ -29,11 +29,13 @@ from breezed.documents.reader import Reader
 from breezed.errors import BreezedError
 from breezed.kernel.client import Readiness
 from breezed.library.host import Library
+from breezed.mcp.host import McpServers
 from breezed.models.listing import Listing
 from breezed.models.oauth import Logins
 from breezed.models.registry import Models
 from breezed.models.small.host import SmallModels
 from breezed.service import listen, logs
+from breezed.service.devices import Devices
 from breezed.service.notify import feed_watchdog, notify
 from breezed.service.tracing import Exporter
 from breezed.store import queries, schema
@@ -60,8 +62,8 @@ async def open_core(config: LiveConfig) -> AsyncIterator[Core]:
             broadcaster = Broadcaster(await store.write(queries.count_start))
             models, searcher, workers = Models(data_dir), Searcher(), SearchWorkers()
             pages, files, small = Pages(), Reader(), SmallModels()
-            library = Library(config)
-            services = Services(models, Web(searcher, pages, workers), files, small, library)
+            library, mcp = Library(config), McpServers(config)
+            services = Services(models, Web(searcher, pages, workers), files, small, library, mcp)
             shared = Shared(
                 config, store, broadcaster, services, Exporter(config), Readiness(), Traffic()
             )
@@ -75,6 +77,7 @@ async def open_core(config: LiveConfig) -> AsyncIterator[Core]:
                 files,
                 small,
                 library,
+                mcp,
                 shared.exporter,
             ):
                 nursery.start_soon(actor.run)
@@ -85,6 +88,7 @@ async def open_core(config: LiveConfig) -> AsyncIterator[Core]:
                     workers,
                     Listing(models, nursery),
                     Logins(config),
+                    Devices(config),
                     nursery,
                     time.monotonic(),
                 )
@@ -95,18 +99,18 @@ async def serve(
     core: Core,
     listener: socket.socket,
     stop: trio.Event,
+    remote: socket.socket | None = None,
     task_status: Any = trio.TASK_STATUS_IGNORED,
 ) -> None:
-    """Answer on the socket until `stop` is set, then have every session store its work."""
-    settings, port, closing = hypercorn.config.Config(), listener.getsockname()[1], trio.Event()
+    """Answer on the sockets until `stop` is set, then have every session store its work."""
+    settings, closing = hypercorn.config.Config(), trio.Event()
+    listeners = [listener, remote] if remote else [listener]
+    ports = [own.getsockname()[1] for own in listeners]
     settings.errorlog, settings.graceful_timeout = logging.getLogger("hypercorn"), FLUSH_SECONDS
-    (
-        settings.include_server_header,
-        settings.keep_alive_timeout,
-        settings.keep_alive_max_requests,
-    ) = False, 75, 10**9
-    app = ASGIWrapper(Guard(create_app(core), core.shared.config, os.geteuid()))
-    sockets = hypercorn.config.Sockets([], [listener], [])
+    settings.include_server_header = False
+    settings.keep_alive_timeout, settings.keep_alive_max_requests = 75, 10**9
+    app = ASGIWrapper(Guard(create_app(core), core, os.geteuid(), ports[0]))
+    sockets = hypercorn.config.Sockets([], listeners, [])
 
     async def wind_down() -> None:
         await stop.wait()
@@ -116,7 +120,8 @@ async def serve(
         closing.set()
         # This ends as soon as the server does. A client that reads nothing would hold it for ever.
         await trio.sleep(FLUSH_SECONDS)
-        listen.hang_up(port)
+        for port in ports:
+            listen.hang_up(port)
 
     async with trio.open_nursery() as nursery:
         nursery.start_soon(wind_down)
@@ -126,12 +131,17 @@ async def serve(
         nursery.cancel_scope.cancel()
 
 
-async def _run(config: LiveConfig, listener: socket.socket, on_ready: Callable[[], None]) -> None:
+async def _run(
+    config: LiveConfig,
+    listener: socket.socket,
+    remote: socket.socket | None,
+    on_ready: Callable[[], None],
+) -> None:
     structlog.contextvars.bind_contextvars(actor="daemon")
     stop, port = trio.Event(), listener.getsockname()[1]
     with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
         async with open_core(config) as core, trio.open_nursery() as nursery:
-            await nursery.start(serve, core, listener, stop)
+            await nursery.start(serve, core, listener, stop, remote)
             core.nursery.start_soon(feed_watchdog)
             # What start-up made stays for good, so no collection need look at it again.
             gc.freeze()
@@ -158,14 +168,16 @@ def run(
     listener: socket.socket,
     on_ready: Callable[[], None],
     *,
+    remote: socket.socket | None = None,
     echo_log: bool = True,
 ) -> None:
     """Serve on this socket until SIGTERM or SIGINT."""
     sys.setswitchinterval(SWITCH_SECONDS)
-    listen.prepare(listener)
+    for own in filter(None, (listener, remote)):
+        listen.prepare(own)
     with logs.configured(
         config.current.config.data_dir,
         lambda: config.current.config.logging.include_text,
         echo=echo_log,
     ):
-        trio.run(_run, config, listener, on_ready)
+        trio.run(_run, config, listener, remote, on_ready)

@@ -16,6 +16,12 @@ class Invalid(BreezedError):
     status = 400
 
 
+class Unauthorized(BreezedError):
+    """A device that is not paired."""
+
+    status = 401
+
+
 class Forbidden(BreezedError):
     """It is outside what this caller may reach."""
 

@@ -104,7 +104,9 @@ class Home:
         listener = socket.create_server(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         async with daemon.open_core(config) as core, trio.open_nursery() as nursery:
-            await nursery.start(daemon.serve, core, listener, stop)
+            port = config.current.config.remote.port
+            remote = socket.create_server(("127.0.0.1", port)) if port else None
+            await nursery.start(daemon.serve, core, listener, stop, remote)
             unpooled = httpx.Limits(
                 max_keepalive_connections=0
             )  # A jump of the clock closes idle connections.

@@ -37,13 +37,13 @@ _DENY = wire.Option("deny", "Do not run")
 
 
 class Python:
-    """A session's kernel, and whether the user said `always`.
+    """A session's kernel, and the identities of the tools for which the user said `always`.
 
     Neither outlives the session's actor.
     """
 
     def __init__(self, kernel: Kernel) -> None:
-        self.kernel, self.always = kernel, False
+        self.kernel, self.always = kernel, set[str]()
 
 
 class Run:
@@ -171,18 +171,20 @@ class Run:
         return conversation.record.state.has_outside_text or any(
             entry.message.attachments
             or any(
-                isinstance(p, wire.WebSearchPart | wire.WebFetchPart) for p in entry.message.parts
+                isinstance(p, wire.WebSearchPart | wire.WebFetchPart | wire.McpPart)
+                for p in entry.message.parts
             )
             for entry in conversation.entries.values()
         )
 
-    async def approve(self, question: str) -> bool:
-        is_trusted = not (self._holds_outside_text or self._pages)
-        if self._python.always and is_trusted:
+    async def approve(self, question: str, identity: str) -> bool:
+        may_last = bool(identity) or not (self._holds_outside_text or self._pages)
+        if identity in self._python.always and may_last:
             return True
-        options = [_ALLOW, _ALWAYS, _DENY] if is_trusted else [_ALLOW, _DENY]
+        options = [_ALLOW, _ALWAYS, _DENY] if may_last else [_ALLOW, _DENY]
         answer = await self._ask_user(wire.Question("run", "single", question, options))
-        self._python.always = self._python.always or answer.selected_ids == [_ALWAYS.value]
+        if answer.selected_ids == [_ALWAYS.value]:
+            self._python.always.add(identity)
         return answer.selected_ids in ([_ALLOW.value], [_ALWAYS.value])
 
     def keep_page(self, page: Document) -> None:

@@ -12,17 +12,22 @@ from breezed.api import (
     chat,
     checks,
     commands,
+    devices,
     files,
     library,
-    openai,
     page,
     providers,
+    remote,
+    servers,
     sessions,
     settings,
     status,
+    web,
     workspace,
 )
 from breezed.api.route import Core, Route
+from breezed.api.v1 import completions, responses
+from breezed.api.v1.replies import error_body
 from breezed.config.file import explain
 from breezed.errors import BreezedError, Invalid, TooLarge
 from breezed.limits import BODY_BYTES, MIB
@@ -42,7 +47,11 @@ ROUTES = [
         settings,
         workspace,
         status,
-        openai,
+        web,
+        servers,
+        devices,
+        completions,
+        responses,
     )
     for route in module.routes
 ]
@@ -58,22 +67,23 @@ def create_app(core: Core) -> QuartTrio:
         "PROVIDE_AUTOMATIC_OPTIONS": False,
     }
     for route in ROUTES:
+        rule = route.path.replace("{", "<path:").replace("}", ">")
         app.add_url_rule(
-            route.path, f"{route.method} {route.path}", _view(core, route), methods=[route.method]
+            rule, f"{route.method} {route.path}", _view(core, route), methods=[route.method]
         )
     page.add_routes(app, core)
     app.register_error_handler(Exception, _refusal)
     return app
 
 
-def _view(core: Core, route: Route) -> Callable[[], Awaitable[Response]]:
+def _view(core: Core, route: Route) -> Callable[..., Awaitable[Response]]:
     shape = route.request_type
 
-    async def view() -> Response:
+    async def view(**in_path: str) -> Response:
         body = await request.get_data(cache=False)
         try:
             if route.in_query:
-                asked = msgspec.convert(request.args.to_dict(), shape, strict=False)
+                asked = msgspec.convert(request.args.to_dict() | in_path, shape, strict=False)
             else:
                 asked = msgspec.json.decode(body if body.strip() else b"{}", type=shape)
         except msgspec.DecodeError as error:
@@ -82,6 +92,8 @@ def _view(core: Core, route: Route) -> Callable[[], Awaitable[Response]]:
             raise Invalid(
                 "Invalid request: the body must be JSON in UTF-8, and not nested this deeply."
             ) from None
+        if remote.is_remote():
+            remote.require(remote.ALLOWED[route.method, route.path](asked))
         reply = await route.handler(core, asked)
         return (
             reply
@@ -113,9 +125,5 @@ async def _refusal(error: Exception) -> Response:
             500,
             f"breezed hit a fault of its own ({type(error).__name__}). `breezed logs` shows where.",
         )
-    body = (
-        openai.error_body(code, message)
-        if request.path.startswith("/v1/")
-        else Problem(message, False)
-    )
+    body = error_body(code, message) if request.path.startswith("/v1/") else Problem(message, False)
     return Response(encode(body), code, headers, content_type="application/json")

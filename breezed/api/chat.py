@@ -2,13 +2,14 @@
 
 from collections.abc import AsyncIterator
 
+from msgspec.structs import replace
 from quart import Response, request
 
 from breezed.actors import messages as mail
 from breezed.actors.broadcaster import Subscribe
 from breezed.actors.mail import Reply, post
 from breezed.actors.outlet import Outlet
-from breezed.api import naming
+from breezed.api import naming, remote
 from breezed.api.compose import compose
 from breezed.api.route import Core, Routes
 from breezed.errors import NotFound
@@ -37,6 +38,10 @@ def stream(body: AsyncIterator[bytes], media_type: str) -> Response:
 async def chat(core: Core, asked: ChatRequest) -> Response:
     """Run one turn, and stream its frames."""
     entry, files = await compose(core, asked)
+    assert entry.ask
+    entry.ask = replace(entry.ask, is_remote=remote.is_remote())
+    if entry.ask.is_remote:  # A repeated or continued message inherits what the first one did.
+        remote.require(entry.ask.mode != "harness" and entry.ask.command != "remember")
 
     async def send(session: str | SessionRecord, reset: bool) -> Response:
         steers = asked.streaming_behavior == "steer"

@@ -1,26 +1,32 @@
 """Stands before every route.
 
-The API has no tokens, so other web sites and other users must not reach it.
+The API has no tokens, so other web sites and other users must not reach it. On the remote port,
+only a paired device may.
 """
 
+import contextlib
+import re
 import sys
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
-from hypercorn.typing import ASGIReceiveCallable, ASGISendCallable, Scope
+from hypercorn.typing import ASGIReceiveCallable, ASGISendCallable, HTTPScope, Scope
+from werkzeug.http import parse_cookie
 
 from breezed import net
-from breezed.api import openai
+from breezed.api import remote
+from breezed.api.route import Core
+from breezed.api.v1.replies import error_body
 from breezed.config.file import Server
-from breezed.config.live import LiveConfig
+from breezed.errors import BreezedError, Forbidden, Unauthorized
 from breezed.service import peer
 from breezed_protocol import encode
 from breezed_protocol.chat import Problem
 
 POLICY = (
     b"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:;"
-    b" connect-src 'self';"
+    b" connect-src 'self'; manifest-src 'self';"
     b" base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 _ALWAYS = [(b"x-content-type-options", b"nosniff")]
@@ -40,8 +46,8 @@ Headers = Sequence[tuple[bytes, bytes]]
 class Guard:
     """ASGI middleware: it refuses, or adds the protective headers."""
 
-    def __init__(self, app: Any, config: LiveConfig, uid: int) -> None:
-        self._app, self._config, self._uid = app, config, uid
+    def __init__(self, app: Any, core: Core, uid: int, own_port: int) -> None:
+        self._app, self._core, self._uid, self._own_port = app, core, uid, own_port
 
     async def __call__(
         self, scope: Scope, receive: ASGIReceiveCallable, send: ASGISendCallable
@@ -51,22 +57,21 @@ class Guard:
         if scope["type"] == "lifespan":
             await self._app(scope, receive, send)
             return None
-        sent, server = dict(scope["headers"]), self._config.current.config.server
-        origin = sent.get(b"origin")
-        problem = refusal(
-            server,
-            sent.get(b"host", b"").decode("latin-1"),
-            origin.decode("latin-1") if origin is not None else None,
-        )
-        if not problem and server.same_user_only and sys.platform == "linux":
-            problem = self._other_user(scope["client"], scope["server"])
-        if problem:
-            body = (
-                openai.error_body(403, problem)
-                if scope["path"].startswith("/v1/")
-                else Problem(problem)
+        sent, device = dict(scope["headers"]), None
+        origin, host = sent.get(b"origin"), sent.get(b"host", b"").decode("latin-1")
+        site = None if origin is None else origin.decode("latin-1")
+        try:
+            if scope["server"] and scope["server"][1] == self._own_port:
+                self._admit_local(scope, host, site)
+            else:
+                device = self._admit_remote(scope, host, site)
+        except BreezedError as error:
+            is_openai, kind = (
+                scope["path"].startswith("/v1/"),
+                (b"content-type", b"application/json"),
             )
-            return await _reply(send, 403, [(b"content-type", b"application/json")], encode(body))
+            body = error_body(error.status, str(error)) if is_openai else Problem(str(error))
+            return await _reply(send, error.status, [kind], encode(body))
 
         added = _ALWAYS if scope["path"] == "/api/chat" else _ALWAYS + _PAGES
         if origin:
@@ -82,8 +87,34 @@ class Guard:
                 event["headers"] += added
             return send(event)
 
-        await self._app(scope, receive, with_headers)
+        with self._core.devices.serving(device) if device else contextlib.nullcontext():
+            await self._app(scope, receive, with_headers)
         return None
+
+    def _admit_local(self, scope: HTTPScope, host: str, origin: str | None) -> None:
+        server = self._core.config.config.server
+        problem = refusal(server, host, origin)
+        if not problem and server.same_user_only and sys.platform == "linux":
+            problem = self._other_user(scope["client"], scope["server"])
+        if problem:
+            raise Forbidden(problem)
+
+    def _admit_remote(self, scope: HTTPScope, host: str, origin: str | None) -> str | None:
+        """The device's name, unless it asks for something that needs no pairing."""
+        own, asked = self._core.config.config.remote.url or "", (scope["method"], scope["path"])
+        own = re.sub(r"(?::443)?/?$", "", own.lower())
+        is_elsewhere = host.lower().removesuffix(":443") != urlsplit(own).netloc
+        if is_elsewhere or (origin is not None and origin.lower() != own):
+            raise Forbidden("That Host or Origin is not `remote.url`. Check the proxy's settings.")
+        scope[remote.MARK] = True  # type: ignore[literal-required]
+        if asked == remote.PAIRING or (asked[0] == "GET" and remote.PAGE.fullmatch(asked[1])):
+            return None
+        jar = "; ".join(v.decode("latin-1") for name, v in scope["headers"] if name == b"cookie")
+        device = self._core.devices.holder_of(parse_cookie(jar).get(remote.COOKIE, ""))
+        if device is None:
+            raise Unauthorized("This device is not paired. Run `breezed pair` on the machine.")
+        remote.require(asked in remote.ALLOWED)
+        return device
 
     def _other_user(self, client: Any, server: Any) -> str | None:
         try:

@@ -1,5 +1,6 @@
-"""The OpenAPI file, from the routes and their structs: `python -m breezed.api.openapi >
-protocol/openapi.json`.
+"""The OpenAPI file, from the routes and their structs.
+
+python -m breezed.api.openapi > protocol/openapi.json
 """
 
 import json
@@ -60,7 +61,7 @@ def document() -> str:
                 "parameters": [
                     {
                         "name": name,
-                        "in": "query",
+                        "in": "path" if f"{{{name}}}" in route.path else "query",
                         "required": name in request["required"],
                         "schema": field,
                     }

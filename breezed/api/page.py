@@ -1,5 +1,6 @@
 """The web UI's files, and the page that a login comes back to."""
 
+import html
 import zlib
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import trio
 from quart import Response, request
 from quart_trio import QuartTrio
 
+from breezed.api import remote
 from breezed.api.route import Core
 from breezed.errors import NotFound
 from breezed.models import oauth
@@ -18,7 +20,23 @@ _TYPES = {
     ".js": "text/javascript",
     ".css": "text/css",
     ".svg": "image/svg+xml",
+    ".webmanifest": "application/manifest+json",
 }
+_SEARCH_ENGINE = """<?xml version="1.0" encoding="UTF-8"?>
+<OpenSearchDescription xmlns="http://a9.com/-/spec/opensearch/1.1/">
+  <ShortName>breezed</ShortName>
+  <Description>Ask anything. Check every citation.</Description>
+  <InputEncoding>UTF-8</InputEncoding>
+  <Image type="image/svg+xml">{origin}/ui/icon.svg</Image>
+  <Url type="text/html" method="get" template="{origin}/?q={{searchTerms}}"/>
+</OpenSearchDescription>
+"""
+
+
+def _was_typed() -> bool:
+    """Whether the user opened this address, and not another site or a browser that guesses."""
+    is_a_guess = "Sec-Purpose" in request.headers
+    return request.headers.get("Sec-Fetch-Site") == "none" and not is_a_guess
 
 
 def add_routes(app: QuartTrio, core: Core) -> None:
@@ -40,7 +58,20 @@ def add_routes(app: QuartTrio, core: Core) -> None:
         )
 
     async def index(session: str = "") -> Response:
-        return await asset("index.html")
+        marks = " data-remote" * remote.is_remote() + " data-typed" * _was_typed()
+        page = (await trio.Path(UI / "index.html").read_text("utf-8")).replace(
+            "<body", f"<body{marks}"
+        )
+        headers = {"Cache-Control": "no-store"}
+        return Response(page, headers=headers, content_type="text/html; charset=utf-8")
+
+    async def search_engine() -> Response:
+        own = core.config.config.remote.url if remote.is_remote() else f"http://{request.host}"
+        described = _SEARCH_ENGINE.format(origin=html.escape((own or "").rstrip("/")))
+        return Response(described, content_type="application/opensearchdescription+xml")
+
+    async def manifest() -> Response:
+        return await asset("manifest.webmanifest")
 
     async def callback(login: str) -> Response:
         state = await core.logins.step(
@@ -59,5 +90,8 @@ def add_routes(app: QuartTrio, core: Core) -> None:
 
     app.add_url_rule("/", view_func=index)
     app.add_url_rule("/s/<session>", view_func=index)
+    app.add_url_rule("/pair", view_func=index)
+    app.add_url_rule("/opensearch.xml", view_func=search_engine)
+    app.add_url_rule("/manifest.webmanifest", view_func=manifest)
     app.add_url_rule("/ui/<name>", view_func=asset)
     app.add_url_rule(f"{oauth.CALLBACK_PATH}/<login>", view_func=callback)

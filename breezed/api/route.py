@@ -15,6 +15,7 @@ from breezed.actors.workers import SearchWorkers
 from breezed.config.effective import Effective
 from breezed.models.listing import Listing
 from breezed.models.oauth import Logins
+from breezed.service.devices import Devices
 
 
 class Core(msgspec.Struct, frozen=True):
@@ -25,6 +26,7 @@ class Core(msgspec.Struct, frozen=True):
     workers: SearchWorkers
     listing: Listing
     logins: Logins
+    devices: Devices
     nursery: trio.Nursery
     started: float
 

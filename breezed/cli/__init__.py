@@ -102,6 +102,15 @@ def parser() -> argparse.ArgumentParser:
     passages = shelves.add_parser("search", help="the best passages", parents=[common])
     passages.add_argument("query", nargs="+", metavar="QUERY")
 
+    mcp = command("mcp", "mcp", "serve search, pages, answers and checks to an MCP client")
+    mcp.add_argument("--library", action="store_true", help="let it search your folders too")
+
+    pair = command("pair", "pair", "let a phone in, or list or revoke the devices")
+    devices = pair.add_subparsers(dest="action")
+    devices.add_parser("list", help="the paired devices", parents=[common])
+    revoke = devices.add_parser("revoke", help="lock a device out", parents=[common])
+    revoke.add_argument("name", metavar="NAME")
+
     search = command("search", "web", "list the results of a search; no page is read")
     search.add_argument("query", nargs="+", metavar="QUERY")
     read = command("read", "web", "show what breezed reads on a page")

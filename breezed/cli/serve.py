@@ -32,6 +32,8 @@ def run(options: argparse.Namespace) -> int:
         listener = listen.listener(
             config.config.server.port if options.port is None else options.port
         )
+        remote_port = config.config.remote.port
+        remote = listen.on_port(remote_port, "`remote.port`") if remote_port else None
         port = listener.getsockname()[1]
         print(port, file=lock, flush=True)
 
@@ -42,7 +44,7 @@ def run(options: argparse.Namespace) -> int:
             if options.open:
                 threading.Thread(target=_open_browser, args=(url,), daemon=True).start()
 
-        _start(path, config, listener, on_ready, echo_log=True)
+        _start(path, config, listener, on_ready, remote=remote, echo_log=True)
     return 0
 
 
@@ -60,13 +62,14 @@ def _start(
     listener: socket.socket,
     on_ready: Callable[[], None],
     *,
+    remote: socket.socket | None = None,
     echo_log: bool,
 ) -> None:
     gc.disable()  # Importing makes no garbage worth looking for. The daemon turns it on again.
     with _hidden(_OPTIONAL_IMPORTS):
         from breezed import daemon
         from breezed.config.live import LiveConfig
-    daemon.run(LiveConfig(path, config), listener, on_ready, echo_log=echo_log)
+    daemon.run(LiveConfig(path, config), listener, on_ready, remote=remote, echo_log=echo_log)
 
 
 @contextlib.contextmanager

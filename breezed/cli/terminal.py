@@ -90,6 +90,8 @@ class TerminalDisplay(Display):
                 self._doing("Searching")
             case frames.Tool(wire.WebFetchPart(state="input-streaming", input=page)):
                 self._doing(f"Reading {page.url}")
+            case frames.Tool(wire.McpPart(state="output-available", input=used)):
+                self._line(f"Used {used.server}: {used.tool}", "dim")
             case frames.Tool(wire.IPythonPart(output=wire.KernelOutput() as output)):
                 error = (
                     output.error

@@ -59,6 +59,7 @@ class Effective:
             os.path.expanduser(stored.workspace or config.server.workspace)
         ).absolute()
         self.library_folders = list(dict.fromkeys([*config.library.folders, *stored.library]))
+        self.mcp_servers = stored.mcp | config.mcp
         self.providers = {
             name: self._provider(name)
             for name in {**CATALOG, **config.providers, **stored.providers}

@@ -16,6 +16,7 @@ from breezed_protocol.settings import Backend
 
 Api = Literal["openai-completions", "ollama", "anthropic-messages"]
 Url = Annotated[str, Meta(pattern=r"^https?://[^\s/?#@]+(/[^\s?#]*)?$")]
+Origin = Annotated[str, Meta(pattern=r"^https?://[\w.:\[\]-]+/?$")]
 Seconds = Annotated[float, Meta(gt=0, le=3600)]
 ModelKey = Annotated[str, Meta(pattern=r"^[^/]+/.+$")]
 Host = Annotated[str, Meta(pattern=r"^[^\s/*]+$")]
@@ -25,6 +26,7 @@ _IN_WORDS = {
     SmallModel: '"auto", "wording", a hub name such as "org/name", or a path from / or ~',
     Folder: "the path of a folder",
     Url: "a URL that starts with http:// or https://",
+    Origin: 'an address with no path, such as "https://desk.example"',
     ModelKey: 'a model as "provider/id"',
     Host: '"host" or "host:port"',
 }
@@ -101,6 +103,30 @@ class Library(_Table, frozen=True):
     folders: tuple[Folder, ...] = ()
 
 
+class McpServer(_Table, frozen=True):
+    """An `[mcp.NAME]` table."""
+
+    command: Folder | None = None
+    args: tuple[str, ...] = ()
+    env: tuple[str, ...] = ()  # The names of the variables that it may have.
+    url: Annotated[str, Meta(pattern=r"^https?://\S+$")] | None = None
+    headers: dict[str, str] = {}
+    allow: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if bool(self.command) == bool(self.url):
+            raise ValueError("an MCP server needs either a `command` or a `url`")
+
+
+class Remote(_Table, frozen=True):
+    port: Annotated[int, Meta(ge=1, le=65535)] | None = None
+    url: Origin | None = None
+
+    def __post_init__(self) -> None:
+        if bool(self.port) != bool(self.url):
+            raise ValueError("other devices need both a `port` and a `url`")
+
+
 class Tracing(_Table, frozen=True):
     include_text: bool = False
 
@@ -119,12 +145,17 @@ class Config(_Table, frozen=True):
     fetch: Fetch = Fetch()
     evidence: Evidence = Evidence()
     library: Library = Library()
+    mcp: dict[str, McpServer] = {}
+    remote: Remote = Remote()
     tracing: Tracing = Tracing()
     logging: Logging = Logging()
 
     @property
     def data_dir(self) -> Path:
         return Path(os.path.expanduser(self.server.data_dir)).absolute()
+
+
+_NAMED_TABLES: dict[str, type[_Table]] = {"providers": ProviderEntry, "mcp": McpServer}
 
 
 def make_data_dir(data_dir: Path) -> None:
@@ -213,15 +244,15 @@ def _check_keys(table: object, shape: type[msgspec.Struct], prefix: str) -> None
     for key, value in table.items() if isinstance(table, dict) else ():
         if key not in fields:
             raise msgspec.ValidationError(f"unknown key `{prefix}{key}`{_hint(key, list(fields))}")
-        if key == "providers" and isinstance(value, dict):
+        if key in _NAMED_TABLES and isinstance(value, dict):
             for name, entry in value.items():
-                _check_keys(entry, ProviderEntry, f"providers.{name}.")
+                _check_keys(entry, _NAMED_TABLES[key], f"{key}.{name}.")
                 try:
-                    msgspec.convert(entry, ProviderEntry)
+                    msgspec.convert(entry, _NAMED_TABLES[key])
                 except msgspec.ValidationError as error:
-                    named = str(error).replace("`$.", f"`providers.{name}.")
+                    named = str(error).replace("`$.", f"`{key}.{name}.")
                     raise msgspec.ValidationError(
-                        named if "`$." in str(error) else f"{named} in `providers`"
+                        named if "`$." in str(error) else f"{named} in `{key}`"
                     ) from None
         elif shape is Config:
             _check_keys(value, fields[key], f"{key}.")
@@ -229,7 +260,7 @@ def _check_keys(table: object, shape: type[msgspec.Struct], prefix: str) -> None
 
 def _hint(key: str, known: list[str]) -> str:
     tables = {field.name: field.type for field in msgspec.structs.fields(Config)} | {
-        "providers.NAME": ProviderEntry
+        f"{key}.NAME": shape for key, shape in _NAMED_TABLES.items()
     }
     homes = [
         f"`[{name}]`"

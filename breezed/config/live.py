@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from breezed.config import effective, file, saved
 from breezed.config.catalog import CATALOG
 from breezed.config.effective import Effective
-from breezed.config.file import ProviderEntry
-from breezed.config.saved import Keys, Saved, StoredKey
+from breezed.config.file import McpServer, ProviderEntry
+from breezed.config.saved import Device, Keys, Saved, StoredKey
 from breezed.errors import Conflict, Invalid, NotFound
 from breezed_protocol.providers import SaveProvider
 from breezed_protocol.settings import Settings, SettingsPatch, Switches
@@ -40,6 +40,8 @@ class LiveConfig:
                 raise Invalid(
                     "`server.data_dir` changed. That takes a restart; nothing was reloaded."
                 )
+            if fresh.config.remote.port != self.current.config.remote.port:
+                raise Invalid("`remote.port` changed. That takes a restart; nothing was reloaded.")
             self._become(fresh)
 
     async def patch(self, patch: SettingsPatch) -> None:
@@ -105,6 +107,33 @@ class LiveConfig:
             raise NotFound(f"{typed[:500]} is not a folder of the library.")
         await self._change(
             lambda old, keys: (replace(old, library=[f for f in old.library if f != folder]), keys)
+        )
+
+    async def save_mcp_server(self, name: str, entry: McpServer | None) -> None:
+        """None removes it."""
+        if name in self.current.config.mcp:
+            raise Conflict(f"`{name}` is set in the config file. Change it there.")
+        if entry is None and name not in self.current.mcp_servers:
+            raise NotFound(f"There is no server `{name[:100]}`.")
+        if not re.fullmatch(r"[\w-]{1,32}", name, re.ASCII):
+            raise Invalid("A server's name takes up to 32 letters, digits and dashes.")
+        await self._put("mcp", name, entry)
+
+    async def save_fingerprint(self, tool: str, fingerprint: str) -> None:
+        """Note what an allowed tool was when it ran."""
+        if self.current.saved.tool_fingerprints.get(tool) != fingerprint:
+            await self._put("tool_fingerprints", tool, fingerprint)
+
+    async def save_device(self, name: str, device: Device | None) -> None:
+        """None removes it."""
+        await self._put("devices", name, device)
+
+    async def _put(self, table: str, key: str, value: object) -> None:
+        await self._change(
+            lambda old, keys: (
+                replace(old, **{table: saved.merged(getattr(old, table), {key: value})}),
+                keys,
+            )
         )
 
     async def save_provider(self, request: SaveProvider) -> None:

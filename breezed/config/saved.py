@@ -7,11 +7,18 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from breezed.config.file import ProviderEntry, explain
+from breezed.config.file import McpServer, ProviderEntry, explain
 from breezed.errors import Invalid, Unavailable
 from breezed_protocol.settings import Backend, Role
 
 FORMAT = 1
+
+
+class Device(msgspec.Struct, frozen=True):
+    """One that is paired."""
+
+    digest: str  # Of its token.
+    paired: str
 
 
 class Saved(msgspec.Struct, frozen=True):
@@ -23,6 +30,9 @@ class Saved(msgspec.Struct, frozen=True):
     providers: dict[str, ProviderEntry] = {}
     workspace: str | None = None
     library: list[str] = []
+    mcp: dict[str, McpServer] = {}
+    tool_fingerprints: dict[str, str] = {}  # Of those in `allow`, as they last ran.
+    devices: dict[str, Device] = {}
 
 
 class StoredKey(msgspec.Struct, frozen=True):

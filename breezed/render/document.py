@@ -72,6 +72,8 @@ def _before(message: Message) -> Iterator[str]:
                 "".join(f"{todo.step}. {_literal(todo.text)}\n" for todo in part.input.plan.todos)
                 + "\n"
             )
+        elif isinstance(part, wire.McpPart):
+            yield f"Used {_literal(part.input.server)}: {_literal(part.input.tool)}\n\n"
         elif isinstance(part, wire.IPythonPart):
             output = part.output or wire.KernelOutput()
             for language, text in (

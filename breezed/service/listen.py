@@ -52,6 +52,11 @@ def listener(port: int) -> socket.socket:
         and os.environ.get("LISTEN_FDS", "0") != "0"
     ):
         return socket.socket(fileno=FIRST_PASSED_FD)
+    return on_port(port, "--port")
+
+
+def on_port(port: int, setting: str) -> socket.socket:
+    """A new socket on loopback. `setting` is what names another port."""
     try:
         return socket.create_server((HOST, port), backlog=BACKLOG)
     except OSError as error:
@@ -61,7 +66,7 @@ def listener(port: int) -> socket.socket:
             else f"cannot be used ({os.strerror(error.errno or 0)})"
         )
         raise Unavailable(
-            f"Port {port} {cause}. Stop what holds it, or choose another with --port."
+            f"Port {port} {cause}. Stop what holds it, or choose another with {setting}."
         ) from None
 
 

@@ -94,6 +94,7 @@ class Ask(msgspec.Struct, frozen=True, omit_defaults=True):
     steps: tuple[str, ...] = ()  # The plan, as the user edited it.
     library: bool = True
     command: MemoryCommand | None = None
+    is_remote: bool = False  # It came from a paired device, and gets no MCP tools.
 
 
 class Entry(msgspec.Struct, omit_defaults=True):

@@ -85,7 +85,7 @@ class Tool(msgspec.Struct, frozen=True, kw_only=True):
     """Something that a model can call, and that gives Documents."""
 
     spec: ToolSpec
-    listed_as: str  # Its key in the JSON that a model without tools replies with.
+    listed_as: str  # Its key in the JSON that a model without tools replies with, if it has one.
     is_offered: Callable[[Ask], bool]
     tidy: Callable[[Arguments], Arguments | None]  # None for arguments that are of no use.
     part: Callable[[str, Arguments], wire.ToolPart]  # For an id: its frame, while it runs.
@@ -93,6 +93,7 @@ class Tool(msgspec.Struct, frozen=True, kw_only=True):
     # says so in its part, and raises nothing.
     run: Callable[[Sequence[Use], Bench], Awaitable[list[Document]]]
     question: Callable[[Arguments], str] | None = None  # With this, it asks the user first.
+    identity: str = ""  # What "always" holds for, where that is not the kernel.
     # Its output is the user's own, and is shown to the model that called it. From then on that
     # model gets no tool which sends anything out.
     is_private: bool = False
@@ -105,6 +106,7 @@ def failed(part: wire.ToolPart, reason: str) -> wire.ToolPart:
         wire.WebSearchPart: wire.SearchOutput(error=reason),
         wire.WebFetchPart: wire.FetchOutput(error=reason),
         wire.IPythonPart: wire.KernelOutput(error=reason),
+        wire.McpPart: wire.McpOutput(error=reason),
         wire.QuestionPart: wire.Answered(wire.Answer("skip"), error=reason),
     }
     return replace(part, state="output-error", output=outputs[type(part)])

@@ -64,9 +64,14 @@ async def _search(use: Use, bench: Bench) -> list[Hit]:
     except UpstreamError as error:
         await use.fail(str(error))
         return []
-    rows = [SearchResult(h.title, h.url, httpx.URL(h.url).host, h.date) for h in results.hits]
+    rows = list(map(result_of, results.hits))
     await use.finish(SearchOutput(results.backend, rows, results.notes or None))
     return results.hits
+
+
+def result_of(hit: Hit) -> SearchResult:
+    """As it is shown."""
+    return SearchResult(hit.title, hit.url, httpx.URL(hit.url).host, hit.date)
 
 
 def _snippet(hit: Hit) -> Document | None:

@@ -38,7 +38,12 @@ async def privacy(models: Models, config: Effective, chosen: str | None) -> Priv
         roles.setdefault(key or await models.default_key(config), []).append(role)
     recipients = [Recipient(key, models.is_local(config, key), own) for key, own in roles.items()]
     has_library = config.switches.library and bool(config.library_folders)
-    return Privacy(all(recipient.local for recipient in recipients), recipients, has_library)
+    return Privacy(
+        all(recipient.local for recipient in recipients),
+        recipients,
+        has_library,
+        bool(config.mcp_servers),
+    )
 
 
 class Cast:

@@ -8,6 +8,7 @@ import msgspec
 from breezed.documents.document import Document
 from breezed.documents.reader import Reader
 from breezed.library.host import Library
+from breezed.mcp.host import McpServers
 from breezed.models.base import Image
 from breezed.models.registry import Models
 from breezed.models.small.host import SmallModels
@@ -27,6 +28,7 @@ class Services(msgspec.Struct, frozen=True):
     files: Reader
     small: SmallModels
     library: Library
+    mcp: McpServers
 
 
 class SessionHost(Protocol):
@@ -40,7 +42,7 @@ class SessionHost(Protocol):
     async def save_research(self, research: Research) -> None: ...
     async def save_summary(self, message_id: str, summary: str) -> None: ...
     def keep_page(self, page: Document) -> None: ...
-    async def approve(self, question: str) -> bool: ...
+    async def approve(self, question: str, identity: str) -> bool: ...
     async def place_files(self) -> list[Path]: ...
     async def run_python(self, code: str) -> KernelOutput: ...
 

@@ -1,5 +1,6 @@
 """Decides what to look up. The model that does has tools, so it is never given a page or a file."""
 
+import json
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -38,11 +39,12 @@ class Briefing(NamedTuple):
     schema: Schema
 
 
-def web_briefing(*, has_pages: bool = False) -> Briefing:
-    """For deciding whether a message needs the web."""
+def web_briefing(*, has_pages: bool = False, has_others: bool = False) -> Briefing:
+    """For deciding whether a message needs the web, or one of the other tools."""
     task = prompts.DECIDE.format(today=prompts.today()) + prompts.PAGES_AT_HAND * has_pages
     schema = Schema("acquire", object_of(searches=strings(3, 120), urls=strings(3, 500)))
-    return Briefing(task + prompts.DECIDE_WITH_TOOLS, task + prompts.DECIDE_WITH_JSON, schema)
+    with_tools = task + prompts.OTHER_TOOLS * has_others + prompts.DECIDE_WITH_TOOLS
+    return Briefing(with_tools, task + prompts.DECIDE_WITH_JSON, schema)
 
 
 def code_briefing(files: Sequence[str]) -> Briefing:
@@ -78,6 +80,20 @@ async def consult(
         if not reply.cut_off or without_thinking(reply.text).strip():
             return []
     raise ModelError(f"{model.key} thought for {room:,} tokens without deciding.")
+
+
+async def by_name(
+    cast: Cast, model: Model, asked: Sequence[Said], tools: Sequence[Tool], sink: Sink
+) -> list[Request]:
+    """For a model that cannot call tools: it names one of these in JSON, or none."""
+    specs = [tool.spec for tool in tools]
+    listed = "\n".join(f"{s.name}: {s.description} {json.dumps(s.parameters)}" for s in specs)
+    names = {"type": "string", "enum": [*(spec.name for spec in specs), "none"]}
+    arguments = {"type": "object"} if specs[1:] else specs[0].parameters
+    task = Said("system", prompts.NAME_A_TOOL.format(today=prompts.today(), tools=listed))
+    schema = Schema("tool", object_of(name=names, arguments=arguments))
+    call = Call(alternating([task, *asked]), REPLY_TOKENS)
+    return requests_in(await cast.complete_json(model, call, schema, sink), tools)
 
 
 def _refuses_tools(error: ModelError) -> bool:

@@ -7,6 +7,7 @@ from breezed.evidence.contain import contain_line
 from breezed.models.base import Said
 from breezed.store.records import Ask
 from breezed.tools import TOOLS, fetch_url, web_search
+from breezed.tools.base import Tool
 from breezed.turn import cues, decide, prompts
 from breezed.turn.cast import Cast
 from breezed.turn.history import History, clipped
@@ -14,7 +15,7 @@ from breezed.turn.lookup import NOT_ALLOWED, Errand, Findings
 from breezed.turn.output import Output
 from breezed.turn.replies import Request, request
 from breezed.web.links import typed_urls
-from breezed_protocol.parts import IPythonPart, WebFetchPart, WebSearchPart
+from breezed_protocol.parts import IPythonPart, McpPart, WebFetchPart, WebSearchPart
 
 PATH_CHARS = 1000
 
@@ -29,9 +30,10 @@ async def for_message(
     files: Sequence[Path] = (),
     has_files: bool = False,
     has_pages: bool = False,
+    server_tools: Sequence[Tool] = (),
 ) -> Errand | None:
     """None when there is nothing to look up. `has_pages`: pages at hand seem to answer it."""
-    tools = [tool for tool in TOOLS.values() if tool.is_offered(ask)]
+    tools = [tool for tool in TOOLS.values() if tool.is_offered(ask)] + [*server_tools]
     if ask.continues or not (tools or ask.forced_query):
         return None
     links = [call for url in cues.links_to_read(text) for call in request(fetch_url.TOOL, url)]
@@ -45,7 +47,7 @@ async def for_message(
         asked = [*earlier, Said("user", clipped(text, window // 3))]
         return Errand(question=text, tools=tools, briefing=briefing, asked=asked)
 
-    briefing = decide.web_briefing(has_pages=has_pages)
+    briefing = decide.web_briefing(has_pages=has_pages, has_others=bool(server_tools))
     asked = [*earlier, Said("user", text[: decide.SHOWN_CHARS])]
 
     async def opening() -> list[Request]:
@@ -57,6 +59,10 @@ async def for_message(
             return links
         await out.status("Deciding whether to search")
         model = await cast.model("acquire")
+        if server_tools and (model.profile.is_terse or not model.info.tools):
+            chosen = await decide.by_name(cast, model, asked, server_tools, out)
+            if chosen or not ask.web_search:
+                return chosen
         if not model.profile.is_terse:
             return await decide.consult(cast, briefing, asked, tools, out)
         has_text = has_files or has_pages
@@ -108,6 +114,10 @@ def tell_shortfall(found: Findings, ask: Ask, out: Output) -> str:
     for part in parts:
         if isinstance(part, WebFetchPart) and part.output and part.output.error:
             out.notice(f"{part.input.url[:200]} was not read: {part.output.error}.")
+        if isinstance(part, McpPart) and part.output and part.output.error:
+            name, why = f"{part.input.server}: {part.input.tool[:100]}", part.output.error
+            out.notice(f"{name} gave nothing: {why.rstrip('.')}.")
+            told += prompts.TOOL_FAILED * (prompts.TOOL_FAILED not in told)
     searches = [part.output for part in parts if isinstance(part, WebSearchPart) and part.output]
     errors = [output.error for output in searches if output.error]
     looked = any(isinstance(part, WebSearchPart | WebFetchPart) for part in parts)

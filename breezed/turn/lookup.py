@@ -76,7 +76,7 @@ class Lookup:
         bench: Bench,
         ranker: Ranker,
         out: Output,
-        approve: Callable[[str], Awaitable[bool]] | None = None,
+        approve: Callable[[str, str], Awaitable[bool]] | None = None,
     ) -> None:
         self._errand, self._cast, self._bench, self._ranker = errand, cast, bench, ranker
         self._out, self._approve = out, approve
@@ -143,7 +143,7 @@ class Lookup:
             self._found.uses.append(use)
             await use.begin()
             if tool.question and not (
-                self._approve and await self._approve(tool.question(arguments))
+                self._approve and await self._approve(tool.question(arguments), tool.identity)
             ):
                 self._was_refused = True
                 await use.fail(NOT_ALLOWED)

@@ -1,14 +1,18 @@
-"""What a turn takes from the user's folders and past chats, and what it adds to the memory."""
+"""What is the user's own in a turn: folders, servers, past chats and the memory."""
 
 import trio
 
+from breezed.errors import BreezedError
 from breezed.evidence.pool import Candidate
+from breezed.tools import from_servers
+from breezed.tools.base import Tool
 from breezed.tools.search_library import relevant_files
 from breezed.turn import cues
 from breezed.turn.context import SessionHost, Turn
 from breezed.workspace import notes
 
 ASKED_CHARS = 1000
+MOST_TOOLS = 8
 
 
 async def from_library(turn: Turn, question: str) -> list[Candidate]:
@@ -28,6 +32,26 @@ async def from_library(turn: Turn, question: str) -> list[Candidate]:
             if found:
                 return found
     return []
+
+
+async def server_tools(turn: Turn) -> list[Tool]:
+    """Those of the user's MCP servers. With a small model or many tools, only the few that fit."""
+    ask = turn.ask
+    if not (turn.session and turn.cast.config.mcp_servers) or ask.is_remote or ask.mode != "agent":
+        return []
+    if ask.forced_query or cues.is_small_talk(turn.text):
+        return []
+    tools = await from_servers.offered(turn.services.mcp, turn.out.notice)
+    asked = turn.text[:ASKED_CHARS]
+    try:
+        is_terse = (await turn.cast.model("acquire")).profile.is_terse
+    except BreezedError:
+        is_terse = False  # The lookup meets the same failure, and tells of it.
+    if is_terse:
+        return from_servers.fitting(tools, asked, most=1, least_shared=3)
+    if cues.is_follow_up(asked):
+        asked += f" {turn.history.last_question[:ASKED_CHARS]}"
+    return from_servers.fitting(tools, asked, MOST_TOOLS, least_shared=int(len(tools) > MOST_TOOLS))
 
 
 async def from_chats(turn: Turn, session: SessionHost) -> list[Candidate]:

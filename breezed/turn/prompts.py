@@ -139,6 +139,13 @@ a comparison, make one search for each thing compared."""
 PAGES_AT_HAND = (
     " The pages behind the last answers are still at hand: search only for a new subject."
 )
+OTHER_TOOLS = " Where one of the user's own tools does what is asked, call that instead."
+NAME_A_TOOL = """\
+Today is {today}. These are the user's tools, each with the schema of its arguments:
+{tools}
+If one does what the last message asks, reply {{"name": ..., "arguments": {{...}}}}. Otherwise \
+the name is "none". Reply only with JSON."""
+TOOL_FAILED = "\n\n(A tool that was needed for this did not run. Do not make up its result.)"
 DECIDE_WITH_TOOLS = " Read any URL that the user gives. When no tool is needed, reply only: no"
 DECIDE_WITH_JSON = ' Reply only with JSON: {"searches": [...], "urls": [...]}, both empty for no.'
 SEARCH_OR_ANSWER = Lesson(

@@ -30,6 +30,7 @@ def requests_in(reply: Completion, tools: Sequence[Tool]) -> list[Request]:
     for call in reply.calls or _calls_in(reply.text, tools):
         given = call.arguments
         given = next(iter(json_objects(given)), None) if isinstance(given, str) else given
+        given = given if call.arguments else {}  # Some tools take none.
         tool = by_name.get(call.name)
         arguments = tool.tidy(given) if tool and isinstance(given, dict) else None
         if tool and arguments and Request(tool, arguments) not in found:
@@ -64,7 +65,7 @@ def _calls_in(text: str, tools: Sequence[Tool]) -> Iterator[ToolCall]:
         if "name" in value:  # A call that the server left as text.
             yield ToolCall(str(value["name"]), value.get("arguments") or value.get("parameters"))
             continue
-        for tool in tools:
+        for tool in (tool for tool in tools if tool.listed_as):
             name, main = tool.spec.name, _main_argument(tool)
             yield from (ToolCall(name, {main: item}) for item in as_list(value.get(tool.listed_as)))
             if main in value:

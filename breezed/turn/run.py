@@ -57,6 +57,7 @@ async def _look_up(turn: Turn) -> tuple[Findings, list[Candidate]]:
         files=await session.place_files() if session and ask.mode == "harness" else (),
         has_files=bool(material.files or material.earlier_files or shelved),
         has_pages=has_pages,
+        server_tools=await own.server_tools(turn),
     )
     found = Findings()
     if errand:

@@ -5,7 +5,7 @@ import { remarks } from "./citations.js";
 import { confirmWith, copy } from "./dialogs.js";
 import { byId, h, iconButton } from "./dom.js";
 import { open, say, sync } from "./session.js";
-import { state, textOf, toolsOf } from "./state.js";
+import { isRemote, state, textOf, toolsOf } from "./state.js";
 
 const QUERY_CHARS = 400;
 
@@ -78,7 +78,7 @@ export function actions(message) {
     message.role === "user"
       ? [
           iconButton("edit", "Edit", () => edit(message), state.running),
-          iconButton("fork", "Fork from here", () => fork(message)),
+          !isRemote && iconButton("fork", "Fork from here", () => fork(message)),
         ]
       : [
           question?.role === "user" && iconButton("again", "Regenerate", () => regenerate(question), state.running),

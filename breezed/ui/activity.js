@@ -1,4 +1,4 @@
-// What a turn did: searches and pages, kernel runs, questions and plans.
+// What a turn did: searches and pages, kernel runs, tool calls, questions and plans.
 
 import { button, glyph, h, hostOf, iconButton, link } from "./dom.js";
 import { respond } from "./session.js";
@@ -33,6 +33,7 @@ export function webRow({ type, input, output }) {
 /** @param {Part} part @param {boolean} mayDecide whether a plan can be acted on now */
 export function panel(part, mayDecide) {
   if (part.type === "tool-IPython") return run(part);
+  if (part.type === "tool-Mcp") return call(part);
   return part.type === "tool-Question" ? question(part) : plan(part, mayDecide);
 }
 
@@ -60,6 +61,17 @@ function run({ input, output = {} }) {
 }
 
 /** @param {Part} part */
+function call({ input, output = {} }) {
+  return h(
+    "div",
+    { class: "panel run" },
+    h("small", {}, `${input.server}: ${input.tool}`),
+    h("pre", { tabindex: 0 }, JSON.stringify(input.arguments, null, 1)),
+    output.error && h("p", { class: "failed" }, output.error),
+  );
+}
+
+/** @param {Part} part */
 function question(part) {
   if (part.state !== "input-streaming") return undefined;
   /** @type {{ title: string, options: { value: string, label: string }[] }} */
@@ -67,7 +79,7 @@ function question(part) {
   const choices = options.map(({ value, label }, at) =>
     button(label, () => respond(part, { kind: "single", selectedIds: [value] }), at ? "" : "primary"),
   );
-  const asked = h("p", {}, h("strong", {}, title.split("\n")[0]), " It runs with your rights."); // The code is just above.
+  const asked = h("p", {}, h("strong", {}, title.split("\n")[0]), " It runs with your rights."); // What would run is just above.
   return h(
     "div",
     { class: "panel", role: "group", "aria-label": "Question" },

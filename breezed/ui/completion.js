@@ -3,6 +3,7 @@
 import { get } from "./api.js";
 import { attachFromWorkspace } from "./attachments.js";
 import { byId, fill, h } from "./dom.js";
+import { isRemote } from "./state.js";
 
 const SHOWN = 8;
 
@@ -60,7 +61,7 @@ export function mountCompletion() {
   input.addEventListener("blur", () => draw([]));
   input.addEventListener("input", async () => {
     const word = typed();
-    if (!word) {
+    if (!word || isRemote) {
       loaded = undefined;
       return draw([]);
     }

@@ -5,7 +5,7 @@ import { runCommand } from "./commands.js";
 import { mountCompletion } from "./completion.js";
 import { byId, fill, h } from "./dom.js";
 import { say, stop } from "./session.js";
-import { on, state } from "./state.js";
+import { isRemote, loadSetup, on, state } from "./state.js";
 
 /** @type {Record<string, string>} */
 const MODE_COMMANDS = { plan: "/plan ", harness: "/run " };
@@ -88,6 +88,14 @@ export function mountComposer() {
   on("setup", drawButtons);
   mountAttachments();
   input.value ||= sessionStorage.getItem("draft") ?? "";
+  if (isRemote) byId("mode").querySelector("[value=harness]")?.remove();
+  const asked = new URLSearchParams(location.search).get("q")?.trim();
+  if (asked) {
+    input.value = asked;
+    history.replaceState(null, "", location.pathname); // So that a reload does not ask again.
+  }
   edited();
   input.focus();
+  // A link on another site only fills the box, and no address runs a command.
+  if (asked && "typed" in document.body.dataset && !asked.startsWith("/")) loadSetup().then(() => submit("followUp"));
 }

@@ -5,7 +5,7 @@ import { toast } from "./dialogs.js";
 import { byId, fill, glyph } from "./dom.js";
 import { folderName } from "./folders.js";
 import { chosenModel } from "./options.js";
-import { on, state, textOf } from "./state.js";
+import { isRemote, on, state, textOf } from "./state.js";
 
 let asked = 0;
 
@@ -14,12 +14,12 @@ async function drawWhere() {
   const [model, mine] = [chosenModel(), ++asked];
   if (!model) return;
   /** @type {Privacy} */
-  const { local, models, library } = await get("chat/privacy", { model: state.pinnedModel || state.model });
+  const { local, models, library, tools } = await get("chat/privacy", { model: state.pinnedModel || state.model });
   if (mine !== asked) return;
   const cloud = models.filter((recipient) => !recipient.local).map(({ key }) => key);
   const web = state.switches.webSearch
-    ? "Only search queries and page requests leave it."
-    : "Nothing leaves it, unless you use /search or start research.";
+    ? `Only search queries${tools ? ", calls of your tools" : ""} and page requests leave it.`
+    : `Nothing leaves it, unless you use ${tools ? "a tool or " : ""}/search or start research.`;
   const what = library ? "Your messages, and passages from your folders," : "Your messages";
   const label = local ? "On this machine" : library ? "Cloud model, with your folders" : "Cloud model";
   const chip = fill(byId("where"), glyph(local ? "lock" : "cloud"), label);
@@ -32,6 +32,7 @@ async function drawWhere() {
 }
 
 async function drawKernel() {
+  if (isRemote) return;
   const { kernel } = await get("health");
   const shown = byId("mode").value === "harness" || !kernel.ok;
   const text = kernel.ok ? "Python ready" : "Python unavailable";

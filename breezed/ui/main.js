@@ -3,6 +3,7 @@
 import { openCheck } from "./check.js";
 import { watchCitations } from "./citations.js";
 import { mountComposer } from "./composer.js";
+import { pairThisDevice } from "./devices.js";
 import { toast } from "./dialogs.js";
 import { byId, glyph } from "./dom.js";
 import { mountIndicators } from "./indicators.js";
@@ -39,5 +40,5 @@ for (const mount of [
   watchTabs,
 ])
   mount();
-loadSetup();
-openFromAddress();
+if (location.pathname === "/pair") pairThisDevice();
+else await Promise.all([loadSetup(), openFromAddress()]);

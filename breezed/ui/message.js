@@ -104,7 +104,7 @@ export class AnswerView {
     this.#thinking.hidden = !thought;
     this.#thought.appendData(thought.slice(this.#thought.length));
 
-    const panels = toolsOf(message, "IPython", "Question", "PlanWrite");
+    const panels = toolsOf(message, "IPython", "Mcp", "Question", "PlanWrite");
     const mayDecide =
       !state.running && message === state.messages.findLast((other) => toolsOf(other, "PlanWrite").length);
     const progress = panels.map((part) => [

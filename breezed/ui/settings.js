@@ -1,11 +1,13 @@
-// The settings dialog: the model for each role, providers, search, the library and the memory.
+// The settings dialog: the model for each role, providers, search, and what else breezed is connected to.
 
+import { drawDevices } from "./devices.js";
 import { dialog } from "./dialogs.js";
 import { fill, h, iconButton } from "./dom.js";
 import { libraryPanel } from "./library.js";
 import { drawMemory } from "./notes.js";
 import { modelOptions } from "./options.js";
 import { drawProviders, ORIGINS } from "./providers.js";
+import { drawServers } from "./servers.js";
 import { loadSetup, on, saveSettings, state } from "./state.js";
 
 const ROLES = {
@@ -74,7 +76,7 @@ function backendRow(name, at) {
 }
 
 export async function openSettings() {
-  const [models, services, memory] = [h("div"), h("div"), h("div")];
+  const [models, services, memory, servers, devices] = Array.from({ length: 5 }, () => h("div"));
   const order = h(
     "p",
     { class: "soft" },
@@ -86,6 +88,8 @@ export async function openSettings() {
     Search: [order, backends, h("h3", {}, "Keys and addresses"), services],
     Library: libraryPanel(),
     Memory: [memory],
+    Tools: [servers],
+    Devices: [devices],
   });
   const tabs = panels.map(([name], at) =>
     h("button", { type: "button", role: "tab", "aria-selected": String(!at) }, name),
@@ -99,6 +103,8 @@ export async function openSettings() {
     drawProviders(models, "model"),
     drawProviders(services, "search"),
     drawMemory(memory),
+    drawServers(servers),
+    drawDevices(devices),
   ]);
 }
 

@@ -6,7 +6,7 @@ import { button, byId, fill, glyph, h, iconButton } from "./dom.js";
 import { folderName, pickFolder } from "./folders.js";
 import { editInstructions } from "./notes.js";
 import { open } from "./session.js";
-import { changed, on, state } from "./state.js";
+import { changed, isRemote, on, state } from "./state.js";
 
 const PAGE = 100;
 const TITLE_WAITS_MS = [1500, 6000]; // A title is written after its first answer, in the background.
@@ -58,7 +58,7 @@ function row({ id, name, firstMessage }) {
     title,
   );
   const more = iconButton("more", `Actions for ${title}`, () => menu(more, choices(id, title)));
-  return h("div", { class: "session" }, anchor, more);
+  return h("div", { class: "session" }, anchor, !isRemote && more);
 }
 
 /** @param {string} cwd */
@@ -72,8 +72,8 @@ function project(cwd, sessions) {
     { class: "project" },
     glyph("folder"),
     h("strong", { title: cwd }, name),
-    iconButton("edit", `Instructions for ${name}`, () => editInstructions(cwd)),
-    iconButton("plus", `New chat in ${name}`, () => startIn(cwd)),
+    !isRemote && iconButton("edit", `Instructions for ${name}`, () => editInstructions(cwd)),
+    !isRemote && iconButton("plus", `New chat in ${name}`, () => startIn(cwd)),
   );
   return h("div", { role: "group", "aria-label": `Project ${name}` }, head, ...sessions.map(row));
 }

@@ -1,6 +1,10 @@
 // What the page knows, and who to tell when it changes.
 
 import { get, send } from "./api.js";
+import { byId } from "./dom.js";
+
+/** On a paired device, which can only ask and read history. */
+export const isRemote = "remote" in document.body.dataset;
 
 export const state = {
   sessionId: "",
@@ -21,6 +25,9 @@ export const state = {
   pinnedModel: "",
 };
 
+/** What a paired device has flipped. It cannot save that, so it sends it with each message. */
+export const ownSwitches = {};
+
 /** @typedef {"thread" | "history" | "setup" | "settled"} Topic */
 const bus = new EventTarget();
 
@@ -31,8 +38,12 @@ export const on = (topic, listener) => bus.addEventListener(topic, listener);
 export const changed = (topic) => bus.dispatchEvent(new Event(topic));
 
 export async function loadSetup() {
-  const [settings, catalog] = await Promise.all([get("chat/settings"), get("chat/models")]);
-  Object.assign(state, { switches: settings.switches, backends: settings.searchBackends, catalog });
+  const [settings, catalog] = await Promise.all([get(isRemote ? "device" : "chat/settings"), get("chat/models")]);
+  Object.assign(state, {
+    switches: { ...settings.switches, ...ownSwitches },
+    backends: settings.searchBackends,
+    catalog,
+  });
   if (!state.catalog.models.some((model) => model.key === state.model)) state.model = "";
   changed("setup");
 }
@@ -43,8 +54,13 @@ let saving = Promise.resolve();
 /** A message must not overtake the switch that was flipped just before it, or go out if that failed. */
 export const saved = () => saving;
 
-/** What is shown afterwards is what the daemon has, whether or not it took the change. @param {object} patch */
+/** What is shown afterwards is what the daemon has, whether or not it took the change. @param {Json} patch */
 export async function saveSettings(patch) {
+  if (isRemote) {
+    Object.assign(state.switches, Object.assign(ownSwitches, patch.switches));
+    state.catalog.defaultThinkingLevel = byId("thinking").value;
+    return void changed("setup");
+  }
   const mine = send("chat/settings", patch, "PATCH");
   saving = mine;
   try {

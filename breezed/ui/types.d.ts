@@ -56,7 +56,13 @@ type Model = {
 };
 type RoleModel = { role: string; key: string; local: boolean; origin: string };
 type LibraryStatus = { folders: string[]; files: number; pending: number; failed: { path: string; error: string }[] };
-type Privacy = { local: boolean; library?: boolean; models: { key: string; local: boolean; roles: string[] }[] };
+type ServerRow = { name: string; target: string; inConfigFile: boolean; tools?: string[]; error?: string };
+type Privacy = {
+  local: boolean;
+  tools?: boolean;
+  library?: boolean;
+  models: { key: string; local: boolean; roles: string[] }[];
+};
 type Provider = {
   id: string;
   name: string;

@@ -158,6 +158,7 @@ class Privacy(Wire):
     local: bool
     models: list[Recipient]
     library: bool = False  # Passages of the user's folders may be among that text.
+    tools: bool = False  # MCP servers may be sent arguments that a model writes.
 
 
 class ContextUsage(Wire):

@@ -15,10 +15,16 @@ class ImageUrl(_Plain):
     url: str
 
 
+class FileData(_Plain):
+    filename: str | None = None
+    file_data: str | None = None  # Base64, or a `data:` URL.
+
+
 class ContentPart(_Plain):
     type: str
     text: str = ""
     image_url: ImageUrl | None = None
+    file: FileData | None = None
 
 
 class RequestMessage(_Plain):
@@ -48,6 +54,8 @@ class CompletionRequest(_Plain):
     functions: list[Any] | None = None
     n: int | None = None
     web_search: bool | None = None
+    tool_choice: Any = None
+    function_call: Any = None
 
 
 class UrlCitation(_Plain):
@@ -88,6 +96,10 @@ class Completion(_Plain):
     model: str
     choices: list[Choice]
     usage: TokenCounts | None = None
+
+
+class ModelId(_Plain):
+    id: str
 
 
 class ListedModel(_Plain):

@@ -1,6 +1,6 @@
 """Messages, and the parts that they are made of."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -43,6 +43,7 @@ class SearchResult(Wire):
     url: str
     source: str
     date: str
+    snippet: str | None = None  # Only from /api/search.
 
 
 class SearchOutput(ToolOutput):
@@ -172,6 +173,21 @@ class IPythonPart(_ToolPart, tag="tool-IPython"):
     output: KernelOutput | None = None
 
 
+class McpInput(Wire):
+    server: str
+    tool: str
+    arguments: dict[str, Any]
+
+
+class McpOutput(ToolOutput):
+    text: str | None = None
+
+
+class McpPart(_ToolPart, tag="tool-Mcp"):
+    input: McpInput
+    output: McpOutput | None = None
+
+
 class Option(Wire):
     value: str
     label: str
@@ -241,6 +257,7 @@ ToolPart = (
     | IPythonPart
     | QuestionPart
     | PlanWritePart
+    | McpPart
 )
 Part = TextPart | ErrorPart | ToolPart
 

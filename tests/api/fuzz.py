@@ -42,6 +42,8 @@ def confined(value, stub, key=""):
         return [confined(item, stub, key) for item in value]
     if isinstance(value, str) and key in PATH_KEYS:
         return re.sub(r"^[\s\"'/~]+|\.\.", "_", value)
+    if isinstance(value, str) and key == "command" and value:
+        return "/nonexistent"  # As an MCP server's, it would be run.
     if isinstance(value, str) and key == "baseUrl" and "://" in value:
         return f"{stub}/v1"
     if isinstance(value, str):  # A link in a message, or in a text to be checked, would be read.
@@ -78,7 +80,7 @@ def fuzz(operation, url, stub, seed, examples):
             "model": "stub/chat",
         }
         real |= {"attachments": [], "replaces": None, "tools": None} | REAL.get(operation.path, {})
-        if command and operation.path != ENDLESS:
+        if command and operation.path not in (ENDLESS, "/api/mcp"):
             for fields in (case.query, case.body):
                 if isinstance(fields, dict):
                     fields.update(

@@ -1,3 +1,5 @@
+import base64
+
 import openai
 import pytest
 import trio
@@ -56,7 +58,11 @@ def test_the_official_client_understands_each_refusal(client, world, stream):
     world.models["chat"] = refusal(401)
     tools = [{"type": "function", "function": {"name": "mine"}}]
     for fields, kind, said in (
-        ({"model": "breezed", "tools": tools}, openai.BadRequestError, "takes no `tools`"),
+        (
+            {"model": "breezed", "tools": tools, "tool_choice": "required"},
+            openai.BadRequestError,
+            "none of your",
+        ),
         ({"model": "gpt-4"}, openai.NotFoundError, "provider/id"),
         ({"model": "breezed"}, openai.InternalServerError, "Check its key"),
     ):
@@ -91,3 +97,50 @@ def test_an_answer_after_a_failed_search_says_that_it_has_no_sources(client, wor
         .choices[0]
         .message.content
     )
+
+
+PIXEL = "data:image/png;base64,iVBORw0KGgo="
+LEASE = "data:text/plain;base64," + base64.b64encode(b"The rent is 940 crowns.").decode()
+
+
+def test_tools_files_images_and_chores_of_real_clients(client, world):
+    def ask(*messages, **fields):
+        said = [{"role": role, "content": content} for role, content in messages]
+        client.chat.completions.create(model="breezed", messages=said, **fields)
+        return world.calls_to("chat")[-1]
+
+    image = ("user", [{"type": "image_url", "image_url": {"url": PIXEL}}])
+    file = ("user", [{"type": "file", "file": {"filename": "a.txt", "file_data": LEASE}}])
+    tools = [{"type": "function", "function": {"name": "mine"}}]
+
+    assert "tools" not in ask(("user", "Hi"), ("tool", "47"), tools=tools).json
+    assert PIXEL in str(ask(image).json)
+    later = ask(image, ("assistant", "A dot."), file, ("assistant", "Yes."), ("user", "The rent?"))
+    assert PIXEL in str(later.json) and "940 crowns" in later.prompt
+    assert client.models.retrieve("stub/chat").id == "stub/chat"
+
+    decisions = len(world.calls_to("decide"))
+    ask(("user", "### Task:\nName this.\n<chat_history>USER: my salary</chat_history>"))
+    ask(("user", "Write a short title for this conversation: my salary"))
+    assert len(world.calls_to("decide")) == decisions
+    ask(("user", "Give me the title of the newest Zorvath novel"))
+    assert len(world.calls_to("decide")) == decisions + 1
+
+
+def test_the_responses_api_streamed_or_not(client, world):
+    url = world.site("Zorvath", FACT)
+    world.models |= {"decide": looks_up("Zorvath"), "chat": writes("Well. ", FACT, " [1]")}
+    parts = [{"type": "input_text", "text": "How tall?"}]
+    asked = {"model": "breezed", "input": [{"role": "user", "content": parts}]}
+
+    whole = client.responses.create(**asked, instructions="Speak plainly.")
+    with client.responses.stream(**asked) as stream:
+        deltas = [event.delta for event in stream if event.type == "response.output_text.delta"]
+        streamed = stream.get_final_response()
+
+    (link,) = whole.output[0].content[0].annotations
+    assert whole.output_text == streamed.output_text == "".join(deltas)
+    assert link.url == url and whole.output_text[link.start_index : link.end_index] == FACT[:-1]
+    assert "Speak plainly." in world.prompts("chat")[0]
+    with pytest.raises(openai.BadRequestError, match="stores no response"):
+        client.responses.create(**asked, previous_response_id=whole.id)

@@ -1,4 +1,5 @@
 import pytest
+from playwright.sync_api import expect
 
 from tests.documents.pdfs import pdf
 from tests.library.test_library import RENT, put
@@ -8,19 +9,12 @@ from tests.world import writes
 pytestmark = pytest.mark.browser
 
 
-@pytest.fixture
-def expect():
-    from playwright.sync_api import expect
-
-    return expect
-
-
 def choose(page, folder):
     page.get_by_label("Folder", exact=True).fill(str(folder))
     page.get_by_role("button", name="Use this folder").click()
 
 
-def test_a_folder_is_added_cited_at_its_page_and_switched_off(visitor, home, world, expect):
+def test_a_folder_is_added_cited_at_its_page_and_switched_off(visitor, home, world):
     put(home.path, {"papers/lease.pdf": pdf("A lease.", RENT), "papers/<b>.docx": "No."})
     world.models["chat"] = writes("The rent is 940 crowns a month [1].")
     page = visitor.open()
@@ -43,7 +37,7 @@ def test_a_folder_is_added_cited_at_its_page_and_switched_off(visitor, home, wor
     expect(ask(page, "What is the Zorvath rent?").locator(".cards")).to_have_count(0)
 
 
-def test_a_project_groups_its_chats_and_the_memory_is_edited(visitor, home, world, expect):
+def test_a_project_groups_its_chats_and_the_memory_is_edited(visitor, home, world):
     (home.path / "boat").mkdir()
     page = visitor.open()
     page.get_by_role("button", name="Settings").click()

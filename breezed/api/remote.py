@@ -1,0 +1,70 @@
+"""What a paired device may do: ask, and read history. All that is not listed here is refused."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from quart import request
+
+from breezed.errors import Forbidden
+from breezed_protocol.chat import ChatRequest, CommandRequest, QuestionRequest
+
+COOKIE = "breezed_device"
+MARK = "breezed.remote"  # In the ASGI scope of a request that came by the remote port.
+PAIRING = ("POST", "/api/pair")
+# The page's own files hold nothing of the user's, and a device needs them in order to pair.
+PAGE = re.compile(r"/(?:|pair|s/[^/]+|ui/[^/]+|opensearch\.xml|manifest\.webmanifest)")
+REFUSAL = "A paired device can only ask and read history. Do this on the machine itself."
+
+
+def _anything(asked: object) -> bool:
+    return True
+
+
+def _only_asks(asked: ChatRequest) -> bool:
+    """A template or a skill would read a file, and a `cwd` would name any folder."""
+    command = re.match(r"\s*/(\S+)", asked.message)
+    return (
+        asked.mode != "harness"
+        and not asked.cwd
+        and all(file.data is not None for file in asked.attachments)
+        and (not command or command[1] in ("search", "plan", "recall"))
+    )
+
+
+def _decides_on_a_plan(asked: QuestionRequest) -> bool:
+    """Never on code or a tool, even where the machine itself began that turn."""
+    return {"execute", "refine", "stay"}.issuperset(asked.answer.selected_ids or ())
+
+
+def _only_looks(asked: CommandRequest) -> bool:
+    return asked.command in ("session", "context", "branch")
+
+
+ALLOWED: dict[tuple[str, str], Callable[[Any], bool]] = {
+    PAIRING: _anything,
+    ("POST", "/api/chat"): _only_asks,
+    ("POST", "/api/chat/abort"): _anything,
+    ("POST", "/api/chat/question"): _decides_on_a_plan,
+    ("POST", "/api/chat/command"): _only_looks,
+    ("POST", "/api/render"): _anything,
+    ("GET", "/api/chat/events"): _anything,
+    ("GET", "/api/chat/session"): _anything,
+    ("GET", "/api/chat/sessions"): _anything,
+    ("GET", "/api/chat/export"): _anything,
+    ("GET", "/api/chat/file"): _anything,
+    ("GET", "/api/chat/models"): _anything,
+    ("GET", "/api/chat/privacy"): _anything,
+    ("GET", "/api/device"): _anything,
+}
+
+
+def is_remote() -> bool:
+    """Whether the request in hand came from another device."""
+    return MARK in request.scope
+
+
+def require(is_allowed: bool) -> None:
+    """Refuse a paired device."""
+    if not is_allowed:
+        raise Forbidden(REFUSAL)

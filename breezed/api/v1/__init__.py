@@ -1,0 +1,1 @@
+"""Cited answers for any OpenAI client. It runs the same turn, and stores nothing."""

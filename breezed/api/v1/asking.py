@@ -1,0 +1,135 @@
+"""From an OpenAI client's messages to a question."""
+
+import base64
+import re
+
+from msgspec.structs import replace
+from quart import request
+
+from breezed.actors.material import IMAGE_MEMORY
+from breezed.api import stateless
+from breezed.api.compose import attach, require_message
+from breezed.api.route import Core
+from breezed.api.v1.replies import SOURCES_HEADING
+from breezed.documents.document import Document
+from breezed.errors import Invalid, NotFound, TooLarge
+from breezed.limits import ATTACHMENTS
+from breezed.models.base import Image
+from breezed.models.server import RELAY_HEADER
+from breezed.store.records import Entry
+from breezed.turn.context import Material
+from breezed.turn.history import History, Past
+from breezed_protocol import Message
+from breezed_protocol import openai as wire
+from breezed_protocol.chat import Attachment
+from breezed_protocol.parts import TextPart
+
+_DATA_URL = re.compile(r"data:([\w.+-]+/[\w.+-]+)?(?:;[\w-]+=[\w.-]+)*;base64,")
+# A client's own prompt for a title, tags or suggestions. It holds the chat, and is no question.
+_CHORE = re.compile(
+    r"\A\s*### Task:|<chat_history>"
+    r"|\b(?:generate|write|create|suggest|provide|give)\b[^.?\n]{0,80}"
+    r"\b(?:titles?|tags|follow-up (?:questions|prompts))\b[^?]{0,200}"
+    r"\b(?:th[ei]s?|following|above|our) (?:chat|conversation|dialogue)\b"
+    r"|\b(?:chat|conversation)\b[^?]{0,200}\b(?:concise|short|brief)\b[^.?\n]{0,30}\btitle\b",
+    re.I,
+)
+CHORE_CHARS = 1500  # Its instruction comes before the chat, or after it.
+
+
+def refuse_own_requests() -> None:
+    """They would go round without end."""
+    if RELAY_HEADER in request.headers:
+        raise Invalid(
+            "A provider's `base_url` points at breezed itself. Point it at a model server."
+        )
+
+
+async def question_in(core: Core, asked: wire.CompletionRequest) -> stateless.Question:
+    """A client's tools are passed over, since a model that reads web pages must have none."""
+    refuse_own_requests()
+    if any(
+        choice not in (None, "auto", "none") for choice in (asked.tool_choice, asked.function_call)
+    ):
+        raise Invalid('breezed calls none of your `tools`. Set `tool_choice` to "auto" or "none".')
+    if asked.n not in (None, 1):
+        raise Invalid("`n` must be 1.")
+    dialogue = [m for m in asked.messages if m.role == "user" or (m.role == "assistant" and m.text)]
+    if not dialogue or dialogue[-1].role != "user":
+        raise Invalid("The last of `messages` must be the user's.")
+    *earlier, last = dialogue
+    material, text = await _material(core, dialogue), last.text
+    if not text.strip() and (material.files or _images(last)):
+        text = "Summarise this." if material.files else "Describe this image."
+    require_message(text)
+    if asked.model != "breezed":
+        try:
+            core.shared.services.models.check(core.config, asked.model)
+        except Invalid as error:
+            raise NotFound(f"{error} The model `breezed` chooses for you.") from None
+    instructions = "\n\n".join(m.text for m in asked.messages if m.role in ("system", "developer"))
+    ask = replace(
+        stateless.usual_choices(core),
+        thinking="off" if asked.reasoning_effort == "none" else asked.reasoning_effort,
+        model=None if asked.model == "breezed" else asked.model,
+    )
+    if asked.web_search is not None:
+        ask = replace(ask, web_search=asked.web_search)
+    elif any(map(_CHORE.search, (text[:CHORE_CHARS], text[-CHORE_CHARS:], instructions[:300]))):
+        ask = replace(ask, web_search=False)
+    if forced := re.fullmatch(r"/search\s+(\S.*)", text, re.S):
+        ask, text = replace(ask, forced_query=forced[1]), forced[1]
+    said = [
+        Message("", "user", [TextPart(m.text)], "")
+        if m.role == "user"
+        else Message("", "assistant", [TextPart(m.text.partition(SOURCES_HEADING)[0])], "")
+        for m in earlier
+    ]
+    history = History([Past(Entry(message)) for message in said])
+    return stateless.Question(text, ask, instructions, material, history)
+
+
+def _parts(message: wire.RequestMessage) -> list[wire.ContentPart]:
+    return message.content if isinstance(message.content, list) and message.role == "user" else []
+
+
+async def _material(core: Core, dialogue: list[wire.RequestMessage]) -> Material:
+    newest_first = dialogue[::-1]
+    files = [[part.file for part in _parts(message) if part.file] for message in newest_first]
+    if sum(map(len, files)) > ATTACHMENTS:
+        raise TooLarge(f"A conversation takes at most {ATTACHMENTS} files.")
+    own, *earlier = [[await _document(core, file) for file in given] for given in files]
+    images = _images(dialogue[-1])
+    # An earlier one at an address is passed over: it must not fail every later message.
+    recent = (image for m in newest_first[1:IMAGE_MEMORY] for image in _images(m, only_data=True))
+    return Material(own, list(filter(None, earlier)), {}, images or tuple(recent), not images)
+
+
+async def _document(core: Core, file: wire.FileData) -> Document:
+    head = _DATA_URL.match(file.file_data or "")
+    data = _decoded((file.file_data or "")[head.end() if head else 0 :])
+    if not data:
+        raise Invalid("A file needs its `file_data` in base64: breezed keeps no uploads.")
+    media_type = (head[1] or "") if head else ""
+    attached = await attach(core, Attachment(file.filename or "file", media_type, data))
+    if attached.is_image:
+        raise Invalid(f"{attached.name} is an image. Send it as one, and not as a file.")
+    return attached.read()
+
+
+def _images(message: wire.RequestMessage, *, only_data: bool = False) -> tuple[Image, ...]:
+    images = []
+    for url in (part.image_url.url for part in _parts(message) if part.image_url):
+        head = _DATA_URL.match(url)
+        if head and (head[1] or "").startswith("image/") and _decoded(url[head.end() :]):
+            images.append(Image(head[1], url[head.end() :]))
+        elif not only_data:
+            raise Invalid("An image must be a base64 `data:` URL: breezed fetches none.")
+    return tuple(images)
+
+
+def _decoded(text: str) -> bytes:
+    try:
+        return base64.b64decode(text, validate=True)
+    except ValueError:
+        return b""

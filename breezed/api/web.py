@@ -1,0 +1,64 @@
+"""Searching, reading and asking, for scripts."""
+
+import trio
+from msgspec.structs import replace
+
+from breezed.api import stateless
+from breezed.api.compose import require_message
+from breezed.api.route import Core, Routes
+from breezed.documents.writing import as_markdown
+from breezed.errors import Invalid, UpstreamError
+from breezed.evidence.pool import Candidate
+from breezed.evidence.rerank import ByModel
+from breezed.store.records import new_id
+from breezed.tools.web_search import result_of
+from breezed.turn.output import unheard
+from breezed.turn.select import best_passages
+from breezed.web.backends.base import Query
+from breezed_protocol import Message
+from breezed_protocol.parts import SearchOutput
+from breezed_protocol.web import AskRequest, PageText, ReadRequest, SearchRequest
+
+PASSAGE_CHARS = 6000
+routes = Routes()
+
+
+@routes("POST", "/api/search")
+async def search(core: Core, asked: SearchRequest) -> SearchOutput:
+    """The results of a search. No page is read."""
+    query, web = Query.parse(asked.query), core.shared.services.web
+    if not query.text:
+        raise Invalid("`query` is blank. Write something.")
+    found = await web.workers.submit(new_id(), lambda: web.searcher.search(core.config, query))
+    rows = [replace(result_of(hit), snippet=hit.snippet) for hit in found.hits]
+    return SearchOutput(found.backend, rows, found.notes or None)
+
+
+@routes("POST", "/api/read")
+async def read(core: Core, asked: ReadRequest) -> PageText:
+    """A page as Markdown, or only its passages that bear on a query."""
+    services, config, url = core.shared.services, core.config.config, asked.url.strip()
+    if not url.lower().startswith(("http://", "https://")):
+        raise Invalid("`url` must start with http:// or https://.")
+    try:
+        page = await services.web.workers.submit(
+            new_id(), lambda: services.web.pages.read(config.fetch, url)
+        )
+    except UpstreamError as error:
+        raise UpstreamError(f"Cannot read {url[:200]}: {error}.") from None
+    notices = list(page.notes)
+    if asked.query and asked.query.strip():
+        ranker = ByModel(services.small.scorer("ranker", config.evidence, notices.append))
+        best = await best_passages(ranker, asked.query, [Candidate(page)], PASSAGE_CHARS)
+        text = "\n\n".join(passage for _, _, passage in best)
+    else:
+        text = await trio.to_thread.run_sync(as_markdown, page.blocks)
+    return PageText(page.title, url, text, page.date or None, notices)
+
+
+@routes("POST", "/api/ask")
+async def ask(core: Core, asked: AskRequest) -> Message:
+    """A checked answer from the web alone. It is not stored, and stops if its client leaves."""
+    require_message(asked.question)
+    question = stateless.Question(asked.question, stateless.usual_choices(core))
+    return (await stateless.run(core, question, unheard)).message()

@@ -1,0 +1,1 @@
+"""The Model Context Protocol: the user's servers as tools, and breezed as a server."""

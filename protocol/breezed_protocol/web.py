@@ -1,0 +1,24 @@
+"""Searching, reading and asking, for scripts. Nothing of these is stored."""
+
+from ._base import Wire
+
+
+class SearchRequest(Wire):
+    query: str
+
+
+class ReadRequest(Wire):
+    url: str
+    query: str | None = None  # With this, only the passages that bear on it.
+
+
+class PageText(Wire):
+    title: str
+    url: str
+    text: str  # Markdown.
+    date: str | None = None
+    notices: list[str] = []
+
+
+class AskRequest(Wire):
+    question: str
