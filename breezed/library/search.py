@@ -21,13 +21,14 @@ NAMED_FILES = 3
 CHUNKS_A_NAMED_FILE = 12
 # FTS5 scores every chunk that holds any term, at about a microsecond each. So the commonest terms,
 # which say least, are left out once the rarer ones are in this many.
-MOST_MATCHES = 25_000
+MOST_MATCHES = 15_000
 FILES_A_TERM = 2000  # A word in more names than this tells no file from another.
 IN_OPENING = 0.4  # What a word on the first page counts for, beside one in the name.
 EARLIER_YEAR = 0.6  # A report of the last year named has the earlier years' figures too.
 NEAR_THE_BEST = 0.8  # Of the best file's score, for another to count as named.
 NAMING = 0.6  # What being the named file adds to the score of the best chunk in it.
-SHARPNESS = 2  # The power of a file's score that its units are weighted by.
+SHARPNESS = 0.5  # The power of a file's score that its units are weighted by.
+OTHER_EDITION = 0.6  # Their weight, where the question names another file by its subject and year.
 
 
 class Found(NamedTuple):
@@ -57,7 +58,13 @@ def search(db: sqlite3.Connection, question: str, folder: str | None) -> Found:
             scores[key] = (
                 max(scores.get(key, 0), relative * sureness) + NAMING * sureness * relative
             )
-    return _as_documents(db, scores, question, counts)
+    top = max(scores.values(), default=1)
+    weights = {key: (score / top) ** SHARPNESS for key, score in scores.items()}
+    # Reports of other years have the very same sentences, with other figures.
+    dated = {key for key, (_, by) in named.items() if len(by) > 1 and any(map(terms.is_year, by))}
+    for key in weights if dated else ():
+        weights[key] *= 1 if key >> index.CHUNK_BITS in named else OTHER_EDITION
+    return _as_documents(db, weights, question, counts)
 
 
 class _Scope:
@@ -139,7 +146,7 @@ def _as_documents(
     rarities = {
         t: math.log(ceiling / max(1, counts.get(t, 0))) for t in terms.of_question(question)
     }
-    found, top = Found([], [], []), max(scores.values(), default=1)
+    found = Found([], [], [])
     for file_id, keys in by_file.items():
         query = "SELECT path, about, name FROM files WHERE id = ?"
         path, about, name = db.execute(query, (file_id,)).fetchone()
@@ -159,7 +166,7 @@ def _as_documents(
             map(stem, words(f"{name} {best.heading.text if best.heading else ''} {best.text}"))
         )
         share = sum(rarity for term, rarity in rarities.items() if {term, stem(term)} & held)
-        found.candidates.append(Candidate(document, weight=(scores[keys[0]] / top) ** SHARPNESS))
+        found.candidates.append(Candidate(document, weight=scores[keys[0]]))
         found.shares.append(share / (sum(rarities.values()) or 1))
         found.best.append(f"{document.title}: {best.text}")
     return found

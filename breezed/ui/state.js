@@ -41,7 +41,7 @@ export async function loadSetup() {
   const [settings, catalog] = await Promise.all([get(isRemote ? "device" : "chat/settings"), get("chat/models")]);
   Object.assign(state, {
     switches: { ...settings.switches, ...ownSwitches },
-    backends: settings.searchBackends,
+    backends: settings.searchBackends ?? [],
     catalog,
   });
   if (!state.catalog.models.some((model) => model.key === state.model)) state.model = "";

@@ -31,6 +31,8 @@ def test_the_example_shows_every_key_with_a_valid_value(load):
 
     assert set(shown) == set(file.Config.__struct_fields__)
     assert set(shown.pop("providers")["example"]) == set(file.ProviderEntry.__struct_fields__)
+    servers = shown.pop("mcp").values()
+    assert {key for server in servers for key in server} == set(file.McpServer.__struct_fields__)
     assert {name: set(table) for name, table in shown.items()} == {
         name: set(msgspec.structs.asdict(getattr(config, name))) for name in shown
     }

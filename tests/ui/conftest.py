@@ -41,10 +41,10 @@ class Visitor:
             permissions=["clipboard-read", "clipboard-write"], has_touch=True
         )
         self.context.set_default_timeout(15_000)
-        self.faults, self.process = [], None
+        self.faults, self.process, self.hosts = [], None, (self.url, "data:")
         self.context.on("weberror", lambda error: self.faults.append(str(error.error)))
         self.context.on(
-            "request", lambda r: r.url.startswith((self.url, "data:")) or self.faults.append(r.url)
+            "request", lambda r: r.url.startswith(self.hosts) or self.faults.append(r.url)
         )
         self.context.on(
             "console", lambda m: "Content Security" in m.text and self.faults.append(m.text)

@@ -17,6 +17,7 @@ def test_a_typed_address_asks_and_a_link_on_another_site_does_not(visitor, world
     page = visitor.open(f"{visitor.url}/?q=Typed+question")
     expect(page.locator("article.assistant .meta")).to_be_visible()
 
+    visitor.hosts += (world.url,)
     link = f'<a href="{visitor.url}/?q=Planted">go</a>'
     page.goto(world.site("Other", answer=Answer(link, kind="text/html")))
     page.get_by_role("link").click()
@@ -28,13 +29,13 @@ def test_a_typed_address_asks_and_a_link_on_another_site_does_not(visitor, world
         f"{visitor.url}/?q={{searchTerms}}"
         in page.request.get(f"{visitor.url}/opensearch.xml").text()
     )
-    visitor.faults[:] = [fault for fault in visitor.faults if not fault.startswith(world.url)]
 
 
 def test_a_phone_pairs_asks_and_is_revoked(visitor, home, world):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     home.tables["remote"] = {"port": port, "url": (remote := f"http://127.0.0.1:{port}")}
+    visitor.hosts += (remote,)
     desk = visitor.open()
     desk.get_by_role("button", name="Settings").click()
     desk.get_by_role("tab", name="Devices").click()
@@ -57,7 +58,6 @@ def test_a_phone_pairs_asks_and_is_revoked(visitor, home, world):
     assert home.command("pair", "revoke", "phone").returncode == 0
     say(phone, "And now?")
     expect(phone.get_by_role("alert")).to_contain_text("not paired")
-    visitor.faults[:] = [fault for fault in visitor.faults if not fault.startswith(remote)]
 
 
 def test_a_server_is_added_and_its_call_is_approved(visitor, home, world):
