@@ -83,6 +83,10 @@ async def abort(core: Core, asked: SessionRef) -> Ok:
 @routes("POST", "/api/chat/question")
 async def question(core: Core, asked: QuestionRequest) -> QuestionReply:
     """Answer a pending question, or decide on a plan."""
+    if remote.is_remote():  # Never on code or a tool, even to deny it.
+        view = await core.sessions.call(naming.session_id(asked), mail.Look)
+        plan = view.record.state.research
+        remote.require(plan is not None and asked.tool_call_id.removesuffix("-run") == plan.card_id)
     return await core.sessions.call(
         naming.session_id(asked),
         lambda reply: mail.Respond(asked.tool_call_id, asked.answer, reply),

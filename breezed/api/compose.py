@@ -9,7 +9,7 @@ import trio
 from msgspec.structs import replace
 
 from breezed.actors import messages as mail
-from breezed.api import naming
+from breezed.api import naming, remote
 from breezed.api.route import Core
 from breezed.documents.document import Raw
 from breezed.errors import Invalid, NotFound, TooLarge, UpstreamError
@@ -144,7 +144,8 @@ async def _expand(
     if name.startswith("skill:") and not core.config.settings.enable_skill_commands:
         return ask, request.message
     found = await trio.to_thread.run_sync(resources.load, cwd, core.config.settings)
-    if expanded := found.expand(name, arguments):  # A user's own /recall stays what it was.
+    # A user's own /recall stays what it was, but a paired device may read no file.
+    if not remote.is_remote() and (expanded := found.expand(name, arguments)):
         return ask, expanded
     if command := MEMORY_COMMANDS.get(name):
         _require_arguments(name, arguments)

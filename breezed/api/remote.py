@@ -7,7 +7,7 @@ from typing import Any
 from quart import request
 
 from breezed.errors import Forbidden
-from breezed_protocol.chat import ChatRequest, CommandRequest, QuestionRequest
+from breezed_protocol.chat import ChatRequest, CommandRequest
 
 COOKIE = "breezed_device"
 MARK = "breezed.remote"  # In the ASGI scope of a request that came by the remote port.
@@ -32,11 +32,6 @@ def _only_asks(asked: ChatRequest) -> bool:
     )
 
 
-def _decides_on_a_plan(asked: QuestionRequest) -> bool:
-    """Never on code or a tool, even where the machine itself began that turn."""
-    return {"execute", "refine", "stay"}.issuperset(asked.answer.selected_ids or ())
-
-
 def _only_looks(asked: CommandRequest) -> bool:
     return asked.command in ("session", "context", "branch")
 
@@ -45,7 +40,7 @@ ALLOWED: dict[tuple[str, str], Callable[[Any], bool]] = {
     PAIRING: _anything,
     ("POST", "/api/chat"): _only_asks,
     ("POST", "/api/chat/abort"): _anything,
-    ("POST", "/api/chat/question"): _decides_on_a_plan,
+    ("POST", "/api/chat/question"): _anything,  # Its route lets only a plan's card through.
     ("POST", "/api/chat/command"): _only_looks,
     ("POST", "/api/render"): _anything,
     ("GET", "/api/chat/events"): _anything,

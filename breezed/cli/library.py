@@ -7,6 +7,7 @@ import time
 
 from breezed.cli import client
 from breezed.config import file
+from breezed.errors import Unavailable
 from breezed.service.logfile import printable
 from breezed_protocol import encode, ndjson_line
 from breezed_protocol.library import LibraryPassages, LibraryQuery, LibraryStatus
@@ -38,6 +39,8 @@ def run(options: argparse.Namespace) -> int:
 def _status(daemon: client.Client, patience: float) -> LibraryStatus:
     deadline, is_shown = time.monotonic() + patience, sys.stderr.isatty()
     while (status := daemon.call("GET", "/api/library", None, LibraryStatus)).pending:
+        if stuck := [own for own in status.failed if own.path.endswith("/index.db")]:
+            raise Unavailable(f"{stuck[0].path}: {stuck[0].error}.")
         if time.monotonic() >= deadline:
             break
         if is_shown:

@@ -22,8 +22,9 @@ from breezed_protocol.library import FailedFile, LibraryStatus
 T = TypeVar("T")
 
 LOWEST_PRIORITY = 19
-RESTART_SECONDS = 0.5  # Doubled after each death, until the indexer has got to the end once.
+RESTART_SECONDS = 0.5  # Doubled after each death, while the indexer gets nowhere.
 LONGEST_RESTART_SECONDS = 30
+KEEPS_STOPPING = "the indexer keeps stopping; check the free disk space and the folder's rights"
 FAILURES_LISTED = 1000
 log = structlog.get_logger()
 
@@ -81,15 +82,12 @@ class Library:
 
         The home folder is none, since chats are there unless they are given another.
         """
-        is_project = (
-            cwd
-            and cwd != str(Path.home())
-            and any(walk.is_within(cwd, folder) for folder in self.folders)
-        )
+        is_project = cwd and cwd != str(Path.home()) and self._holds(cwd)
         found = await self._read(
             lambda db: search.search(db, question, cwd if is_project else None)
         )
-        return found or search.Found([], [], [])
+        rows = [row for row in zip(*found or (), strict=True) if self._holds(row[0].document.path)]
+        return search.Found(*([row[column] for row in rows] for column in range(3)))
 
     async def has(self, path: str) -> bool:
         """Whether this file was read into the index."""
@@ -97,7 +95,9 @@ class Library:
             "SELECT 1 FROM files WHERE path = ? AND state = ?",
             (os.fsencode(path), index.READ),
         )
-        return bool(await self._read(lambda db: db.execute(query, row).fetchall()))
+        return self._holds(path) and bool(
+            await self._read(lambda db: db.execute(query, row).fetchall())
+        )
 
     async def _read(self, query: Callable[[sqlite3.Connection], T]) -> T | None:
         def read() -> T | None:
@@ -121,19 +121,23 @@ class Library:
                 raise Unavailable(f"The library's index cannot be opened now ({error}).") from None
             self._progress = Progress(1)
             await self._child.stop()
-            await trio.to_thread.run_sync(index.remove, self._path)
+            await trio.to_thread.run_sync(self._remove_index)
             raise Unavailable("The library's index was damaged, and is being built anew.") from None
 
+    def _remove_index(self) -> None:
+        try:
+            index.remove(self._path)
+        except OSError as error:
+            log.warning("library.index_not_removed", reason=error.strerror)
+
+    def _holds(self, path: str) -> bool:
+        """The index has a removed folder's files until the indexer has purged them."""
+        return any(walk.is_within(path, folder) for folder in self.folders)
+
     async def _keep_indexing(self, folders: list[str]) -> None:
-        was_in_use, self._indexing, self._progress = (
-            bool(self._indexing),
-            folders,
-            Progress(len(folders)),
-        )
+        self._indexing, self._progress = folders, Progress(len(folders))
         if not folders:
-            if was_in_use:
-                await trio.to_thread.run_sync(index.remove, self._path)
-            return
+            return await trio.to_thread.run_sync(self._remove_index)
         own = [self._path.parent, config_folder(), *filter(None, [self._config.path])]
         orders = Orders(
             str(self._path),
@@ -148,9 +152,15 @@ class Library:
                     await self._child.send(orders)
                     while True:
                         self._progress = await self._child.receive(Progress)
-                        pause = pause if self._progress.pending else RESTART_SECONDS
+                        is_on_its_way = self._progress.pending != 1 and not self._progress.problems
+                        pause = RESTART_SECONDS if is_on_its_way else pause
                 log.warning("library.indexer_stopped")
-                self._progress.pending = max(1, self._progress.pending)
+                self._progress.pending, orders.follows_a_death = (
+                    max(1, self._progress.pending),
+                    True,
+                )
+                if pause == LONGEST_RESTART_SECONDS:
+                    self._progress.problems.setdefault(str(self._path), KEEPS_STOPPING)
                 await trio.sleep(pause)
                 pause = min(2 * pause, LONGEST_RESTART_SECONDS)
         finally:

@@ -5,6 +5,7 @@ import fcntl
 import os
 import signal
 import sqlite3
+import sys
 import time
 from collections.abc import Iterable
 from pathlib import Path
@@ -32,14 +33,12 @@ class Indexer:
     def __init__(self, orders: Orders, link: Link) -> None:
         self._db, self._link = index.for_writing(Path(orders.index)), link
         self._private = set(orders.private)
-        # A folder within another is read once.
-        self._roots = [
-            folder
-            for folder in orders.folders
-            if not any(
-                other != folder and walk.is_within(folder, other) for other in orders.folders
-            )
-        ]
+        self._path, self._identity = orders.index, _identity(orders.index)
+        # The innermost first: a file belongs to the nearest folder that was named.
+        self._roots = sorted(orders.folders, key=len, reverse=True)
+        if not orders.follows_a_death:  # Being stopped is no fault of the file that was in hand.
+            with self._db:
+                self._db.execute("UPDATE files SET error = NULL WHERE state = ?", (index.READING,))
         self._problems: dict[str, str] = {}
         self._told = 0.0
 
@@ -74,6 +73,8 @@ class Indexer:
         next(batches)  # Watching starts before the walk, so that no change falls between them.
         self._sync(self._roots)
         for changes in batches:
+            if _identity(self._path) != self._identity:
+                sys.exit()  # The index was deleted. The daemon starts this again.
             if list(map(_identity, self._roots)) != identities:
                 return None
             if paths := self._affected(path for _, path in changes):
@@ -85,17 +86,19 @@ class Indexer:
         return [
             path
             for path in paths
-            for root in self._roots
-            if walk.is_within(path, root) and "/." not in path[len(root) :]
+            if (root := self._root_of(path)) and "/." not in path[len(root) :]
             if not any(walk.is_within(path, own) for own in self._private)
         ]
+
+    def _root_of(self, path: str) -> str:
+        return next((root for root in self._roots if walk.is_within(path, root)), "")
 
     def _sync(self, paths: list[str]) -> None:
         """Bring the index up to date with all that is at or under these paths."""
         self._link.send(Progress(1, self._problems))
         waiting: dict[str, tuple[File, str]] = {}
         for path in paths:
-            root = next(root for root in self._roots if walk.is_within(path, root))
+            root = self._root_of(path)
             waiting |= {file.path: (file, root) for file in self._changed(root, path)}
         # The small ones first, so that most of a folder can be asked about at once.
         in_order = sorted(waiting.values(), key=lambda pair: int(pair[0].stamp.split()[0]))
@@ -125,6 +128,10 @@ class Indexer:
         )
         rows = self._db.execute(query, (os.fsencode(path), *index.under(path)))
         known = {os.fsdecode(key): (stamp, device, state) for key, stamp, device, state in rows}
+        known = {key: row for key, row in known.items() if self._root_of(key) == root}
+        if any(walk.is_within(root, own) for own in self._private):
+            self._problems[root] = "breezed's own data and configuration are never read"
+            return []
         if self._is_unplugged(root):
             self._problems[root] = UNPLUGGED
             return []
@@ -135,12 +142,15 @@ class Indexer:
                 unlisted.append(folder)
                 self._problems[_printable(folder)] = f"it cannot be listed: {error.strerror}"
 
-        changed = []
-        for file in walk.files(root, path, self._private, on_error):
-            stamp, _, state = known.pop(file.path, ("", 0, ""))
+        changed, remounted = [], []
+        for file in walk.files(root, path, self._private | set(self._roots), on_error):
+            stamp, device, state = known.pop(file.path, ("", 0, ""))
             if stamp != file.stamp or state == index.READING:
                 changed.append(file)
+            elif device != file.device:
+                remounted.append((file.device, os.fsencode(file.path)))
         with self._db:
+            self._db.executemany("UPDATE files SET device = ? WHERE path = ?", remounted)
             for gone, (_, device, _) in known.items():
                 is_hidden = any(walk.is_within(gone, folder) for folder in unlisted)
                 # On another device, it lay on a disk that was mounted within the folder.
@@ -168,10 +178,12 @@ class Indexer:
                     index.put(self._db, file, document, name)
                 else:
                     index.note(self._db, file, index.NOT_A_DOCUMENT)
-        except (Unreadable, OSError, MemoryError) as error:
+        except (Unreadable, PermissionError, MemoryError) as error:
             with self._db:
                 cause = getattr(error, "strerror", None) or str(error) or CRASHED
                 index.note(self._db, file, index.FAILED, cause)
+        except OSError as error:  # As when its disk has just gone. The next walk tries it again.
+            self._problems[_printable(file.path)] = f"it cannot be read now: {error.strerror}"
         finally:
             signal.alarm(0)
 
@@ -206,20 +218,17 @@ class Indexer:
         if tries == [("2",)]:
             raise Unreadable(CRASHED)
         with self._db:
-            index.note(self._db, file, index.READING, "2" if tries else "1")
+            index.note(self._db, file, index.READING, "2" if tries == [("1",)] else "1")
         signal.alarm(READING_SECONDS)  # Its default action ends even a parser that never returns.
 
     def _forget_other_folders(self) -> None:
         paths = (os.fsdecode(path) for (path,) in self._db.execute("SELECT path FROM files"))
-        others = [
-            path for path in paths if not any(walk.is_within(path, root) for root in self._roots)
-        ]
+        others = [path for path in paths if not self._root_of(path)]
         with self._db:
             for path in others:
                 index.forget(self._db, path)
-            for table in (
-                ("chunk_words", "file_words") if others else ()
-            ):  # Or their words would stay.
+            # Or their words would stay.
+            for table in ("chunk_words", "file_words") if others else ():
                 self._db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
         if others:
             self._db.execute("VACUUM")

@@ -9,6 +9,7 @@ class Orders(msgspec.Struct):
     index: str
     folders: list[str]
     private: list[str]  # breezed's own data and config, which are never read.
+    follows_a_death: bool = False
 
 
 class Progress(msgspec.Struct):

@@ -39,8 +39,8 @@ class Server:
             try:
                 async with self._child.held():
                     await self._connect()
-            except UpstreamError as error:
-                self.error = str(error)
+            except Exception as error:  # Nothing in an entry may end the daemon's nursery.
+                self.error = str(error) or type(error).__name__
             self.listed.set()
             if self.error:
                 await trio.sleep(REST_SECONDS)
@@ -56,11 +56,12 @@ class Server:
 
     async def call(self, tool: Listed, arguments: dict[str, Any]) -> Reply:
         """Raises UpstreamError with the cause."""
-        if self.scope.cancel_called:
-            raise UpstreamError("the server was changed or removed meanwhile")
         async with self._child.held():
-            if not self._child.is_running:
+            if not (self._child.is_running or self.scope.cancel_called):
                 await self._connect()
+            if self.scope.cancel_called:
+                await self._child.stop()
+                raise UpstreamError("the server was changed or removed meanwhile")
             return await self._exchange(Call(tool, arguments))
 
     def needs_approval(self, tool: Listed) -> bool:
@@ -79,7 +80,10 @@ class Server:
         command = [os.path.expanduser(word) for word in (entry.command or "", *entry.args)]  # noqa: ASYNC240
         own = environment()
         own["NO_PROXY"] = own["no_proxy"] = f"127.0.0.1,localhost,::1,{environ.get('NO_PROXY', '')}"
-        await self._child.start(env=own)
+        try:
+            await self._child.start(env=own)
+        except OSError as error:
+            raise UpstreamError(f"no process could be started ({error.strerror})") from None
         await self._exchange(Connect(command, variables, entry.url or "", entry.headers))
 
     async def _exchange(self, request: Connect | Call) -> Reply:

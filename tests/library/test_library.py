@@ -180,3 +180,21 @@ def test_the_commands_work_without_a_daemon_and_rebuild_a_damaged_index(home):
     assert json.loads(home.command("library", "search", "--json", "rent").stdout)["text"] == RENT
     assert "no folder" in home.command("library", "add", "~/nowhere").stderr
     assert "empty" in home.command("library", "remove", "~/papers").stdout
+
+
+async def test_a_named_folder_is_read_wherever_it_lies_but_never_breezeds_own(api, home):
+    put(home.data, {"note.txt": "The Zorvath key is SECRET."})
+    folder = await shelve(api, home, {"soup.txt": "Boil the barley.", ".notes/lease.md": RENT})
+    for path in (folder / ".notes", home.data):
+        await api.send("library", path=str(path))
+
+    status = await current(api)
+
+    assert [passage["text"] for passage in await found(api, "Zorvath")] == [RENT]
+    assert status["files"] == 2 and "never read" in status["failed"][0]["error"]
+
+
+async def test_an_index_that_is_deleted_while_in_use_is_built_again(api, home):
+    await shelve(api, home, {"lease.md": RENT})
+    (home.data / "index.db").unlink()
+    await text_becomes(api, "rent", lambda text: "940" in text)
