@@ -13,6 +13,7 @@ from breezed.evidence.facts import Facts, facts
 from breezed.evidence.words import content_stems, stem, words
 
 RESTATES = 0.7  # The share of a claim's words that one sentence must hold to be its original.
+AROUND_CHARS = 60
 
 # Pairs of opposites. A slash divides the two sides, and each side may have several words.
 _OPPOSED = """\
@@ -71,7 +72,15 @@ def rival(amount: Amount, claim: Facts, sentence: Sentence) -> Amount | None:
         own for own in sentence.facts.amounts if not any(a.matches(own) for a in claim.amounts)
     ]
     alike = (own for own in spare if amount.rivals(own) or amount.value == own.value)
-    return min(alike, key=lambda own: amount.value != own.value, default=None)
+    # Between the very same words, even a year and a count stand for each other.
+    placed = (own for own in spare if _around(own, sentence.facts) == _around(amount, claim))
+    return min(alike, key=lambda own: amount.value != own.value, default=None) or next(placed, None)
+
+
+def _around(amount: Amount, said: Facts) -> list[str]:
+    start, end = amount.span
+    before, after = said.text[max(0, start - AROUND_CHARS) : start], said.text[end:][:AROUND_CHARS]
+    return words(before)[-2:] + words(after)[:1]
 
 
 def _wrong_cell(claim: Facts, figures: list[Amount], row: Sentence) -> Iterator[Conflict]:

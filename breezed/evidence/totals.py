@@ -1,6 +1,7 @@
 """Counts and totals over all of a table's rows, which a model would only guess from a part."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
@@ -29,8 +30,12 @@ _TOTAL_ROW = re.compile(r"(?:grand |sub-?)?totals?\b|sum(?:me)?$|gesamt|合[计�
 _DECORATION = re.compile(r"[$€£¥%\s'’]")
 # By decimal mark: 1,234.5 and 1.234,5.
 _FIGURES = {
-    ".": re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:,\d{3}){1,6}|\d{1,20})(?:\.\d{1,12})?"),
-    ",": re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:\.\d{3}){1,6}|\d{1,20})(?:,\d{1,12})?"),
+    ".": re.compile(
+        r"[-+]?(?:[1-9]\d{0,2}(?:,\d{3}){1,6}|\d{1,20})(?:\.\d{1,12})?(?:[eE][-+]?0?\d)?"
+    ),
+    ",": re.compile(
+        r"[-+]?(?:[1-9]\d{0,2}(?:\.\d{3}){1,6}|\d{1,20})(?:,\d{1,12})?(?:[eE][-+]?0?\d)?"
+    ),
 }
 
 
@@ -85,7 +90,10 @@ def _as_figures(column: list[str], name: str, notes: list[str]) -> list[Decimal 
 
     Where both decimal marks fit, `notes` says which won.
     """
-    cells = [_DECORATION.sub("", cell).replace("−", "-") for cell in column]
+    cells = [
+        _DECORATION.sub("", unicodedata.normalize("NFKC", cell)).replace("−", "-")
+        for cell in column
+    ]
     cells = [f"-{cell[1:-1]}" if cell[:1] + cell[-1:] == "()" else cell for cell in cells]
     fits = {mark: sum(bool(form.fullmatch(c)) for c in cells) for mark, form in _FIGURES.items()}
     mark = max(fits, key=fits.__getitem__)

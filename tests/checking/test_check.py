@@ -246,3 +246,7 @@ def test_a_pronoun_stands_for_the_subject_before_it():
 def test_saying_that_the_sources_lack_something_is_never_marked_as_found(sentence):
     assert not check(f"{sentence}.", [PAGE]).verdicts
     assert [c.reason for c in check(f"{sentence} [1].", [PAGE]).citations] == ["unchecked"]
+
+
+def test_a_figure_from_elsewhere_in_the_source_is_no_excuse():
+    assert verdict("Ticket sales rose by 12% in 47, to 31,400") == "unsupported"
