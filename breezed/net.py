@@ -1,10 +1,11 @@
 """Outbound HTTP: which route a request takes, and how much of a reply is read."""
 
+import contextlib
 import ipaddress
 import ssl
 import urllib.request
 import zlib
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from functools import cache
 
 import httpx
@@ -96,22 +97,32 @@ def new_client(transport: httpx.AsyncBaseTransport | None = None) -> httpx.Async
     return client
 
 
-async def read_until(response: httpx.Response, is_enough: Callable[[bytearray], bool]) -> bytes:
-    """Inflates by hand, since httpx would inflate without limit."""
+async def _inflated(response: httpx.Response) -> AsyncGenerator[bytes]:
+    """A piece at a time, since httpx would inflate without limit."""
     encoding = response.headers.get("content-encoding", "identity").strip().lower()
     if encoding not in ("", "identity", "gzip", "x-gzip", "deflate"):
         raise httpx.DecodingError(f"unsupported encoding {encoding[:30]}")
     inflater = None if encoding in ("", "identity") else zlib.decompressobj(zlib.MAX_WBITS | 32)
-    body = bytearray()
     async for data in response.aiter_raw():
-        while data and not is_enough(body):
+        while data:
             try:
-                body += inflater.decompress(data, MIB) if inflater else data
+                piece = inflater.decompress(data, MIB) if inflater else data
             except zlib.error:
                 raise httpx.DecodingError("its compression is broken") from None
+            yield piece
+            if inflater and inflater.eof:
+                return
             data = inflater.unconsumed_tail if inflater else b""
-        if is_enough(body) or (inflater and inflater.eof):
-            break
+
+
+async def read_until(response: httpx.Response, is_enough: Callable[[bytearray], bool]) -> bytes:
+    """The body, or as much of it as is enough."""
+    body = bytearray()
+    async with contextlib.aclosing(_inflated(response)) as pieces:
+        async for piece in pieces:
+            body += piece
+            if is_enough(body):
+                break
     return bytes(body)
 
 
@@ -142,7 +153,7 @@ class Lines:
 def body_of(response: httpx.Response) -> AsyncIterator[bytes]:
     """The raw stream where possible: it skips two layers of generators for every token."""
     if "content-encoding" in response.headers:
-        return response.aiter_bytes()
+        return _inflated(response)
     return aiter(response.stream)  # type: ignore[arg-type]
 
 
@@ -150,4 +161,6 @@ def reason(error: Exception) -> str:
     """Why a request failed, in a few words."""
     if isinstance(error, httpx.ConnectError) and "attempts" in str(error):
         return "connection refused"
+    if isinstance(error, httpx.RemoteProtocolError) and "incomplete" in str(error):
+        return "it hung up in the middle of its reply"
     return str(error) or "the connection was lost"

@@ -81,6 +81,7 @@ async def _reload(core: Core, view: mail.View, args: str) -> Result:
 async def _reload_for(core: Core, cwd: Path) -> Result:
     await core.shared.config.reload()
     core.shared.services.models.forget_default()
+    core.shared.services.web.searcher.end_rests()
     found = await trio.to_thread.run_sync(resources.load, cwd, core.config.settings)
     return CommandReply(True, diagnostics=found.diagnostics)
 
@@ -92,6 +93,8 @@ async def _compact(core: Core, view: mail.View, model: str) -> Result:
 
 async def _export(core: Core, view: mail.View, args: str) -> Result:
     transcript = await core.shared.store.read(exports.load, view.record.id)
+    if args.lower().lstrip(".") in exports.MEDIA_TYPES:  # A format, and no file's name.
+        args = exports.file_name(transcript.record, exports.format_of(f"a.{args.lstrip('.')}"))
     cwd, kind = await naming.living_folder(core, view.record.cwd), exports.format_of(args)
     written = await trio.to_thread.run_sync(exports.save, transcript, cwd, args, kind)
     return CommandReply(True, path=str(written), format=kind)

@@ -33,6 +33,7 @@ async def providers(core: Core, asked: Nothing) -> wire.ProviderList:
 async def save(core: Core, asked: wire.SaveProvider) -> wire.ProviderList:
     """Add a provider, or change one."""
     await core.shared.config.save_provider(asked)
+    core.shared.services.web.searcher.end_rests()
     core.shared.services.models.forget_default()
     return wire.ProviderList(core.listing.list_providers(core.config), success=True)
 

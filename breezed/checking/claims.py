@@ -7,10 +7,10 @@ import msgspec
 
 from breezed.evidence.sentences import split_sentences
 
-_NUMBER = r"(?:\^|(?:[Ss]ources?|SOURCE|[Rr]ef)\.?:? ?#?)?\d{1,3}"
+_NUMBER = r"(?:\^|(?:[Ss]ources?|SOURCE|[Rr]ef)\.?:? ?#?)?(?!0)\d{1,3}"  # No source is 0.
 MARKER = re.compile(
     # [1], [1, 2], [1-3], [^1], [source 2] or 【2†name】.
-    rf"[\[【] ?({_NUMBER}(?: ?(?:[,;，、–-]|and|&) ?{_NUMBER}){{0,20}})"
+    rf"(?<!argv)(?<!args)[\[【] ?({_NUMBER}(?: ?(?:[,;，、–-]|and|&) ?{_NUMBER}){{0,20}})"
     r"(?:†[^\]】\n]{0,30})? ?[\]】]"
 )
 _MARKED = re.compile(rf" ?{MARKER.pattern}(?:\(https?://[^)\s]*\))?")

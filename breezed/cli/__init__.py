@@ -132,7 +132,7 @@ def parser() -> argparse.ArgumentParser:
     )
     export.add_argument("--output", "-o", metavar="FILE", help="else standard output")
     importing = actions.add_parser(
-        "import", help="exports of breezed, Open WebUI or ChatGPT", parents=[common]
+        "import", help="exports of breezed, Open WebUI, ChatGPT or Claude", parents=[common]
     )
     importing.add_argument("files", nargs="+", metavar="FILE")
     for lines in (search, read, listing, progress, passages):

@@ -29,10 +29,14 @@ def run(options: argparse.Namespace) -> int:
 
     with contextlib.closing(schema.connect(config.config.data_dir)) as db:
         try:
-            index.mending(db, act, lambda reason: print(reason, file=sys.stderr))
+            index.mending(db, act, _warn)
         except sqlite3.Error as error:
             raise schema.explain(error, schema.database_path(config.config.data_dir)) from None
     return 0
+
+
+def _warn(text: str) -> None:
+    print(printable(text), file=sys.stderr)
 
 
 def _list(db: sqlite3.Connection, words: str, as_json: bool) -> None:
@@ -66,7 +70,7 @@ def _export(db: sqlite3.Connection, options: argparse.Namespace) -> None:
         if options.id
         else [record.id for record in queries.list_sessions(db, None, None, EVERYTHING, 0)]
     )
-    content = b"".join(exports.exported(exports.load(db, key), kind) for key in ids)
+    content = b"".join(_exported(db, key, kind) for key in ids)
     if options.output:
         exports.write_new(Path(options.output), content)
     else:
@@ -74,9 +78,18 @@ def _export(db: sqlite3.Connection, options: argparse.Namespace) -> None:
         sys.stdout.buffer.write(printable(content.decode()).encode() if is_shown else content)
 
 
+def _exported(db: sqlite3.Connection, session_id: str, kind: exports.Format) -> bytes:
+    transcript = exports.load(db, session_id)
+    if damaged := sum(entry.message.text == queries.DAMAGED for entry in transcript.entries):
+        _warn(
+            f"Session {session_id} has {_counted(damaged, 'damaged message')}; the rest is whole."
+        )
+    return exports.exported(transcript, kind)
+
+
 def _import(db: sqlite3.Connection, paths: list[str], cwd: str) -> None:
     for path in paths:
-        transcripts, added = transfer.read_file(Path(path), cwd), []
+        transcripts, added = transfer.read_file(Path(path), cwd, _warn), []
         # A session keeps its time of creation through every export and import, and a clone gets its
         # own.
         by_creation = defaultdict(list)

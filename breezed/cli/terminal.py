@@ -7,6 +7,7 @@ import tty
 from collections.abc import Iterator
 from typing import Any, Self
 
+from markdown_it import MarkdownIt
 from rich.console import Console, RenderableType
 from rich.live import Live
 from rich.markdown import Markdown
@@ -124,7 +125,10 @@ class TerminalDisplay(Display):
 
 
 def _markdown(text: str) -> Markdown:
-    markdown = Markdown(text, hyperlinks=False)
+    markdown = Markdown("", hyperlinks=False)
+    # Rich's own parser would drop `List<String>` as HTML, and `[1]: Council` as a link's target.
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    markdown.parsed = parser.disable("reference").parse(text)
     for block in markdown.parsed:
         for token in block.children or ():  # Parsing decodes `%1B` in a link's text.
             token.content = printable(token.content)

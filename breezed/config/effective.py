@@ -49,7 +49,10 @@ class Effective:
             self.settings = msgspec.convert(stored.settings, Settings)
             self.switches = msgspec.convert(stored.switches, Switches)
         except msgspec.ValidationError as error:
-            raise Invalid(f"Invalid settings: {file.explain(error)}.") from None
+            raise Invalid(
+                f"Invalid settings: {file.explain(error)}. They are kept in"
+                f" {config.data_dir}/settings.json."
+            ) from None
         self.backends = (
             config.search.backends
             if stored.search_backends is None

@@ -24,7 +24,7 @@ Folder = Annotated[str, Meta(pattern=r"^[^\x00]+$")]
 SmallModel = Annotated[str, Meta(pattern=r"^(auto|wording|[\w-][\w.-]*/[\w.-]+|[/~][^\x00]*)$")]
 _IN_WORDS = {
     SmallModel: '"auto", "wording", a hub name such as "org/name", or a path from / or ~',
-    Folder: "the path of a folder",
+    Folder: "a path",
     Url: "a URL that starts with http:// or https://",
     Origin: 'an address with no path, such as "https://desk.example"',
     ModelKey: 'a model as "provider/id"',

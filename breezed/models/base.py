@@ -96,6 +96,7 @@ class Ending(msgspec.Struct):
     finished: bool = False  # False when the stream ended without saying why.
     cut_off: bool = False
     usage: Usage | None = None
+    cause: str = ""  # Why it was cut off, if not for its length.
 
 
 class ModelInfo(msgspec.Struct, frozen=True):

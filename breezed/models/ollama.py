@@ -1,6 +1,7 @@
 """Ollama's own API, which unlike its /v1 lets the window be set and reports errors."""
 
 import contextlib
+import re
 from typing import Any
 
 import httpx
@@ -39,6 +40,7 @@ class _Listing(msgspec.Struct):
 class _Shown(msgspec.Struct):
     capabilities: list[str] | None = None
     model_info: dict[str, Any] | None = None
+    parameters: str = ""  # Those of its Modelfile, one to a line.
     remote_host: str = ""
 
 
@@ -179,15 +181,17 @@ def _info(row: _Listed, shown: _Shown | None, loaded: dict[str, int]) -> ModelIn
     )
     trained = next((size for size in lengths if isinstance(size, int) and size > 0), WINDOW)
     in_use = loaded.get(model.removesuffix(":latest"))
+    is_hosted = bool(row.remote_host or facts.remote_host) or has_cloud_name(model)
+    own = re.search(r"^num_ctx\s+([1-9]\d{2,8})\b", facts.parameters, re.M)
+    # Keeping a larger one that is loaded spares a reload.
+    wanted = max(int(own[1]) if own else WINDOW, in_use or 0)
     return ModelInfo(
         model,
-        window=min(
-            trained, max(WINDOW, in_use or 0)
-        ),  # Keeping a larger one that is loaded spares a reload.
+        window=trained if is_hosted else min(trained, wanted),
         tools=can is None or "tools" in can,
         vision=None if can is None else "vision" in can,
         reasoning=can is not None and "thinking" in can,
-        hosted=bool(row.remote_host or facts.remote_host) or has_cloud_name(model),
+        hosted=is_hosted,
         loaded=in_use is not None,
         guessed=shown is None,
     )

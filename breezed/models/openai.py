@@ -3,6 +3,7 @@
 import contextlib
 import re
 from typing import Any
+from urllib.parse import quote
 
 import httpx
 import msgspec
@@ -35,6 +36,19 @@ _OPTIONAL = (
 )
 _MEANS_EFFORT = re.compile(r"reasoning[. ]effort|does not support (?:thinking|reasoning)")
 _EFFORTS = {"minimal": "low", "xhigh": "high", "max": "high"}  # For servers that know only three.
+_LOWER_EFFORT = {
+    "max": "xhigh",
+    "xhigh": "high",
+    "high": "medium",
+    "medium": "low",
+    "minimal": "low",
+}
+_CUT_BY = {
+    "content_filter": "the provider's content filter stopped it",
+    "insufficient_system_resource": "the provider ran out of capacity",
+}
+# Without a bound, OpenRouter reserves credit for the longest reply that the model could write.
+RESERVED_TOKENS = 16_384
 
 
 class _Function(msgspec.Struct):
@@ -160,6 +174,8 @@ class OpenAi:
         root = self._provider.base_url.removesuffix("/v1")
         with contextlib.suppress(ModelError):
             props = await self._server.json(f"{root}/props", _Props)
+            if not props.default_generation_settings.n_ctx:  # llama.cpp as a router of models.
+                props = await self._server.json(f"{root}/props?model={quote(model, '')}", _Props)
             return ModelInfo(
                 model,
                 props.default_generation_settings.n_ctx,
@@ -221,7 +237,8 @@ class OpenAi:
                         text.append(delta.text)
                         thought.append(delta.reasoning_content or delta.reasoning or "")
                     if choice.finish_reason and choice.finish_reason != "error":
-                        ending.finished, ending.cut_off = True, choice.finish_reason == "length"
+                        ending.finished, ending.cause = True, _CUT_BY.get(choice.finish_reason, "")
+                        ending.cut_off = choice.finish_reason == "length" or bool(ending.cause)
             if any(thought):
                 wrote = True
                 await sink.thinking("".join(thought))
@@ -232,9 +249,10 @@ class OpenAi:
                 raise failure
 
         body = self._body(model, call) | {"stream": True, "stream_options": {"include_usage": True}}
-        if (
-            not self._provider.key_variable
-        ):  # Local servers default to 1.0, at which small models wander.
+        if self._provider.id == "openrouter":
+            body["max_tokens"] = min(call.max_tokens, RESERVED_TOKENS)
+        # Local servers default to 1.0, at which small models wander.
+        if not self._provider.key_variable:
             body["temperature"] = 0.3 if call.thinking == "off" else 0.6
         while True:
             try:
@@ -272,18 +290,27 @@ class OpenAi:
         return body
 
     def _accepted(self, model: ModelInfo, body: dict[str, Any]) -> dict[str, Any]:
-        refused = self._refused.get(model.id)
-        return (
-            {key: value for key, value in body.items() if f"{key}={value}" not in refused}
-            if refused
-            else body
-        )
+        if not (refused := self._refused.get(model.id)):
+            return body
+        body = dict(body)
+        while (effort := body.get("reasoning_effort")) in _LOWER_EFFORT:
+            if f"reasoning_effort={effort}" not in refused:
+                break
+            body["reasoning_effort"] = _LOWER_EFFORT[effort]
+        return {
+            key: value
+            for key, value in body.items()
+            if key not in _OPTIONAL or f"{key}={value}" not in refused
+        }
 
     def _learn(self, model: ModelInfo, body: dict[str, Any], error: Rejected) -> None:
         sent, said = (
             self._accepted(model, body),
             _MEANS_EFFORT.sub("reasoning_effort", str(error).lower()),
         )
+        said = said.replace(
+            "chat_template", "chat_template_kwargs"
+        )  # As vLLM words it for Mistral.
         named = next((key for key in _OPTIONAL if key in sent and key in said), None)
         if named is None:
             raise error

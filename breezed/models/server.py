@@ -133,7 +133,8 @@ class Server:
             f"{self.provider.id} answered{'' if status == 200 else f' {status}'}:"
             f" {said[:400].rstrip('.')}."
         )
-        if status == 413 or (status != 429 and _OVERFLOW.search(raw)):
+        is_over_a_quota = "request too large" in raw.lower()  # A 429 that no waiting can cure.
+        if status == 413 or is_over_a_quota or (status != 429 and _OVERFLOW.search(raw)):
             return Overflow(text, int(window[1]) if (window := _WINDOW.search(raw)) else None)
         if status in _REMEDIES or "insufficient_quota" in raw:
             return ModelError(f"{text} {_REMEDIES.get(status, _REMEDIES[402])}")

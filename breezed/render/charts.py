@@ -2,26 +2,33 @@
 
 import math
 from html import escape
+from itertools import groupby
 
 from breezed_protocol.widgets import Chart
 
 WIDTH, HEIGHT = 560, 220
-LEFT, RIGHT, TOP, BOTTOM = 52, 10, 20, 30
+LEFT, RIGHT, TOP, BOTTOM = 52, 10, 20, 34
 LABEL_CHARS = 64  # What fits under the axis in all.
-COLOURS = 6
+COLOURS = 8
 
 
 def number(value: float) -> str:
-    for size, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e4, "k")):
-        if abs(value) >= size:
-            return f"{value / (1e3 if suffix == 'k' else size):.3g}{suffix}"
+    """Short, for an axis."""
+    rounded = float(f"{value:.3g}")  # First, so that 999,999 is 1M.
+    for size, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e5, "k")):
+        if abs(rounded) >= size:
+            return f"{rounded / (1e3 if suffix == 'k' else size):g}{suffix}"
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
+def _exact(value: float | None) -> str:
+    return "no figure" if value is None else f"{value:,.15g}"
 
 
 def chart(spec: Chart) -> str:
     labels = [str(label) for label in spec.labels]
     if spec.kind == "pie":
-        values = spec.series[0].values
+        values = [value or 0 for value in spec.series[0].values]
         marks, size = _pie(labels, values), f"0 0 {HEIGHT} {HEIGHT}"
         names = [
             f"{label}: {number(value)} ({value / sum(values):.0%})"
@@ -33,7 +40,8 @@ def chart(spec: Chart) -> str:
     told = "; ".join(
         f"{series.name} "
         + ", ".join(
-            f"{label}: {value:g}" for label, value in zip(labels[:20], series.values, strict=False)
+            f"{label}: {_exact(value)}"
+            for label, value in zip(labels[:20], series.values, strict=False)
         )
         for series in spec.series
     )
@@ -60,8 +68,8 @@ def _ticks(low: float, high: float) -> list[float]:
 
 
 def _plot(spec: Chart, labels: list[str]) -> str:
-    values = [value for series in spec.series for value in series.values]
-    ticks = _ticks(min(0, *values), max(0, *values))
+    values = [value for series in spec.series for value in series.values if value is not None]
+    ticks = _ticks(min([0, *values]), max([0, *values]))
     slot = (WIDTH - LEFT - RIGHT) / len(labels)
 
     def y(value: float) -> float:
@@ -77,25 +85,30 @@ def _plot(spec: Chart, labels: list[str]) -> str:
         f'<text x="{LEFT - 8}" y="{y(t) + 4}" text-anchor="end">{number(t)}</text>'
         for t in ticks
     ]
-    every = math.ceil(len(labels) * min(10, max(map(len, labels)) + 1) / LABEL_CHARS)
-    room = max(4, LABEL_CHARS * every // len(labels))
-    for at, label in list(enumerate(labels))[::every]:
-        shown = label if len(label) <= room else label[: room - 1] + "…"
+    # Names that do not fit side by side take turns on two lines, before any is left out.
+    needed = len(labels) * min(10, max(map(len, labels)) + 1)
+    lines = 1 if needed <= LABEL_CHARS else 2
+    every = math.ceil(needed / LABEL_CHARS / lines)
+    room = max(4, LABEL_CHARS * lines * every // len(labels))
+    for n, (at, label) in enumerate(list(enumerate(labels))[::every]):
+        shown, low = label if len(label) <= room else label[: room - 1] + "…", 14 * (n % lines)
         marks.append(
-            f'<text x="{x(at)}" y="{HEIGHT - 8}" text-anchor="middle">{escape(shown)}</text>'
+            f'<text x="{x(at)}" y="{HEIGHT - 17 + low}" text-anchor="middle">{escape(shown)}</text>'
         )
     bar, dot = min(56, slot * 0.72 / len(spec.series)), 3.5 if slot > 12 else 1
     for index, series in enumerate(spec.series):
-        points = " ".join(f"{x(at)},{y(value)}" for at, value in enumerate(series.values))
-        if spec.kind == "area":
-            marks.append(
-                f'<polygon class="c{index}" points="{x(0)},{y(0)} {points}'
-                f' {x(len(labels) - 1)},{y(0)}"/>'
-            )
-        if spec.kind != "bar":
-            marks.append(f'<polyline class="c{index}" points="{points}"/>')
-        for at, value in enumerate(series.values):
-            told = f"{series.name} {labels[at]}: {value:g} {spec.unit}".strip()
+        known = {at: value for at, value in enumerate(series.values) if value is not None}
+        # A missing figure is a gap in the line.
+        for _, run in groupby(enumerate(known), lambda pair: pair[1] - pair[0]):
+            ats = [at for _, at in run]
+            points = " ".join(f"{x(at)},{y(known[at])}" for at in ats)
+            if spec.kind == "area":
+                outline = f"{x(ats[0])},{y(0)} {points} {x(ats[-1])},{y(0)}"
+                marks.append(f'<polygon class="c{index}" points="{outline}"/>')
+            if spec.kind != "bar":
+                marks.append(f'<polyline class="c{index}" points="{points}"/>')
+        for at, value in known.items():
+            told = f"{series.name} {labels[at]}: {_exact(value)} {spec.unit}".strip()
             tip = f"<title>{escape(told)}</title>"
             if spec.kind != "bar":
                 marks.append(
@@ -131,7 +144,7 @@ def _pie(labels: list[str], values: list[float]) -> str:
         )
         marks.append(
             f'<circle class="c{at % COLOURS}" {ring} {dash}><title>{escape(label)}:'
-            f" {value:g}</title></circle>"
+            f" {_exact(value)}</title></circle>"
         )
         start += share
     return "".join(marks)

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
+from breezed.checking.claims import prose_and_code
 from breezed.render.citations import is_web_link
 from breezed.render.markdown import render
 from breezed.render.verdicts import remarks
@@ -34,6 +35,7 @@ def as_html(title: str, messages: list[Message]) -> str:
     for message in messages:
         if message.role == "user":
             body.append(f'<p class="asked">{escape(message.text)}</p>')
+            body += render(RenderItem("".join(_after(message)))).blocks
             continue
         found = message.sources or wire.SourcesOutput([], [])
         sources = [
@@ -59,10 +61,21 @@ def as_markdown(title: str, messages: list[Message]) -> str:
     """The messages as they were written, each with its sources and doubts."""
     sections = [
         f"## {'You' if message.role == 'user' else 'breezed'}\n\n"
-        f"{''.join(_before(message))}{message.text}\n\n{''.join(_after(message))}"
+        f"{''.join(_before(message))}{_inert(message.text)}\n\n{''.join(_after(message))}"
         for message in messages
     ]
     return f"# {_literal(title)}\n\n" + "\n\n".join(section.rstrip() for section in sections) + "\n"
+
+
+def _inert(text: str) -> str:
+    """A message's Markdown, with no live HTML or image, and with its last code block closed."""
+    pieces = []
+    for prose, code, is_block in prose_and_code(text):
+        pieces += [re.sub(r"<(?=[A-Za-z/!?])(?!https?://)|!(?=\[)", r"\\\g<0>", prose), code]
+        fence = re.search(r"^([ \t>]*).*?(`{3,}|~{3,})", code) if is_block else None
+        if fence and not code.partition("\n")[2].rstrip().endswith(fence[2]):
+            pieces.append(f"\n{fence[1]}{fence[2]}")
+    return "".join(pieces)
 
 
 def _before(message: Message) -> Iterator[str]:
@@ -78,13 +91,19 @@ def _before(message: Message) -> Iterator[str]:
             output = part.output or wire.KernelOutput()
             for language, text in (
                 ("python", part.input.code),
-                ("", (output.stdout or "") + (output.result or "")),
+                ("", (output.stdout or "") + (output.result or "") + (output.stderr or "")),
             ):
                 fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
                 yield f"{fence}{language}\n{text.rstrip()}\n{fence}\n\n" * bool(text)
+            if isinstance(error := output.error, wire.Raised):
+                error = f"{error.ename}: {error.evalue}"
+            yield f"*{_literal(error)}*\n\n" if error else ""
 
 
 def _after(message: Message) -> Iterator[str]:
+    if message.stop_reason in ("aborted", "interrupted", "length"):
+        yield "*This answer is unfinished.*\n\n"
+    yield from (f"*Attached: {_literal(file.name)}*\n\n" for file in message.attachments or ())
     yield from (
         f"*{_literal(part.message)}*\n\n"
         for part in message.parts
@@ -96,7 +115,7 @@ def _after(message: Message) -> Iterator[str]:
         for source in found.sources:
             title = _literal(source.title)
             link = (
-                f"[{title}]({quote(source.url, safe=':/?&=#%@+,;')})"
+                f"[{title}]({quote(source.url, safe=':/?&=#%@+,;').replace('&', '&amp;')})"
                 if is_web_link(source.url)
                 else title
             )
@@ -117,7 +136,7 @@ def _after(message: Message) -> Iterator[str]:
 
 def _literal(text: str) -> str:
     return re.sub(
-        r"([\\`*_<>&$]|(?<!\\)[\[\]])",
+        r"([\\`*_<>&$]|^[#+-]|(?<=\d)[.)](?= )|(?<!\\)[\[\]])",
         lambda m: f"&#{ord(m[0])};" if m[0] in "[]<" else f"\\{m[0]}",
         " ".join(text.split()),
     )

@@ -16,6 +16,7 @@ from breezed.render import math, widgets
 from breezed.render.citations import Chips, is_web_link
 from breezed_protocol.chat import Rendered, RenderItem
 
+NESTING = 100  # A list takes two for each of its levels. Whatever lies deeper is dropped.
 HIGHLIGHT_CHARS = 20_000
 UNSETTLED_BLOCKS = (
     2  # Half a line can look like a new block, and turn out to go on with the list before it.
@@ -119,12 +120,13 @@ def _cell(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -
 
 
 def _build() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(
-        ["table", "strikethrough"]
-    )
+    parser = MarkdownIt(
+        "commonmark", {"html": False, "breaks": True, "maxNesting": NESTING}
+    ).enable(["table", "strikethrough"])
     parser.disable("reference")  # `[1]: a note` is text, and blocks can be rendered apart.
     parser.validateLink = is_web_link  # type: ignore[method-assign]
     parser.inline.ruler.before("escape", "formula", math.inline_rule)
+    parser.block.ruler.before("table", "formula", math.block_rule, {"alt": ["paragraph"]})
     rules: dict[str, Any] = {
         "text": _text,
         "link_open": _link_open,

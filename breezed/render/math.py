@@ -4,9 +4,11 @@ import re
 from html import escape, unescape
 from xml.etree.ElementTree import Element
 
+from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
 MAX_CHARS = 2000
+BLOCK_LINES = 60
 # A single $ is a price unless it hugs its formula, is not followed by a digit, and holds no running
 # text.
 _FORMULA = re.compile(
@@ -21,8 +23,33 @@ _TAGS = frozenset(
 )
 _ATTRIBUTES = frozenset(
     "display displaystyle mathvariant stretchy fence form accent linethickness columnalign"
-    " minsize maxsize".split()
+    " minsize maxsize width notation".split()
 )
+
+
+_BLOCK = re.compile(
+    r"[ \t]*(?:\$\$(?P<a>[^$]{1,2000})\$\$|\\\[(?P<b>.{1,2000}?)\\\]"
+    r"|(?P<c>\\begin\{(?P<name>\w+\*?)\}.{1,2000}?\\end\{(?P=name)\}))[ \t]*(?=\n|\Z)",
+    re.S,
+)
+
+
+def block_rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A formula on lines of its own, which may well begin with what looks like a bullet."""
+    if not state.src.startswith(
+        ("$$", "\\[", "\\begin{"), state.bMarks[start] + state.tShift[start]
+    ):
+        return False
+    found = _BLOCK.match(
+        state.getLines(start, min(end, start + BLOCK_LINES), state.blkIndent, False)
+    )
+    if not found or "\n" not in found[0] + "\n" * bool(found["c"]):
+        return False
+    if not silent:
+        token, state.line = state.push("fence", "", 0), start + found[0].count("\n") + 1
+        token.content, token.info = found["a"] or found["b"] or found["c"], "math"
+        token.map = [start, state.line]
+    return True
 
 
 def inline_rule(state: StateInline, silent: bool) -> bool:
@@ -46,8 +73,9 @@ def inline_rule(state: StateInline, silent: bool) -> bool:
 def mathml(latex: str, display: str) -> str:
     from latex2mathml.converter import convert_to_element
 
+    known = re.sub(r"(?<=\{)(?:aligned|align)(?=\})", "align*", latex)  # The one that it lines up.
     try:
-        return _serialised(convert_to_element(latex[:MAX_CHARS], display=display))
+        return _serialised(convert_to_element(known[:MAX_CHARS], display=display))
     except Exception:  # The converter has no common base class for "this is not LaTeX".
         return f"<code>{escape(latex)}</code>"
 

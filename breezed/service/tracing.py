@@ -154,9 +154,10 @@ def _otlp(trace: Trace, span: Span, include_text: bool) -> dict[str, Any]:
     encoded = {"usage_details": usage} | (
         {"input": span.input, "output": span.output} if include_text else {}
     )
+    model = span.model and span.model.partition("/")[2]  # Langfuse prices a model by its own name.
     observed = {
         "type": span.kind,
-        "model.name": span.model,
+        "model.name": model,
         "level": "ERROR" if span.failed else None,
     }
     observed |= {
@@ -172,7 +173,12 @@ def _otlp(trace: Trace, span: Span, include_text: bool) -> dict[str, Any]:
         "startTimeUnixNano": str(span.start),
         "endTimeUnixNano": str(span.end),
         "attributes": _attributes(
-            values | {"session.id": trace.session_id, "gen_ai.request.model": span.model}
+            values
+            | {
+                "session.id": trace.session_id,
+                "gen_ai.request.model": model,
+                "langfuse.trace.name": "breezed",
+            }
         ),
         "status": {"code": 2 if span.failed else 1},
     }

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from breezed.documents.writing import as_markdown
 from breezed.errors import Conflict, Invalid
+from breezed.service.logfile import printable
 from breezed.store import originals, queries, transfer
 from breezed.store.records import Attached, SessionRecord, Transcript
 
@@ -94,4 +95,5 @@ def exported(transcript: Transcript, kind: Format) -> bytes:
 
     title = transcript.record.name or transcript.record.first_message[:80] or "Session"
     messages = [entry.message for entry in transcript.branch()]
-    return (document.as_html if kind == "html" else document.as_markdown)(title, messages).encode()
+    write = document.as_html if kind == "html" else document.as_markdown
+    return printable(write(title, messages)).encode()

@@ -26,13 +26,16 @@ T = TypeVar("T")
 _SEPARATORS = re.compile(r"[^\w\u0900-\u0963\u0966-\u0eff]+")
 
 
+_STROKED = str.maketrans("øłđħı", "oldhi")  # Unicode does not take these apart.
+
+
 class Damaged(sqlite3.DatabaseError):
     """The index cannot be used. The messages may well be whole."""
 
 
 def comparable(text: str) -> str:
     """Text as it is indexed and searched for: lower case, with no accents or punctuation."""
-    return _SEPARATORS.sub(" ", fold(text)).strip()
+    return _SEPARATORS.sub(" ", fold(text).translate(_STROKED)).strip()
 
 
 def put(db: sqlite3.Connection, seq: int, session_id: str, text: str) -> None:

@@ -8,12 +8,14 @@ from sqlite3 import Connection
 import msgspec
 
 from breezed.errors import NotFound
-from breezed.evidence.words import fold
 from breezed.store import index, originals
 from breezed.store.records import Attached, Entry, SessionRecord, SessionState, Transcript
+from breezed_protocol import Message
+from breezed_protocol.parts import TextPart
 
 _encode = msgspec.json.encode
 _decode_entry = msgspec.json.Decoder(Entry).decode
+DAMAGED = "(This message is damaged, and cannot be read.)"
 SEARCH_WORDS = 16  # Each is one scan of the index.
 _COLUMNS = "id, cwd, created, modified, name, leaf_id, message_count, first_message"
 
@@ -69,9 +71,19 @@ def load(db: Connection, session_id: str, with_attachments: bool = False) -> Tra
     if row is None:
         return None
     record = SessionRecord(*row[:-1])
-    record.state = msgspec.json.decode(row[-1], type=SessionState)
-    rows = db.execute("SELECT entry FROM messages WHERE session_id = ? ORDER BY seq", (session_id,))
-    entries = [_decode_entry(entry) for (entry,) in rows]
+    record.state = SessionState(has_outside_text=True)  # The cautious side, if its own is damaged.
+    with contextlib.suppress(ValueError, TypeError):
+        record.state = msgspec.json.decode(row[-1], type=SessionState)
+    query, entries = (
+        "SELECT id, entry FROM messages WHERE session_id = ? ORDER BY seq",
+        list[Entry](),
+    )
+    for key, stored in db.execute(query, (session_id,)):
+        try:
+            entries.append(_decode_entry(stored))
+        except (ValueError, TypeError):  # It keeps its place, so that the messages after it do.
+            stand_in = Message(key, "assistant", [TextPart(DAMAGED)], record.modified)
+            entries.append(Entry(stand_in, entries[-1].message.id if entries else None))
     with_files = [
         entry.message.id for entry in entries if with_attachments and entry.message.attachments
     ]
@@ -108,15 +120,19 @@ def list_sessions(
 ) -> list[SessionRecord]:
     """Newest first. Each word of `text` must be in the session's name or in some message of it."""
     typed = (text or "").split()[:SEARCH_WORDS]
-    wanted = [(fold(word), index.sessions_with(db, word)) for word in typed]
+    wanted = [(index.comparable(word) or word, index.sessions_with(db, word)) for word in typed]
     query = f"SELECT {_COLUMNS} FROM sessions WHERE ?1 IS NULL OR cwd = ?1 ORDER BY modified DESC"
     with contextlib.closing(db.execute(query, (cwd,))) as rows:
         matching = (
             record
             for record in starmap(SessionRecord, rows)
-            if all(record.id in found or word in fold(record.name or "") for word, found in wanted)
+            if all(record.id in found or word in _name_of(record) for word, found in wanted)
         )
         return list(islice(matching, offset, None if limit is None else offset + limit))
+
+
+def _name_of(record: SessionRecord) -> str:
+    return f"{record.name} {index.comparable(record.name)}" if record.name else ""
 
 
 def delete(db: Connection, session_id: str) -> None:

@@ -1,9 +1,10 @@
-"""Sessions in and out: breezed's own JSON Lines, and the exports of Open WebUI and ChatGPT."""
+"""Sessions in and out: breezed's own JSON Lines, and the exports of other products."""
 
-import contextlib
 import hashlib
+import json
 import re
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ import msgspec
 
 from breezed.errors import Invalid, NotFound, TooLarge
 from breezed.limits import MIB
+from breezed.store import foreign
 from breezed.store.originals import digest_of
 from breezed.store.records import (
     Attached,
@@ -22,13 +24,12 @@ from breezed.store.records import (
     timestamp,
 )
 from breezed_protocol import Message
-from breezed_protocol.parts import NoInput, Source, SourcesOutput, SourcesPart, TextPart
+from breezed_protocol.parts import NoInput, SourcesOutput, SourcesPart, TextPart
 
 FORMAT = 2
 FILE_BYTES = 1024 * MIB
 PREVIEW_CHARS = 200
-PASSAGE_CHARS = 2000
-_THOUGHT = re.compile(r'<details type="reasoning".*?</details>\s*', re.S)
+_HALF_PAIR = re.compile("[\ud800-\udfff]")
 
 
 class _Head(msgspec.Struct, tag="session"):
@@ -41,54 +42,6 @@ class _Line(msgspec.Struct, tag="message", omit_defaults=True):
     attached: list[Attached] = []
 
 
-class _WebUiSource(msgspec.Struct):
-    document: list[str | None] = []
-    metadata: list[dict[str, Any] | None] = []
-
-
-class _WebUiMessage(msgspec.Struct, rename="camel"):
-    sources: Any = None
-    role: str = ""
-    content: Any = ""
-    parent_id: str | None = None
-    timestamp: float | None = None
-
-
-class _WebUiHistory(msgspec.Struct, rename="camel"):
-    messages: dict[str, _WebUiMessage] = {}
-    current_id: str | None = None
-
-
-class _WebUiChat(msgspec.Struct):
-    title: str | None = None
-    history: _WebUiHistory | None = None
-    messages: list[_WebUiMessage] = []
-
-
-class _GptContent(msgspec.Struct):
-    parts: list[Any] | None = None
-
-
-class _GptMessage(msgspec.Struct):
-    author: dict[str, Any]
-    content: _GptContent
-    create_time: float | None = None
-    recipient: str | None = "all"
-
-
-class _GptNode(msgspec.Struct):
-    message: _GptMessage | None = None
-    parent: str | None = None
-
-
-class _Node(msgspec.Struct):
-    parent: str | None
-    role: str
-    text: str
-    time: float | None
-    sources: list[Source] = []
-
-
 def to_jsonl(transcript: Transcript, version: int = FORMAT) -> bytes:
     """A line for the session, and one for each message of every branch."""
     lines = [
@@ -97,27 +50,63 @@ def to_jsonl(transcript: Transcript, version: int = FORMAT) -> bytes:
     return msgspec.json.Encoder().encode_lines([_Head(version, transcript.record), *lines])
 
 
-def read_file(path: Path, cwd: str) -> list[Transcript]:
-    """Ids follow from the content, so importing a file twice adds nothing."""
+def read_file(path: Path, cwd: str, tell: Callable[[str], object] = print) -> list[Transcript]:
+    """Ids follow from the content, so importing a file twice adds nothing.
+
+    A chat of another product that cannot be read is left out, and `tell` is told which.
+    """
     try:
         if not path.is_file():
             raise NotFound(f"There is no file {path}.")
-        if path.stat().st_size > FILE_BYTES:
-            raise TooLarge(f"{path} is over {FILE_BYTES // MIB} MiB. Split it.")
-        text = path.read_text(encoding="utf-8-sig")
-        if re.match(r'\s*\{[^\n]*"type"\s*:\s*"session"', text[:100_000]):
-            return list(_own(text))
-        chats = msgspec.json.decode(text, type=list[dict[str, Any]] | dict[str, Any])
-        return [_foreign(chat, cwd) for chat in (chats if isinstance(chats, list) else [chats])]
+        found: list[Transcript] = []
+        for text in _texts(path):
+            is_own = re.match(r'\s*\{[^\n]*"type"\s*:\s*"session"', text[:100_000])
+            found += _own(text) if is_own else _foreign_chats(text, cwd, tell)
+        return found
     except UnicodeDecodeError:
         raise Invalid(
-            f"{path} is not UTF-8 text. Unpack it if it is a zip file, or save it again as UTF-8."
+            f"{path} is no whole zip file, and not UTF-8 text. Export it again."
         ) from None
-    except (OSError, ValueError, OverflowError, RecursionError) as error:
+    except (OSError, ValueError, OverflowError, RecursionError, zipfile.BadZipFile) as error:
         raise Invalid(
-            f"Cannot import {path}: {error}. It must be an export of breezed, Open WebUI or"
-            " ChatGPT."
+            f"Cannot import {path}: {error}. It must be an export of breezed, Open WebUI, ChatGPT"
+            " or Claude."
         ) from None
+
+
+def _texts(path: Path) -> Iterator[str]:
+    """The file itself, or the conversations in a zip file."""
+
+    def require_small(size: int) -> None:
+        if size > FILE_BYTES:
+            raise TooLarge(f"The chats in {path} take over {FILE_BYTES // MIB} MiB. Split them.")
+
+    if not zipfile.is_zipfile(path):
+        require_small(path.stat().st_size)
+        yield path.read_text(encoding="utf-8-sig")
+        return
+    with zipfile.ZipFile(path) as archive:
+        wanted = re.compile(r"(?:.*/)?conversations(?:-\d+)?\.json")
+        if not (members := [m for m in archive.infolist() if wanted.fullmatch(m.filename)]):
+            raise ValueError("it has no conversations.json")
+        require_small(sum(member.file_size for member in members))
+        yield from (archive.read(member).decode("utf-8-sig") for member in members)
+
+
+def _foreign_chats(text: str, cwd: str, tell: Callable[[str], object]) -> list[Transcript]:
+    chats, found, failures = json.loads(text), [], []  # msgspec refuses half of a surrogate pair.
+    for number, chat in enumerate(chats if isinstance(chats, list) else [chats], 1):
+        try:
+            whole = _HALF_PAIR.sub("\ufffd", json.dumps(chat, ensure_ascii=False))
+            found.append(_foreign(msgspec.convert(json.loads(whole), dict[str, Any]), cwd))
+        except (ValueError, OverflowError, OSError) as error:
+            title = (chat.get("title") or chat.get("name")) if isinstance(chat, dict) else None
+            failures.append((f"Chat {number} ({title or 'untitled'!r:.80})", error))
+    if failures and not found:
+        raise failures[0][1]
+    for name, cause in failures:
+        tell(f"{name} was left out: {cause}.")
+    return found
 
 
 def _own(text: str) -> Iterator[Transcript]:
@@ -158,37 +147,10 @@ def _vouched(file: Attached) -> Attached:
 
 
 def _foreign(chat: dict[str, Any], cwd: str) -> Transcript:
-    nodes: dict[str, _Node] = {}
-    if "mapping" in chat:
-        title, leaf = chat.get("title"), chat.get("current_node")
-        for key, node in msgspec.convert(chat["mapping"], dict[str, _GptNode]).items():
-            said = node.message or _GptMessage({}, _GptContent())
-            text = "\n".join(part for part in said.content.parts or () if isinstance(part, str))
-            text = (
-                re.sub("\ue200[^\ue201]*\ue201", "", text)
-                if said.recipient in ("all", None)
-                else ""
-            )
-            nodes[key] = _Node(node.parent, str(said.author.get("role")), text, said.create_time)
-    elif chat.keys() & {"chat", "history", "messages"}:
-        body = msgspec.convert(chat.get("chat", chat), _WebUiChat)
-        tree = body.history or _WebUiHistory()
-        title, leaf = chat.get("title") or body.title, tree.current_id
-        for key, message in (
-            tree.messages or {str(n): m for n, m in enumerate(body.messages)}
-        ).items():
-            parent = message.parent_id if tree.messages else next(reversed(nodes), None)
-            text = _THOUGHT.sub("", message.content) if isinstance(message.content, str) else ""
-            nodes[key] = _Node(
-                parent, message.role, text, message.timestamp, _web_ui_sources(message.sources)
-            )
-    else:
-        raise ValueError("it holds no chats")
-
+    title, nodes, leaf = foreign.chat_in(chat)
     entries: list[Entry] = []
-    nearest: dict[
-        str | None, str | None
-    ] = {}  # For each node, itself or its closest ancestor that is shown.
+    # For each node, itself or its closest ancestor that is shown.
+    nearest: dict[str | None, str | None] = {}
     for key in _parents_first(
         {key: item.parent if item.parent in nodes else None for key, item in nodes.items()}
     ):
@@ -221,28 +183,6 @@ def _foreign(chat: dict[str, Any], cwd: str) -> Transcript:
     transcript = Transcript(record, entries, {})
     describe(record, transcript.branch())
     return transcript
-
-
-def _web_ui_sources(listed: object) -> list[Source]:
-    """Open WebUI numbers its sources by each passage's origin, in the order that they first
-    appear.
-    """
-    found: dict[str, Source] = {}
-    with contextlib.suppress(msgspec.ValidationError):  # The chat is worth having without them.
-        for item in msgspec.convert(listed or [], list[_WebUiSource]):
-            for passage, about in zip(
-                item.document, (about or {} for about in item.metadata), strict=False
-            ):
-                origin = str(about.get("source") or "")
-                title, url = (
-                    str(about.get("title") or about.get("name") or origin),
-                    origin * ("://" in origin),
-                )
-                source = found.setdefault(
-                    origin, Source(len(found) + 1, title[:PREVIEW_CHARS], url, [])
-                )
-                source.passages += [passage[:PASSAGE_CHARS]] if passage else []
-    return list(found.values())
 
 
 def holds(stored: Transcript, other: Transcript) -> bool:

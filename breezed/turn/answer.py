@@ -104,6 +104,8 @@ async def answer(
 
     out.count(ending.usage)
     out.draft.cut_off = out.draft.cut_off or ending.cut_off
+    if ending.cause:
+        out.notice(f"The answer was cut off: {ending.cause}.")
     if not ending.finished:
         out.draft.cut_off = out.draft.length > before
         raise ModelError(

@@ -31,7 +31,9 @@ function withSources(message) {
   const found = toolsOf(message, "Sources")[0]?.output ?? { sources: [], citations: [] };
   const lines = [...found.sources.map(({ n, title, url }) => `[${n}] ${title} ${url}`.trim()), ...remarks(found)];
   const notices = (message.notices ?? []).map((text) => `Note: ${text}`).join("\n");
-  return [textOf(message), notices, lines.join("\n")].filter(Boolean).join("\n\n");
+  return [textOf(message), message.stopReason && "(This answer is unfinished.)", notices, lines.join("\n")]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 /** @param {Message} message */

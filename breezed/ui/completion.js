@@ -3,7 +3,7 @@
 import { get } from "./api.js";
 import { attachFromWorkspace } from "./attachments.js";
 import { byId, fill, h } from "./dom.js";
-import { isRemote } from "./state.js";
+import { isRemote, state } from "./state.js";
 
 const SHOWN = 8;
 
@@ -15,7 +15,7 @@ const filesIn = (nodes) => nodes.flatMap((node) => (node.children ? filesIn(node
 async function load(sign) {
   if (sign === "@") return filesIn((await get("workspace/tree")).nodes).map((file) => ({ label: file.path, file }));
   /** @type {Command[]} */
-  const commands = (await get("chat/commands")).commands;
+  const commands = (await get("chat/commands", { cwd: state.cwd })).commands;
   return commands.map(({ name, argumentHint, description }) => ({
     label: `/${name}`,
     note: [argumentHint, description].filter(Boolean).join(" · "),
@@ -29,7 +29,7 @@ export function mountCompletion() {
   let shown = [];
   /** @type {{ sign: string, all: Promise<Suggestion[]> } | undefined} */
   let loaded;
-  let active = 0;
+  let [active, wasMoved] = [0, false];
   const typed = () => input.value.slice(0, input.selectionStart ?? 0).match(/^\/\S*$|(?<=^|\s)@\S*$/)?.[0] ?? "";
 
   /** @param {Suggestion[]} suggestions */
@@ -61,6 +61,7 @@ export function mountCompletion() {
   input.addEventListener("blur", () => draw([]));
   input.addEventListener("input", async () => {
     const word = typed();
+    wasMoved = false;
     if (!word || isRemote) {
       loaded = undefined;
       return draw([]);
@@ -68,11 +69,18 @@ export function mountCompletion() {
     if (loaded?.sign !== word[0]) loaded = { sign: word[0], all: load(word[0]) };
     const wanted = word.replace("@", "").toLowerCase();
     const matches = (await loaded.all).filter(({ label }) => label.toLowerCase().includes(wanted));
-    if (typed() === word) draw(matches.slice(0, SHOWN));
+    if (typed() === word) draw(word[0] === "/" ? matches : matches.slice(0, SHOWN));
   });
 
+  /** "@john" may be a name, so Enter attaches a file only once it was picked, or typed in full. */
+  function completesOnEnter() {
+    const { label, file } = shown[active];
+    return file ? wasMoved || typed() === `@${label}` : label !== input.value;
+  }
+
   return ({ key }) => {
-    if (!shown.length || (key === "Enter" && shown[active].label === input.value)) return false;
+    if (key.startsWith("Arrow")) wasMoved = true;
+    if (!shown.length || (key === "Enter" && !completesOnEnter())) return false;
     if (key === "ArrowDown" || key === "ArrowUp")
       draw(shown, (active + (key === "ArrowDown" ? 1 : shown.length - 1)) % shown.length);
     else if (key === "Enter" || key === "Tab") accept(shown[active]);

@@ -1,20 +1,41 @@
 // The box that a message is written in.
 
+import { get } from "./api.js";
 import { attachments, drawAttachments, mountAttachments } from "./attachments.js";
 import { runCommand } from "./commands.js";
 import { mountCompletion } from "./completion.js";
 import { byId, fill, h } from "./dom.js";
 import { say, stop } from "./session.js";
-import { isRemote, loadSetup, on, state } from "./state.js";
+import { isRemote, loadSetup, on, state, toolsOf } from "./state.js";
 
 /** @type {Record<string, string>} */
 const MODE_COMMANDS = { plan: "/plan ", harness: "/run " };
 
+/** What a message is, settled before anything is sent. @param {string} text @param {object} fields
+ * @returns {Promise<[string, object]>} */
+async function placed(text, fields) {
+  const [mode, name] = [byId("mode").value, text.match(/^\/([^\s/]*)(?:\s|$)/)?.[1]];
+  if (name === undefined) {
+    const last = state.messages.at(-1);
+    const planWaits = last && toolsOf(last, "PlanWrite").some((part) => part.input.pendingDecision);
+    if (planWaits && mode === "agent") return [text, { ...fields, planAction: "refine" }];
+    // The mode goes into the text, so that editing or regenerating the message keeps it.
+    return [(MODE_COMMANDS[mode] ?? "") + text, fields];
+  }
+  if (isRemote) return [text, fields]; // The daemon refuses what a device may not use.
+  /** @type {{ commands: Command[], diagnostics?: string[] }} */
+  const { commands, diagnostics = [] } = await get("chat/commands", { cwd: state.cwd });
+  const known = commands.find((command) => command.name === name);
+  if (!known) throw new Error([`There is no command /${name}, so nothing was sent.`, ...diagnostics].join(" "));
+  return [text, known.source === "builtin" ? fields : { ...fields, mode }];
+}
+
 export function mountComposer() {
   const input = byId("input");
   const completes = mountCompletion();
-  let [sending, queued] = [false, ""];
+  let [sending, queued, draftOf] = [false, "", state.sessionId];
 
+  /** @returns {void} */
   function drawButtons() {
     const hasText = Boolean(input.value.trim());
     byId("stop").hidden = !state.running;
@@ -24,6 +45,11 @@ export function mountComposer() {
       disabled: !hasText,
       ariaLabel: state.running ? "Queue" : "Send",
     });
+    if (draftOf !== state.sessionId) {
+      // Each chat has its own draft. What is typed while a new chat gets its id stays.
+      if (!sending) input.value = sessionStorage.getItem(`draft${state.sessionId}`) ?? "";
+      return edited();
+    }
     const idle = state.switches.webSearch ? "Ask anything" : "Ask anything (web search is off)";
     input.placeholder = state.running ? "Queue a follow-up, or steer" : idle;
     const waiting = [...state.queue.steering, ...state.queue.followUp];
@@ -33,9 +59,10 @@ export function mountComposer() {
   }
 
   function edited() {
+    draftOf = state.sessionId;
     input.style.height = "auto";
     input.style.height = `${input.scrollHeight}px`;
-    sessionStorage.setItem("draft", input.value.slice(0, 100_000));
+    sessionStorage.setItem(`draft${draftOf}`, input.value.slice(0, 100_000));
     drawButtons();
   }
 
@@ -47,10 +74,8 @@ export function mountComposer() {
     [sending, input.value] = [true, ""];
     input.dispatchEvent(new Event("input"));
     try {
-      // The mode goes into the text, so that editing or regenerating the message keeps it.
-      const message = text.startsWith("/") ? text : (MODE_COMMANDS[byId("mode").value] ?? "") + text;
       if (await runCommand(text)) attachments.unshift(...files);
-      else await say(message, { streamingBehavior, attachments: files });
+      else await say(...(await placed(text, { streamingBehavior, attachments: files })));
       if (byId("mode").value === "plan") byId("mode").value = "agent";
     } catch (error) {
       input.value = text + input.value; // Nothing that was typed or attached is lost.

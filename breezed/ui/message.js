@@ -139,9 +139,12 @@ function notes(message, found, isLast) {
     STOPPED[message.stopReason ?? ""],
   ];
   const isPlan = toolsOf(message, "PlanWrite").length > 0;
+  const mayRetry = isLast && question?.role === "user" && !state.running;
   const maySearch = question?.role === "user" && isSearchable(question) && !state.running;
   return [
-    ...errors.map((part) => h("p", { class: "note error" }, part.message)),
+    ...errors.map((part) =>
+      h("p", { class: "note error" }, part.message, mayRetry && button("Try again", () => regenerate(question))),
+    ),
     ...(message.notices ?? []).map((text) => h("p", { class: "note notice" }, text)),
     stopped && h("p", { class: "note" }, stopped, isLast && hasText && button("Continue", carryOn)),
     hasText && found && h("p", { class: "note" }, tally(found)),

@@ -1,6 +1,7 @@
 // Settings: model servers, search services, their keys, and logging in.
 
 import { get, send } from "./api.js";
+import { confirmWith } from "./dialogs.js";
 import { button, fill, h, link } from "./dom.js";
 import { loadSetup } from "./state.js";
 
@@ -85,7 +86,19 @@ function entry(provider, open, redraw) {
       h("button", { class: "primary" }, "Save"),
       provider.supportsOAuth && button("Log in instead", () => logIn(providerId, result, redraw)),
       isConfigured && provider.kind === "model" && button("Find models", discover),
-      isConfigured && button("Remove", () => send("chat/providers", { providerId }, "DELETE").then(redraw), "danger"),
+      isConfigured &&
+        button(
+          "Remove",
+          () =>
+            confirmWith(
+              "Remove it?",
+              h("p", {}, "Its key, and every role that uses it, go too."),
+              "Remove",
+              () => send("chat/providers", { providerId }, "DELETE").then(redraw),
+              "danger",
+            ),
+          "danger",
+        ),
     ),
   );
   const summary = h("summary", {}, provider.name, isConfigured && h("span", { class: "chip" }, "Configured"));

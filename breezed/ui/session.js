@@ -9,10 +9,11 @@ const RETRY_MS = 1000;
 /** @type {EventSource | undefined} */
 let events;
 let generation = 0;
+let onItsWay = "";
 
 /** @param {string} sessionId empty for a new chat */
 export async function open(sessionId, push = true, project = "") {
-  state.project = project;
+  Object.assign(state, { project, cwd: project });
   const path = sessionId ? `/s/${encodeURIComponent(sessionId)}` : "/";
   if (push && location.pathname !== path) history.pushState(null, "", path);
   document.body.classList.remove("menu-open");
@@ -43,13 +44,14 @@ export async function sync() {
         model = "",
         queue = { steering: [], followUp: [] },
       } = snapshot;
-      Object.assign(state, { name, messages, running, status, queue, pinnedModel: model });
+      Object.assign(state, { name, messages, running, status, queue, pinnedModel: model, cwd: snapshot.session.cwd });
       if (!document.hidden) listen(snapshot.lastEventId); // A browser has only six connections for all of its tabs.
     }
   } catch (error) {
     if (mine !== generation) return;
     if (error instanceof ApiError && error.status === 404) {
       toast("That chat no longer exists.");
+      history.replaceState(null, "", "/"); // Or Back would lead here again.
       return void open("");
     }
     retry();
@@ -128,6 +130,17 @@ function apply(frame) {
 
 /** Send a message with the composer's model. @param {string} message @param {object} fields */
 export async function say(message, fields = {}) {
+  if (onItsWay === message) return; // A double click is one turn.
+  onItsWay = message;
+  try {
+    await start(message, fields);
+  } finally {
+    onItsWay = "";
+  }
+}
+
+/** @param {string} message @param {object} fields */
+async function start(message, fields) {
   const from = state.sessionId;
   // The model is always the composer's, since that is what the privacy chip speaks of. The switches are the
   // daemon's own, or for a repeated message those that it had.
@@ -137,7 +150,7 @@ export async function say(message, fields = {}) {
     thinkingLevel: byId("thinking").value || undefined,
   };
   await saved();
-  const start = await startTurn({
+  const { sessionId } = await startTurn({
     message,
     sessionId: from || undefined,
     cwd: state.project || undefined,
@@ -145,7 +158,7 @@ export async function say(message, fields = {}) {
     ...ownSwitches,
     ...fields,
   });
-  if (state.sessionId === from) await open(start.sessionId);
+  if (state.sessionId === from) await open(sessionId);
 }
 
 export const stop = () => send("chat/abort", { sessionId: state.sessionId });

@@ -124,7 +124,16 @@ export function mountSidebar() {
   byId("find").addEventListener("input", refresh);
   byId("open-menu").addEventListener("click", () => showMenu(true));
   byId("close-menu").addEventListener("click", () => showMenu(false));
-  byId("main").addEventListener("pointerdown", () => document.body.classList.remove("menu-open"));
+  // A tap beside the open drawer only closes it: it must not reach Send.
+  /** @param {Event} event */
+  const close = (event) => {
+    if (!document.body.classList.contains("menu-open")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    showMenu(false);
+  };
+  byId("main").addEventListener("click", close, true);
+  byId("sidebar").addEventListener("keydown", (event) => event.key === "Escape" && close(event));
   on("history", refresh);
   on("settled", () => {
     for (const wait of state.name || !state.sessionId ? [0] : TITLE_WAITS_MS) setTimeout(refresh, wait);

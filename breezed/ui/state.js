@@ -1,6 +1,6 @@
 // What the page knows, and who to tell when it changes.
 
-import { get, send } from "./api.js";
+import { get, onChangeElsewhere, send } from "./api.js";
 import { byId } from "./dom.js";
 
 /** On a paired device, which can only ask and read history. */
@@ -9,6 +9,7 @@ export const isRemote = "remote" in document.body.dataset;
 export const state = {
   sessionId: "",
   name: "",
+  cwd: "", // The folder of the open chat, where that is known.
   project: "", // The folder of the next new chat, if it is not the usual one.
   /** @type {Message[]} */
   messages: [],
@@ -70,6 +71,14 @@ export async function saveSettings(patch) {
     await loadSetup();
   }
 }
+
+// That the daemon is away is shown by the open chat, so a failure here needs no word.
+onChangeElsewhere(() =>
+  loadSetup().then(
+    () => changed("history"),
+    () => undefined,
+  ),
+);
 
 /** @param {Message} message */
 export const textOf = (message) => message.parts.find((part) => part.type === "text")?.text ?? "";

@@ -1,6 +1,7 @@
 """Tries each backend in order, on any failure."""
 
 import email.utils
+import math
 import re
 from collections import defaultdict
 
@@ -20,7 +21,8 @@ from breezed.web.guard import web_url
 
 CACHE_SECONDS = 300
 SNIPPET_CHARS = 2000
-AT_ONCE = {"duckduckgo": 1, "wikipedia": 3}  # What the keyless services tolerate.
+BRAVE_SECONDS = 1  # Its free plan takes one request a second.
+AT_ONCE = {"brave": 1, "duckduckgo": 1, "wikipedia": 3}  # What the keyless services tolerate.
 log = structlog.get_logger()
 
 
@@ -95,7 +97,8 @@ class Searcher:
                 async with self._slots[name]:
                     until, why = self._resting.get(endpoint, (0, ""))
                     if trio.current_time() < until:
-                        raise UpstreamError(f"{why} (resting)")
+                        minutes = math.ceil((until - trio.current_time()) / 60)
+                        raise UpstreamError(f"{why} (resting for {minutes} min, or until /reload)")
                     await trio.sleep_until(self._not_before[name])
                     try:
                         with trio.fail_after(search.timeout_s):
@@ -104,10 +107,11 @@ class Searcher:
                         self._resting[endpoint] = (trio.current_time() + refusal.rest, str(refusal))
                         raise
                     finally:
-                        if name == "duckduckgo":
-                            self._not_before[name] = (
-                                trio.current_time() + search.duckduckgo_interval_s
-                            )
+                        pauses = {
+                            "duckduckgo": search.duckduckgo_interval_s,
+                            "brave": BRAVE_SECONDS,
+                        }
+                        self._not_before[name] = trio.current_time() + pauses.get(name, 0)
         except trio.TooSlowError:
             raise UpstreamError(f"no reply in {search.timeout_s:g} s") from None
         except httpx.HTTPStatusError as error:
@@ -119,6 +123,10 @@ class Searcher:
         except Exception as error:  # Whatever a reply trips, the next backend is still tried.
             log.error("search.backend_crashed", backend=name, error=error)
             raise UpstreamError(f"its reply was unusable ({type(error).__name__})") from None
+
+    def end_rests(self) -> None:
+        """The user may have mended what a backend refused."""
+        self._resting.clear()
 
     async def aclose(self) -> None:
         """Close the connections."""

@@ -15,7 +15,7 @@ class _Titled(Wire, kw_only=True):
 
 
 class Series(Wire):
-    values: Annotated[list[Number], Meta(min_length=1, max_length=200)]
+    values: Annotated[list[Number | None], Meta(min_length=1, max_length=200)]
     name: str = ""
 
 
@@ -28,9 +28,8 @@ class Chart(_Titled, tag="chart"):
     def __post_init__(self) -> None:
         if any(len(series.values) != len(self.labels) for series in self.series):
             raise ValueError("each series needs one value for each label")
-        if self.kind == "pie" and (
-            min(self.series[0].values) < 0 or not any(self.series[0].values)
-        ):
+        shares = [value or 0 for value in self.series[0].values]
+        if self.kind == "pie" and (min(shares) < 0 or not any(shares)):
             raise ValueError("a pie needs positive values")
 
 

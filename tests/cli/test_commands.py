@@ -1,6 +1,8 @@
+import contextlib
 import json
 import shutil
 import socket
+import sqlite3
 import subprocess
 
 import pytest
@@ -99,3 +101,16 @@ def test_the_installed_units_pass_systemds_own_check_and_are_removed_again(home)
     )
     home.command("service", "uninstall")
     assert not any(unit.exists() for unit in units)
+
+
+def test_a_damaged_message_costs_nothing_else(home):
+    for question in ("Where is Tromsø?", "Another chat"):
+        home.command("ask", "--no-web", question)
+    with contextlib.closing(sqlite3.connect(home.data / "breezed.db")) as db, db:
+        db.execute("UPDATE messages SET entry = x'7b00' WHERE seq = 2")
+
+    exported = home.command("sessions", "export")
+
+    assert "Tromsø" in exported.stdout and "Another chat" in exported.stdout
+    assert "1 damaged message" in exported.stderr
+    assert "Tromsø" in home.command("sessions", "list", "tromso").stdout

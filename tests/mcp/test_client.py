@@ -123,7 +123,7 @@ async def test_servers_are_added_tested_and_removed_in_the_settings(api, home):
             server.kill()
     assert web["tools"] == ["high_tide"] and "SECRET" not in str(web)
     assert "no licence" in broken["error"] and "broken" in (await api.ask(QUESTION)).notices
-    assert (await api.send("mcp", name="broken", command="~a\0"))["servers"][1]["error"]
+    assert (await api.send("mcp", name="broken", command="echo ~a\0"))["servers"][1]["error"]
     assert len((await api.send("mcp", "DELETE", name="broken"))["servers"]) == 1
 
 

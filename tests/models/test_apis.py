@@ -222,7 +222,7 @@ async def test_a_thinking_level_is_sent_in_each_apis_own_words(
     assert {key: world.seen[0].json.get(key) for key in sent} == sent
 
 
-async def test_a_parameter_that_a_model_refuses_is_left_out_from_then_on(connect, world):
+async def test_an_effort_that_a_model_refuses_is_lowered_from_then_on(connect, world):
     world.models["m"], api = (
         one_by_one(refusal(400, "Unsupported: reasoning_effort"), writes("Hi")),
         connect(),
@@ -230,7 +230,8 @@ async def test_a_parameter_that_a_model_refuses_is_left_out_from_then_on(connect
     for _ in range(2):
         await api.stream(ModelInfo("m"), Call(ASKED, 9, thinking="high"), Heard())
 
-    assert ["reasoning_effort" in seen.json for seen in world.seen] == [True, False, False]
+    efforts = [seen.json.get("reasoning_effort") for seen in world.seen]
+    assert efforts == ["high", "medium", "medium"]
 
 
 @pytest.mark.parametrize(

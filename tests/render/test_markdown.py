@@ -3,6 +3,7 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
 from breezed.render import document
@@ -150,3 +151,34 @@ def test_an_export_lists_its_sources_and_what_was_not_found():
     page = LexborHTMLParser(document.as_html("<b>", messages))
     assert [link.text() for link in page.css("ul a")] == ["<i>One", "Two"] and not page.css("i, b")
     assert "The source says otherwise: “\\$4”, not “\\$9”" in document.as_markdown("T", messages)
+
+
+@pytest.mark.parametrize(
+    "text", ["So:\n$$\na\n- b\n= c\n$$", "\\begin{aligned}\na &= b \\\\\nc &= d\n\\end{aligned}"]
+)
+def test_a_formula_on_its_own_lines_is_one_formula(text):
+    page = tree(text, [])
+    assert len(page.css("math")) == 1 and not page.css("li, h1") and "&" not in page.text()
+
+
+def test_a_deep_list_and_an_index_are_kept_as_written():
+    deep = "".join(f"{'  ' * n}- level {n}\n" for n in range(15))
+    assert "level 14" in tree(f"{deep}\nThe end.", []).text()
+    assert not tree("Use sys.argv[1] or items[0] in the interval [0, 1].").css(".cite")
+
+
+def test_a_chart_has_every_name_plain_figures_and_a_gap():
+    names = "Germany France Portugal Norway Denmark Austria Ireland Finland".split()
+    values = [999_999, 334_914_895, 10_049, None, 10_001, 1, 2, 3]
+    spec = {"type": "chart", "kind": "line", "labels": names, "series": [{"values": values}]}
+    page = tree(f"```breeze-ui\n{json.dumps(spec)}\n```", [])
+    assert set(names) <= {label.text() for label in page.css("text")}
+    assert "334,914,895" in page.text() and "e+" not in page.html and len(page.css("polyline")) == 2
+
+
+def test_a_markdown_export_runs_nothing_and_closes_its_code():
+    text = "<script>1</script> ![x](http://a.example)\n```html\n<b>"
+    stopped = Message("a", "assistant", [TextPart(text)], "", stop_reason="aborted")
+    html = MarkdownIt().render(document.as_markdown("1. Intro", [stopped]))
+    assert "<script" not in html and "<img" not in html and "&lt;b&gt;" in html
+    assert "<em>This answer is unfinished.</em>" in html

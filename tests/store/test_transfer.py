@@ -1,4 +1,5 @@
 import json
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -117,3 +118,40 @@ def test_open_webuis_sources_keep_their_numbers(tmp_path):
         (1, "A", "http://a.example", ["x", "z"]),
         (2, "notes.txt", "", ["y"]),
     ]
+
+
+def test_chatgpts_citations_become_sources_and_no_word_is_lost(read):
+    mark = "\ue200cite\ue202turn0\ue201"
+    cited = {"matched_text": mark, "items": [{"url": "http://a.example", "title": "A"}]}
+    old = {"start_ix": 2, "end_ix": 12, "metadata": {"url": "http://b.example"}}
+    text = f'Ok【6†source】 \ue200entity\ue202["city","Paris","x"]\ue201 is big.{mark}'
+    about = {"content_references": [cited], "citations": [old]}
+    spoken = {"content_type": "audio_transcription", "text": "How big?"}
+    mapping = {"a": node(None, "user", spoken), "b": node("a", "assistant", text, metadata=about)}
+
+    asked, answer = (e.message for e in read(json.dumps({"mapping": mapping}).encode())[0].entries)
+
+    assert (asked.text, answer.text) == ("How big?", "Ok [1] Paris is big. [2]")
+    assert [source.url for source in answer.sources.sources] == [
+        "http://b.example",
+        "http://a.example",
+    ]
+
+
+def test_a_zip_as_downloaded_comes_in_and_one_bad_chat_costs_only_itself(tmp_path):
+    blocks = [{"type": "thinking"}, {"type": "text", "text": "47 m.\ud83d"}]
+    claude = {"name": "C", "chat_messages": [{"sender": "assistant", "content": blocks}]}
+    output = [
+        {"type": "reasoning", "content": [{"text": "hm"}]},
+        {"type": "message", "content": blocks},
+    ]
+    web_ui = {"messages": [{"role": "assistant", "content": "", "output": output}]}
+    with zipfile.ZipFile(tmp_path / "export.zip", "w") as archive:
+        chats = [claude, {"title": "Broken", "mapping": None}, web_ui]
+        archive.writestr("data/conversations.json", json.dumps(chats))
+    told = []
+
+    found = transfer.read_file(tmp_path / "export.zip", "/", told.append)
+
+    assert [chat.entries[0].message.text for chat in found] == ["47 m.\ufffd"] * 2
+    assert ["Broken" in line for line in told] == [True]

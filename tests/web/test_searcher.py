@@ -295,3 +295,21 @@ async def test_a_snippet_that_is_cut_inside_a_character_is_still_a_result(search
     world.routes[PATHS["tavily"]] = data({"results": [ROW | {"content": "Tall \ud83d"}]})
 
     assert (await search("zorvath", "tavily")).hits[0].snippet == "Tall"
+
+
+@pytest.mark.parametrize(
+    ("status", "told"), [(400, "HTTP 400"), (403, "refused"), (433, "spending"), (429, "for 2 min")]
+)
+async def test_tavilys_own_explanation_and_wait_are_kept(search, world, status, told):
+    world.routes[PATHS["tavily"]] = data(
+        {"detail": {"error": "Why"}}, status, {"retry-after": "100"}
+    )
+    await search("site:zorvath.example", "tavily", "duckduckgo")
+    (note,) = (await search("a third", "tavily", "duckduckgo")).notes
+    assert told in note and "(Why)" in note
+    assert world.seen[0].json["query"] == "zorvath.example"
+
+
+async def test_searxng_is_sent_the_words_that_it_would_take_for_orders(search, world):
+    await search("!g headphones <100 a != b ::before", "searxng")
+    assert world.seen[0].query["q"] == "g headphones < 100 a != b ::before"

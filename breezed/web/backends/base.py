@@ -38,7 +38,7 @@ class Query(msgspec.Struct, frozen=True):
 
     @property
     def words(self) -> str:
-        return " ".join(_SITE.sub("", self.text).split()) or self.text
+        return " ".join(_SITE.sub("", self.text).split()) or " ".join(self.sites)
 
 
 class Hit(msgspec.Struct, frozen=True):
@@ -86,14 +86,16 @@ async def send(
         if reply.status_code in refusals:
             raise Refused(refusals[reply.status_code])
         if reply.status_code == 429:
-            wait = reply.headers.get("retry-after", "")
-            raise Refused(
-                "rate limited",
-                min(int(wait), REST_SECONDS) if wait.isdecimal() else RATE_LIMIT_REST_SECONDS,
-            )
+            raise Refused("rate limited", rest_after(reply))
         if reply.status_code != 200:
             raise UpstreamError(f"HTTP {reply.status_code}")
         return await net.read_reply(reply)
+
+
+def rest_after(reply: httpx.Response) -> float:
+    """How long a backend that has answered 429 is left alone."""
+    wait = reply.headers.get("retry-after", "")
+    return min(int(wait[:9]), REST_SECONDS) if wait.isdecimal() else RATE_LIMIT_REST_SECONDS
 
 
 def decode(body: bytes, shape: type[T]) -> T:

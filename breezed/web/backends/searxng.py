@@ -1,5 +1,7 @@
 """A SearXNG server's JSON results."""
 
+import re
+
 import msgspec
 
 from breezed.errors import UpstreamError
@@ -19,16 +21,21 @@ class _Reply(msgspec.Struct):
 
 
 async def search(endpoint: Endpoint, query: Query) -> list[Hit]:
-    # A word that starts with ! or : would switch the engine or the language.
-    text = " ".join(word.lstrip("!:") for word in query.text.split())
+    # These would name an engine, a language or a timeout. "!=" and "::before" name none.
+    text = re.sub(r"(?<!\S)(?:!+|:)(?=\w)|(?<!\S)!!(?!\S)", "", query.text)
+    text = re.sub(r"(?<!\S)<(?=\d)", "< ", text)
     params: dict[str, str | int] = {"q": text, "format": "json"}
     if query.recency:
         params["time_range"] = query.recency
     endpoint = msgspec.structs.replace(
         endpoint, url=endpoint.url.removesuffix("/search") + "/search"
     )
-    refusals = {403: "JSON is off; add `json` to `search.formats` in its settings.yml"}
-    reply = decode(await send(endpoint, params=params, refusals=refusals), _Reply)
+    headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else None
+    refusals = {
+        403: "JSON is off; add `json` to `search.formats` in its settings.yml",
+        429: "its limiter is on; set `limiter: false`, or list this machine in `pass_ip`",
+    }
+    reply = decode(await send(endpoint, params=params, headers=headers, refusals=refusals), _Reply)
     if not reply.results and reply.unresponsive_engines:
         failed = ", ".join(": ".join(map(str, engine)) for engine in reply.unresponsive_engines)
         raise UpstreamError(f"its engines failed ({failed[:200]})")

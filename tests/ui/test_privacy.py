@@ -1,0 +1,42 @@
+"""What must never be sent by mistake."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.ui.conftest import ask, say
+from tests.world import looks_up, writes
+
+pytestmark = pytest.mark.browser
+
+
+def test_a_switch_flipped_in_one_tab_shows_and_holds_in_another(visitor, world):
+    world.models["decide"] = looks_up("secret")
+    old, new = visitor.open(), visitor.open()
+    new.get_by_label("Answer options").click()
+    new.get_by_label("Web search").uncheck()
+    expect(old.get_by_placeholder("web search is off")).to_be_visible()
+    ask(old, "What is the secret?")
+    assert not world.at("/ddg")
+
+
+def test_a_mistyped_command_and_a_tap_beside_the_drawer_send_nothing(visitor, world):
+    page = visitor.open()
+    say(page, "/lunhc my private words")
+    expect(page.get_by_role("alert")).to_contain_text("no command /lunhc")
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.get_by_label("Message", exact=True).fill("A draft")
+    send = page.get_by_label("Send").bounding_box()
+    page.get_by_role("button", name="History", exact=True).click()
+    page.touchscreen.tap(send["x"] + send["width"] / 2, send["y"] + send["height"] / 2)
+    expect(page.locator("#sidebar")).to_be_hidden()
+    ask(page, "Hello there")
+    assert not any("private" in text or "draft" in text for text in world.prompts("chat"))
+
+
+def test_typing_beside_a_waiting_plan_changes_it_and_searches_nothing(visitor, world):
+    world.models["decide"] = writes('{"title": "Tolls", "steps": ["Find the toll"]}')
+    page = visitor.open()
+    ask(page, "/plan What are the tolls?")
+    answer = ask(page, "Add a step about my tunnel")
+    expect(answer.get_by_role("group", name="Research plan")).to_be_visible()
+    assert not world.at("/ddg")
