@@ -24,6 +24,7 @@ from breezed.actors.workers import SearchWorkers
 from breezed.api.app import create_app
 from breezed.api.guard import Guard
 from breezed.api.route import Core
+from breezed.config import saved
 from breezed.config.live import LiveConfig
 from breezed.documents.reader import Reader
 from breezed.errors import BreezedError
@@ -56,6 +57,7 @@ async def open_core(config: LiveConfig) -> AsyncIterator[Core]:
     """Start every actor. Leaving stops them all."""
     data_dir = config.current.config.data_dir
     with contextlib.closing(schema.connect(data_dir)) as db:
+        saved.remove_leftovers(data_dir)
         async with trio.open_nursery() as nursery:
             store = Store(db, data_dir)
             nursery.start_soon(store.run)
@@ -81,18 +83,25 @@ async def open_core(config: LiveConfig) -> AsyncIterator[Core]:
                 shared.exporter,
             ):
                 nursery.start_soon(actor.run)
+            nursery.start_soon(_announce_changes, config, broadcaster)
             async with contextlib.aclosing(models), contextlib.aclosing(searcher):
                 yield Core(
                     shared,
                     sessions,
                     workers,
-                    Listing(models, nursery),
+                    Listing(models, nursery, lambda: broadcaster.announce("setup")),
                     Logins(config),
                     Devices(config),
                     nursery,
                     time.monotonic(),
                 )
             nursery.cancel_scope.cancel()
+
+
+async def _announce_changes(config: LiveConfig, broadcaster: Broadcaster) -> None:
+    while True:
+        await config.changed.wait()
+        broadcaster.announce("setup")
 
 
 async def serve(

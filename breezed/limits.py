@@ -2,7 +2,8 @@
 
 MIB = 1024 * 1024
 
-BODY_BYTES = 32 * MIB
+ATTACHED_BYTES = 50 * MIB  # With one message: as much as the largest file that can be read.
+BODY_BYTES = 72 * MIB  # Those as base64, and the longest message.
 MESSAGE_CHARS = 1_000_000
 ATTACHMENTS = 20
 DOCUMENT_CHARS = 5 * MIB

@@ -3,7 +3,9 @@
 It waits for nobody.
 """
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
+from typing import Literal
 
 import msgspec
 import trio
@@ -14,7 +16,17 @@ from breezed.actors.ring import Ring
 from breezed.errors import TooMany
 from breezed.limits import SSE_CLIENTS
 from breezed_protocol import Frame, encode, ndjson_line, sse_event
-from breezed_protocol.frames import Connected, Delta, Done, Error, State, Status, Thinking, Tool
+from breezed_protocol.frames import (
+    Changed,
+    Connected,
+    Delta,
+    Done,
+    Error,
+    State,
+    Status,
+    Thinking,
+    Tool,
+)
 from breezed_protocol.parts import QuestionPart
 
 MAILBOX = 4096
@@ -32,11 +44,12 @@ class Publish(msgspec.Struct, gc=False):
 
 
 class Subscribe(msgspec.Struct):
-    """Asks for a session's frames after `cursor`, as SSE."""
+    """Asks for a session's frames after `cursor`, as SSE. With no session, for `Changed`."""
 
-    session_id: str
+    session_id: str | None
     cursor: int
-    reply: Reply[Outlet]
+    outlet: Outlet
+    reply: Reply[None]
 
 
 class Mark(msgspec.Struct):
@@ -63,7 +76,7 @@ class Tick(msgspec.Struct):
     pass
 
 
-Mail = Publish | Subscribe | Mark | Release | Close | Tick
+Mail = Publish | Subscribe | Mark | Release | Changed | Close | Tick
 
 
 class _Feed(msgspec.Struct):
@@ -80,11 +93,23 @@ class Broadcaster:
         self.mailbox, self._inbox = trio.open_memory_channel[Mail](MAILBOX)
         self._feeds: dict[str, _Feed] = {}
         self._streams: set[Outlet] = set()
+        self._watchers: list[Outlet] = []
         self._issued = starts * IDS_PER_START  # At least as high as any id so far, of any session.
 
     @property
     def subscribers(self) -> int:
-        return sum(outlet.is_open for feed in self._feeds.values() for outlet in feed.subscribers)
+        return sum(outlet.is_open for outlet in self._event_streams())
+
+    def _event_streams(self) -> Iterator[Outlet]:
+        yield from self._watchers
+        for feed in self._feeds.values():
+            yield from feed.subscribers
+
+    def announce(self, what: Literal["setup", "history"]) -> None:
+        """Tell every open page that this has changed."""
+        if self._watchers:
+            with contextlib.suppress(trio.WouldBlock):  # A page also looks again on focus.
+                self.mailbox.send_nowait(Changed(what))
 
     async def run(self) -> None:
         """Handle mail until cancelled."""
@@ -101,6 +126,9 @@ class Broadcaster:
                             reply.give(self._feed(session_id).ring.last_id)
                         case Release(session_id, deleted):
                             self._release(session_id, deleted)
+                        case Changed():
+                            for watcher in self._watchers:
+                                watcher.put(sse_event(encode(mail)))
                         case Close(reply):
                             self._end_every_stream()
                             reply.give(None)
@@ -114,10 +142,7 @@ class Broadcaster:
         await reply.get()
 
     def _end_every_stream(self) -> None:
-        for outlet in [
-            *self._streams,
-            *(outlet for feed in self._feeds.values() for outlet in feed.subscribers),
-        ]:
+        for outlet in [*self._streams, *self._event_streams()]:
             outlet.end()
 
     async def _tick(self) -> None:
@@ -176,7 +201,12 @@ class Broadcaster:
             return mail.reply.fail(
                 TooMany(f"{SSE_CLIENTS} event streams are open already. Close some.")
             )
-        feed, outlet = self._feed(mail.session_id), Outlet()
+        outlet = mail.outlet
+        if mail.session_id is None:
+            outlet.put(b": connected\n\n")
+            self._watchers = [*(other for other in self._watchers if other.is_open), outlet]
+            return mail.reply.give(None)
+        feed = self._feed(mail.session_id)
         if mail.cursor <= 0:
             backlog = list(feed.questions.values())
         elif (missed := feed.ring.after(mail.cursor)) is None:
@@ -185,7 +215,7 @@ class Broadcaster:
             backlog = [sse_event(encoded, event_id) for event_id, encoded in missed]
         outlet.put(b"".join([sse_event(encode(Connected(mail.session_id))), *backlog]))
         feed.subscribers = [*(other for other in feed.subscribers if other.is_open), outlet]
-        return mail.reply.give(outlet)
+        return mail.reply.give(None)
 
     def _release(self, session_id: str, deleted: bool) -> None:
         feed = self._feed(session_id)
@@ -198,9 +228,9 @@ class Broadcaster:
     def _keep_alive(self) -> None:
         for stream in self._streams:
             stream.keep_alive(b"\n")
+        for outlet in self._event_streams():
+            outlet.put(b": heartbeat\n\n")
         for session_id, feed in list(self._feeds.items()):
             feed.subscribers = [subscriber for subscriber in feed.subscribers if subscriber.is_open]
-            for subscriber in feed.subscribers:
-                subscriber.heartbeat(b": heartbeat\n\n")
             if feed.released and not feed.subscribers:
                 del self._feeds[session_id]

@@ -1,8 +1,9 @@
 """One session's tree of messages, in memory and on the disk.
 
-Memory changes only once the disk has.
+Memory changes only once the disk has, but for an answer that the disk has refused.
 """
 
+import contextlib
 from collections.abc import Callable, Sequence
 from sqlite3 import Connection
 
@@ -10,7 +11,7 @@ import msgspec
 import trio
 from msgspec.structs import replace
 
-from breezed.errors import NotFound
+from breezed.errors import Conflict, NotFound, Unavailable
 from breezed.store import queries
 from breezed.store.actor import Store
 from breezed.store.records import Attached, Entry, SessionRecord, Transcript, branch_to, timestamp
@@ -26,6 +27,7 @@ class Conversation:
         self.branch = [Past(entry) for entry in transcript.branch()]
         self._writing = trio.StrictFIFOLock()  # The actor and its running turn both write.
         self._in_progress: str | None = None
+        self.unsaved: set[str] = set()  # The ids of those answers. Each write tries them again.
 
     @property
     def queued(self) -> list[Entry]:
@@ -63,6 +65,28 @@ class Conversation:
     async def queue(self, entry: Entry, files: list[Attached]) -> None:
         await self._save([replace(entry, queued=True)], files=files)
 
+    async def withdraw(self, message_id: str) -> None:
+        """Forget a message that is queued."""
+        await self._store.write(queries.delete_message, self.record.id, message_id)
+        del self.entries[message_id]
+
+    def reopen(self) -> Past:
+        """Take the last answer off the branch, for a turn that appends it again."""
+        last = self.branch[-1] if self.branch else None
+        if not (last and last.marked.role == "assistant" and last.marked.text):
+            raise Conflict("There is no answer to continue. Send the question again.")
+        self.branch = self.branch[:-1]
+        self.record = replace(self.record, leaf_id=last.entry.parent_id)
+        self._in_progress = last.entry.message.id
+        return last
+
+    def keep_unsaved(self, message: Message) -> None:
+        """Append an answer in memory alone."""
+        entry = self.entries[message.id] = Entry(message, self.record.leaf_id)
+        self.branch, self._in_progress = [*self.branch, Past(entry)], None
+        self.record = replace(self.record, leaf_id=message.id, message_count=len(self.branch))
+        self.unsaved.add(message.id)
+
     async def append(
         self,
         entries: Sequence[Entry],
@@ -92,9 +116,13 @@ class Conversation:
         """An answer in progress, stored as a crash should leave it."""
         async with self._writing:
             self._in_progress = message.id
-            await self._store.write(
-                queries.save, self._on_disk(self.record), [Entry(message, self.record.leaf_id)]
-            )
+            entries = [
+                *(self.entries[key] for key in self.unsaved),
+                Entry(message, self.record.leaf_id),
+            ]
+            # A full disk must not end the answer. If it lasts, the answer's end says so.
+            with contextlib.suppress(Unavailable):
+                await self._store.write(queries.save, self._on_disk(self.record), entries)
 
     def _on_disk(self, record: SessionRecord) -> SessionRecord:
         """On the disk, the branch ends in the answer in progress."""
@@ -150,12 +178,14 @@ class Conversation:
             if also:
                 also(db)
 
-        with trio.CancelScope(
-            shield=True
-        ):  # The write would happen anyway, so memory has to follow it.
+        # The write would happen anyway, so memory has to follow it.
+        with trio.CancelScope(shield=True):
             async with self._writing:
                 record = msgspec.structs.replace(self.record, **changes)
                 self._in_progress = self._in_progress if branch is None else None
-                await self._store.write(write, Transcript(self._on_disk(record), entries, attached))
+                late = list(self.unsaved)
+                written = [*(self.entries[key] for key in late), *entries]
+                await self._store.write(write, Transcript(self._on_disk(record), written, attached))
+                self.unsaved.difference_update(late)
                 self.record, self.branch = record, self.branch if branch is None else branch
                 self.entries |= {entry.message.id: entry for entry in entries}

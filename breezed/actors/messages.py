@@ -27,6 +27,11 @@ class Abort(msgspec.Struct):
     reply: Reply[None]
 
 
+class Withdraw(msgspec.Struct):
+    message_id: str
+    reply: Reply[Message]
+
+
 class Respond(msgspec.Struct):
     tool_call_id: str
     answer: Answer
@@ -82,4 +87,4 @@ class Ended(msgspec.Struct):
     reply: Reply[None]
 
 
-Mail = Send | Abort | Respond | Look | Rename | Pin | Move | Compact | Close | Ended
+Mail = Send | Abort | Withdraw | Respond | Look | Rename | Pin | Move | Compact | Close | Ended

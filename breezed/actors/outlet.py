@@ -6,7 +6,6 @@ from breezed.limits import MIB
 
 BACKLOG_BYTES = 8 * MIB
 BACKLOG_FRAMES = 8192
-UNREAD_HEARTBEATS = 4
 
 
 class Outlet:
@@ -14,7 +13,7 @@ class Outlet:
 
     def __init__(self) -> None:
         self._send, self._receive = trio.open_memory_channel[bytes](BACKLOG_FRAMES)
-        self._frames = self._bytes = self._heartbeats = 0
+        self._frames = self._bytes = 0
         self.is_open, self._is_quiet = True, True
 
     def put(self, data: bytes) -> None:
@@ -32,15 +31,6 @@ class Outlet:
         if self._is_quiet:
             self.put(data)
         self._is_quiet = True
-
-    def heartbeat(self, data: bytes) -> None:
-        """A subscriber that left before its first read is never closed, and would hold its place
-        for days.
-        """
-        self._heartbeats += 1
-        if self._heartbeats > UNREAD_HEARTBEATS:
-            self.drop()
-        self.put(data)
 
     def end(self) -> None:
         """What is waiting is still delivered."""
@@ -65,7 +55,7 @@ class Outlet:
                 )
         except (trio.EndOfChannel, trio.ClosedResourceError):
             raise StopAsyncIteration from None
-        self._frames = self._bytes = self._heartbeats = 0
+        self._frames = self._bytes = 0
         return data
 
     async def aclose(self) -> None:

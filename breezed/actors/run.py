@@ -14,16 +14,16 @@ from breezed.actors.mail import Reply, post
 from breezed.actors.outlet import Outlet
 from breezed.actors.shared import Shared
 from breezed.documents.document import Document
-from breezed.kernel.client import Kernel
+from breezed.kernel.client import Kernel, Show
 from breezed.limits import QUESTION_SECONDS
 from breezed.service.tracing import Trace
 from breezed.store import originals, pages, prompts, recall
 from breezed.store.records import Ask, Entry, Research, new_id
-from breezed.turn import plan
+from breezed.turn import plan, seam
 from breezed.turn.cast import Cast
 from breezed.turn.context import Turn
 from breezed.turn.draft import ended
-from breezed.turn.history import History
+from breezed.turn.history import History, Past
 from breezed.turn.outcome import attempt
 from breezed.turn.output import Output
 from breezed.turn.run import run_turn
@@ -66,6 +66,18 @@ class Run:
         self._reason: wire.StopReason = "aborted"
         self._cast: Cast | None = None
         self._pages: dict[str, Document] = {}
+        self._continued: list[Past] = []  # The answer that this turn makes longer, if any.
+
+    def go_on_with(self, answer: Past) -> None:
+        """Write more of this answer, under its own id."""
+        self._continued = [answer]
+        self.out = Output(answer.entry.message.id, self.publish)
+
+    @property
+    def text(self) -> str:
+        if self._continued:
+            return seam.request(self._continued[0].plain.text)
+        return "\n\n".join(entry.prompt or entry.message.text for entry in self.messages)
 
     async def publish(self, frame: Frame) -> None:
         await post(
@@ -78,12 +90,13 @@ class Run:
         self._scope.cancel()
 
     def final_message(self) -> Message:
+        earlier_ms = sum(answer.entry.message.duration_ms or 0 for answer in self._continued)
         reason = self.stop_reason or (
             "error" if self.error and not self.out.draft.cut_off else None
         )
         return replace(
             self.out.draft.message(reason, self.error),
-            duration_ms=round((time.monotonic() - self._began) * 1000),
+            duration_ms=earlier_ms + round((time.monotonic() - self._began) * 1000),
         )
 
     def store_the_rest(self, db: Connection) -> None:
@@ -103,9 +116,13 @@ class Run:
                 await run_turn(await self._turn(trace))
                 nursery.cancel_scope.cancel()
 
+        await self.out.state("agent_start")
+        for answer in self._continued:
+            await self.out.resume(answer.entry.message)
         with self._scope:
-            await self.out.state("agent_start")
-            if error := await attempt(work, self.id, trace, self.out, self._shared.exporter):
+            if error := await attempt(
+                work, self.text, self.id, trace, self.out, self._shared.exporter
+            ):
                 self.error = str(error)
         if self._scope.cancelled_caught:
             self.stop_reason = self._reason
@@ -123,9 +140,9 @@ class Run:
     async def _turn(self, trace: Trace) -> Turn:
         config, conversation = self._shared.config.current, self._conversation
         branch, state = conversation.branch, conversation.record.state
-        if self.ask.plan_action:
+        if self.ask.plan_action == "execute":
             await self._settle_plan_card()
-        history = History(branch[: len(branch) - len(self.messages)])
+        history = History(branch[: len(branch) - len(self.messages)] + self._continued)
         held = await material.of(conversation, self._shared.store, self.messages, history)
         is_answered = self.ask.command != "remember"
         instructions = await resources.instructions(Path(self.cwd), config) if is_answered else ""
@@ -133,10 +150,11 @@ class Run:
             self.ask.thinking or state.thinking_level or config.settings.default_thinking_level
         )
         ask = replace(self.ask, model=state.model or self.ask.model, thinking=thinking or "off")
-        text = "\n\n".join(entry.prompt or entry.message.text for entry in self.messages)
         services = self._shared.services
         self._cast = Cast(services.models, config, ask.model, trace)
-        return Turn(text, ask, instructions, held, history, self._cast, services, self.out, self)
+        return Turn(
+            self.text, ask, instructions, held, history, self._cast, services, self.out, self
+        )
 
     async def _settle_plan_card(self) -> None:
         research = self.research
@@ -207,6 +225,9 @@ class Run:
         return paths
 
     async def save_research(self, research: Research) -> None:
+        # Only now, so that a plan can still be started when changing it has failed.
+        if self.ask.plan_action == "refine":
+            await self._settle_plan_card()
         await self._conversation.update(
             state=replace(self._conversation.record.state, research=research)
         )
@@ -233,5 +254,5 @@ class Run:
         await self.out.tool(ended(part))
         return wire.Answer("skip")
 
-    async def run_python(self, code: str) -> wire.KernelOutput:
-        return await self._python.kernel.run(code)
+    async def run_python(self, code: str, show: Show) -> wire.KernelOutput:
+        return await self._python.kernel.run(code, show)

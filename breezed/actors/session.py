@@ -22,12 +22,14 @@ from breezed.turn import compact
 from breezed.turn.cast import Cast
 from breezed.turn.history import History
 from breezed.turn.output import Silence
-from breezed_protocol import Frame
+from breezed_protocol import Frame, Message
 from breezed_protocol.chat import QuestionReply
 from breezed_protocol.frames import Compaction, Done, Error, Queue, Start, State, Status
 from breezed_protocol.parts import IPythonPart, StopReason
 
 IDLE_SECONDS = 60
+SAVE_AGAIN_SECONDS = 5
+NOT_STORED = "The answer could not be stored. It is kept while breezed runs, and tried again."
 QUEUE_PREVIEW_CHARS = 2000  # Every change of the queue goes to every stream.
 BUSY = "A turn is running in this session. Wait for it, or stop it."
 CRASHED = "This session hit a fault in breezed. What was stored is safe: send the message again."
@@ -88,9 +90,11 @@ class SessionActor:
 
     async def _next(self) -> mail.Mail | None:
         patience = client.IDLE_SECONDS if self._python.kernel.is_running else IDLE_SECONDS
-        with trio.move_on_after(float("inf") if self._running or self._compaction else patience):
-            return await self._inbox.receive()
-        return None
+        while True:
+            with trio.move_on_after(patience):
+                return await self._inbox.receive()
+            if not (self._running or self._compaction or self._conversation.unsaved):
+                return None
 
     async def _handle(self, message: mail.Mail) -> None:
         conversation = self._conversation
@@ -99,6 +103,8 @@ class SessionActor:
                 return message.reply.give(await self._accept(message))
             case mail.Respond():
                 return message.reply.give(self._respond(message))
+            case mail.Withdraw(message_id):
+                return message.reply.give(await self._withdraw(message_id))
             case mail.Look():
                 return message.reply.give(await self._view())
             case mail.Ended():
@@ -109,6 +115,7 @@ class SessionActor:
             case mail.Rename(name, by_user):
                 if by_user or not conversation.record.name:
                     await conversation.update(name=name)
+                    self._shared.broadcaster.announce("history")
             case mail.Pin(model):
                 await conversation.update(state=replace(conversation.record.state, model=model))
             case mail.Move(message_id, to_the_end):
@@ -129,6 +136,7 @@ class SessionActor:
                     await self._shared.store.write(queries.delete, self._id)
                     await self._shared.store.read(queries.empty_log)
                     await post(self._shared.broadcaster.mailbox, Release(self._id, deleted=True))
+                    self._shared.broadcaster.announce("history")
         return message.reply.give(None)
 
     async def _accept(self, send: mail.Send) -> Outlet:
@@ -144,17 +152,23 @@ class SessionActor:
             if not send.files:  # An edited or repeated message keeps its attachments.
                 send.files = (await conversation.files([run.beside])).get(send.replaces, [])
                 send.entry.message.attachments = run.beside.message.attachments
+        if run.ask.continues:
+            self._require_idle()
         if self._running:
             run = await self._enqueue(run, send)
         else:
             self._shared.traffic.admit()
             self._admitted = True
             try:
-                await conversation.append([send.entry], send.files, run.beside)
+                if run.ask.continues:
+                    run.go_on_with(conversation.reopen())
+                else:
+                    await conversation.append([send.entry], send.files, run.beside)
             except BreezedError:
                 self._leave_traffic()
                 raise
-        run.messages.append(send.entry)
+        if not run.ask.continues:
+            run.messages.append(send.entry)
         run.streams = [*run.streams, stream]
         await self._publish(self._start_frame(run), [stream], to_session=False)
         if self._running:
@@ -183,6 +197,23 @@ class SessionActor:
         self._waiting.insert(len(alike) if run.steers else len(self._waiting), run)
         return run
 
+    async def _withdraw(self, message_id: str) -> Message:
+        for run in self._waiting:
+            for at, entry in enumerate(run.messages):
+                if entry.message.id == message_id:
+                    await self._conversation.withdraw(message_id)
+                    del run.messages[at]
+                    await self._dismiss(run, [run.streams.pop(at)], "aborted")
+                    self._waiting = [other for other in self._waiting if other.messages]
+                    await self._publish_queue()
+                    return entry.message
+        raise NotFound("That message is not waiting any more: its turn has come.")
+
+    async def _dismiss(self, run: Run, streams: list[Outlet], reason: StopReason) -> None:
+        """End the streams of messages that get no answer."""
+        done = Done(run.id, run.out.draft.message(reason), self._id, session_file(self._id))
+        await self._publish(done, streams, to_session=False)
+
     async def _start(self, run: Run) -> None:
         async def execute(ended: trio.Event) -> None:
             await run.execute()
@@ -191,6 +222,7 @@ class SessionActor:
 
         self._running, self._ended = run, trio.Event()
         await self._publish(self._start_frame(run))
+        self._shared.broadcaster.announce("history")
         self._nursery.start_soon(execute, self._ended)
 
     async def _finish(self) -> None:
@@ -201,15 +233,17 @@ class SessionActor:
         try:
             await conversation.append([Entry(message)], also=run.store_the_rest)
         except BreezedError as error:
-            run.error = f"The answer could not be stored. {error}"
+            run.error = f"{NOT_STORED} {error}"
+            conversation.keep_unsaved(message)
+            self._nursery.start_soon(self._save_when_possible, message.id)
+        self._shared.broadcaster.announce("history")
         await run.out.state("agent_end")
         done = Done(run.id, message, self._id, session_file(self._id), run.session_reset)
         await self._publish(Error(run.error, run.id) if run.error else done, run.streams)
         self._running, self._ended = None, trio.Event()
         while self._waiting:
-            following = self._waiting[
-                0
-            ]  # It stays in the list meanwhile, so that a crash still ends its streams.
+            # It stays in the list meanwhile, so that a crash still ends its streams.
+            following = self._waiting[0]
             try:
                 await conversation.append(following.messages)
             except BreezedError as error:
@@ -222,6 +256,14 @@ class SessionActor:
         if not (conversation.record.name or self._awaits_title or run.error or run.stop_reason):
             self._awaits_title = True
             self._nursery.start_soon(self._write_title, run.id)
+        return None
+
+    async def _save_when_possible(self, message_id: str) -> None:
+        while message_id in self._conversation.unsaved and not self._closed:
+            with contextlib.suppress(BreezedError):
+                await self._conversation.update()
+                return await self._publish(State(Status("agent_settled")))
+            await trio.sleep(SAVE_AGAIN_SECONDS)
         return None
 
     async def _stop(self, reason: StopReason) -> None:
@@ -244,8 +286,7 @@ class SessionActor:
                 await self._publish(State(Status("agent_settled")))
         finally:
             for run in dropped:
-                done = Done(run.id, run.out.draft.message(reason), self._id, session_file(self._id))
-                await self._publish(done, run.streams, to_session=False)
+                await self._dismiss(run, run.streams, reason)
 
     def _respond(self, message: mail.Respond) -> QuestionReply:
         answer, research = message.answer, self._conversation.record.state.research
@@ -271,7 +312,14 @@ class SessionActor:
 
     async def _view(self) -> mail.View:
         conversation, run, mark = self._conversation, self._running, Reply[int]()
-        messages = [*conversation.shown(), *([run.out.draft.message(live=True)] if run else [])]
+        messages = [
+            replace(m, notices=[*(m.notices or ()), NOT_STORED])
+            if m.id in conversation.unsaved
+            else m
+            for m in conversation.shown()
+        ]
+        if run:
+            messages.append(run.out.draft.message(live=True))
         view = mail.View(
             conversation.record,
             History(conversation.branch),
@@ -323,8 +371,8 @@ class SessionActor:
 
     async def _write_title(self, run_id: str) -> None:
         async def write() -> None:
-            if not self._conversation.record.name:
-                cast, question = self._cast(), self._conversation.branch[0].entry.message.text
+            if self._conversation.branch and not self._conversation.record.name:
+                cast, question = self._cast(), self._conversation.branch[0].plain.text
                 name = await compact.title(cast, question, Silence())
                 await self._mailbox.send(mail.Rename(name, False, Reply()))
                 await self._store_prompts(run_id, cast)
@@ -354,6 +402,7 @@ class SessionActor:
         return Queue(
             [text for steers, text in texts if steers],
             [text for steers, text in texts if not steers],
+            [entry.message.id for run in self._waiting for entry in run.messages] or None,
         )
 
     async def _publish_queue(self, also: list[Run] | None = None) -> None:

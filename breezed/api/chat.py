@@ -11,9 +11,10 @@ from breezed.actors.mail import Reply, post
 from breezed.actors.outlet import Outlet
 from breezed.api import naming, remote
 from breezed.api.compose import compose
-from breezed.api.route import Core, Routes
+from breezed.api.route import AT_THE_END, Core, Nothing, Routes
 from breezed.errors import NotFound
 from breezed.store.records import SessionRecord
+from breezed_protocol import Message
 from breezed_protocol.chat import (
     ChatRequest,
     EventsQuery,
@@ -21,9 +22,11 @@ from breezed_protocol.chat import (
     QuestionReply,
     QuestionRequest,
     SessionRef,
+    WithdrawRequest,
 )
 
 NDJSON, SSE = "application/x-ndjson", "text/event-stream"
+NEVER_ISSUED = 1  # As an event id, it asks for a resync.
 routes = Routes()
 
 
@@ -54,7 +57,7 @@ async def chat(core: Core, asked: ChatRequest) -> Response:
         try:
             return await send(named, False)
         except NotFound:
-            if asked.replaces:
+            if asked.replaces or asked.continues:
                 raise
     return await send(await naming.new_record(core, asked.cwd), named is not None)
 
@@ -62,14 +65,33 @@ async def chat(core: Core, asked: ChatRequest) -> Response:
 @routes("GET", "/api/chat/events", media_type=SSE)
 async def events(core: Core, asked: EventsQuery) -> Response:
     """Every frame of a session, as server-sent events."""
-    session, reply = naming.session_id(asked), Reply[Outlet]()
+    session = naming.session_id(asked)
     await core.sessions.call(session, mail.Look)
     cursor = request.headers.get("Last-Event-ID") or asked.last_event_id or "0"
-    number = (
-        int(cursor) if cursor.isdecimal() and len(cursor) < 30 else 1
-    )  # An id that is never issued.
-    await post(core.shared.broadcaster.mailbox, Subscribe(session, number, reply))
-    return stream(await reply.get(), SSE)
+    is_a_number = cursor.isdecimal() and len(cursor) < 30
+    return await _subscribe(core, session, int(cursor) if is_a_number else NEVER_ISSUED)
+
+
+@routes("GET", "/api/changes", media_type=SSE)
+async def changes(core: Core, asked: Nothing) -> Response:
+    """An event whenever the settings, the models or the list of sessions have changed."""
+    return await _subscribe(core, None, 0)
+
+
+async def _subscribe(core: Core, session: str | None, cursor: int) -> Response:
+    outlet, reply = Outlet(), Reply[None]()
+    request.scope[AT_THE_END].callback(outlet.drop)  # type: ignore[literal-required]
+    await post(core.shared.broadcaster.mailbox, Subscribe(session, cursor, outlet, reply))
+    await reply.get()
+    return stream(outlet, SSE)
+
+
+@routes("POST", "/api/chat/withdraw")
+async def withdraw(core: Core, asked: WithdrawRequest) -> Message:
+    """Take back a message that is waiting for its turn."""
+    return await core.sessions.call(
+        naming.session_id(asked), lambda reply: mail.Withdraw(asked.message_id, reply)
+    )
 
 
 @routes("POST", "/api/chat/abort")

@@ -134,11 +134,13 @@ def _nested(entries: list[Entry]) -> bytes:
 
 async def _fork(core: Core, view: mail.View, args: str) -> Result:
     new_id, text = await core.shared.store.write(forks.fork, view.record.id, args)
+    core.shared.broadcaster.announce("history")
     return CommandReply(True, new_session_id=new_id, selected_text=text)
 
 
 async def _clone(core: Core, view: mail.View, args: str) -> Result:
     new_id = await core.shared.store.write(forks.clone, view.record.id)
+    core.shared.broadcaster.announce("history")
     return CommandReply(True, new_session_id=new_id)
 
 

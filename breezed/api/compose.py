@@ -54,6 +54,8 @@ def require_message(text: str) -> None:
 
 async def compose(core: Core, request: ChatRequest) -> tuple[Entry, list[Attached]]:
     """The message as it is stored, with its choices, and its files."""
+    if request.continues:
+        return await _continuation(core, request), []
     require_message(request.message)
     if len(request.attachments) > ATTACHMENTS:
         raise TooLarge(f"A message takes at most {ATTACHMENTS} attachments.")
@@ -73,6 +75,14 @@ async def compose(core: Core, request: ChatRequest) -> tuple[Entry, list[Attache
         for file in attached
     ] or None
     return Entry(message, prompt=None if text == request.message else text, ask=ask), attached
+
+
+async def _continuation(core: Core, request: ChatRequest) -> Entry:
+    """Only its choices count: it is never stored."""
+    if request.attachments or request.replaces or not naming.named_session(request):
+        raise Invalid("`continues` needs a session, and takes no `attachments` or `replaces`.")
+    ask = replace(await _choices(core, request), mode="agent", plan_action=None)
+    return Entry(Message(new_id(), "user", [], timestamp()), ask=ask)
 
 
 async def _choices(core: Core, request: ChatRequest) -> Ask:
@@ -98,7 +108,7 @@ async def _choices(core: Core, request: ChatRequest) -> Ask:
         widgets=request.widgets or ask.widgets,
         thinking=thinking or ask.thinking,
         depth=request.depth or ask.depth,
-        continues=request.continues or ask.continues,
+        continues=request.continues,
         steps=tuple(request.steps or ask.steps),
     )
 
@@ -158,14 +168,16 @@ def _require_arguments(name: str, arguments: str) -> None:
         raise Invalid(f"/{name} needs something after it, such as: /{name} {_EXAMPLES[name]}")
 
 
-async def attach(core: Core, attachment: Attachment, *, as_source: bool = False) -> Attached:
+async def attach(
+    core: Core, attachment: Attachment, *, as_source: bool = False, folder: Path | None = None
+) -> Attached:
     """Read a file that was sent, or named in the workspace."""
     name, data = " ".join(attachment.name.split())[:NAME_CHARS] or "attachment", attachment.data
     if data is None:
         if attachment.path is None:
             raise Invalid(f"The attachment {name} needs `data` or `path`.")
         data = await trio.to_thread.run_sync(
-            files.read, core.config.workspace, naming.private_paths(core), attachment.path
+            files.read, folder or core.config.workspace, naming.private_paths(core), attachment.path
         )
     digest = await trio.to_thread.run_sync(digest_of, data)
     if media_type := image_type(data):

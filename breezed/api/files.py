@@ -6,12 +6,13 @@ import trio
 from quart import Response
 
 from breezed.api import naming
+from breezed.api.compose import attach
 from breezed.api.route import Core, Routes
 from breezed.documents.formats import binary_format
 from breezed.errors import NotFound
 from breezed.models.base import image_type
 from breezed.store import exports, originals
-from breezed_protocol.chat import ExportQuery, FileQuery
+from breezed_protocol.chat import Attachment, AttachmentRequest, ExportQuery, FileQuery
 
 # On top of the page's own policy. With it a file has no origin, and can run nothing.
 SANDBOX = "sandbox; default-src 'none'"
@@ -24,8 +25,18 @@ async def export(core: Core, asked: ExportQuery) -> Response:
     transcript = await core.shared.store.read(exports.load, naming.session_id(asked))
     content = await trio.to_thread.run_sync(exports.exported, transcript, asked.format)
     name = exports.file_name(transcript.record, asked.format)
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    plain = name if name.isascii() else f"session.{asked.format}"
+    in_full = "" if name.isascii() else f"; filename*=UTF-8''{quote(name)}"
+    headers = {"Content-Disposition": f'attachment; filename="{plain}"{in_full}'}
     return Response(content, headers=headers, content_type=exports.MEDIA_TYPES[asked.format])
+
+
+@routes("POST", "/api/chat/attachment")
+async def attachment(core: Core, asked: AttachmentRequest) -> Attachment:
+    """Try to read a file before it is sent. One that has a `path` comes back with its data."""
+    given = asked.attachment
+    file = await attach(core, given, folder=await naming.folder(core, asked.cwd))
+    return Attachment(file.name, file.media_type, file.data if given.data is None else None)
 
 
 @routes("GET", "/api/chat/file", media_type="*/*")

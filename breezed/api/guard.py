@@ -16,7 +16,7 @@ from werkzeug.http import parse_cookie
 
 from breezed import net
 from breezed.api import remote
-from breezed.api.route import Core
+from breezed.api.route import AT_THE_END, Core
 from breezed.api.v1.replies import error_body
 from breezed.config.file import Server
 from breezed.errors import BreezedError, Forbidden, Unauthorized
@@ -87,7 +87,10 @@ class Guard:
                 event["headers"] += added
             return send(event)
 
-        with self._core.devices.serving(device) if device else contextlib.nullcontext():
+        with contextlib.ExitStack() as at_the_end:
+            scope[AT_THE_END] = at_the_end  # type: ignore[literal-required]
+            if device:
+                at_the_end.enter_context(self._core.devices.serving(device))
             await self._app(scope, receive, with_headers)
         return None
 

@@ -6,6 +6,7 @@ from quart import request
 from breezed.api.route import Core, Nothing, Routes
 from breezed_protocol import providers as wire
 
+SHOWN_MODELS = 12
 routes = Routes()
 
 
@@ -36,6 +37,22 @@ async def save(core: Core, asked: wire.SaveProvider) -> wire.ProviderList:
     core.shared.services.web.searcher.end_rests()
     core.shared.services.models.forget_default()
     return wire.ProviderList(core.listing.list_providers(core.config), success=True)
+
+
+@routes("POST", "/api/chat/providers/test")
+async def test(core: Core, asked: wire.ProviderRef) -> wire.Tested:
+    """Ask a model server for its models, or a search service for one fixed query."""
+    name, config = asked.provider_id, core.config
+    provider = config.providers.get(name)
+    if provider and provider.kind == "search":
+        await core.shared.services.web.searcher.try_out(config, name)
+        unused = " Its switch above is off, so it is not used." * (name not in config.backends)
+        return wire.Tested(f"It works.{unused}")
+    names = [model.id for model in await core.listing.discover(config, name)]
+    if not names:
+        return wire.Tested("It answers, and lists no model. Type a model's name here.")
+    listed = ", ".join(names[:SHOWN_MODELS]) + "…" * (len(names) > SHOWN_MODELS)
+    return wire.Tested(f"It works. {len(names)} model{'s' * (len(names) > 1)}: {listed}")
 
 
 @routes("DELETE", "/api/chat/providers")

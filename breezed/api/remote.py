@@ -7,7 +7,7 @@ from typing import Any
 from quart import request
 
 from breezed.errors import Forbidden
-from breezed_protocol.chat import ChatRequest, CommandRequest
+from breezed_protocol.chat import AttachmentRequest, ChatRequest, CommandRequest
 
 COOKIE = "breezed_device"
 MARK = "breezed.remote"  # In the ASGI scope of a request that came by the remote port.
@@ -32,6 +32,10 @@ def _only_asks(asked: ChatRequest) -> bool:
     )
 
 
+def _is_uploaded(asked: AttachmentRequest) -> bool:
+    return asked.attachment.data is not None and not asked.cwd
+
+
 def _only_looks(asked: CommandRequest) -> bool:
     return asked.command in ("session", "context", "branch")
 
@@ -42,6 +46,9 @@ ALLOWED: dict[tuple[str, str], Callable[[Any], bool]] = {
     ("POST", "/api/chat/abort"): _anything,
     ("POST", "/api/chat/question"): _anything,  # Its route lets only a plan's card through.
     ("POST", "/api/chat/command"): _only_looks,
+    ("POST", "/api/chat/withdraw"): _anything,
+    ("POST", "/api/chat/attachment"): _is_uploaded,
+    ("GET", "/api/changes"): _anything,
     ("POST", "/api/render"): _anything,
     ("GET", "/api/chat/events"): _anything,
     ("GET", "/api/chat/session"): _anything,

@@ -17,6 +17,9 @@ from breezed.models.listing import Listing
 from breezed.models.oauth import Logins
 from breezed.service.devices import Devices
 
+# In a request's ASGI scope: an ExitStack that closes with it, even if its client left early.
+AT_THE_END = "breezed.at_the_end"
+
 
 class Core(msgspec.Struct, frozen=True):
     """What routes can reach."""

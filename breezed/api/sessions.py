@@ -10,7 +10,7 @@ from breezed.actors.session import session_file
 from breezed.api import naming
 from breezed.api.route import Core, Routes
 from breezed.errors import Invalid
-from breezed.store import queries, transfer
+from breezed.store import queries, snippets, transfer
 from breezed.store.records import SessionState
 from breezed.turn import cast
 from breezed_protocol import chat as wire
@@ -39,6 +39,7 @@ async def new(core: Core, asked: wire.NewRequest) -> wire.Snapshot:
     model = await naming.chosen_model(core, asked.model, asked.model_chosen)
     record = await naming.new_record(core, asked.cwd, SessionState(model, level))
     await core.shared.store.write(queries.save, record)
+    core.shared.broadcaster.announce("history")
     return await snapshot(core, record.id)
 
 
@@ -63,6 +64,7 @@ async def resume(core: Core, asked: wire.SessionRef) -> wire.Snapshot:
             raise Invalid(f"{path} holds no session.")
         for transcript in found:
             await core.shared.store.write(queries.add_transcript, transcript)
+        core.shared.broadcaster.announce("history")
         named = found[0].record.id
     return await snapshot(core, named)
 
@@ -80,6 +82,8 @@ async def listing(core: Core, asked: wire.SessionsQuery) -> wire.SessionList:
     records = await core.shared.store.read(
         queries.list_sessions, asked.cwd or None, asked.q, asked.limit, asked.offset
     )
+    ids, store = [record.id for record in records], core.shared.store
+    found = await store.read(snippets.matches, ids, asked.q) if asked.q else {}
     folders = {
         cwd: await naming.living_folder(core, cwd) for cwd in {record.cwd for record in records}
     }
@@ -94,6 +98,7 @@ async def listing(core: Core, asked: wire.SessionsQuery) -> wire.SessionList:
                 r.message_count,
                 r.first_message,
                 r.name,
+                found.get(r.id),
             )
             for r in records
         ],

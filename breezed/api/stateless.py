@@ -40,7 +40,7 @@ async def run(core: Core, question: Question, publish: Callable[[Frame], Awaitab
     shared.traffic.admit()
     try:
         if error := await attempt(
-            lambda: run_turn(turn), run_id, cast.trace, turn.out, shared.exporter
+            lambda: run_turn(turn), turn.text, run_id, cast.trace, turn.out, shared.exporter
         ):
             # OpenAI's overflow is a 400.
             raise Invalid(str(error)) if isinstance(error, TooLarge) else error

@@ -7,7 +7,17 @@ import trio
 
 from breezed.api.route import Core, Nothing, Routes
 from breezed.config import file
-from breezed_protocol.chat import ActorInfo, Debug, Health, RenderReply, RenderRequest, StoreHealth
+from breezed.kernel import packages
+from breezed_protocol.chat import (
+    ActorInfo,
+    Debug,
+    Health,
+    InstallRequest,
+    Ok,
+    RenderReply,
+    RenderRequest,
+    StoreHealth,
+)
 
 routes = Routes()
 
@@ -18,6 +28,13 @@ async def health(core: Core, asked: Nothing) -> Health:
     uptime, path = time.monotonic() - core.started, file.path_in_force(core.shared.config.path)
     store = StoreHealth(core.shared.store.failure is None, core.shared.store.failure)
     return Health(store.ok, core.shared.kernels.health, round(uptime * 1000), str(path), store)
+
+
+@routes("POST", "/api/kernel/install")
+async def install(core: Core, asked: InstallRequest) -> Ok:
+    """Download one of a few well-known libraries, for the code that /run writes."""
+    await packages.install(asked.package)
+    return Ok(True)
 
 
 @routes("GET", "/api/debug/actors")

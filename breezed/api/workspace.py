@@ -3,15 +3,17 @@
 import trio
 
 from breezed.api import naming
-from breezed.api.route import Core, Nothing, Routes
+from breezed.api.route import Core, Routes
 from breezed.errors import Invalid
 from breezed.workspace import files
 from breezed_protocol.workspace import (
     BrowseQuery,
+    CwdQuery,
     FileContent,
     FileTree,
     FolderList,
     PathRequest,
+    PreviewQuery,
     Root,
 )
 
@@ -19,18 +21,18 @@ routes = Routes()
 
 
 @routes("GET", "/api/workspace/tree")
-async def tree(core: Core, asked: Nothing) -> FileTree:
-    """The workspace's files, without dot files and ignored ones."""
+async def tree(core: Core, asked: CwdQuery) -> FileTree:
+    """The files of the workspace or of `cwd`, without dot files and ignored ones."""
     return await trio.to_thread.run_sync(
-        files.tree, core.config.workspace, naming.private_paths(core)
+        files.tree, await naming.folder(core, asked.cwd), naming.private_paths(core)
     )
 
 
 @routes("GET", "/api/workspace/file")
-async def file(core: Core, asked: PathRequest) -> FileContent:
+async def file(core: Core, asked: PreviewQuery) -> FileContent:
     """One text file of the workspace."""
     return await trio.to_thread.run_sync(
-        files.preview, core.config.workspace, naming.private_paths(core), asked.path
+        files.preview, await naming.folder(core, asked.cwd), naming.private_paths(core), asked.path
     )
 
 

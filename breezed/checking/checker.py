@@ -71,7 +71,7 @@ class Statement(msgspec.Struct, frozen=True):
         def tidy(text: str) -> Facts:
             return facts(_ATTRIBUTION.sub("", text.replace("**", "")).strip())
 
-        own, alone = claim.lead + claim.text, claim.standing_alone
+        own, alone = claim.text, claim.standing_alone
         said = tidy(own)
         return cls(said, said if alone == own else tidy(alone), claim.before * (alone != own))
 

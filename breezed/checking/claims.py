@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import msgspec
 
+from breezed.checking import widgets
 from breezed.evidence.sentences import split_sentences
 
 _NUMBER = r"(?:\^|(?:[Ss]ources?|SOURCE|[Rr]ef)\.?:? ?#?)?(?!0)\d{1,3}"  # No source is 0.
@@ -45,14 +46,13 @@ class Claim(msgspec.Struct, frozen=True):
     text: str
     cites: tuple[int, ...]
     before: str = ""  # The sentence that a pronoun in it would refer to.
-    lead: str = ""  # Its start, where that was written in an answer which this one continues.
 
     @property
     def standing_alone(self) -> str:
         """With a leading pronoun replaced by the subject of the sentence before, if that is
         plain.
         """
-        text = self.lead + self.text
+        text = self.text
         pronoun, subject = PRONOUN.match(text), _SUBJECT.match(self.before.replace("**", ""))
         if not (pronoun and subject) or _NO_REFERENT.match(text):
             return text
@@ -112,20 +112,14 @@ def is_finished(claim: Claim) -> bool:
     return bool(claim.cites or _FINISHED.search(claim.text))
 
 
-def unfinished_sentence(answer: str) -> str:
-    """The start of a sentence in which this answer was cut off, if it was."""
-    last = claims(answer[-2000:])[-1:]
-    return f"{last[0].text} " if last and not is_finished(last[0]) and answer[-1] != "\n" else ""
-
-
-def claims(answer: str, lead: str = "") -> list[Claim]:
-    """Its sentences, without headings and code. `lead` was written before the first."""
+def claims(answer: str) -> list[Claim]:
+    """Its sentences and what its widgets state, without headings and code."""
 
     def hold(marker: re.Match[str]) -> str:
         return "".join(chr(_PLACEHOLDER + n) for n in numbers_in(marker[1]))
 
     held = "".join(
-        _MARKED.sub(hold, prose) + ("\n" if is_block else code)
+        _MARKED.sub(hold, prose) + (_MARKED.sub(hold, widgets.stated(code)) if is_block else code)
         for prose, code, is_block in prose_and_code(_HELD.sub("", answer))
     )
     found: list[Claim] = []
@@ -146,6 +140,4 @@ def claims(answer: str, lead: str = "") -> list[Claim]:
             elif cites and found:
                 joined = tuple(dict.fromkeys(found[-1].cites + cites))
                 found[-1] = msgspec.structs.replace(found[-1], cites=joined)
-    if lead and found:
-        found[0] = msgspec.structs.replace(found[0], lead=lead)
     return found

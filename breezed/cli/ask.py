@@ -17,8 +17,8 @@ from breezed.cli import client
 from breezed.cli.display import Display, PlainDisplay
 from breezed.config import file
 from breezed.errors import BreezedError, Invalid, TooLarge, Unavailable
-from breezed.limits import BODY_BYTES, MIB
-from breezed.service.logfile import printable
+from breezed.limits import ATTACHED_BYTES, MIB
+from breezed.service.logfile import printable, printable_json
 from breezed_protocol import Message, decode_frame
 from breezed_protocol.chat import (
     Attachment,
@@ -32,7 +32,6 @@ from breezed_protocol.chat import (
 from breezed_protocol.frames import Done, Error, Start, Tool
 from breezed_protocol.parts import Answer, PlanWritePart, QuestionPart
 
-ATTACHED_BYTES = BODY_BYTES * 3 // 4 - MIB  # What still fits in a request as base64.
 _YES = re.compile(r"(?:(?:y|yes|yep|ok|okay|sure|please|go|ahead|run it|do it)\b\W*)*", re.I)
 _NO = re.compile(r"(?:n|no|nope|cancel|stop|quit)\b\W*(?:thanks|thank you)?\W*", re.I)
 
@@ -93,7 +92,7 @@ def _turn(daemon: client.Client, request: ChatRequest, as_json: bool) -> tuple[s
             for line in daemon.lines("POST", "/api/chat", request):
                 frame = decode_frame(line)
                 if as_json:
-                    sys.stdout.buffer.write(line)
+                    sys.stdout.buffer.write(printable_json(line))
                     sys.stdout.flush()
                 display.show(frame)
                 match frame:

@@ -6,12 +6,12 @@ import sys
 from pathlib import Path
 
 from breezed.cli import client
+from breezed.cli.jsonl import print_json
 from breezed.config import file
 from breezed.errors import Invalid
-from breezed.limits import BODY_BYTES
+from breezed.limits import ATTACHED_BYTES
 from breezed.render.verdicts import is_alarm, remarks
 from breezed.service.logfile import printable
-from breezed_protocol import encode, ndjson_line
 from breezed_protocol.checks import CheckReply, CheckRequest, GivenSource
 
 NOT_ALL_SUPPORTED = 3
@@ -26,7 +26,7 @@ def run(options: argparse.Namespace) -> int:
     with client.connected(file.load(named), named) as daemon:
         reply = daemon.call("POST", "/api/check", request, CheckReply, PATIENCE_SECONDS)
     if options.json:
-        sys.stdout.buffer.write(ndjson_line(encode(reply)))
+        print_json(reply)
     else:
         print(printable(_report(reply)))
     is_clean = not reply.doubts and all(c.verdict == "supported" for c in reply.citations)
@@ -36,7 +36,7 @@ def run(options: argparse.Namespace) -> int:
 def _bytes_of(path: str) -> bytes:
     try:
         with open(path, "rb") as opened:
-            return opened.read(BODY_BYTES)
+            return opened.read(ATTACHED_BYTES)
     except OSError as error:
         raise Invalid(f"Cannot read {path}: {error.strerror}.") from None
 
@@ -47,7 +47,7 @@ def _text(path: str | None) -> str:
 
     if path in (None, "-") and sys.stdin.isatty():
         raise Invalid("Name a file, or pipe the text in: breezed check answer.md")
-    data = _bytes_of(path) if path and path != "-" else sys.stdin.buffer.read(BODY_BYTES)
+    data = _bytes_of(path) if path and path != "-" else sys.stdin.buffer.read(ATTACHED_BYTES)
     try:
         return text_of(Raw(data))
     except Unreadable as error:

@@ -6,10 +6,10 @@ import sys
 import time
 
 from breezed.cli import client
+from breezed.cli.jsonl import print_json
 from breezed.config import file
 from breezed.errors import Unavailable
 from breezed.service.logfile import printable
-from breezed_protocol import encode, ndjson_line
 from breezed_protocol.library import LibraryPassages, LibraryQuery, LibraryStatus
 from breezed_protocol.workspace import PathRequest
 
@@ -30,7 +30,7 @@ def run(options: argparse.Namespace) -> int:
         waits = daemon.is_private if options.action != "status" else options.wait
         status = _status(daemon, float("inf") if waits else 2 * daemon.is_private)
     if getattr(options, "json", False):
-        sys.stdout.buffer.write(ndjson_line(encode(status)))
+        print_json(status)
     else:
         print(printable(_report(status)))
     return 0
@@ -69,7 +69,7 @@ def _search(daemon: client.Client, query: str, as_json: bool) -> int:
         print("breezed: no results", file=sys.stderr)
     for passage in found.passages:
         if as_json:
-            sys.stdout.buffer.write(ndjson_line(encode(passage)))
+            print_json(passage)
         else:
             place = ", ".join(filter(None, (passage.path, passage.locator)))
             print(printable(f"{place}\n{passage.text}\n"))

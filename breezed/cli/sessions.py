@@ -7,11 +7,11 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
+from breezed.cli.jsonl import print_json
 from breezed.config import effective, file
 from breezed.errors import Invalid
 from breezed.service.logfile import printable
 from breezed.store import exports, index, queries, schema, transfer
-from breezed_protocol import encode, ndjson_line
 
 EVERYTHING = None
 
@@ -49,7 +49,7 @@ def _list(db: sqlite3.Connection, words: str, as_json: bool) -> None:
                 "modified": record.modified,
                 "messageCount": record.message_count,
             }
-            sys.stdout.buffer.write(ndjson_line(encode(row)))
+            print_json(row)
         else:
             print(
                 printable(

@@ -93,7 +93,11 @@ class TerminalDisplay(Display):
                 self._doing(f"Reading {page.url}")
             case frames.Tool(wire.McpPart(state="output-available", input=used)):
                 self._line(f"Used {used.server}: {used.tool}", "dim")
-            case frames.Tool(wire.IPythonPart(output=wire.KernelOutput() as output)):
+            case frames.Tool(
+                wire.IPythonPart(
+                    state="output-available" | "output-error", output=wire.KernelOutput() as output
+                )
+            ):
                 error = (
                     output.error
                     if not isinstance(output.error, wire.Raised)

@@ -8,6 +8,7 @@ import sys
 import structlog
 import trio
 
+from breezed.cli.jsonl import print_json
 from breezed.config import effective, file
 from breezed.config.effective import Effective
 from breezed.documents.writing import as_markdown
@@ -16,7 +17,6 @@ from breezed.service.logfile import printable
 from breezed.web.backends.base import Query
 from breezed.web.pages import Pages
 from breezed.web.searcher import Searcher
-from breezed_protocol import encode, ndjson_line
 
 AT_ONCE = 8
 
@@ -33,7 +33,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _print(row: dict[str, str], plain: str, as_json: bool) -> None:
     if as_json:
-        sys.stdout.buffer.write(ndjson_line(encode(row)))
+        print_json(row)
     else:
         print(printable(plain), file=sys.stderr if "error" in row else sys.stdout)
 

@@ -21,10 +21,12 @@ Seconds = Annotated[float, Meta(gt=0, le=3600)]
 ModelKey = Annotated[str, Meta(pattern=r"^[^/]+/.+$")]
 Host = Annotated[str, Meta(pattern=r"^[^\s/*]+$")]
 Folder = Annotated[str, Meta(pattern=r"^[^\x00]+$")]
+Contact = Annotated[str, Meta(pattern=r"^[ -~]{0,200}$(?!\n)")]
 SmallModel = Annotated[str, Meta(pattern=r"^(auto|wording|[\w-][\w.-]*/[\w.-]+|[/~][^\x00]*)$")]
 _IN_WORDS = {
     SmallModel: '"auto", "wording", a hub name such as "org/name", or a path from / or ~',
     Folder: "a path",
+    Contact: "an email address or a URL, in ASCII",
     Url: "a URL that starts with http:// or https://",
     Origin: 'an address with no path, such as "https://desk.example"',
     ModelKey: 'a model as "provider/id"',
@@ -77,6 +79,7 @@ class Search(_Table, frozen=True):
     read_pages: Annotated[int, Meta(ge=0, le=20)] = 8
     timeout_s: Seconds = 8
     duckduckgo_interval_s: Annotated[float, Meta(ge=0, le=60)] = 1
+    contact: Contact = ""
     tavily_url: Url = "https://api.tavily.com"
     brave_url: Url = "https://api.search.brave.com/res/v1/web/search"
     searxng_url: Url | None = None

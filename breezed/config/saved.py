@@ -1,5 +1,6 @@
 """What was saved through the API: `settings.json`, and `keys.json` for the keys alone."""
 
+import contextlib
 import os
 import tempfile
 from pathlib import Path
@@ -86,6 +87,14 @@ def replace_file(path: Path, data: bytes, mode: int = 0o600) -> None:
         raise Unavailable(
             f"Cannot save {path}: {error.strerror}. The old values still hold."
         ) from None
+
+
+def remove_leftovers(data_dir: Path) -> None:
+    """What a kill left of a file that was being replaced. It may hold a key."""
+    for name in ("settings.json", "keys.json", "memory.md"):
+        for path in data_dir.glob(name + "[a-z0-9_]" * 8):  # As `mkstemp` names it.
+            with contextlib.suppress(OSError):
+                path.unlink()
 
 
 def merged(old: dict[str, Any], patch: dict[str, Any]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 asyncio.
 """
 
+import contextlib
 import importlib
 import importlib.util
 import os
@@ -9,7 +10,7 @@ import re
 import secrets
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,9 @@ import trio
 
 from breezed.children.child import Child, Limits, environment
 from breezed.errors import UpstreamError
-from breezed.limits import KERNEL_IMAGE_BYTES, KERNEL_OUTPUT_CHARS, KERNEL_RUN_SECONDS, MIB
+from breezed.kernel import packages
+from breezed.kernel.cell import Cell
+from breezed.limits import KERNEL_RUN_SECONDS, MIB
 from breezed_protocol.chat import KernelHealth
 from breezed_protocol.parts import KernelOutput, Raised
 
@@ -26,12 +29,14 @@ START_SECONDS = 60
 INTERRUPT_SECONDS = 1.5  # Code that ignores an interrupt for this long is killed.
 SETTLE_SECONDS = 1  # Of silence after the kernel's reply, for a run to count as over.
 IDLE_SECONDS = 1800
-MAX_IMAGES = 6
+SHOW_SECONDS = 0.25  # Each frame repeats all of the output, so a large one comes less often.
+SHOWN_BYTES_A_SECOND = 200_000
 MESSAGE_BYTES = 8 * MIB
 NAME_BYTES = 200
 _UNFIT_FOR_A_NAME = re.compile(r"[/\x00]|^\.+$")
 _PORTS = ("shell", "iopub", "stdin", "control", "hb")
-_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+VARIABLES_LOST = "The next run starts a new kernel, with no variables."
+Show = Callable[[KernelOutput], Awaitable[None]]
 
 
 class Readiness:
@@ -95,45 +100,50 @@ class Kernel:
         self._folder = self._folder or Path(tempfile.mkdtemp(prefix="breezed-"))
         return self._folder
 
-    async def run(self, code: str) -> KernelOutput:
-        """Run code, in a kernel that is started if need be. Cancelling interrupts it."""
+    async def run(self, code: str, show: Show | None = None) -> KernelOutput:
+        """Run code, in a kernel that is started if need be. Cancelling interrupts it.
+
+        `show` is given the output so far, from time to time and after an interruption.
+        """
         restarted = False
         if self._link is None or not self._link.child.is_running:
             restarted = self._has_run
             await self._close_link()
             await self._start()
         assert self._link
-        link, output, self._has_run = (
-            self._link,
-            KernelOutput("", "", kernel_restarted=restarted),
-            True,
-        )
+        link, cell, self._has_run = self._link, Cell(kernel_restarted=restarted), True
         request = link.request(
             "execute_request",
             {"code": code, "silent": False, "allow_stdin": False, "stop_on_error": False},
         )
-        finished = False
+        is_over = False
         try:
             with trio.move_on_after(KERNEL_RUN_SECONDS):
-                finished = await link.collect(request, output)
-                if not finished:
-                    output.error = Raised(
-                        "KernelDied",
-                        "The kernel died. The next run starts a new one, with no variables.",
-                    )
-                return output
+                is_alive = await _watch(link, request, cell, show)
+                is_over = True
+                if not is_alive:
+                    cell.error = Raised("KernelDied", f"The kernel died. {VARIABLES_LOST}")
+                return cell.output()
         finally:
-            for _ in range(2):  # Python drops an interrupt that lands in a finaliser.
-                if not finished:
-                    with trio.move_on_after(INTERRUPT_SECONDS / 2, shield=True):
-                        link.child.interrupt()
-                        finished = await link.collect(
-                            request, output if output.error is None else KernelOutput()
-                        )
-            if not finished:
-                await self._close_link()
-        output.error = Raised("Timeout", f"The code was interrupted after {KERNEL_RUN_SECONDS} s.")
-        return output
+            if not is_over:
+                lost = "" if await self._interrupt(link, request, cell) else f" {VARIABLES_LOST}"
+                cell.error = Raised("Stopped", f"The code was interrupted.{lost}")
+                if show:
+                    await show(cell.output())
+        cell.error = Raised(
+            "Timeout", f"The code was interrupted after {KERNEL_RUN_SECONDS} s.{lost}"
+        )
+        return cell.output()
+
+    async def _interrupt(self, link: "_Link", request: str, cell: Cell) -> bool:
+        """Whether the kernel has survived it."""
+        for _ in range(2):  # Python drops an interrupt that lands in a finaliser.
+            with trio.move_on_after(INTERRUPT_SECONDS / 2, shield=True):
+                link.child.interrupt()
+                if await link.collect(request, cell):
+                    return True
+        await self._close_link()
+        return False
 
     async def _start(self) -> None:
         try:
@@ -172,6 +182,25 @@ class Kernel:
             await link.close()
 
 
+async def _watch(link: "_Link", request: str, cell: Cell, show: Show | None) -> bool:
+    """As `collect`, showing the output whenever it has changed."""
+
+    async def keep_showing(show: Show) -> None:
+        shown = 0
+        while True:
+            await trio.sleep(SHOW_SECONDS)
+            if shown != (shown := cell.changes):
+                await show(output := cell.output())
+                await trio.sleep(len(msgspec.json.encode(output)) / SHOWN_BYTES_A_SECOND)
+
+    async with trio.open_nursery() as nursery:
+        if show:
+            nursery.start_soon(keep_showing, show)
+        is_alive = await link.collect(request, cell)
+        nursery.cancel_scope.cancel()
+    return is_alive
+
+
 class _Link:
     def __init__(self, child: Child, folder: Path, key: str) -> None:
         import zmq
@@ -180,6 +209,7 @@ class _Link:
         self.child, self._session = child, Session(key=key.encode())
         self._context = zmq.Context()
         self._shell, self._iopub = self._context.socket(zmq.DEALER), self._context.socket(zmq.SUB)
+        self._replied = self._idle = ""  # The last request that had each of its two endings.
         self._iopub.rcvhwm = 64
         self._iopub.subscribe(b"")
         self._shell.connect(f"ipc://{folder}/k-1")
@@ -194,7 +224,9 @@ class _Link:
         connection = {"transport": "ipc", "ip": f"{folder}/k"} | signing | ports
         await trio.Path(connection_file).write_bytes(msgspec.json.encode(connection))
         child = Child("breezed.kernel.launcher", Limits())
-        await child.start(str(connection_file), cwd=cwd, env=variables)
+        with contextlib.suppress(OSError):  # Python never looks again at a folder that was missing.
+            await trio.Path(packages.folder()).mkdir(parents=True, exist_ok=True)
+        await child.start(str(connection_file), str(packages.folder()), cwd=cwd, env=variables)
         return cls(child, folder, key)
 
     def request(self, kind: str, content: dict[str, Any]) -> str:
@@ -208,76 +240,49 @@ class _Link:
         """
         while True:
             with trio.move_on_after(0.3):
-                if await self.collect(self.request("kernel_info_request", {}), KernelOutput()):
+                if await self.collect(self.request("kernel_info_request", {}), Cell()):
                     return
                 raise OSError("it exited")
 
-    async def collect(self, request: str, output: KernelOutput) -> bool:
+    async def collect(self, request: str, cell: Cell) -> bool:
         """Gather the request's output until it is done (True) or the kernel is dead (False)."""
-        replied = False
         while True:
             await trio.lowlevel.checkpoint()
-            if not self._iopub.poll(0):
-                if not self.child.is_running:
-                    return False
-                replied = self._has_replied(request) or replied
-                with trio.move_on_after(
-                    SETTLE_SECONDS if replied else 0.2
-                ) as silence:  # A dead kernel is only silent.
-                    await trio.lowlevel.wait_readable(self._iopub.fileno())
-                if replied and silence.cancelled_caught and not self._iopub.poll(0):
-                    # In a flood of output iopub drops messages, and `idle` can be one of them.
-                    return True
+            if self._iopub.poll(0):
+                self._take(self._iopub, request, cell)
                 continue
-            frames = self._iopub.recv_multipart()
-            if sum(map(len, frames)) > MESSAGE_BYTES:
-                output.stderr = _capped(output.stderr, "[output of over 8 MiB was left out]\n")
-                continue
-            message = self._session.deserialize(self._session.feed_identities(frames)[1])
-            if message["parent_header"].get("msg_id") == request:
-                if message["content"].get("execution_state") == "idle":
-                    return True
-                _add(output, message["msg_type"], message["content"])
+            while self._shell.poll(0):
+                self._take(self._shell, request, cell)
+            if self._replied == self._idle == request:
+                return True
+            if not self.child.is_running:
+                return False
+            # A dead kernel is only silent, and the reply comes on the other socket.
+            wait = (
+                SETTLE_SECONDS
+                if self._replied == request
+                else 0.01
+                if self._idle == request
+                else 0.2
+            )
+            with trio.move_on_after(wait) as silence:
+                await trio.lowlevel.wait_readable(self._iopub.fileno())
+            if wait == SETTLE_SECONDS and silence.cancelled_caught and not self._iopub.poll(0):
+                return True  # In a flood of output iopub drops messages, and `idle` can be one.
 
-    def _has_replied(self, request: str) -> bool:
-        replied = False
-        while self._shell.poll(
-            0
-        ):  # Its content came on iopub too, so only the request's id is looked for.
-            replied |= any(request.encode() in frame for frame in self._shell.recv_multipart())
-        return replied
+    def _take(self, socket: Any, request: str, cell: Cell) -> None:
+        frames = socket.recv_multipart()
+        if socket is self._shell and any(request.encode() in frame for frame in frames):
+            self._replied = request
+        if sum(map(len, frames)) > MESSAGE_BYTES:
+            return cell.leave_out("output of over 8 MiB")
+        message = self._session.deserialize(self._session.feed_identities(frames)[1])
+        if message["parent_header"].get("msg_id") == request:
+            if message["content"].get("execution_state") == "idle":
+                self._idle = request
+            cell.add(message["msg_type"], message["content"])
+        return None
 
     async def close(self) -> None:
         self._context.destroy(linger=0)
         await self.child.stop()
-
-
-def _add(output: KernelOutput, kind: str, content: dict[str, Any]) -> None:
-    if kind == "stream" and content["name"] == "stdout":
-        output.stdout = _capped(output.stdout, content["text"])
-    elif kind == "stream":
-        output.stderr = _capped(output.stderr, content["text"])
-    elif kind == "error":
-        output.error = Raised(_capped("", content["ename"]), _capped("", content["evalue"]))
-    elif kind in ("execute_result", "display_data"):
-        data = content["data"]
-        if image := next((media for media in ("image/png", "image/jpeg") if media in data), None):
-            encoded = str(data[image]).strip().encode("ascii", "ignore").decode()
-            images = [*(output.images or ()), f"data:{image};base64,{encoded}"]
-            if len(images) <= MAX_IMAGES and sum(map(len, images)) <= KERNEL_IMAGE_BYTES:
-                output.images = images
-            else:
-                output.stderr = _capped(output.stderr, "[an image was left out]\n")
-        elif "text/plain" in data:
-            output.result = _capped(output.result and output.result + "\n", str(data["text/plain"]))
-
-
-def _capped(so_far: str | None, more: str) -> str:
-    text = (so_far or "") + _COLOURS.sub("", more[: KERNEL_OUTPUT_CHARS + 1]).encode(
-        errors="replace"
-    ).decode()
-    return (
-        text
-        if len(text) <= KERNEL_OUTPUT_CHARS
-        else text[:KERNEL_OUTPUT_CHARS] + "\n[the rest was cut]"
-    )

@@ -2,6 +2,7 @@
 
 import fnmatch
 import math
+from collections.abc import Callable
 from typing import get_args
 
 import msgspec
@@ -32,8 +33,10 @@ class _Known(msgspec.Struct):
 class Listing:
     """Remembers what each provider last listed."""
 
-    def __init__(self, models: Models, nursery: trio.Nursery) -> None:
-        self._models, self._nursery = models, nursery
+    def __init__(
+        self, models: Models, nursery: trio.Nursery, on_change: Callable[[], None]
+    ) -> None:
+        self._models, self._nursery, self._on_change = models, nursery, on_change
         self._known: dict[Provider, _Known] = {}
 
     async def discover(self, config: Effective, name: str) -> list[wire.Model]:
@@ -143,6 +146,7 @@ class Listing:
         return None if known else fresh.asked
 
     async def _ask(self, provider: Provider, known: _Known) -> None:
+        before = known.models, known.error
         try:
             with trio.fail_after(ASK_SECONDS):
                 known.models, known.error = await self._models.api(provider).models(), None
@@ -160,6 +164,8 @@ class Listing:
         finally:
             known.at = trio.current_time()
             known.asked.set()
+            if (known.models, known.error) != before:
+                self._on_change()
 
     def _row(self, config: Effective, name: str, info: ModelInfo, available: bool) -> wire.Model:
         key, provider = f"{name}/{info.id}", config.providers.get(name)
@@ -176,6 +182,7 @@ class Listing:
             context_window=(provider.window if provider else None) or info.window,
             max_tokens=info.max_tokens,
             thinking_levels=list(get_args(ThinkingLevel)) if reasoning else None,
+            provider_name=provider.name if provider else None,
         )
 
 

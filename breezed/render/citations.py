@@ -5,14 +5,16 @@ Markers become tokens before Markdown is parsed, and tokens become chips after.
 
 import re
 import secrets
+from bisect import bisect
 from collections.abc import Callable
 from html import escape
+from operator import itemgetter
 from typing import NamedTuple
 from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from breezed.checking.claims import located_markers
+from breezed.checking.claims import claims, located_markers
 from breezed.render.verdicts import LABELS, kind_of
 from breezed_protocol import encode
 from breezed_protocol.parts import Citation, Source
@@ -23,6 +25,7 @@ _OWN_FILE = re.compile(r"/api/\w+/file\?\w+=[\w%.~-]+|/s/[\w-]+")
 _WORD = re.compile(r"[^\W_]")
 _HALF_MARKER = re.compile(r" ?[\[【][\^\w ,;–-]{0,16}$")
 QUOTE_CHARS = 700
+MOST_CHIPS = 3000  # Each carries its quote. Later markers stay as they were typed.
 
 
 def is_web_link(url: str) -> bool:
@@ -64,10 +67,13 @@ class Chips:
             citations,
             doubts,
         )
+        self._by_claim: dict[str, dict[int, Citation]] = {}
+        for citation in citations + doubts:
+            self._by_claim.setdefault(citation.claim, {})[citation.n] = citation
         self._chips: dict[str, _Chip] = {}
-        self._first_key = secrets.randbelow(
-            10**11
-        )  # Character references can spell a token, but not guess its key.
+        self._drawn = 0
+        # Character references can spell a token, but not guess its key.
+        self._first_key = secrets.randbelow(10**11)
 
     def tokenised(self, text: str, *, streaming: bool) -> str:
         text = text.replace(OPEN, "(").replace(CLOSE, ")")
@@ -80,14 +86,23 @@ class Chips:
             for start, _, c in spans
             if c.added
         ]
+        by_source: dict[int, list[tuple[int, int, Citation]]] = {}
+        for span in sorted(spans, key=itemgetter(0)):
+            by_source.setdefault(span[2].n, []).append(span)
+        placed: set[tuple[int, int]] = set()
         for at, numbers, typed in markers:
             for n in numbers:
+                if (at, n) in placed or (len(chips) >= MOST_CHIPS and n != numbers[0]):
+                    continue
+                placed.add((at, n))
                 # Only the verdict on the marker's own sentence: the one that it is in or after,
                 # else before.
+                near = by_source.get(n, [])
+                after = bisect(near, at, key=itemgetter(0))
                 own = [
                     (start < at, c)
-                    for start, end, c in spans
-                    if c.n == n and _touches(plain, at, start, end)
+                    for start, end, c in near[max(0, after - 2) : after + 1]
+                    if _touches(plain, at, start, end)
                 ]
                 verdict = (
                     max(own, key=lambda pair: (not pair[1].added, pair[0]))[1] if own else None
@@ -104,6 +119,26 @@ class Chips:
             lambda token: self._html(chip) if (chip := self._chips.get(token[1])) else "", escaped
         )
 
+    def for_statements(self, lines: str) -> str:
+        """What a widget states, where it is in doubt, and one chip for each source that agrees."""
+        if not self._sources:
+            return ""
+        doubted, agreeing = [], dict[int, Citation | None]()
+        for claim in claims(lines):
+            verdicts = self._by_claim.get(claim.text, {})
+            for n in claim.cites if not verdicts else ():
+                agreeing.setdefault(n, None)
+            for n, citation in verdicts.items():
+                if citation.verdict != "supported" or citation.disputed:
+                    doubted.append(
+                        f"<li>{escape(claim.text)}{self._html(_Chip(0, n, citation, ''))}</li>"
+                    )
+                elif not agreeing.get(n):
+                    agreeing[n] = citation
+        chips = "".join(self._html(_Chip(0, n, citation, "")) for n, citation in agreeing.items())
+        rows = "".join(doubted) + f"<li>Sources{chips}</li>" * bool(chips)
+        return f'<ul class="verdicts">{rows}</ul>' if rows else ""
+
     def as_typed(self, text: str, written: Callable[[str], str] = str) -> str:
         """With its markers back, for where no chip can stand."""
         return TOKEN.sub(
@@ -112,6 +147,9 @@ class Chips:
 
     def _html(self, chip: _Chip) -> str:
         n, citation = chip.n, chip.citation
+        self._drawn += 1
+        if self._drawn > MOST_CHIPS:
+            return escape(chip.typed)
         source = self._sources.get(n)
         kind = kind_of(citation) if citation else "pending" if source else "unknown-source"
         opening = source.passages[0] if source and source.passages else ""

@@ -12,14 +12,17 @@ from breezed.checking.claims import prose_and_code
 from breezed.render.citations import is_web_link
 from breezed.render.markdown import render
 from breezed.render.verdicts import remarks
+from breezed.render.widgets import without_widgets
 from breezed_protocol import Message
 from breezed_protocol import parts as wire
 from breezed_protocol.chat import RenderItem
 
 _UI = Path(__file__).parent.parent / "ui"
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+_IMAGE = re.compile(r"data:image/[\w+]+;base64,[\w+/=]+", re.ASCII)
 _LAYOUT = """
 body { max-width: 46rem; margin: 2rem auto; padding: 0 1rem }
+img { max-width: 100% }
 .copy-code, [role=tablist] { display: none }
 [role=tabpanel] { display: block !important }
 [role=tabpanel]::before { content: attr(aria-label); font-weight: 600 }
@@ -45,7 +48,8 @@ def as_html(title: str, messages: list[Message]) -> str:
         before, after = (
             render(RenderItem("".join(notes(message)))).blocks for notes in (_before, _after)
         )
-        body.append(f'<div class="prose">{"".join([*before, *answer, *after])}</div>')
+        plots = [f'<p><img alt="A plot" src="{url}"></p>' for url in _plots(message)]
+        body.append(f'<div class="prose">{"".join([*before, *plots, *answer, *after])}</div>')
     head = f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
     head += (
         '<meta name="viewport"'
@@ -59,11 +63,12 @@ def as_html(title: str, messages: list[Message]) -> str:
 
 def as_markdown(title: str, messages: list[Message]) -> str:
     """The messages as they were written, each with its sources and doubts."""
-    sections = [
-        f"## {'You' if message.role == 'user' else 'breezed'}\n\n"
-        f"{''.join(_before(message))}{_inert(message.text)}\n\n{''.join(_after(message))}"
-        for message in messages
-    ]
+    sections = []
+    for message in messages:
+        plots = [f"![A plot]({url})\n\n" for url in _plots(message)]
+        text = _inert(without_widgets(message.text))
+        head = f"## {'You' if message.role == 'user' else 'breezed'}\n\n"
+        sections.append("".join([head, *_before(message), *plots, text, "\n\n", *_after(message)]))
     return f"# {_literal(title)}\n\n" + "\n\n".join(section.rstrip() for section in sections) + "\n"
 
 
@@ -76,6 +81,13 @@ def _inert(text: str) -> str:
         if fence and not code.partition("\n")[2].rstrip().endswith(fence[2]):
             pieces.append(f"\n{fence[1]}{fence[2]}")
     return "".join(pieces)
+
+
+def _plots(message: Message) -> list[str]:
+    """Their `data:` URLs. An imported chat may hold anything in their place."""
+    outputs = (part.output for part in message.parts if isinstance(part, wire.IPythonPart))
+    urls = (url for output in outputs if output for url in output.images or ())
+    return list(filter(_IMAGE.fullmatch, urls))
 
 
 def _before(message: Message) -> Iterator[str]:

@@ -18,9 +18,8 @@ from breezed_protocol.chat import Rendered, RenderItem
 
 NESTING = 100  # A list takes two for each of its levels. Whatever lies deeper is dropped.
 HIGHLIGHT_CHARS = 20_000
-UNSETTLED_BLOCKS = (
-    2  # Half a line can look like a new block, and turn out to go on with the list before it.
-)
+# Half a line can look like a new block, and turn out to go on with the list before it.
+UNSETTLED_BLOCKS = 2
 _COPY = '<button type="button" class="copy-code">Copy</button>'
 _BARE_URL = re.compile(r"\b(https?://(?:[\w/#%&=?+~@.,:;!-]|\(\w*\)){0,2000}(?:[\w/=]|\(\w*\)))")
 _BREAK = re.compile(r"&lt;br ?/?&gt;")
@@ -29,8 +28,10 @@ Env = dict[str, Any]
 
 def render(item: RenderItem) -> Rendered:
     """One answer as HTML, a string for each block."""
+    if item.as_markdown:
+        return Rendered([widgets.without_widgets(item.text)], 0, 0)
     chips = Chips(item.sources, item.citations, item.doubts)
-    text = chips.tokenised(item.text, streaming=item.streaming)
+    text = math.with_bars_named(chips.tokenised(item.text, streaming=item.streaming))
     env: Env = {"chips": chips, "open_end": text.count("\n") + 1 if item.streaming else None}
     groups: list[list[Token]] = []
     for token in _parser.parse(text, env):
@@ -97,7 +98,7 @@ def _code(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -
         ):  # The closing fence has not come yet.
             return widgets.PLACEHOLDER
         return widgets.widget(
-            source, lambda text: str(_parser.render(text, env | {"nested": True}))
+            source, lambda text: str(_parser.render(text, env | {"nested": True})), env["chips"]
         )
     if language == "math":
         return f"<p>{math.mathml(source, 'block')}</p>"

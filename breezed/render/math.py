@@ -7,6 +7,8 @@ from xml.etree.ElementTree import Element
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
+from breezed.checking.claims import prose_and_code
+
 MAX_CHARS = 2000
 BLOCK_LINES = 60
 # A single $ is a price unless it hugs its formula, is not followed by a digit, and holds no running
@@ -17,6 +19,7 @@ _FORMULA = re.compile(
     r"|[*_]*[\s,;)\u2e26]+[A-Za-z(\u2e26]{2}))[^$\n]{0,300}[^\s$\\(])\$(?!\w)",
     re.S,
 )
+_ROW = re.compile(r"^\|.*", re.M)
 _TAGS = frozenset(
     """math mrow mi mn mo mtext mspace ms mfrac msqrt mroot mstyle mpadded mphantom
     menclose msub msup msubsup munder mover munderover mtable mtr mtd""".split()
@@ -32,6 +35,31 @@ _BLOCK = re.compile(
     r"|(?P<c>\\begin\{(?P<name>\w+\*?)\}.{1,2000}?\\end\{(?P=name)\}))[ \t]*(?=\n|\Z)",
     re.S,
 )
+
+
+def with_bars_named(text: str) -> str:
+    """In a table's row, the bars of `$|x|$` would end the cell."""
+
+    def named(formula: re.Match[str]) -> str:
+        is_two_cells = formula["dollar"] and (" | " in formula[0] or formula[0][1].isdigit())
+        if is_two_cells and "\\" not in formula[0]:
+            return formula[0]
+        return re.sub(r"(?<!\\)\|", r"\\vert{}", formula[0])
+
+    def in_row(row: re.Match[str]) -> str:
+        return _FORMULA.sub(named, row[0])
+
+    if "|" not in text:
+        return text
+    pieces, outside = [], ""
+    for prose, code, is_block in prose_and_code(text):
+        outside += prose
+        if is_block or not code:
+            pieces += [_ROW.sub(in_row, outside), code]
+            outside = ""
+        else:
+            outside += code
+    return "".join(pieces)
 
 
 def block_rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:

@@ -1,43 +1,51 @@
 """A fenced `breeze-ui` block, as HTML."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from html import escape
 
 import msgspec
 
+from breezed.checking.claims import prose_and_code, without_markers
+from breezed.checking.widgets import cell_text, decode, lines, widget_in
 from breezed.render.charts import chart
+from breezed.render.citations import Chips
 from breezed_protocol import widgets as spec
 
 PLACEHOLDER = '<div class="widget forming" role="status">Drawing…</div>'
-_decoder: msgspec.json.Decoder[spec.Widget] = msgspec.json.Decoder(spec.Widget, strict=False)
 
 
-def widget(source: str, markdown: Callable[[str], str]) -> str:
+def widget(source: str, markdown: Callable[[str], str], chips: Chips) -> str:
+    """The verdicts on what it states stand under it."""
     try:
-        shape = _decoder.decode(source)
+        shape = decode(source)
     except (msgspec.DecodeError, RecursionError) as error:
         summary = f"<summary>A widget that could not be drawn: {escape(str(error)[:200])}</summary>"
         return (
             f'<details class="widget invalid">{summary}<pre'
             f' tabindex="0"><code>{escape(source)}</code></pre></details>'
         )
+    verdicts = chips.for_statements(lines(shape))
+    if verdicts:
+        shape = msgspec.convert(_unmarked(msgspec.to_builtins(shape)), type(shape))
     unit = (
         f" <small>{escape(shape.unit)}</small>"
         if isinstance(shape, spec.Chart) and shape.unit
         else ""
     )
     caption = f"<figcaption>{escape(shape.title)}{unit}</figcaption>" if shape.title or unit else ""
-    return f'<figure class="widget">{caption}{_body(shape, markdown)}</figure>'
+    return f'<figure class="widget">{caption}{_body(shape, markdown)}{verdicts}</figure>'
+
+
+def _unmarked(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _unmarked(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(_unmarked, value))
+    return without_markers(value) if isinstance(value, str) else value
 
 
 def _cell(value: spec.Cell) -> str:
-    return escape(
-        ""
-        if value is None
-        else ("yes" if value else "no")
-        if isinstance(value, bool)
-        else str(value)
-    )
+    return escape(cell_text(value))
 
 
 def _body(shape: spec.Widget, markdown: Callable[[str], str]) -> str:
@@ -84,3 +92,43 @@ def _contender(item: spec.Contender) -> str:
         for kind, word, text in points
     )
     return f"<div><strong>{escape(item.name)}</strong><ul>{rows}</ul></div>"
+
+
+def without_widgets(answer: str) -> str:
+    """The answer for other programs: each widget as the table or the list that it shows."""
+    pieces = []
+    for prose, code, is_block in prose_and_code(answer):
+        shape = widget_in(code) if is_block else None
+        title = f"**{shape.title}**\n\n" if shape and shape.title else ""
+        pieces += [prose, f"\n{title}{_as_markdown(shape)}\n" if shape else code]
+    return "".join(pieces)
+
+
+def _as_markdown(shape: spec.Widget) -> str:
+    match shape:
+        case spec.Chart():
+            unit = f" ({shape.unit})" if shape.unit else ""
+            names = [(series.name or "Value") + unit for series in shape.series]
+            columns = [shape.labels, *(series.values for series in shape.series)]
+            return _table(["", *names], list(zip(*columns, strict=True)))
+        case spec.Table():
+            return _table(shape.columns, shape.rows)
+        case spec.Metrics():
+            return "\n".join(
+                f"- {m.label}: {cell_text(m.value)} {m.note}".rstrip() for m in shape.items
+            )
+        case spec.Comparison():
+            rows = [(item.name, "; ".join(item.pros), "; ".join(item.cons)) for item in shape.items]
+            return _table(["", "For", "Against"], rows)
+        case spec.Tabs():
+            return "\n\n".join(f"**{tab.label}**\n\n{tab.text}" for tab in shape.tabs)
+        case spec.Card():
+            return shape.text
+
+
+def _table(head: Sequence[str], rows: Sequence[Sequence[spec.Cell]]) -> str:
+    def line(cells: Sequence[spec.Cell]) -> str:
+        texts = (" ".join(cell_text(cell).split()).replace("|", "\\|") for cell in cells)
+        return f"| {' | '.join(texts)} |"
+
+    return "\n".join(map(line, [head, ["---"] * len(head), *rows]))

@@ -7,6 +7,9 @@ from typing import Any
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
+# Those of them that JSON lets stand as they are, in UTF-8.
+_CONTROL_IN_JSON = re.compile(rb"\x7f|\xc2[\x80-\x9f]|\xe2\x80[\xaa-\xae]|\xe2\x81[\xa6-\xa9]")
+
 
 def log_path(data_dir: Path) -> Path:
     """The current log file."""
@@ -21,6 +24,11 @@ def rotated(path: Path) -> Path:
 def printable(text: str) -> str:
     """Text that cannot drive a terminal."""
     return _CONTROL.sub("", text)
+
+
+def printable_json(encoded: bytes) -> bytes:
+    """The same values, written so that they cannot drive a terminal."""
+    return _CONTROL_IN_JSON.sub(lambda found: b"\\u%04x" % ord(found[0].decode()), encoded)
 
 
 def readable(event: Mapping[str, Any]) -> str:

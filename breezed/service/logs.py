@@ -23,7 +23,7 @@ import structlog
 
 from breezed.errors import first_of
 from breezed.limits import MIB
-from breezed.service.logfile import log_path, readable, rotated
+from breezed.service.logfile import log_path, printable_json, readable, rotated
 
 FILE_BYTES = 4 * MIB  # And one older file of the same size.
 BACKLOG = 10_000
@@ -63,7 +63,9 @@ class _Writer:
             self._write([self._events.popleft() for _ in range(len(self._events))])
 
     def _write(self, events: list[MutableMapping[str, Any]]) -> None:
-        lines = [msgspec.json.encode(event, enc_hook=str) + b"\n" for event in events]
+        lines = [
+            printable_json(msgspec.json.encode(event, enc_hook=str)) + b"\n" for event in events
+        ]
         with (
             contextlib.suppress(OSError),  # A full disk must not take the daemon down with its log.
             open(self._path, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as file,

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Literal
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 
 from breezed.documents.writing import as_markdown
 from breezed.errors import Conflict, Invalid
-from breezed.service.logfile import printable
+from breezed.service.logfile import printable, printable_json
 from breezed.store import originals, queries, transfer
 from breezed.store.records import Attached, SessionRecord, Transcript
 
@@ -38,11 +39,10 @@ def format_of(path: str) -> Format:
 
 
 def file_name(record: SessionRecord, kind: Format, copy: int = 1) -> str:
-    """In plain ASCII, from the session's name."""
-    stem = (
-        re.sub(r"[^a-z0-9]+", "-", (record.name or record.first_message).lower())[:50].strip("-")
-        or "session"
-    )
+    """From the words of the session's name, in any script."""
+    title = (record.name or record.first_message).lower()
+    kept = (c if unicodedata.category(c)[0] in "LMN" else " " for c in title)
+    stem = "-".join("".join(kept)[:50].split()) or "session"
     return f"{stem}{f'-{copy}' * (copy > 1)}.{kind}"
 
 
@@ -90,7 +90,7 @@ def save(transcript: Transcript, cwd: str, typed: str, kind: Format) -> Path:
 def exported(transcript: Transcript, kind: Format) -> bytes:
     """JSON Lines has every branch. The others have the one that is shown."""
     if kind == "jsonl":
-        return transfer.to_jsonl(transcript)
+        return printable_json(transfer.to_jsonl(transcript))
     from breezed.render import document
 
     title = transcript.record.name or transcript.record.first_message[:80] or "Session"

@@ -44,10 +44,21 @@ def put(db: sqlite3.Connection, seq: int, session_id: str, text: str) -> None:
         db.execute("INSERT OR REPLACE INTO words VALUES (?, ?, ?)", row)
 
 
-def remove(db: sqlite3.Connection, session_id: str) -> None:
+def remove(db: sqlite3.Connection, session_id: str, message_id: str | None = None) -> None:
     with _telling_damage():
-        own = "SELECT seq FROM messages WHERE session_id = ?"
-        db.execute(f"DELETE FROM words WHERE seq IN ({own})", (session_id,))
+        own = "SELECT seq FROM messages WHERE session_id = ?1 AND (?2 IS NULL OR id = ?2)"
+        db.execute(f"DELETE FROM words WHERE seq IN ({own})", (session_id, message_id))
+
+
+def first_with(db: sqlite3.Connection, session_id: str, typed: str) -> int | None:
+    """The seq of the session's first message that holds this word, or this part of one."""
+    query = (
+        "SELECT min(seq) FROM messages CROSS JOIN words USING (seq)"
+        " WHERE messages.session_id = ? AND instr(text, ?)"
+    )
+    with _telling_damage():
+        wanted = comparable(typed).encode()
+        return db.execute(query, (session_id, wanted)).fetchone()[0] if wanted else None
 
 
 def sessions_with(db: sqlite3.Connection, typed: str) -> set[str]:

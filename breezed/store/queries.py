@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
-from itertools import islice, starmap
+from itertools import islice
 from sqlite3 import Connection
 
 import msgspec
@@ -16,7 +16,7 @@ from breezed_protocol.parts import TextPart
 _encode = msgspec.json.encode
 _decode_entry = msgspec.json.Decoder(Entry).decode
 DAMAGED = "(This message is damaged, and cannot be read.)"
-SEARCH_WORDS = 16  # Each is one scan of the index.
+SEARCH_WORDS = 16
 _COLUMNS = "id, cwd, created, modified, name, leaf_id, message_count, first_message"
 
 
@@ -119,20 +119,34 @@ def list_sessions(
     db: Connection, cwd: str | None, text: str | None, limit: int | None, offset: int
 ) -> list[SessionRecord]:
     """Newest first. Each word of `text` must be in the session's name or in some message of it."""
-    typed = (text or "").split()[:SEARCH_WORDS]
-    wanted = [(index.comparable(word) or word, index.sessions_with(db, word)) for word in typed]
-    query = f"SELECT {_COLUMNS} FROM sessions WHERE ?1 IS NULL OR cwd = ?1 ORDER BY modified DESC"
-    with contextlib.closing(db.execute(query, (cwd,))) as rows:
-        matching = (
-            record
-            for record in starmap(SessionRecord, rows)
-            if all(record.id in found or word in _name_of(record) for word, found in wanted)
+    typed = search_words(text)
+    # One scan, for the word that is likeliest to be rare. The others are sought in what it finds.
+    found = index.sessions_with(db, typed[0]) if typed else set()
+    forms = {word: index.comparable(word) or word for word in typed}
+
+    def matches(session_id: str, name: str | None) -> bool:
+        named = _forms_of(name) if name and typed else ""
+        return not typed or (
+            (session_id in found or forms[typed[0]] in named)
+            and all(forms[w] in named or index.first_with(db, session_id, w) for w in typed[1:])
         )
-        return list(islice(matching, offset, None if limit is None else offset + limit))
+
+    query = "SELECT id, name FROM sessions WHERE ?1 IS NULL OR cwd = ?1 ORDER BY modified DESC"
+    with contextlib.closing(db.execute(query, (cwd,))) as rows:
+        matching = (session_id for session_id, name in rows if matches(session_id, name))
+        ids = list(islice(matching, offset, None if limit is None else offset + limit))
+    by_id = f"SELECT {_COLUMNS} FROM sessions WHERE id = ?"
+    return [SessionRecord(*row) for key in ids for row in db.execute(by_id, (key,))]
 
 
-def _name_of(record: SessionRecord) -> str:
-    return f"{record.name} {index.comparable(record.name)}" if record.name else ""
+def search_words(text: str | None) -> list[str]:
+    """The longest first."""
+    return sorted((text or "").split()[:SEARCH_WORDS], key=len, reverse=True)
+
+
+def _forms_of(name: str) -> str:
+    is_plain = name.isascii() and name.replace(" ", "").isalnum()
+    return name.lower() if is_plain else f"{name} {index.comparable(name)}"
 
 
 def delete(db: Connection, session_id: str) -> None:
@@ -142,6 +156,14 @@ def delete(db: Connection, session_id: str) -> None:
     for table in ("messages", "attachments", "prompts", "prompt_texts", "pages"):
         db.execute(f"DELETE FROM {table} WHERE session_id = ?", (session_id,))
     db.execute("DELETE FROM sessions WHERE id = ?", (session_id,))
+
+
+def delete_message(db: Connection, session_id: str, message_id: str) -> None:
+    """One that nothing refers to."""
+    key = (session_id, message_id)
+    index.remove(db, session_id, message_id)
+    db.execute("DELETE FROM messages WHERE session_id = ? AND id = ?", key)
+    db.execute("DELETE FROM attachments WHERE session_id = ? AND message_id = ?", key)
 
 
 def empty_log(db: Connection) -> None:

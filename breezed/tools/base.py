@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from breezed.config.effective import Effective
 from breezed.documents.document import Document
+from breezed.kernel.client import Show
 from breezed.models.base import ToolSpec
 from breezed.service.tracing import Trace
 from breezed.store.records import Ask
@@ -51,7 +52,7 @@ class Bench(msgspec.Struct, frozen=True):
     links: Links
     read_pages: int
     at_hand: Mapping[str, Document] = {}  # Pages that earlier turns have read, by URL.
-    run_python: Callable[[str], Awaitable[wire.KernelOutput]] | None = None
+    run_python: Callable[[str, Show], Awaitable[wire.KernelOutput]] | None = None
     keep_page: Callable[[Document], None] | None = None  # For later turns.
 
 
@@ -68,6 +69,11 @@ class Use:
 
     async def begin(self) -> None:
         """Show it as running."""
+        await self._out.tool(self.part)
+
+    async def progress(self, output: object) -> None:
+        """Show what it has given so far."""
+        self.part = replace(self.part, output=output)
         await self._out.tool(self.part)
 
     async def finish(self, output: object) -> None:
@@ -102,6 +108,9 @@ class Tool(msgspec.Struct, frozen=True, kw_only=True):
 
 def failed(part: wire.ToolPart, reason: str) -> wire.ToolPart:
     """The part of a call that did not run to its end."""
+    if isinstance(part, wire.IPythonPart) and part.output:  # What it printed is kept.
+        told = part.output.error.evalue if isinstance(part.output.error, wire.Raised) else reason
+        return replace(part, state="output-error", output=replace(part.output, error=told))
     outputs = {
         wire.WebSearchPart: wire.SearchOutput(error=reason),
         wire.WebFetchPart: wire.FetchOutput(error=reason),

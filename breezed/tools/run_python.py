@@ -17,7 +17,7 @@ async def _run(uses: Sequence[Use], bench: Bench) -> list[Document]:
         await bench.out.status("Running the code")
         try:
             with bench.trace.span("run_python", "tool", use.arguments["code"]):
-                output = await bench.run_python(use.arguments["code"])
+                output = await bench.run_python(use.arguments["code"], use.progress)
         except UpstreamError as error:
             await use.fail(str(error))
             break
@@ -32,7 +32,9 @@ def _as_text(output: wire.KernelOutput) -> str:
         "The kernel was restarted, so earlier variables are gone." * output.kernel_restarted,
         output.stdout,
         output.result,
-        f"{error.ename}: {error.evalue}" if isinstance(error, wire.Raised) else None,
+        error.traceback or f"{error.ename}: {error.evalue}"
+        if isinstance(error, wire.Raised)
+        else None,
         output.stderr,
         f"{len(output.images)} plot(s) were shown to the user." if output.images else None,
     ]

@@ -14,7 +14,8 @@ from breezed.models.think import Kind, ThinkSplitter
 from breezed.turn.cast import Cast
 from breezed.turn.fit import Prompt
 from breezed.turn.history import BYTES_PER_TOKEN
-from breezed.turn.output import Output
+from breezed.turn.output import CUT_OFF, Output
+from breezed.turn.seam import Seam
 from breezed_protocol.frames import Retry
 from breezed_protocol.parts import ErrorPart
 
@@ -32,7 +33,8 @@ class _Runaway(Exception):
 
 
 class _Sink:
-    def __init__(self, out: Output, retries: int) -> None:
+    def __init__(self, out: Output, retries: int, continues: bool) -> None:
+        self._seam = Seam(out.draft.text if continues else "")
         self._out, self._splitter, self._start = out, ThinkSplitter(), len(out.draft.text)
         self.status, self._recovered = (
             out.status,
@@ -59,6 +61,8 @@ class _Sink:
 
     async def finish(self) -> None:
         await self._say(self._splitter.finish())
+        if rest := self._seam.finish():
+            await self._out.text(rest)
 
     async def _say(self, events: list[tuple[Kind, str]]) -> None:
         self.first_word_at = self.first_word_at or trio.current_time()
@@ -66,13 +70,20 @@ class _Sink:
             await self.announce_recovery()
         for kind, text in events:
             if kind == "retract":
-                self._out.draft.retract(self._start)
-            else:
-                await (self._out.text if kind == "text" else self._out.thinking)(text)
+                self._out.draft.retract(self._start, self._seam.retract())
+            elif kind == "thinking":
+                await self._out.thinking(text)
+            elif text := self._seam.feed(text):
+                await self._out.text(text)
 
 
 async def answer(
-    cast: Cast, model: Model, build: Callable[[Model], Awaitable[Prompt]], out: Output
+    cast: Cast,
+    model: Model,
+    build: Callable[[Model], Awaitable[Prompt]],
+    out: Output,
+    *,
+    continues: bool = False,
 ) -> None:
     """Streams the answer to `build(model)`, which is called again for a smaller window after an
     overflow.
@@ -84,7 +95,9 @@ async def answer(
     while True:
         await out.status("Waiting for the model")
         try:
-            ending = await with_retries(partial(_stream, cast, model, prompt, out), cast, out)
+            ending = await with_retries(
+                partial(_stream, cast, model, prompt, out, continues), cast, out
+            )
             break
         except Overflow as overflow:
             if (shrinks := shrinks + 1) > SHRINKS or out.draft.length > before:
@@ -105,14 +118,16 @@ async def answer(
     out.count(ending.usage)
     out.draft.cut_off = out.draft.cut_off or ending.cut_off
     if ending.cause:
-        out.notice(f"The answer was cut off: {ending.cause}.")
+        out.notice(f"{CUT_OFF}: {ending.cause}.")
     if not ending.finished:
         out.draft.cut_off = out.draft.length > before
         raise ModelError(
             f"The reply of {model.key} was cut off before its end. Check the server's log,"
             " and try again."
         )
-    if out.draft.length == before or not (out.draft.text[written:].strip() or ending.cut_off):
+    has_text = out.draft.text[written:].strip() or ending.cut_off
+    # A continuation may rightly find that nothing was missing.
+    if not continues and (out.draft.length == before or not has_text):
         raise ModelError(f"{model.key} sent an empty answer. Try again, or choose another model.")
     read = ending.usage.input_tokens if ending.usage else 0
     if _was_cut(prompt, read):
@@ -163,8 +178,14 @@ async def with_retries(call: Callable[[int], Awaitable[T]], cast: Cast, out: Out
             await trio.sleep(wait)
 
 
-async def _stream(cast: Cast, model: Model, prompt: Prompt, out: Output, retries: int) -> Ending:
-    sink, began, asked = _Sink(out, retries), trio.current_time(), prompt.call.messages[-1].text
+async def _stream(
+    cast: Cast, model: Model, prompt: Prompt, out: Output, continues: bool, retries: int
+) -> Ending:
+    sink, began, asked = (
+        _Sink(out, retries, continues),
+        trio.current_time(),
+        prompt.call.messages[-1].text,
+    )
     with cast.trace.span("chat.stream_responses", "generation", asked) as span:
         span.model = model.key
         try:

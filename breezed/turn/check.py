@@ -27,19 +27,9 @@ class Check:
     """The verdicts on one answer."""
 
     def __init__(
-        self,
-        out: Output,
-        checker: Checker,
-        earlier: list[Source],
-        unfinished: str,
-        nursery: trio.Nursery,
+        self, out: Output, checker: Checker, earlier: list[Source], nursery: trio.Nursery
     ) -> None:
-        self._out, self._checker, self._unfinished, self._nursery = (
-            out,
-            checker,
-            unfinished,
-            nursery,
-        )
+        self._out, self._checker, self._nursery = out, checker, nursery
         self._readings: dict[int, Reading] = {}
         self._shown: list[Source] = []
         self._found: dict[Claim, list[Finding]] = {}
@@ -79,9 +69,7 @@ class Check:
         text = self._out.draft.text
         if not self._readings or not (self._has_own_sources or MARKER.search(text)):
             return False
-        found = await trio.to_thread.run_sync(
-            claims, text, self._unfinished, abandon_on_cancel=True
-        )
+        found = await trio.to_thread.run_sync(claims, text, abandon_on_cancel=True)
         # Until more follows, even a full stop may yet get its marker.
         if found and not (
             is_whole or text.endswith("\n\n") or (has_ended and is_finished(found[-1]))
@@ -120,17 +108,16 @@ class Check:
 
 @contextlib.asynccontextmanager
 async def checking(
-    out: Output, cast: Cast, checker: Checker, earlier: list[Source], unfinished: str = ""
+    out: Output, cast: Cast, checker: Checker, earlier: list[Source]
 ) -> AsyncIterator[Check]:
     """Check what is written inside this block, even if it is stopped or fails.
 
-    With no new sources, [1] means an `earlier` one. `unfinished` is the start of the first
-    sentence, where the answer continues another.
+    With no new sources, [1] means an `earlier` one.
     """
     check, is_whole = None, False
     try:
         async with trio.open_nursery() as nursery:
-            check = Check(out, checker, earlier, unfinished, nursery)
+            check = Check(out, checker, earlier, nursery)
             yield check
             nursery.cancel_scope.cancel()
         with cast.trace.span("check") if check.sources else contextlib.nullcontext():

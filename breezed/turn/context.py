@@ -7,6 +7,7 @@ import msgspec
 
 from breezed.documents.document import Document
 from breezed.documents.reader import Reader
+from breezed.kernel.client import Show
 from breezed.library.host import Library
 from breezed.mcp.host import McpServers
 from breezed.models.base import Image
@@ -44,7 +45,7 @@ class SessionHost(Protocol):
     def keep_page(self, page: Document) -> None: ...
     async def approve(self, question: str, identity: str) -> bool: ...
     async def place_files(self) -> list[Path]: ...
-    async def run_python(self, code: str) -> KernelOutput: ...
+    async def run_python(self, code: str, show: Show) -> KernelOutput: ...
 
 
 class Material(msgspec.Struct, frozen=True):

@@ -49,11 +49,11 @@ class Draft:
             )
         self.changes += 1
 
-    def retract(self, start: int) -> None:
+    def retract(self, start: int, unsaid: str = "") -> None:
         """The text from `start` on turned out to be thinking."""
         text = self.text
         self._text[:] = [text[:start]]
-        self._thought.append(text[start:])
+        self._thought.append(text[start:] + unsaid)
 
     def message(
         self, stop: wire.StopReason | None = None, error: str | None = None, *, live: bool = False

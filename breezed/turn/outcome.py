@@ -14,7 +14,12 @@ log = structlog.get_logger()
 
 
 async def attempt(
-    work: Callable[[], Awaitable[None]], run_id: str, trace: Trace, out: Output, exporter: Exporter
+    work: Callable[[], Awaitable[None]],
+    question: str,
+    run_id: str,
+    trace: Trace,
+    out: Output,
+    exporter: Exporter,
 ) -> BreezedError | None:
     """The error that ended it, if one did."""
     began, outcome = time.perf_counter(), "stopped"
@@ -23,8 +28,9 @@ async def attempt(
     ):
         log.info("turn.start")
         try:
-            with trace.span("turn"):
+            with trace.span("turn", input=question) as span:
                 await work()
+                span.output = out.draft.text
             outcome = "done"
         except (
             Exception,

@@ -3,11 +3,21 @@
 from collections.abc import Awaitable, Callable
 
 from breezed.turn.draft import Draft
-from breezed_protocol import Frame
+from breezed_protocol import Frame, Message
 from breezed_protocol.frames import Delta, State, StateName, Status, Thinking, Tool
-from breezed_protocol.parts import NoInput, SourcesOutput, SourcesPart, ToolPart, Usage
+from breezed_protocol.parts import (
+    ErrorPart,
+    NoInput,
+    SourcesOutput,
+    SourcesPart,
+    TextPart,
+    ThinkingPart,
+    ToolPart,
+    Usage,
+)
 
 MOST_NOTICES = 20
+CUT_OFF = "The answer was cut off"
 
 
 class Silence:
@@ -47,6 +57,23 @@ class Output:
     async def thinking(self, text: str) -> None:
         """More of the model's thoughts."""
         await self.emit(Thinking(text, self.draft.id))
+
+    async def resume(self, earlier: Message) -> None:
+        """Say an unfinished answer again, so that what follows becomes a part of it."""
+        draft = self.draft
+        draft.created_at, draft.usage, draft.model = (
+            earlier.created_at,
+            earlier.usage,
+            earlier.model,
+        )
+        draft.notices = [text for text in earlier.notices or () if not text.startswith(CUT_OFF)]
+        for part in earlier.parts:
+            if isinstance(part, ThinkingPart):
+                await self.thinking(part.input.thought)
+            elif isinstance(part, TextPart):
+                await self.text(part.text)
+            elif not isinstance(part, ErrorPart):
+                await self.tool(part)
 
     async def status(self, message: str) -> None:
         """Say what the turn is doing."""

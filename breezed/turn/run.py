@@ -29,7 +29,8 @@ async def run_turn(turn: Turn) -> None:
     model = await setup.answering_model(turn, has_sources=bool(candidates))
     history = await compact.when_due(turn.history, model, turn.cast, turn.out, turn.session)
     framing = setup.framing(turn, model, history)
-    question += prompts.widgets_for(turn.text, turn.ask, model.profile)
+    if not turn.ask.continues:
+        question += prompts.widgets_for(turn.text, turn.ask, model.profile)
 
     async with setup.check(turn) as check:
         if not await _answer_from_everything(turn, model, framing, question, candidates, check):
@@ -80,7 +81,7 @@ async def _answer_from_the_best(
     """One call, with the passages that best answer the question."""
 
     async def select_for(sized: Model) -> Prompt:
-        sources = turn.history.last_sources if turn.ask.continues else []
+        sources = turn.history.branch[-1].sources if turn.ask.continues else []
         if candidates:
             room = framing.room(sized, question, at_any_wait=cues.wants_everything(turn.text))
             with turn.cast.trace.span("pack"):
@@ -88,9 +89,10 @@ async def _answer_from_the_best(
                 sources = await choose(ranker, turn.text, found.queries, candidates, room, turn.out)
         await check.against(sources)
         is_long = sized.profile.is_terse and cues.needs_length(turn.text)
+        is_long = is_long or (sized.profile.is_terse and turn.ask.continues)
         return framing.prompt(sized, question, sources, prompts.AT_LENGTH_BRIEFLY * is_long)
 
-    await answer(turn.cast, model, select_for, turn.out)
+    await answer(turn.cast, model, select_for, turn.out, continues=turn.ask.continues)
 
 
 async def _answer_from_everything(

@@ -3,7 +3,6 @@
 from contextlib import AbstractAsyncContextManager
 
 from breezed.checking.checker import ByEntailment
-from breezed.checking.claims import unfinished_sentence
 from breezed.errors import Invalid
 from breezed.evidence.rank import Ranker
 from breezed.evidence.rerank import ByModel
@@ -27,10 +26,9 @@ def ranker(turn: Turn) -> Ranker:
 
 def check(turn: Turn) -> AbstractAsyncContextManager[Check]:
     """With the entailment model, once it is there."""
-    config, branch = turn.cast.config.config.evidence, turn.history.branch
+    config = turn.cast.config.config.evidence
     checker = ByEntailment(turn.services.small.scorer("checker", config, turn.out.notice))
-    lead = unfinished_sentence(branch[-1].marked.text) if turn.ask.continues and branch else ""
-    return checking(turn.out, turn.cast, checker, turn.history.last_sources, lead)
+    return checking(turn.out, turn.cast, checker, turn.history.last_sources)
 
 
 def lookup(turn: Turn, errand: Errand, most_pages: int | None = None) -> Lookup:

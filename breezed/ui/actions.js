@@ -1,6 +1,7 @@
 // What can be done to a message: copy, edit, repeat, fork, and move between branches.
 
-import { command } from "./api.js";
+import { command, send } from "./api.js";
+import { attachAgain } from "./attachments.js";
 import { remarks } from "./citations.js";
 import { confirmWith, copy } from "./dialogs.js";
 import { byId, h, iconButton } from "./dom.js";
@@ -23,15 +24,18 @@ export const isSearchable = (question) =>
 export const searchFor = (question) =>
   say(`/search ${textOf(question).replace(/^\/search /, "")}`, { replaces: question.id });
 
-export const carryOn = () => say("Continue exactly where you stopped.", { continues: true });
+export const carryOn = () => say("Continue", { continues: true });
 
 /** @param {Message} message */
-function withSources(message) {
+async function withSources(message) {
   /** @type {Found} */
   const found = toolsOf(message, "Sources")[0]?.output ?? { sources: [], citations: [] };
   const lines = [...found.sources.map(({ n, title, url }) => `[${n}] ${title} ${url}`.trim()), ...remarks(found)];
   const notices = (message.notices ?? []).map((text) => `Note: ${text}`).join("\n");
-  return [textOf(message), message.stopReason && "(This answer is unfinished.)", notices, lines.join("\n")]
+  let text = textOf(message);
+  if (message.role !== "user" && text.includes("breeze-ui"))
+    [text] = (await send("render", { items: [{ text, asMarkdown: true }] })).items[0].blocks;
+  return [text, message.stopReason && "(This answer is unfinished.)", notices, lines.join("\n")]
     .filter(Boolean)
     .join("\n\n");
 }
@@ -44,15 +48,30 @@ function edit(message) {
 
 /** @param {Message} message */
 export async function fork(message) {
-  const { newSessionId, selectedText } = await command(state.sessionId, "fork", message.id);
-  await open(newSessionId);
-  byId("input").value = selectedText;
+  await open((await command(state.sessionId, "fork", message.id)).newSessionId);
+  writeAgain(message);
+}
+
+/** Put a message and its files into the box, ahead of any draft. @param {Message} message */
+export function writeAgain(message) {
+  attachAgain(message);
+  byId("input").value = [textOf(message), byId("input").value].filter(Boolean).join("\n\n");
   byId("input").dispatchEvent(new Event("input"));
   byId("input").focus();
 }
 
+/** The message whose alternatives are shown with this one. Regenerating makes a new version of the question,
+ * but a reader looks for the arrows on the answer. @param {Message} message */
+export function versioned(message) {
+  const isAnswered =
+    message.role === "user" && state.messages[state.messages.indexOf(message) + 1]?.role === "assistant";
+  if (isAnswered) return undefined;
+  return message.branches || message.role === "user" ? message : questionFor(message);
+}
+
 /** @param {Message} message */
-function branches({ id, branches: ids }) {
+function versions(message) {
+  const { id = "", branches: ids } = versioned(message) ?? {};
   if (!ids) return undefined;
   const at = ids.indexOf(id);
   /** @param {number} to */
@@ -89,8 +108,8 @@ export function actions(message) {
   return h(
     "div",
     { class: "actions" },
-    iconButton("copy", "Copy", () => copy(withSources(message))),
+    iconButton("copy", "Copy", async () => copy(await withSources(message))),
     ...own,
-    branches(message),
+    versions(message),
   );
 }

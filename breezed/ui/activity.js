@@ -1,7 +1,11 @@
 // What a turn did: searches and pages, kernel runs, tool calls, questions and plans.
 
-import { button, glyph, h, hostOf, iconButton, link } from "./dom.js";
+import { send } from "./api.js";
+import { button, fill, glyph, h, hostOf, iconButton, link } from "./dom.js";
 import { respond } from "./session.js";
+import { isRemote } from "./state.js";
+
+const ALWAYS_ASKS = "This chat holds text from a file or the web, which could steer the code. So each run asks first.";
 
 /** @param {Part[]} parts searches and fetches */
 export function webSummary(parts) {
@@ -30,15 +34,27 @@ export function webRow({ type, input, output }) {
   );
 }
 
-/** @param {Part} part @param {boolean} mayDecide whether a plan can be acted on now */
-export function panel(part, mayDecide) {
-  if (part.type === "tool-IPython") return run(part);
+/** @param {Part} part @param {boolean} mayDecide whether a plan can be acted on now
+ * @param {() => Promise<unknown>} askAgain */
+export function panel(part, mayDecide, askAgain) {
+  if (part.type === "tool-IPython") return run(part, askAgain);
   if (part.type === "tool-Mcp") return call(part);
   return part.type === "tool-Question" ? question(part) : plan(part, mayDecide);
 }
 
-/** @param {Part} part */
-function run({ input, output = {} }) {
+/** @param {string} name @param {() => Promise<unknown>} askAgain */
+function installer(name, askAgain) {
+  const status = h("span", { class: "soft", role: "status" });
+  const install = async () => {
+    fill(status, "Downloading…");
+    await send("kernel/install", { package: name }).finally(() => fill(status));
+    await askAgain();
+  };
+  return h("div", { class: "row" }, button(`Install ${name} and try again`, install, "primary"), status);
+}
+
+/** @param {Part} part @param {() => Promise<unknown>} askAgain */
+function run({ input, output = {} }, askAgain) {
   const printed = [output.stdout, output.result, output.stderr].filter(Boolean).join("\n").trimEnd();
   const error = output.error?.ename ? `${output.error.ename}: ${output.error.evalue}` : output.error;
   /** @type {string[]} */
@@ -54,6 +70,9 @@ function run({ input, output = {} }) {
     h("pre", { tabindex: 0 }, input.code),
     printed && h("pre", { tabindex: 0 }, printed),
     error && h("p", { class: "failed" }, error),
+    output.error?.traceback &&
+      h("details", {}, h("summary", {}, "Traceback"), h("pre", { tabindex: 0 }, output.error.traceback)),
+    output.error?.package && !isRemote && installer(output.error.package, askAgain),
     ...images
       .filter((src) => src.startsWith("data:image/"))
       .map((src) => h("img", { src, alt: "A plot made by this code" })),
@@ -84,6 +103,7 @@ function question(part) {
     "div",
     { class: "panel", role: "group", "aria-label": "Question" },
     asked,
+    !options.some(({ value }) => value === "always") && h("p", { class: "soft" }, ALWAYS_ASKS),
     h("div", { class: "row" }, ...choices),
   );
 }
@@ -115,9 +135,7 @@ function plan(part, mayDecide) {
   const addStep = () => list.appendChild(editableStep("")).querySelector("input")?.focus();
   const execute = () => respond(part, { kind: "single", selectedIds: ["execute"] }, steps());
   const mayRetry = mayDecide && !executing && todos.some((todo) => todo.foundNothing);
-  /** @param {Event} event */
-  const submit = (event) => {
-    event.preventDefault();
+  const submit = () => {
     return respond(
       part,
       wish.value.trim() ? { kind: "text", text: wish.value } : { kind: "single", selectedIds: ["refine"] },

@@ -1,8 +1,5 @@
 // The daemon's HTTP API.
 
-const tabs = new BroadcastChannel("breezed");
-const SHOWN_IN_EVERY_TAB = /^(chat\/(settings|providers|session\?)|workspace\/root|library$|mcp$)/;
-
 export class ApiError extends Error {
   /** @param {string} message @param {number} status 0 when the daemon did not answer */
   constructor(message, status) {
@@ -24,17 +21,8 @@ async function request(path, options) {
 export const get = async (path, query = {}) => (await request(`${path}?${new URLSearchParams(query)}`)).json();
 
 /** @param {string} path @param {object} body */
-export async function send(path, body, method = "POST") {
-  const reply = await (await request(path, { method, body: JSON.stringify(body) })).json();
-  if (SHOWN_IN_EVERY_TAB.test(path)) tabs.postMessage(path);
-  return reply;
-}
-
-/** Another tab has changed something, or this one comes back into use and may have missed it. @param {() => unknown} listener */
-export function onChangeElsewhere(listener) {
-  tabs.addEventListener("message", listener);
-  addEventListener("focus", listener);
-}
+export const send = async (path, body, method = "POST") =>
+  (await request(path, { method, body: JSON.stringify(body) })).json();
 
 /** @param {string} sessionId @param {string} name */
 export const command = (sessionId, name, args = "", model = "") =>

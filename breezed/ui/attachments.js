@@ -1,34 +1,71 @@
-// Files waiting to go with the next message: picked, dropped, pasted, or named in the workspace.
+// Files waiting to go with the next message: picked, dropped, pasted, or named in the chat's folder.
 
-import { byId, fill, glyph, h, iconButton } from "./dom.js";
+import { send } from "./api.js";
+import { byId, fill, glyph, h, iconButton, isOwnFile } from "./dom.js";
+import { state } from "./state.js";
 
-const MOST_BYTES = 23 * 2 ** 20; // What fits in a request as base64.
+const MOST_BYTES = 50 * 2 ** 20;
 
 /** @type {Attachment[]} */
 export const attachments = [];
+/** @type {Map<Promise<unknown>, string>} The files that are being read, with their names. */
+const reading = new Map();
+
+/** A message must not go without a file that is still being read, or that turns out unreadable. */
+export const allRead = () => Promise.all(reading.keys());
+
+/** @param {{ name: string, mediaType?: string }} file @param {string} [source] */
+export const thumbnail = ({ name, mediaType }, source) =>
+  source && mediaType?.startsWith("image/") ? h("img", { src: source, alt: "", title: name }) : glyph("page");
 
 export function drawAttachments() {
-  const chips = attachments.map(({ name }, at) => {
-    const remove = iconButton("close", `Remove ${name}`, () => {
+  const chips = attachments.map((file, at) => {
+    const remove = iconButton("close", `Remove ${file.name}`, () => {
       attachments.splice(at, 1);
       drawAttachments();
       byId("input").focus();
     });
-    return h("li", { class: "chip" }, glyph("page"), h("span", {}, name), remove);
+    const picture = thumbnail(file, `data:${file.mediaType};base64,${file.data}`);
+    return h("li", { class: "chip" }, picture, h("span", {}, file.name), remove);
   });
-  fill(byId("files"), ...chips);
+  const waiting = [...reading.values()].map((name) => h("li", { class: "chip" }, h("span", {}, `Reading ${name}…`)));
+  fill(byId("files"), ...chips, ...waiting);
 }
 
-/** @param {FileNode} file */
-export function attachFromWorkspace({ name, path }) {
-  attachments.push({ name, path });
+/** The daemon reads it at once, so that a file it cannot use is refused now.
+ * @param {string} name @param {() => Promise<Attachment>} load */
+async function add(name, load) {
+  const work = load().then(async (attachment) => {
+    const cwd = attachment.path && state.cwd;
+    attachments.push({ data: attachment.data, ...(await send("chat/attachment", { attachment, cwd })) });
+  });
+  reading.set(work, name);
   drawAttachments();
+  try {
+    await work;
+  } finally {
+    reading.delete(work);
+    drawAttachments();
+  }
+}
+
+/** Its path is its name, so that two of one name are told apart. @param {string} path */
+export const attachFromFolder = (path) => add(path, async () => ({ name: path, path }));
+
+/** The files of a message that is being written again. @param {Message} message */
+export function attachAgain(message) {
+  for (const { name, mediaType, file = "" } of message.attachments ?? [])
+    add(name, async () => {
+      const original = isOwnFile(file) && (await fetch(file));
+      if (!original || !original.ok) throw new Error(`The original of ${name} was not kept. Attach it again.`);
+      return { name, mediaType, data: await asBase64(new File([await original.blob()], name)) };
+    });
 }
 
 /** @param {File} file @returns {Promise<string>} */
 export const asBase64 = (file) =>
   new Promise((resolve, reject) => {
-    if (file.size > MOST_BYTES) return reject(new Error(`${file.name} is over 23 MiB. Attach a part of it.`));
+    if (file.size > MOST_BYTES) return reject(new Error(`${file.name} is over 50 MiB. Attach a part of it.`));
     const reader = new FileReader();
     reader.onerror = () => reject(new Error(`${file.name} could not be read.`));
     reader.onload = () => resolve(String(reader.result).split(",")[1] ?? "");
@@ -37,12 +74,8 @@ export const asBase64 = (file) =>
 
 /** @param {FileList | null | undefined} files */
 function attach(files) {
-  for (const file of files ?? []) {
-    asBase64(file).then((data) => {
-      attachments.push({ name: file.name, mediaType: file.type, data });
-      drawAttachments();
-    });
-  }
+  for (const file of files ?? [])
+    add(file.name, async () => ({ name: file.name, mediaType: file.type, data: await asBase64(file) }));
 }
 
 export function mountAttachments() {

@@ -19,9 +19,7 @@ export function openCheck() {
   const go = h("button", { class: "primary" }, "Check");
   const result = h("div", { role: "status" });
 
-  /** @param {Event} event */
-  async function submit(event) {
-    event.preventDefault();
+  async function submit() {
     go.disabled = true;
     fill(result, h("p", { class: "status" }, "Reading the sources, and checking"));
     try {

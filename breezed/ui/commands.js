@@ -23,8 +23,8 @@ const SHOW = {
   clone: ({ newSessionId }) => open(newSessionId),
 };
 
-/** @param {Json[]} roots */
-function showTree(roots) {
+/** @param {Json[]} roots @param {string} move the command that a choice runs */
+function showTree(roots, move = "tree") {
   const rows = [];
   const waiting = roots.map((node) => ({ node, depth: 0 })).reverse();
   for (let next = waiting.pop(); next; next = waiting.pop()) {
@@ -32,12 +32,12 @@ function showTree(roots) {
     const mark = state.messages.some(({ id }) => id === entry.id) ? "●" : "○";
     const label = `${"\u2003".repeat(next.depth)}${mark} ${entry.message.role === "user" ? "You" : "Answer"}: ${entry.message.content.slice(0, 80)}`;
     rows.push(
-      button(label, () => command(state.sessionId, "tree", entry.id).then(() => [element.close(), sync()]), "quiet"),
+      button(label, () => command(state.sessionId, move, entry.id).then(() => [element.close(), sync()]), "quiet"),
     );
     for (const node of children.toReversed()) waiting.push({ node, depth: next.depth + Number(children.length > 1) });
   }
   const element = dialog(
-    "Go back to a message",
+    move === "tree" ? "Go back to a message" : "Go to the branch of a message",
     [h("p", { class: "soft" }, "● is on the branch that you see."), h("div", { class: "tree" }, ...rows)],
     true,
   );
@@ -58,6 +58,7 @@ export async function runCommand(text) {
   if (!Object.hasOwn(SHOW, name)) return false;
   if (!state.sessionId && name !== "reload") throw new Error(`/${name} acts on a chat. Ask something first.`);
   if (name === "fork" && !args) chooseFork();
+  else if (name === "branch" && !args) showTree((await command(state.sessionId, "tree")).tree.tree, "branch");
   else await SHOW[name](await command(state.sessionId, name, args, state.model));
   return true;
 }

@@ -1,7 +1,7 @@
 // Suggestions in the composer: commands after "/", workspace files after "@".
 
 import { get } from "./api.js";
-import { attachFromWorkspace } from "./attachments.js";
+import { attachFromFolder, attachments } from "./attachments.js";
 import { byId, fill, h } from "./dom.js";
 import { isRemote, state } from "./state.js";
 
@@ -11,9 +11,22 @@ const SHOWN = 8;
 /** @type {(nodes: FileNode[]) => FileNode[]} */
 const filesIn = (nodes) => nodes.flatMap((node) => (node.children ? filesIn(node.children) : [node]));
 
+const files = async () => filesIn((await get("workspace/tree", { cwd: state.cwd })).nodes);
+
+/** Attach what the text names in full, as "@notes/plan.txt". @param {string} text */
+export async function attachMentioned(text) {
+  if (isRemote || !/(^|\s)@\S/.test(text)) return;
+  const after = text.split(/(?:^|\s)@/).slice(1);
+  /** @param {string} path */
+  const isNamed = (path) =>
+    after.some((rest) => rest.startsWith(path) && /^([.,;:!?)]*(\s|$))/.test(rest.slice(path.length)));
+  for (const { path } of await files())
+    if (isNamed(path) && !attachments.some(({ name }) => name === path)) await attachFromFolder(path);
+}
+
 /** @param {string} sign @returns {Promise<Suggestion[]>} */
 async function load(sign) {
-  if (sign === "@") return filesIn((await get("workspace/tree")).nodes).map((file) => ({ label: file.path, file }));
+  if (sign === "@") return (await files()).map((file) => ({ label: file.path, file }));
   /** @type {Command[]} */
   const commands = (await get("chat/commands", { cwd: state.cwd })).commands;
   return commands.map(({ name, argumentHint, description }) => ({
@@ -30,7 +43,8 @@ export function mountCompletion() {
   /** @type {{ sign: string, all: Promise<Suggestion[]> } | undefined} */
   let loaded;
   let [active, wasMoved] = [0, false];
-  const typed = () => input.value.slice(0, input.selectionStart ?? 0).match(/^\/\S*$|(?<=^|\s)@\S*$/)?.[0] ?? "";
+  const typed = () =>
+    input.value.slice(0, input.selectionStart ?? 0).match(/^\/\S*$|(?<=^|\s)@(?!\s)[^@\n]{0,200}$/)?.[0] ?? "";
 
   /** @param {Suggestion[]} suggestions */
   function draw(suggestions, at = 0) {
@@ -46,6 +60,7 @@ export function mountCompletion() {
       );
     });
     fill(list, ...rows);
+    rows[active]?.scrollIntoView({ block: "nearest" });
     if (shown.length) input.setAttribute("aria-activedescendant", `option-${active}`);
     else input.removeAttribute("aria-activedescendant");
   }
@@ -53,8 +68,8 @@ export function mountCompletion() {
   /** @param {Suggestion} item */
   function accept({ label, file }) {
     const end = input.selectionStart ?? 0;
-    input.setRangeText(`${file ? file.name : label} `, end - typed().length, end, "end");
-    if (file) attachFromWorkspace(file);
+    input.setRangeText(`${label} `, end - typed().length, end, "end");
+    if (file) attachFromFolder(file.path);
     input.dispatchEvent(new Event("input"));
   }
 

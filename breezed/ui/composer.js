@@ -1,10 +1,10 @@
 // The box that a message is written in.
 
 import { get } from "./api.js";
-import { attachments, drawAttachments, mountAttachments } from "./attachments.js";
+import { allRead, attachments, drawAttachments, mountAttachments } from "./attachments.js";
 import { runCommand } from "./commands.js";
-import { mountCompletion } from "./completion.js";
-import { byId, fill, h } from "./dom.js";
+import { attachMentioned, mountCompletion } from "./completion.js";
+import { byId } from "./dom.js";
 import { say, stop } from "./session.js";
 import { isRemote, loadSetup, on, state, toolsOf } from "./state.js";
 
@@ -16,7 +16,7 @@ const MODE_COMMANDS = { plan: "/plan ", harness: "/run " };
 async function placed(text, fields) {
   const [mode, name] = [byId("mode").value, text.match(/^\/([^\s/]*)(?:\s|$)/)?.[1]];
   if (name === undefined) {
-    const last = state.messages.at(-1);
+    const last = state.messages.findLast(({ role, stopReason }) => role === "assistant" && !stopReason);
     const planWaits = last && toolsOf(last, "PlanWrite").some((part) => part.input.pendingDecision);
     if (planWaits && mode === "agent") return [text, { ...fields, planAction: "refine" }];
     // The mode goes into the text, so that editing or regenerating the message keeps it.
@@ -33,7 +33,7 @@ async function placed(text, fields) {
 export function mountComposer() {
   const input = byId("input");
   const completes = mountCompletion();
-  let [sending, queued, draftOf] = [false, "", state.sessionId];
+  let [sending, draftOf] = [false, state.sessionId];
 
   /** @returns {void} */
   function drawButtons() {
@@ -52,10 +52,6 @@ export function mountComposer() {
     }
     const idle = state.switches.webSearch ? "Ask anything" : "Ask anything (web search is off)";
     input.placeholder = state.running ? "Queue a follow-up, or steer" : idle;
-    const waiting = [...state.queue.steering, ...state.queue.followUp];
-    if (queued !== waiting.join("\n"))
-      fill(byId("queue"), ...waiting.map((text) => h("li", { class: "chip" }, "Waiting:", h("span", {}, text))));
-    queued = waiting.join("\n");
   }
 
   function edited() {
@@ -70,10 +66,14 @@ export function mountComposer() {
   async function submit(streamingBehavior) {
     const text = input.value.trim();
     if (!text || sending) return;
-    const files = attachments.splice(0);
+    /** @type {Attachment[]} */
+    let files = [];
     [sending, input.value] = [true, ""];
     input.dispatchEvent(new Event("input"));
     try {
+      await allRead();
+      await attachMentioned(text);
+      files = attachments.splice(0);
       if (await runCommand(text)) attachments.unshift(...files);
       else await say(...(await placed(text, { streamingBehavior, attachments: files })));
       if (byId("mode").value === "plan") byId("mode").value = "agent";

@@ -48,9 +48,7 @@ export function confirmWith(title, content, label, action, style = "primary") {
     button("Cancel", () => element.close()),
     h("button", { class: style }, label),
   );
-  /** @param {Event} event */
-  const submit = async (event) => {
-    event.preventDefault();
+  const submit = async () => {
     await action();
     element.close();
   };

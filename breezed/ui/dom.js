@@ -34,10 +34,27 @@ const GLYPHS = {
 export function h(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") element.addEventListener(name, value);
+    if (typeof value === "function") element.addEventListener(name, /click|submit/.test(name) ? once(value) : value);
     else if (value !== undefined && value !== false) element.setAttribute(name, value === true ? "" : String(value));
   }
   return fill(element, ...children);
+}
+
+/** A second click does nothing until the first one's work is over. @param {(event: Event) => unknown} action */
+function once(action) {
+  let isBusy = false;
+  /** @param {Event} event */
+  return async (event) => {
+    if (event.type === "submit") event.preventDefault();
+    if (isBusy) return;
+    isBusy = true;
+    if (event.target instanceof Element) event.target.closest("dialog")?.querySelector(".note.error[role]")?.remove();
+    try {
+      await action(event);
+    } finally {
+      isBusy = false;
+    }
+  };
 }
 
 /** @template {Element} E @param {E} element @param {Child[]} children */

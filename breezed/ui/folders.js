@@ -11,9 +11,7 @@ export async function browseFolders(body, start, choose) {
     get("workspace/browse", { path: "/" }),
   );
   const typed = h("input", { value: path, "aria-label": "Folder", required: true });
-  /** @param {Event} event */
-  const submit = (event) => {
-    event.preventDefault();
+  const submit = () => {
     return choose(typed.value);
   };
   const use = h("button", { class: "primary" }, "Use this folder");

@@ -5,7 +5,7 @@ import { toast } from "./dialogs.js";
 import { byId, fill, glyph } from "./dom.js";
 import { folderName } from "./folders.js";
 import { chosenModel } from "./options.js";
-import { isRemote, on, state, textOf } from "./state.js";
+import { asTitle, isRemote, on, state, textOf } from "./state.js";
 
 let asked = 0;
 
@@ -55,7 +55,7 @@ async function drawContext() {
 
 function drawTitle() {
   const fresh = state.project ? `New chat in ${folderName(state.project)}` : "New chat";
-  const title = state.name || (state.messages[0] ? textOf(state.messages[0]).slice(0, 80) : fresh);
+  const title = state.name || (state.messages[0] ? asTitle(textOf(state.messages[0])).slice(0, 80) : fresh);
   if (byId("title").textContent !== title) byId("title").textContent = title;
   document.title = state.sessionId ? `${title} · breezed` : "breezed";
   byId("offline").hidden = state.online;

@@ -1,5 +1,6 @@
 // Puts the page together.
 
+import { watchChanges } from "./changes.js";
 import { openCheck } from "./check.js";
 import { watchCitations } from "./citations.js";
 import { mountComposer } from "./composer.js";
@@ -8,6 +9,7 @@ import { toast } from "./dialogs.js";
 import { byId, glyph } from "./dom.js";
 import { mountIndicators } from "./indicators.js";
 import { mountOptions } from "./options.js";
+import { mountQueue } from "./queue.js";
 import { openFromAddress, sync } from "./session.js";
 import { openSettings } from "./settings.js";
 import { mountSidebar } from "./sidebar.js";
@@ -33,6 +35,7 @@ byId("open-workspace").addEventListener("click", openWorkspace);
 for (const mount of [
   mountThread,
   mountComposer,
+  mountQueue,
   mountOptions,
   mountIndicators,
   mountSidebar,
@@ -41,4 +44,4 @@ for (const mount of [
 ])
   mount();
 if (location.pathname === "/pair") pairThisDevice();
-else await Promise.all([loadSetup(), openFromAddress()]);
+else await Promise.all([loadSetup(), openFromAddress()]).finally(watchChanges);

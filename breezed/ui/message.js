@@ -1,7 +1,8 @@
 // One message on the page.
 
-import { actions, carryOn, isSearchable, questionFor, regenerate, searchFor } from "./actions.js";
+import { actions, carryOn, isSearchable, questionFor, regenerate, searchFor, versioned } from "./actions.js";
 import { panel, webRow, webSummary } from "./activity.js";
+import { thumbnail } from "./attachments.js";
 import { cards, tally } from "./citations.js";
 import { button, glyph, h, isOwnFile, Slot } from "./dom.js";
 import { Prose } from "./prose.js";
@@ -19,9 +20,14 @@ export class QuestionView {
 
   /** @param {Message} message */
   constructor(message) {
-    const files = (message.attachments ?? []).map(({ name, file }) =>
+    const files = (message.attachments ?? []).map(({ name, file, mediaType }) =>
       isOwnFile(file)
-        ? h("a", { class: "chip", href: file, target: "_blank" }, glyph("page"), h("span", {}, name))
+        ? h(
+            "a",
+            { class: "chip", href: file, target: "_blank" },
+            thumbnail({ name, mediaType }, file),
+            h("span", {}, name),
+          )
         : h("span", { class: "chip" }, glyph("page"), h("span", {}, `${name} (original not kept)`)),
     );
     const text = textOf(message);
@@ -43,7 +49,7 @@ export class QuestionView {
   update(message) {
     const unanswered = !state.running && message === state.messages.at(-1);
     const answer = () => button("Answer it now", () => regenerate(message));
-    this.#actions.show([message.branches, state.running, unanswered], () => [
+    this.#actions.show([versioned(message)?.branches, state.running, unanswered], () => [
       unanswered && h("p", { class: "note" }, "Not answered: it will go with your next message.", answer()),
       actions(message),
     ]);
@@ -109,11 +115,14 @@ export class AnswerView {
       !state.running && message === state.messages.findLast((other) => toolsOf(other, "PlanWrite").length);
     const progress = panels.map((part) => [
       part.state,
+      part.type === "tool-IPython" && part.output,
       part.input.plan?.todos,
       part.input.executing,
       part.input.pendingDecision,
     ]);
-    this.#panels.show([progress, mayDecide], () => panels.map((part) => panel(part, mayDecide)));
+    this.#panels.show([progress, mayDecide], () =>
+      panels.map((part) => panel(part, mayDecide, () => regenerate(questionFor(message)))),
+    );
     this.#cards.show(
       found?.sources.map(({ url, extent }) => [url, extent]),
       () => [found && cards(found.sources)],
@@ -124,7 +133,7 @@ export class AnswerView {
     this.#status.textContent = state.status || (text ? "Writing" : thought ? "Thinking" : "Working");
     this.#status.hidden = !live || asking;
     this.element.setAttribute("aria-busy", String(live));
-    this.#foot.show([live, isLast, state.running, message.branches], () =>
+    this.#foot.show([live, isLast, state.running, versioned(message)?.branches, message.notices], () =>
       live ? [] : [...notes(message, found, isLast), actions(message)],
     );
   }
@@ -146,7 +155,7 @@ function notes(message, found, isLast) {
       h("p", { class: "note error" }, part.message, mayRetry && button("Try again", () => regenerate(question))),
     ),
     ...(message.notices ?? []).map((text) => h("p", { class: "note notice" }, text)),
-    stopped && h("p", { class: "note" }, stopped, isLast && hasText && button("Continue", carryOn)),
+    stopped && h("p", { class: "note" }, stopped, isLast && hasText && !isPlan && button("Continue", carryOn)),
     hasText && found && h("p", { class: "note" }, tally(found)),
     hasText &&
       !found &&

@@ -1,20 +1,22 @@
 // The composer's choices: the model, thinking, and the remembered switches.
 
 import { byId, fill, h, place } from "./dom.js";
-import { changed, on, saveSettings, state } from "./state.js";
+import { changed, on, pickModel, saveSettings, state } from "./state.js";
 
 /** Options for every model, grouped by provider. @param {string} chosen */
 export function modelOptions(chosen) {
-  return [...Map.groupBy(state.catalog.models, (model) => model.provider)].map(([label, models]) => {
-    const options = models.map(({ key, name, available, local }) =>
-      h(
-        "option",
-        { value: key, selected: key === chosen },
-        name + (available ? "" : " (unreachable)") + (local ? "" : " (cloud)"),
-      ),
-    );
-    return h("optgroup", { label }, ...options);
-  });
+  return [...Map.groupBy(state.catalog.models, (model) => model.providerName ?? model.provider)].map(
+    ([label, models]) => {
+      const options = models.map(({ key, name, available, local }) =>
+        h(
+          "option",
+          { value: key, selected: key === chosen },
+          name + (available ? "" : " (unreachable)") + (local ? "" : " (cloud)"),
+        ),
+      );
+      return h("optgroup", { label }, ...options);
+    },
+  );
 }
 
 export const chosenModel = () =>
@@ -57,11 +59,7 @@ export function mountOptions() {
   onChange("widgets", ({ value }) => flip({ widgets: value }));
   onChange("depth", ({ value }) => flip({ depth: value }));
   onChange("thinking", ({ value }) => saveSettings({ settings: { defaultThinkingLevel: value } }));
-  onChange("model", ({ value }) => {
-    state.model = value;
-    localStorage.setItem("model", state.model);
-    changed("setup");
-  });
+  onChange("model", ({ value }) => pickModel(value));
   byId("options").addEventListener("toggle", () => place(byId("options"), byId("open-options"), true));
   on("setup", draw);
   let pinned = "";

@@ -6,6 +6,7 @@ import { button, fill, h, link } from "./dom.js";
 import { loadSetup } from "./state.js";
 
 const POLL_MS = 1000;
+const KEY_STAYS_BEHIND = "A key goes only to the address that it was saved for. Enter it again, or none is sent.";
 
 /** @type {Record<string, string>} */
 export const ORIGINS = {
@@ -21,9 +22,7 @@ const field = (label, attributes) => h("label", {}, label, h("input", { autocomp
 
 /** @param {(values: Record<string, FormDataEntryValue>) => Promise<unknown>} action @param {Child[]} children */
 function form(action, ...children) {
-  /** @param {Event} event */
-  const submit = (event) => {
-    event.preventDefault();
+  const submit = () => {
     return action(Object.fromEntries(new FormData(element)));
   };
   /** @type {HTMLFormElement} */
@@ -31,78 +30,115 @@ function form(action, ...children) {
   return element;
 }
 
+/** @param {Record<string, FormDataEntryValue>} values */
+const save = ({ models = "", ...values }) =>
+  send("chat/providers", {
+    ...values,
+    models: String(models)
+      .split(/[\s,]+/)
+      .filter(Boolean),
+  });
+
+/** @param {string} [value] */
+const modelsField = (value) => field("Model names, if it does not list them", { name: "models", value });
+
 /** @param {HTMLElement} panel @param {string} kind "model" or "search" */
-export async function drawProviders(panel, kind, opened = "") {
+export async function drawProviders(panel, kind) {
   /** @type {Provider[]} */
   const all = (await get("chat/providers")).providers;
-  /** @param {string} id */
-  const redraw = (id) => Promise.all([drawProviders(panel, kind, id), loadSetup()]);
   const own = all
     .filter((provider) => provider.kind === kind)
     .sort((a, b) => Number(b.isConfigured) - Number(a.isConfigured));
+  const list = h("div", {}, ...own.map((provider) => entry(provider)));
+  /** @param {Record<string, FormDataEntryValue>} values */
+  const addServer = async (values) => {
+    const { providers } = await save({
+      ...values,
+      providerId: "server",
+      createOccInstance: /** @type {Json} */ (true),
+    });
+    add.reset();
+    adding.open = false;
+    await redraw(list.appendChild(h("div")), providers.at(-1).id);
+  };
   const add = form(
-    (values) =>
-      send("chat/providers", { ...values, providerId: "server", createOccInstance: true }).then(({ providers }) =>
-        redraw(providers.at(-1).id),
-      ),
+    addServer,
     field("Name", { name: "displayName", required: true }),
     field("Address", { name: "baseUrl", type: "url", required: true, placeholder: "http://127.0.0.1:8000/v1" }),
     field("Key, if it needs one", { name: "apiKey", type: "password" }),
+    modelsField(),
     h("div", {}, h("button", { class: "primary" }, "Add")),
   );
-  fill(
-    panel,
-    ...own.map((provider) => entry(provider, provider.id === opened, () => redraw(provider.id))),
-    kind === "model" && h("details", { class: "provider" }, h("summary", {}, "Add an OpenAI-compatible server"), add),
-  );
-  /** @type {HTMLElement | null} */ (panel.querySelector("[open] summary"))?.focus();
+  const adding = h("details", { class: "provider" }, h("summary", {}, "Add an OpenAI-compatible server"), add);
+  fill(panel, list, kind === "model" && adding);
 }
 
-/** @param {Provider} provider @param {boolean} open @param {() => Promise<unknown>} redraw */
-function entry(provider, open, redraw) {
-  const { id: providerId, keyOrigin, urlOrigin = "default", isConfigured, envVarName } = provider;
-  const result = h("div", { role: "status" });
-  const discover = async () => {
-    /** @type {Model[]} */
-    const models = (await send("chat/models/discover", { providerId })).models;
-    result.textContent = `${models.length} models: ${models
-      .slice(0, 12)
-      .map(({ id }) => id)
-      .join(", ")}${models.length > 12 ? "…" : ""}`;
-    await loadSetup();
+/** Only this one is drawn anew, so that what is half typed in another stays. Then it is tested.
+ * @param {HTMLElement} old @param {string} id */
+async function redraw(old, id) {
+  /** @type {Provider | undefined} */
+  const provider = (await get("chat/providers")).providers.find((/** @type {Provider} */ other) => other.id === id);
+  const fresh = provider && entry(provider, true);
+  const neighbour = old.previousElementSibling ?? old.nextElementSibling;
+  old.replaceWith(fresh ?? "");
+  (fresh ?? neighbour)?.querySelector("summary")?.focus();
+  if (fresh && provider.isConfigured) await test(fresh, id);
+  await loadSetup();
+}
+
+/** @param {HTMLElement} element @param {string} providerId */
+async function test(element, providerId) {
+  const [chip, result] = [element.querySelector(".chip"), element.querySelector("[role=status]")];
+  /** @param {string} label @param {string} style @param {string} text */
+  const show = (label, style, text) => {
+    Object.assign(chip ?? {}, { textContent: label, className: `chip ${style}` });
+    Object.assign(result ?? {}, { textContent: text, className: style === "warn" ? "failed" : "" });
   };
-  const keyLabel = keyOrigin
-    ? `Key (${ORIGINS[keyOrigin]})`
-    : envVarName
-      ? `Key (or set ${envVarName})`
-      : "Key, if it needs one";
+  show("Testing…", "", "");
+  await send("chat/providers/test", { providerId }).then(
+    ({ message }) => show("Works", "good", message),
+    ({ message }) => show("Saved, but failing", "warn", message),
+  );
+}
+
+/** @param {Provider} provider @returns {HTMLElement} */
+function entry(provider, open = false) {
+  const { id: providerId, keyOrigin, urlOrigin = "default", isConfigured, envVarName, baseUrl } = provider;
+  const result = h("div", { role: "status" });
+  const again = () => redraw(element, providerId);
+  const keyHint = envVarName ? `Key (or set ${envVarName})` : "Key, if it needs one";
+  const key = field(keyOrigin ? `Key (${ORIGINS[keyOrigin]})` : keyHint, {
+    name: "apiKey",
+    type: "password",
+    placeholder: keyOrigin && "Unchanged",
+  });
+  const keyNote = h("p", { class: "note notice", hidden: true }, KEY_STAYS_BEHIND);
+  /** @param {{ target: HTMLInputElement }} event */
+  const input = ({ target }) => {
+    if (!keyOrigin) return;
+    keyNote.hidden = target.value.replace(/\/+$/, "") === baseUrl;
+    key.querySelector("input")?.setAttribute("placeholder", keyNote.hidden ? "Unchanged" : "");
+  };
+  const warning = h("p", {}, "Its key, and every role that uses it, go too.");
+  const remove = () => send("chat/providers", { providerId }, "DELETE").then(again);
   const settings = form(
-    (values) => send("chat/providers", { providerId, ...values }).then(redraw),
-    field(`Address (${ORIGINS[urlOrigin]})`, { name: "baseUrl", type: "url", value: provider.baseUrl, required: true }),
-    field(keyLabel, { name: "apiKey", type: "password", placeholder: keyOrigin && "Unchanged" }),
+    (values) => save({ providerId, ...values }).then(again),
+    field(`Address (${ORIGINS[urlOrigin]})`, { name: "baseUrl", type: "url", value: baseUrl, required: true, input }),
+    key,
+    keyNote,
+    provider.kind === "model" && modelsField(provider.modelIds?.join(", ")),
     h(
       "div",
       { class: "row" },
       h("button", { class: "primary" }, "Save"),
-      provider.supportsOAuth && button("Log in instead", () => logIn(providerId, result, redraw)),
-      isConfigured && provider.kind === "model" && button("Find models", discover),
-      isConfigured &&
-        button(
-          "Remove",
-          () =>
-            confirmWith(
-              "Remove it?",
-              h("p", {}, "Its key, and every role that uses it, go too."),
-              "Remove",
-              () => send("chat/providers", { providerId }, "DELETE").then(redraw),
-              "danger",
-            ),
-          "danger",
-        ),
+      provider.supportsOAuth && button("Log in instead", () => logIn(providerId, result, again)),
+      isConfigured && button("Test", () => test(element, providerId)),
+      isConfigured && button("Remove", () => confirmWith("Remove it?", warning, "Remove", remove, "danger"), "danger"),
     ),
   );
   const summary = h("summary", {}, provider.name, isConfigured && h("span", { class: "chip" }, "Configured"));
-  return h("details", { class: "provider", open }, summary, settings, result);
+  const element = h("details", { class: "provider", open }, summary, settings, result);
+  return element;
 }
 
 /** @param {string} providerId @param {HTMLElement} place @param {() => Promise<unknown>} redraw */

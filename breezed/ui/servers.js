@@ -37,9 +37,7 @@ export async function drawServers(panel) {
   const target = h("input", { required: true, placeholder: "uvx some-server, or http://127.0.0.1:9000/mcp" });
   const variables = h("input", { placeholder: "NOTES_TOKEN" });
   const token = h("input", { type: "password", autocomplete: "off" });
-  /** @param {SubmitEvent} event */
-  async function submit(event) {
-    event.preventDefault();
+  async function submit() {
     const typed = target.value.trim();
     const how = /^https?:\/\//.test(typed)
       ? { url: typed, headers: token.value ? { Authorization: `Bearer ${token.value.trim()}` } : {} }

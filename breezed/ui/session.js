@@ -13,7 +13,7 @@ let onItsWay = "";
 
 /** @param {string} sessionId empty for a new chat */
 export async function open(sessionId, push = true, project = "") {
-  Object.assign(state, { project, cwd: project });
+  Object.assign(state, { project, cwd: project, found: undefined });
   const path = sessionId ? `/s/${encodeURIComponent(sessionId)}` : "/";
   if (push && location.pathname !== path) history.pushState(null, "", path);
   document.body.classList.remove("menu-open");

@@ -2,13 +2,13 @@
 
 import { drawDevices } from "./devices.js";
 import { dialog } from "./dialogs.js";
-import { fill, h, iconButton } from "./dom.js";
+import { button, fill, h, iconButton } from "./dom.js";
 import { libraryPanel } from "./library.js";
 import { drawMemory } from "./notes.js";
 import { modelOptions } from "./options.js";
 import { drawProviders, ORIGINS } from "./providers.js";
 import { drawServers } from "./servers.js";
-import { loadSetup, on, saveSettings, state } from "./state.js";
+import { loadSetup, on, pickModel, saveSettings, state } from "./state.js";
 
 const ROLES = {
   default: ["Default", "Does all that no other role does"],
@@ -32,13 +32,27 @@ const BACKENDS = {
 const NEEDS = { tavily: "a key", brave: "a key", searxng: "an address" };
 
 const [roles, backends] = [h("div"), h("div")];
+let drawn = "";
 
 /** Redraw, and give the focus back to the control that had it. */
 function draw() {
+  const key = JSON.stringify([state.catalog, state.backends, state.model]);
+  const isStale =
+    [...backends.querySelectorAll("input")].some((box) => box.checked !== box.defaultChecked) ||
+    [...roles.querySelectorAll("option")].some((option) => option.value && option.selected !== option.defaultSelected);
+  if (key === drawn && !isStale) return; // An open list of options would close.
+  drawn = key;
   const label = document.activeElement?.ariaLabel;
   fill(
     roles,
     ...state.catalog.diagnostics.map((text) => h("p", { class: "note failed" }, text)),
+    Boolean(state.model) &&
+      h(
+        "p",
+        { class: "note notice" },
+        `${state.model} is picked in the message box, and answers in place of these.`,
+        button("Use these", () => pickModel("")),
+      ),
     ...Object.entries(ROLES).map(roleRow),
   );
   fill(backends, ...[...new Set([...state.backends, ...Object.keys(BACKENDS)])].map(backendRow));

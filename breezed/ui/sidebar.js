@@ -5,13 +5,12 @@ import { confirmWith, menu } from "./dialogs.js";
 import { button, byId, fill, glyph, h, iconButton } from "./dom.js";
 import { folderName, pickFolder } from "./folders.js";
 import { editInstructions } from "./notes.js";
-import { open } from "./session.js";
-import { changed, isRemote, on, state } from "./state.js";
+import { open, sync } from "./session.js";
+import { asTitle, changed, isRemote, on, state } from "./state.js";
 
 const PAGE = 100;
-const TITLE_WAITS_MS = [1500, 6000]; // A title is written after its first answer, in the background.
 const FORMATS = { html: "HTML", md: "Markdown", jsonl: "JSON Lines" };
-let [limit, drawn, generation] = [PAGE, "", 0];
+let [limit, drawn, generation, newestShown] = [PAGE, "", 0, 0];
 
 /** @param {string} time */
 function period(time) {
@@ -19,24 +18,66 @@ function period(time) {
   return days <= 1 ? "Today" : days <= 2 ? "Yesterday" : days <= 7 ? "This week" : "Earlier";
 }
 
-/** @param {string} id @returns {(event: MouseEvent) => void} */
-const opens = (id) => (event) => {
+/** @param {string} id @param {Match} [match] @returns {(event: MouseEvent) => unknown} */
+const opens = (id, match) => async (event) => {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  open(id).then(() => byId("input").focus());
+  await open(id);
+  byId("input").focus();
+  if (!match) return;
+  if (!state.messages.some((message) => message.id === match.messageId)) {
+    await command(id, "branch", match.messageId);
+    await sync();
+  }
+  state.found = match;
+  changed("thread");
 };
+
+/** The list is one stop for Tab, however long it is. The arrows move within it. @param {Element | null} [chosen] */
+function makeCurrent(chosen) {
+  if (!chosen) return;
+  for (const control of byId("sessions").querySelectorAll(".session > a, .session > button"))
+    control.setAttribute("tabindex", chosen.contains(control) ? "0" : "-1");
+}
+
+/** @param {KeyboardEvent} event */
+function moveByArrows(event) {
+  const rows = [...byId("sessions").querySelectorAll(".session")];
+  const at = rows.findIndex((row) => row === document.activeElement?.parentElement);
+  const to = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: rows.length - 1 }[event.key];
+  if (at < 0 || to === undefined) return;
+  event.preventDefault();
+  rows[to]?.querySelector("a")?.focus();
+}
+
+/** After a change to a row, the focus goes back to where that row was. @param {number} at */
+function focusRow(at) {
+  const links = [...byId("sessions").querySelectorAll("a")];
+  (links[at] ?? links.at(-1) ?? byId("find")).focus();
+}
 
 /** @param {string} id @param {string} title */
 function choices(id, title) {
   const name = h("input", { value: title.slice(0, 200), "aria-label": "Name", required: true, maxlength: 200 });
+  const place = [...byId("sessions").querySelectorAll(".session")].findIndex(
+    (row) => row.getAttribute("data-id") === id,
+  );
+  // Only once the dialog has closed, since that moves the focus too.
+  const redraw = () => refresh().then(() => void setTimeout(focusRow, 0, place));
+  const rename = async () => {
+    if (!name.value.trim()) throw new Error("A name needs more than spaces.");
+    const named = await command(id, "name", name.value);
+    if (id === state.sessionId) state.name = named.name;
+    await redraw();
+  };
   const remove = async () => {
     if (id === state.sessionId) await open("");
     await send(`chat/session?${new URLSearchParams({ sessionId: id })}`, {}, "DELETE");
-    await refresh();
+    await redraw();
   };
   const warning = h("p", {}, `“${title}” will be removed from the disk. This cannot be undone.`);
   return [
-    button("Rename", () => confirmWith("Rename", name, "Save", () => command(id, "name", name.value).then(refresh))),
+    button("Rename", () => confirmWith("Rename", name, "Save", rename)),
     button("Fork", async () => open((await command(id, "clone")).newSessionId)),
     ...Object.entries(FORMATS).map(([format, label]) =>
       h(
@@ -50,15 +91,16 @@ function choices(id, title) {
 }
 
 /** @param {SessionRow} session */
-function row({ id, name, firstMessage }) {
-  const title = name || firstMessage || "Empty chat";
+function row({ id, name, firstMessage, match }) {
+  const title = name || asTitle(firstMessage) || "Empty chat";
   const anchor = h(
     "a",
-    { href: `/s/${encodeURIComponent(id)}`, "aria-current": id === state.sessionId && "page", click: opens(id) },
+    { href: `/s/${encodeURIComponent(id)}`, "aria-current": id === state.sessionId && "page", click: opens(id, match) },
     title,
+    match && h("small", {}, match.before, h("mark", {}, match.words), match.after),
   );
   const more = iconButton("more", `Actions for ${title}`, () => menu(more, choices(id, title)));
-  return h("div", { class: "session" }, anchor, !isRemote && more);
+  return h("div", { class: "session", "data-id": id }, anchor, !isRemote && more);
 }
 
 /** @param {string} cwd */
@@ -82,17 +124,18 @@ async function refresh() {
   const [mine, q] = [++generation, byId("find").value.trim()];
   /** @type {{ sessions?: SessionRow[], workspace?: string }} */
   const { sessions, workspace } = await get("chat/sessions", { q, limit: String(limit) }).catch(() => ({}));
-  if (!sessions || mine !== generation) return;
+  if (!sessions || mine < newestShown) return;
+  newestShown = mine;
   state.name = sessions.find(({ id }) => id === state.sessionId)?.name ?? state.name;
   changed("thread");
   const key = JSON.stringify([
-    sessions.map(({ id, name }) => [id, name]),
+    sessions.map(({ id, name, match }) => [id, name, match]),
     state.sessionId,
     state.project,
     workspace,
     !q,
   ]);
-  if (key === drawn || byId("sessions").querySelector("[popover]")) return;
+  if (key === drawn || byId("sessions").querySelector(":popover-open")) return;
   drawn = key;
   const projects = Map.groupBy(sessions, ({ cwd }) => (cwd === workspace ? "" : cwd));
   const groups = [...Map.groupBy(projects.get("") ?? [], ({ modified }) => period(modified))];
@@ -102,6 +145,7 @@ async function refresh() {
     limit += PAGE;
     return refresh();
   };
+  const focused = document.activeElement?.closest(".session")?.getAttribute("data-id");
   fill(
     byId("sessions"),
     ...[...projects].map(([cwd, rows]) => project(cwd, rows)),
@@ -109,6 +153,10 @@ async function refresh() {
     !sessions.length && h("p", {}, q ? "Nothing found." : "Your chats will be here."),
     sessions.length === limit && button("Show more", showMore, "quiet"),
   );
+  const rows = [...byId("sessions").querySelectorAll(".session")];
+  const kept = rows.find((row) => row.getAttribute("data-id") === (focused ?? state.sessionId));
+  makeCurrent(kept ?? rows[0]);
+  if (focused) kept?.querySelector("a")?.focus();
 }
 
 export function mountSidebar() {
@@ -135,7 +183,9 @@ export function mountSidebar() {
   byId("main").addEventListener("click", close, true);
   byId("sidebar").addEventListener("keydown", (event) => event.key === "Escape" && close(event));
   on("history", refresh);
-  on("settled", () => {
-    for (const wait of state.name || !state.sessionId ? [0] : TITLE_WAITS_MS) setTimeout(refresh, wait);
-  });
+  byId("sessions").addEventListener("keydown", moveByArrows);
+  byId("sessions").addEventListener(
+    "focusin",
+    ({ target }) => target instanceof Element && makeCurrent(target.closest(".session")),
+  );
 }

@@ -1,6 +1,6 @@
 // What the page knows, and who to tell when it changes.
 
-import { get, onChangeElsewhere, send } from "./api.js";
+import { get, send } from "./api.js";
 import { byId } from "./dom.js";
 
 /** On a paired device, which can only ask and read history. */
@@ -16,7 +16,10 @@ export const state = {
   running: false,
   status: "",
   online: true,
-  queue: { steering: /** @type {string[]} */ ([]), followUp: /** @type {string[]} */ ([]) },
+  /** @type {{ steering: string[], followUp: string[], ids?: string[] }} */
+  queue: { steering: [], followUp: [] },
+  /** @type {Match | undefined} The place that a search of the history led to. */
+  found: undefined,
   /** @type {{ models: Model[], roles: RoleModel[], diagnostics: string[], selectedModelKey?: string, defaultThinkingLevel?: string }} */
   catalog: { models: [], roles: [], diagnostics: [] },
   switches: { webSearch: true, widgets: "auto", depth: "auto", library: true },
@@ -38,14 +41,26 @@ export const on = (topic, listener) => bus.addEventListener(topic, listener);
 /** @param {Topic} topic */
 export const changed = (topic) => bus.dispatchEvent(new Event(topic));
 
+let [asked, shown] = [0, 0];
+
 export async function loadSetup() {
+  const mine = ++asked;
   const [settings, catalog] = await Promise.all([get(isRemote ? "device" : "chat/settings"), get("chat/models")]);
+  if (mine < shown) return; // A later reply has overtaken it.
+  shown = mine;
   Object.assign(state, {
     switches: { ...settings.switches, ...ownSwitches },
     backends: settings.searchBackends ?? [],
     catalog,
   });
   if (!state.catalog.models.some((model) => model.key === state.model)) state.model = "";
+  changed("setup");
+}
+
+/** @param {string} key empty leaves the choice to the roles */
+export function pickModel(key) {
+  state.model = key;
+  localStorage.setItem("model", key);
   changed("setup");
 }
 
@@ -72,16 +87,11 @@ export async function saveSettings(patch) {
   }
 }
 
-// That the daemon is away is shown by the open chat, so a failure here needs no word.
-onChangeElsewhere(() =>
-  loadSetup().then(
-    () => changed("history"),
-    () => undefined,
-  ),
-);
-
 /** @param {Message} message */
 export const textOf = (message) => message.parts.find((part) => part.type === "text")?.text ?? "";
+
+/** A chat's first message, as its name until it has one. @param {string} text */
+export const asTitle = (text) => text.replace(/^\/(plan|run|search)\s+/, "");
 
 /** @param {Message} message @param {string[]} names */
 export const toolsOf = (message, ...names) =>

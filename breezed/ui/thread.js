@@ -8,11 +8,39 @@ import { on, state } from "./state.js";
 const PAGE = 40; // Messages drawn at first, and added by "Show earlier".
 const NEAR_END_PX = 40;
 
+/** @param {string} words @param {Element} within */
+function rangesOf(words, within) {
+  const [walker, ranges] = [document.createTreeWalker(within, NodeFilter.SHOW_TEXT), []];
+  for (let node = walker.nextNode(); node && words; node = walker.nextNode()) {
+    const at = node.textContent?.indexOf(words) ?? -1;
+    if (at >= 0)
+      ranges.push(
+        new StaticRange({ startContainer: node, startOffset: at, endContainer: node, endOffset: at + words.length }),
+      );
+  }
+  return ranges;
+}
+
 export function mountThread() {
   const [thread, scroller] = [byId("thread"), byId("scroller")];
   /** @type {Map<string, AnswerView | QuestionView>} */
   let views = new Map();
   let [sessionId, shown, following, scheduled, lastTop, lastQuestion] = ["", PAGE, true, false, 0, ""];
+
+  /** @type {Match | undefined} */
+  let found;
+  let staysAtFound = false; // Messages above it grow as they are drawn, until the reader moves.
+
+  function markFound() {
+    const article = views.get(found?.messageId ?? "")?.element;
+    for (const other of thread.querySelectorAll(".found")) other.classList.remove("found");
+    CSS.highlights?.delete("found");
+    if (!found || !article) return;
+    article.classList.add("found");
+    const ranges = rangesOf(found.words, article.querySelector(".prose, .bubble") ?? article);
+    CSS.highlights?.set("found", new Highlight(...ranges));
+    if (staysAtFound) (ranges[0]?.startContainer.parentElement ?? article).scrollIntoView({ block: "center" });
+  }
 
   function draw() {
     scheduled = false;
@@ -21,7 +49,12 @@ export function mountThread() {
       views.clear();
     }
     const question = state.messages.findLast((message) => message.role === "user")?.id ?? "";
-    if (question !== lastQuestion) [lastQuestion, following] = [question, true];
+    if (question !== lastQuestion) [lastQuestion, following, staysAtFound] = [question, true, false];
+    if (found !== state.found) {
+      [found, staysAtFound] = [state.found, Boolean(state.found)];
+      const at = state.messages.findIndex(({ id }) => id === found?.messageId);
+      if (at >= 0) [shown, following] = [Math.max(shown, state.messages.length - at), false];
+    }
     const messages = state.messages.slice(-shown);
     views = new Map(
       messages.map((m) => [m.id, views.get(m.id) ?? (m.role === "user" ? new QuestionView(m) : new AnswerView())]),
@@ -33,6 +66,7 @@ export function mountThread() {
       if (thread.children[at] !== elements[at]) thread.insertBefore(elements[at], thread.children[at] ?? null);
       views.get(message.id)?.update(message);
     }
+    markFound();
     byId("earlier").hidden = messages.length === state.messages.length;
     byId("welcome").hidden = Boolean(state.sessionId);
   }
@@ -54,7 +88,16 @@ export function mountThread() {
     lastTop = scroller.scrollTop;
   };
   scroller.addEventListener("scroll", track);
+  for (const type of ["wheel", "pointerdown", "keydown"])
+    scroller.addEventListener(
+      type,
+      () => {
+        staysAtFound = false;
+      },
+      { passive: true },
+    );
   new ResizeObserver(() => {
+    if (staysAtFound) return markFound();
     track();
     const selection = getSelection();
     if (following && !(selection && !selection.isCollapsed && thread.contains(selection.anchorNode))) {

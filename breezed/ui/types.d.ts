@@ -41,13 +41,14 @@ type Message = {
   usage?: { inputTokens: number; outputTokens: number };
   stopReason?: string;
   durationMs?: number;
-  attachments?: { name: string; file?: string }[];
+  attachments?: { name: string; mediaType: string; file?: string }[];
   notices?: string[];
   branches?: string[];
 };
 type Model = {
   key: string;
   provider: string;
+  providerName?: string;
   id: string;
   name: string;
   available: boolean;
@@ -73,8 +74,10 @@ type Provider = {
   baseUrl?: string;
   urlOrigin?: string;
   keyOrigin?: string;
+  modelIds?: string[];
 };
-type SessionRow = { id: string; cwd: string; name?: string; firstMessage: string; modified: string };
+type Match = { messageId: string; before: string; words: string; after: string };
+type SessionRow = { id: string; cwd: string; name?: string; firstMessage: string; modified: string; match?: Match };
 type Command = { name: string; source: string; description?: string; argumentHint?: string };
 type FileNode = { name: string; path: string; children?: FileNode[] };
 type Attachment = { name: string; mediaType?: string; data?: string; path?: string };

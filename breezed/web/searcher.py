@@ -71,19 +71,27 @@ class Searcher:
 
     def endpoints(self, config: Effective) -> dict[str, Endpoint]:
         """The backends that have the key or the URL that they need, in order."""
-        found, search = {}, config.config.search
-        for name in config.backends:
-            provider = config.providers.get(name)
-            transport = self._self_hosted if name == "searxng" else self._hosted
-            if provider is None:
-                found[str(name)] = Endpoint(
-                    transport, getattr(search, f"{name}_url"), "", search.max_results
-                )
-            elif provider.configured and provider.base_url:
-                found[name] = Endpoint(
-                    transport, provider.base_url, provider.key, search.max_results
-                )
-        return found
+        found = {str(name): self._endpoint(config, name) for name in config.backends}
+        return {name: endpoint for name, endpoint in found.items() if endpoint}
+
+    def _endpoint(self, config: Effective, name: str) -> Endpoint | None:
+        search, provider = config.config.search, config.providers.get(name)
+        transport = self._self_hosted if name == "searxng" else self._hosted
+        if provider is None:
+            url = getattr(search, f"{name}_url")
+            return Endpoint(transport, url, "", search.max_results, search.contact)
+        if provider.configured and provider.base_url:
+            return Endpoint(transport, provider.base_url, provider.key, search.max_results)
+        return None
+
+    async def try_out(self, config: Effective, name: str) -> None:
+        """Raises, with the cause, unless this backend answers. It need not be switched on."""
+        if not (endpoint := self._endpoint(config, name)):
+            raise UpstreamError(f"{name} lacks its key or its address.")
+        try:
+            await self.ask(config, name, endpoint, Query("lighthouse"))
+        except UpstreamError as error:
+            raise UpstreamError(f"{name} does not work: {error}.") from None
 
     async def ask(
         self, config: Effective, name: str, endpoint: Endpoint, query: Query

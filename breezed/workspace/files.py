@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from breezed.errors import Forbidden, Invalid, NotFound, TooLarge
-from breezed.limits import BODY_BYTES, MIB, WORKSPACE_FILE_BYTES
+from breezed.limits import ATTACHED_BYTES, MIB, WORKSPACE_FILE_BYTES
 from breezed.workspace.ignoring import Rules
 from breezed_protocol.workspace import FileContent, FileNode, FileTree, Folder, FolderList
 
@@ -96,8 +96,8 @@ def preview(root: Path, private: Sequence[Path], path: str) -> FileContent:
 def read(root: Path, private: Sequence[Path], path: str) -> bytes:
     """A file's bytes, for attaching it."""
     file = _permitted(root, private, path)
-    if file.stat().st_size > BODY_BYTES:
-        raise TooLarge(f"{path} is over {BODY_BYTES // MIB} MiB. Attach a part of it.")
+    if file.stat().st_size > ATTACHED_BYTES:
+        raise TooLarge(f"{path} is over {ATTACHED_BYTES // MIB} MiB. Attach a part of it.")
     return _read(file)
 
 

@@ -48,13 +48,22 @@ class Resources(msgspec.Struct):
         if name not in self.prompts:
             return None
         words = [word[1] or word[2] or word[0] for word in _ARGUMENT.finditer(arguments)]
-        text, used = _PLACEHOLDER.subn(
-            lambda found: (
-                "".join(words[int(found[1]) - 1 : int(found[1])]) if found[1] else arguments
-            ),
-            self.prompts[name].body,
-        )
-        return text if used else f"{text}\n\n{arguments}".strip()
+        body = self.prompts[name].body
+        numbers = {int(n) for n in _PLACEHOLDER.findall(body) if n}
+        # With no $4 beside it, "under $5" is a price.
+        prices = {
+            n for n in numbers if n > 1 and n - 1 not in numbers and (n > 2 or n > len(words))
+        }
+
+        def filled(found: re.Match[str]) -> str:
+            if not found[1]:
+                return arguments
+            n = int(found[1])
+            return found[0] if n in prices else "".join(words[n - 1 : n])
+
+        text = _PLACEHOLDER.sub(filled, body)
+        is_used = any(not n or int(n) not in prices for n in _PLACEHOLDER.findall(body))
+        return text if is_used else f"{text}\n\n{arguments}".strip()
 
 
 async def instructions(cwd: Path, config: Effective) -> str:

@@ -55,11 +55,20 @@ class ChatRequest(SessionRef):
     # roles choose, whatever was chosen for the message that this one replaces.
     model_chosen: bool | None = None
     depth: Depth | None = None
-    continues: bool = False  # Go on with the last answer, with its choices and its sources.
+    continues: bool = False  # Make the last answer longer. `message` is then not used.
     steps: Annotated[list[str], Meta(max_length=100)] | None = (
         None  # The plan, as the user edited it.
     )
     library: bool | None = None
+
+
+class AttachmentRequest(Wire):
+    attachment: Attachment
+    cwd: str | None = None  # What its `path` starts from.
+
+
+class WithdrawRequest(SessionRef):
+    message_id: str
 
 
 class QuestionRequest(SessionRef):
@@ -108,6 +117,15 @@ class SessionsQuery(Wire):
     offset: Count = 0
 
 
+class Match(Wire):
+    """Where a search found its words: `words`, with the text on either side."""
+
+    message_id: str
+    before: str
+    words: str
+    after: str
+
+
 class SessionRow(Wire):
     path: str
     id: str
@@ -117,6 +135,7 @@ class SessionRow(Wire):
     message_count: int
     first_message: str
     name: str | None = None
+    match: Match | None = None
 
 
 class SessionList(Wire):
@@ -206,11 +225,12 @@ class CommandReply(Wire):
 
 
 class RenderItem(Wire):
-    text: Annotated[str, Meta(max_length=1_000_000)]
+    text: Annotated[str, Meta(max_length=4_000_000)]
     sources: list[Source] = []
     citations: list[Citation] = []
     doubts: list[Citation] = []
     streaming: bool = False
+    as_markdown: bool = False  # For a copy: one block of Markdown, with its widgets as tables.
 
 
 class RenderRequest(Wire):
@@ -230,6 +250,10 @@ class RenderReply(Wire):
 class KernelHealth(Wire):
     ok: bool
     reason: str | None = None
+
+
+class InstallRequest(Wire):
+    package: str
 
 
 class StoreHealth(Wire):

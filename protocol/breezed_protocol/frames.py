@@ -73,6 +73,7 @@ class State(Wire, tag="state"):
 class Queue(Wire, tag="queue"):
     steering: list[str]
     follow_up: list[str]
+    ids: list[str] | None = None  # Of those messages, the steering ones first.
 
 
 class Compaction(Wire, tag="compaction"):
@@ -108,6 +109,12 @@ class Error(Wire, tag="error"):
 
 class Connected(Wire, tag="connected"):
     session_id: str
+
+
+class Changed(Wire, tag="changed"):
+    """Only on /api/changes: what a client shows of this is out of date."""
+
+    what: Literal["setup", "history"]
 
 
 Frame = (

@@ -157,6 +157,8 @@ class Code(Wire):
 class Raised(Wire):
     ename: str
     evalue: str
+    traceback: str | None = None
+    package: str | None = None  # What is missing, if POST /api/kernel/install can add it.
 
 
 class KernelOutput(Wire):

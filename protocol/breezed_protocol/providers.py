@@ -21,6 +21,7 @@ class Model(Wire):
     context_window: int | None = None
     max_tokens: int | None = None
     thinking_levels: list[ThinkingLevel] | None = None
+    provider_name: str | None = None
 
 
 class ModelsQuery(Wire):
@@ -46,6 +47,12 @@ class ModelList(Wire):
 
 class ProviderRef(Wire):
     provider_id: Name
+
+
+class Tested(Wire):
+    """What a provider that works has answered."""
+
+    message: str
 
 
 class Discovered(Wire):

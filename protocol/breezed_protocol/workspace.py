@@ -56,6 +56,11 @@ class PathRequest(Wire):
     path: str
 
 
+class PreviewQuery(Wire):
+    path: str
+    cwd: str | None = None
+
+
 class BrowseQuery(Wire):
     path: str | None = None
 

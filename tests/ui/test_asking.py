@@ -52,7 +52,7 @@ def test_a_turn_can_be_queued_steered_stopped_and_continued(visitor, world):
     expect(page.locator(".prose")).to_have_text(["One", "Steered", "Queued"])
     page.get_by_label("Stop").click()
     page.get_by_role("button", name="Continue").click()
-    expect(page.locator(".prose").last).to_have_text("Rest")
+    expect(page.locator(".prose")).to_have_text(["One", "Steered", "Queued Rest"])
 
 
 def test_escape_stops_from_anywhere_and_a_message_left_waiting_says_so(visitor, world):
@@ -90,7 +90,7 @@ def test_editing_and_regenerating_keep_every_branch(visitor, world):
     page.get_by_label("Your message", exact=True).fill("changed")
     page.get_by_role("dialog").get_by_role("button", name="Send").click()
     expect(page.locator(".prose")).to_have_text("C")
-    expect(page.locator("article.user")).to_contain_text("3 / 3")
+    expect(page.locator("article.assistant")).to_contain_text("3 / 3")
     for earlier in "BA":
         page.get_by_label("Previous version").click()
         expect(page.locator(".prose")).to_have_text(earlier)

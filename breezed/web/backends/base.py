@@ -57,6 +57,7 @@ class Endpoint(msgspec.Struct, frozen=True):
     url: str
     key: str
     count: int
+    contact: str = ""  # The user's own, for a service that asks who is calling.
 
 
 class Backend(Protocol):

@@ -72,6 +72,7 @@ async def search(endpoint: Endpoint, query: Query) -> list[Hit]:
             max_results=endpoint.count,
             time_range=query.recency,
             include_domains=query.sites or None,
+            include_published_date=True,  # Only its news search gives dates unasked.
         )
     except (errors.TimeoutError, ValueError, AttributeError, TypeError) as error:
         # The last three are what the SDK lets out when a reply is not the JSON that it expects.

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from breezed import __version__, net
 from breezed.errors import UpstreamError
 from breezed.web.backends.base import Endpoint, Hit, Query, decode, send
 
@@ -34,9 +35,10 @@ async def search(endpoint: Endpoint, query: Query) -> list[Hit]:
     params: dict[str, str | int] = {"action": "query", "format": "json", "generator": "search"}
     params |= {"gsrsearch": query.words[:300], "gsrlimit": min(endpoint.count, MAX_RESULTS)}
     params |= {"prop": "extracts|info", "exintro": 1, "explaintext": 1, "inprop": "url"}
-    reply = decode(
-        await send(endpoint, params=params, refusals={403: "it has blocked this address"}), _Reply
-    )
+    agent = f"breezed/{__version__} ({endpoint.contact})" if endpoint.contact else net.USER_AGENT
+    refusals = {403: "it has blocked this address; it asks for a contact, in `search.contact`"}
+    body = await send(endpoint, params=params, headers={"User-Agent": agent}, refusals=refusals)
+    reply = decode(body, _Reply)
     if reply.error:
         raise UpstreamError(reply.error.info[:200])
     pages = sorted((reply.query or _Pages()).pages.values(), key=lambda page: page.index)
