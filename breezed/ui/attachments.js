@@ -56,8 +56,8 @@ export const attachFromFolder = (path) => add(path, async () => ({ name: path, p
 export function attachAgain(message) {
   for (const { name, mediaType, file = "" } of message.attachments ?? [])
     add(name, async () => {
-      const original = isOwnFile(file) && (await fetch(file));
-      if (!original || !original.ok) throw new Error(`The original of ${name} was not kept. Attach it again.`);
+      const original = isOwnFile(file) ? await fetch(file) : undefined;
+      if (!original?.ok) throw new Error(`The original of ${name} was not kept. Attach it again.`);
       return { name, mediaType, data: await asBase64(new File([await original.blob()], name)) };
     });
 }

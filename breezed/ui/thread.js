@@ -10,7 +10,9 @@ const NEAR_END_PX = 40;
 
 /** @param {string} words @param {Element} within */
 function rangesOf(words, within) {
-  const [walker, ranges] = [document.createTreeWalker(within, NodeFilter.SHOW_TEXT), []];
+  const walker = document.createTreeWalker(within, NodeFilter.SHOW_TEXT);
+  /** @type {StaticRange[]} */
+  const ranges = [];
   for (let node = walker.nextNode(); node && words; node = walker.nextNode()) {
     const at = node.textContent?.indexOf(words) ?? -1;
     if (at >= 0)
