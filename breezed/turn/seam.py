@@ -11,7 +11,7 @@ from breezed.evidence.words import is_unspaced
 
 QUOTED_CHARS = 40
 TAIL_CHARS = 2000  # The most that a model is expected to repeat.
-LEAST_OVERLAP = 8  # A shorter one, such as "the ", may be chance.
+LEAST_OVERLAP = 8  # A shorter one may be chance, unless it is a whole word.
 _FENCE_LINE = re.compile(r"\s*(?:`{3,}|~{3,})[\w+-]+[ \t]*\n")
 _TABLE_HEAD = re.compile(r"\s*(\|[^\n]*\|)[ \t]*\n\|[ :|-]+\|[ \t]*\n")
 _BLOCK_START = re.compile(r"#{1,6} |[-*] |\d{1,3}\. |```")
@@ -60,7 +60,8 @@ class Seam:
         bare, end = new.lstrip(), tail.rstrip()
         last_line = end.rpartition("\n")[2].lstrip()
         for size in range(min(len(bare), len(end)), 0, -1):
-            is_telling = size >= LEAST_OVERLAP or bare[:size] == last_line
+            is_a_word = bare[:size].isalpha() and end[-size - 1 : -size] == bare[size : size + 1] == " "
+            is_telling = size >= LEAST_OVERLAP or bare[:size] == last_line or is_a_word
             if is_telling and end.endswith(bare[:size]):
                 return bare[size:].removeprefix(tail[len(end) :])
         return self._glue(new) + new

@@ -43,7 +43,7 @@ function makeCurrent(chosen) {
 /** @param {KeyboardEvent} event */
 function moveByArrows(event) {
   const rows = [...byId("sessions").querySelectorAll(".session")];
-  const at = rows.findIndex((row) => row.firstElementChild === document.activeElement);
+  const at = rows.findIndex((row) => row.matches(":focus-within") && !row.querySelector(":popover-open"));
   const to = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: rows.length - 1 }[event.key];
   if (at < 0 || to === undefined) return;
   event.preventDefault();

@@ -33,6 +33,7 @@ REAL = {
     "/v1/chat/completions": {"messages": [{"role": "user", "content": "Hi"}], "n": 1},
 }
 ENDLESS = "/api/chat/events"
+LEFT_OUT = ("/api/changes", "/api/kernel/install")  # One never ends, and one would download.
 
 
 def confined(value, stub, key=""):
@@ -111,6 +112,7 @@ def main(seed="1", examples="50"):
             operations = [
                 result.ok()
                 for result in schemathesis.openapi.from_path(SCHEMA).get_all_operations()
+                if result.ok().path not in LEFT_OUT
             ]
             # Changed settings and providers come last, so that they do not spoil the turns.
             for operation in sorted(

@@ -13,9 +13,9 @@ from tests.world import uses
 URL = "https://desk.example"
 # Written out, and not taken from the table that it checks.
 MAY = {
-    "POST": "pair chat chat/abort chat/question chat/command render",
+    "POST": "pair chat chat/abort chat/question chat/command chat/withdraw chat/attachment render",
     "GET": "device chat/events chat/session chat/sessions chat/export chat/file chat/models"
-    " chat/privacy",
+    " chat/privacy changes",
 }
 
 
@@ -61,8 +61,10 @@ async def test_every_route_is_closed_to_a_stranger(stranger):
 async def test_every_route_but_asking_and_reading_is_closed_to_a_paired_device(phone):
     for route in ROUTES:
         is_open = route.path.removeprefix("/api/") in MAY.get(route.method, "").split()
-        reply = await phone.http.request(route.method, route.path)
-        assert (reply.status_code != 403) == is_open, route
+        async with phone.http.stream(route.method, route.path) as reply:  # One never ends.
+            assert (reply.status_code != 403) == is_open, route
+    by_path = {"attachment": {"name": "a", "path": "a.txt"}}
+    assert (await phone.http.post("/api/chat/attachment", json=by_path)).status_code == 403
     foreign = await phone.http.get("/api/chat/sessions", headers={"Origin": "https://evil.example"})
     assert foreign.status_code == 403
 

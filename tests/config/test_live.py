@@ -66,3 +66,12 @@ async def test_an_unknown_setting_is_refused_even_as_null(api):
     assert (
         await api.http.patch("/api/chat/settings", json={"settings": {"bogus": None}})
     ).status_code == 400
+
+
+async def test_what_a_kill_left_of_a_save_is_removed_at_the_next_start(home):
+    home.data.mkdir(mode=0o700)
+    for name in ("keys.jsonx1_9zzab", "keys.json.backup"):
+        (home.data / name).write_text("{}")
+
+    async with home.daemon():
+        assert [path.name for path in home.data.glob("keys.json?*")] == ["keys.json.backup"]

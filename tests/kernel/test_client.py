@@ -1,7 +1,10 @@
+import zipfile
+
 import pytest
 import trio
 
-from breezed.errors import UpstreamError
+from breezed.errors import Invalid, UpstreamError
+from breezed.kernel import packages
 from breezed.kernel.client import Kernel, Readiness
 from breezed.limits import KERNEL_OUTPUT_CHARS, KERNEL_RUN_SECONDS
 from tests.rig import is_alive, soon
@@ -68,3 +71,39 @@ async def test_a_kernel_that_cannot_start_shows_in_the_health(tmp_path):
         await Kernel([str(tmp_path / "gone")], frozenset(), readiness).run("1")
 
     assert not readiness.health.ok
+
+
+async def test_output_reads_as_it_would_in_a_notebook(kernel):
+    progress = "for n in range(3000): print(f'{n} of 3000', end='\\r')\nprint('\\nTotal 47')"
+    assert (await kernel.run(progress)).stdout == "2999 of 3000\nTotal 47\n"
+    assert "number of items" in (await kernel.run("len?")).result
+    assert "nosuchmagic" in (await kernel.run("%nosuchmagic")).error.evalue
+    assert "line 7" in (await kernel.run("a = 1\n" * 6 + "{}['k']")).error.traceback
+    shown = await kernel.run(
+        "from IPython.display import *\nprint('gone'); clear_output()\n"
+        "display(Markdown('old'), display_id='a')\n"
+        "update_display(Markdown('new'), display_id='a')\n"
+        "display(HTML('<b>bold</b><script>x()</script>'))\n"
+        "display(SVG('<svg xmlns=\"http://www.w3.org/2000/svg\"/>'))"
+    )
+    assert (shown.stdout, shown.result) == ("", "new\nbold")
+    assert shown.images[0].startswith("data:image/svg+xml;base64,")
+
+
+async def test_a_missing_library_is_offered_and_then_found(kernel, tmp_path, monkeypatch):
+    with zipfile.ZipFile(tmp_path / "seaborn-1-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("seaborn.py", "answer = 47")
+        wheel.writestr(
+            "seaborn-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: seaborn\nVersion: 1"
+        )
+        wheel.writestr("seaborn-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true")
+        wheel.writestr("seaborn-1.dist-info/RECORD", "")
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
+
+    assert (await kernel.run("import made_up")).error.package is None
+    await packages.install((await kernel.run("import seaborn")).error.package)
+
+    assert (await kernel.run("import seaborn; seaborn.answer")).result == "47"
+    with pytest.raises(Invalid):
+        await packages.install("made_up")

@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing
+from urllib.parse import quote
 
 import pytest
 
@@ -7,6 +8,7 @@ from breezed.store import queries, schema
 from breezed.store.records import Entry, SessionRecord
 from breezed_protocol import Message
 from breezed_protocol.parts import TextPart
+from tests.world import writes
 
 
 @pytest.mark.parametrize(
@@ -85,3 +87,37 @@ async def test_a_damaged_index_is_rebuilt_and_blocks_no_chat(home, spoil):
         assert len((await api.get("chat/sessions", q="quuxword"))["sessions"]) == 1
         await api.http.delete("/api/chat/session", params={"sessionId": session})
         assert not any(b"quux" in path.read_bytes() for path in home.data.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("typed", "written"),
+    [
+        ("graph", "graph"),
+        ("schiff", "schiff"),
+        ("tromso", "Tromsø,"),
+        ("lodz", "Łódź"),
+        ("hauptstrasse", "Hauptstraße."),
+    ],
+)
+async def test_a_search_gives_the_message_and_the_words_as_they_were_written(api, typed, written):
+    session = (await api.ask("Hi", webSearch=False)).session
+    text = "A photograph of a Luftschiff over Tromsø, or Łódź and its Hauptstraße."
+    await api.ask(text, sessionId=session, webSearch=False)
+
+    (row,) = (await api.get("chat/sessions", q=typed))["sessions"]
+
+    assert row["match"]["messageId"] == (await api.messages(session))[2]["id"]
+    assert row["match"]["words"] == written
+
+
+async def test_an_export_has_its_own_name_and_no_control_character(api, world):
+    world.models["chat"] = writes("Red \x1b[31m \x9b \u202e end")
+    session = (await api.ask("Hi", webSearch=False)).session
+    await api.command(session, "name", "北方灯塔")
+
+    for kind in ("md", "html", "jsonl"):
+        reply = await api.http.get(
+            "/api/chat/export", params={"sessionId": session, "format": kind}
+        )
+        assert quote(f"北方灯塔.{kind}") in reply.headers["content-disposition"]
+        assert " end" in reply.text and not set("\x1b\x9b\u202e") & set(reply.text)

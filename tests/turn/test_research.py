@@ -176,3 +176,17 @@ async def test_regenerating_a_report_writes_it_again_and_searches_for_nothing(ap
     again = await api.ask("Execute the plan.", sessionId=session, replaces=asked)
 
     assert again.text == first.text and len(world.at("/ddg")) == 2
+
+
+@pytest.mark.parametrize("reply", [refusal(401), writes("Sure, I can add that for you.")])
+async def test_a_change_that_fails_leaves_the_plan_as_it_was(api, world, towns, reply):
+    session = (await api.ask("/plan Aldor Brisk")).session
+    working, world.models["decide"] = world.models["decide"], reply
+
+    changed = await api.ask("Add my tunnel", sessionId=session, planAction="refine")
+
+    assert changed[-1]["type"] == "error" or changed.notices
+    world.models["decide"] = working
+    async with execute(api, session) as reading:
+        await reading.until("done")
+    assert sorted(seen.form["q"] for seen in world.at("/ddg")) == ["Aldor harbour", "Brisk harbour"]

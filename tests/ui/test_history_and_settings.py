@@ -19,7 +19,7 @@ def test_history_is_searched_renamed_exported_forked_and_deleted(visitor, world)
     expect(page.locator("#welcome")).to_be_visible()
     ask(page, "About otters")
     page.get_by_label("Search history").fill("quok")
-    expect(page.locator(".session")).to_have_text(["About quokkas"])
+    expect(page.locator(".session")).to_contain_text(["About quokkas"])
 
     def choose(action):
         page.locator(".session button").first.click()
@@ -28,7 +28,7 @@ def test_history_is_searched_renamed_exported_forked_and_deleted(visitor, world)
     choose("Rename")
     page.get_by_label("Name", exact=True).fill("Marsupials")
     page.keyboard.press("Enter")
-    expect(page.locator(".session")).to_have_text(["Marsupials"])
+    expect(page.locator(".session")).to_contain_text(["Marsupials"])
     with page.expect_download() as download:
         choose("Export as Markdown")
     assert "About quokkas" in Path(download.value.path()).read_text()
@@ -53,8 +53,7 @@ def test_a_saved_server_survives_a_kill_and_says_where_its_address_came_from(vis
     form = open_provider(page, "Ollama")
     form.get_by_label("Address").fill(world.url)
     form.get_by_role("button", name="Save").click()
-    form.get_by_role("button", name="Find models").click()
-    expect(form).to_contain_text("1 models: tiny")
+    expect(form).to_contain_text("1 model: tiny")
     assert not serious_faults(page)
     for environ, origin in (
         ({}, "saved here"),
