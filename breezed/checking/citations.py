@@ -21,6 +21,8 @@ ON_TOPIC_SHARE = 0.3
 LIKELY_SOURCES = 4  # That an uncited sentence is compared with, and that may dispute one.
 MOST_DISPUTES = 3
 NO_SOURCE = "there is nothing to check it against"
+MOST_FIGURES = 60  # Of one sentence. Each is compared with every other.
+TOO_MANY_FIGURES = f"it has over {MOST_FIGURES} figures"
 ABSENCE = "no passage can show that something is missing from the sources"
 # Such a sentence repeats the question, and so has the words of the very passage that answers it.
 _SAYS_IT_IS_ABSENT = re.compile(
@@ -59,6 +61,8 @@ async def findings(
     if _SAYS_IT_IS_ABSENT.search(claim.text) and not strict:
         return [_unchecked(claim, n, ABSENCE) for n in claim.cites if n in readings]
     said = await trio.to_thread.run_sync(Statement.of, claim, abandon_on_cancel=True)
+    if len(said.facts.amounts) > MOST_FIGURES:
+        return [_unchecked(claim, n, TOO_MANY_FIGURES) for n in claim.cites or [0] * strict]
     if claim.cites:
         found = await _cited(claim, said, readings, checker)
     else:

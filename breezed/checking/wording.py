@@ -52,7 +52,7 @@ def compare(claim: Facts, readings: Sequence[Reading]) -> Match:
     operands = _operands(claim, quoted, sentences)
     worked_out = [
         figure
-        for figure in unmatched(figures, quoted_figures)
+        for figure in unmatched(figures, quoted_figures)[: arithmetic.MOST_FIGURES]
         if arithmetic.follows(figure, claim.text, operands)
     ]
     stated = [figure for figure in figures if figure not in worked_out]

@@ -7,6 +7,7 @@ from typing import Any
 
 import pygments
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
@@ -18,6 +19,7 @@ from breezed_protocol.chat import Rendered, RenderItem
 
 NESTING = 100  # A list takes two for each of its levels. Whatever lies deeper is dropped.
 HIGHLIGHT_CHARS = 20_000
+LABEL_CHARS = 2000  # Of a link.
 # Half a line can look like a new block, and turn out to go on with the list before it.
 UNSETTLED_BLOCKS = 2
 _COPY = '<button type="button" class="copy-code">Copy</button>'
@@ -120,6 +122,17 @@ def _cell(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Env) -
     return f'<{tokens[at].tag} class="{side}">' if side else f"<{tokens[at].tag}>"
 
 
+def _bare_bracket(state: StateInline, silent: bool) -> bool:
+    """The library tries a hundred ways to close each bracket of a run. This settles it at once."""
+    at = state.pos
+    if not state.src.startswith(("[", "!["), at) or state.src.find("](", at, at + LABEL_CHARS) > 0:
+        return False
+    if not silent:
+        state.pending += state.src[at]
+    state.pos += 1
+    return True
+
+
 def _build() -> MarkdownIt:
     parser = MarkdownIt(
         "commonmark", {"html": False, "breaks": True, "maxNesting": NESTING}
@@ -127,6 +140,7 @@ def _build() -> MarkdownIt:
     parser.disable("reference")  # `[1]: a note` is text, and blocks can be rendered apart.
     parser.validateLink = is_web_link  # type: ignore[method-assign]
     parser.inline.ruler.before("escape", "formula", math.inline_rule)
+    parser.inline.ruler.before("link", "bare_bracket", _bare_bracket)
     parser.block.ruler.before("table", "formula", math.block_rule, {"alt": ["paragraph"]})
     rules: dict[str, Any] = {
         "text": _text,

@@ -14,7 +14,8 @@ BLOCK_LINES = 60
 # A single $ is a price unless it hugs its formula, is not followed by a digit, and holds no running
 # text.
 _FORMULA = re.compile(
-    r"\$\$(?P<block>[^$]{1,2000})\$\$|\\\[(?P<bracket>.{1,2000}?)\\\]|\\\((?P<paren>.{1,2000}?)\\\)"
+    r"\$\$(?P<block>[^$]{1,2000})\$\$|\\\[(?P<bracket>(?:(?!(?<!\\)\\\[).){1,2000}?)\\\]"
+    r"|\\\((?P<paren>(?:(?!\\\().){1,2000}?)\\\)"
     r"|\$(?P<dollar>(?![\s$]|[\d.,]+[kKMB]?(?:[*_/–-]*\$"
     r"|[*_]*[\s,;)\u2e26]+[A-Za-z(\u2e26]{2}))[^$\n]{0,300}[^\s$\\(])\$(?!\w)",
     re.S,
@@ -103,9 +104,11 @@ def mathml(latex: str, display: str) -> str:
 
     known = re.sub(r"(?<=\{)(?:aligned|align)(?=\})", "align*", latex)  # The one that it lines up.
     try:
-        return _serialised(convert_to_element(known[:MAX_CHARS], display=display))
+        drawn = _serialised(convert_to_element(known[:MAX_CHARS], display=display))
     except Exception:  # The converter has no common base class for "this is not LaTeX".
         return f"<code>{escape(latex)}</code>"
+    # A wide one scrolls, so the keyboard must reach it.
+    return drawn.replace("<math", '<math tabindex="0"', 1) if display == "block" else drawn
 
 
 def _serialised(element: Element) -> str:

@@ -60,7 +60,9 @@ class Seam:
         bare, end = new.lstrip(), tail.rstrip()
         last_line = end.rpartition("\n")[2].lstrip()
         for size in range(min(len(bare), len(end)), 0, -1):
-            is_a_word = bare[:size].isalpha() and end[-size - 1 : -size] == bare[size : size + 1] == " "
+            is_a_word = (
+                bare[:size].isalpha() and end[-size - 1 : -size] == bare[size : size + 1] == " "
+            )
             is_telling = size >= LEAST_OVERLAP or bare[:size] == last_line or is_a_word
             if is_telling and end.endswith(bare[:size]):
                 return bare[size:].removeprefix(tail[len(end) :])

@@ -140,3 +140,12 @@ def test_every_cell_stays_in_its_column(rows, header, body):
 )
 def test_what_markup_means_to_a_reader_is_kept(markup, text):
     assert text_of(f"<main><p>{PROSE}</p><div>{markup}</div></main>") == f"{PROSE.strip()}\n{text}"
+
+
+@pytest.mark.parametrize(
+    ("rest", "said"),
+    [("<i>a</i>" * 80_000, "too many tags"), ("<div>" * 300 + "Deep.", "nested")],
+    ids=["wide", "deep"],
+)
+def test_a_page_that_is_too_large_to_read_whole_says_so(rest, said):
+    assert said in read_html(f"<p>{'The bridge is long. ' * 50}</p>{rest}").notes[0]

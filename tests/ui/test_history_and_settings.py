@@ -106,6 +106,8 @@ def test_the_workspace_can_be_changed_at_phone_width(visitor, home):
     for name in ("Workspace", "Change folder", "inner/", "Use this folder", "note.txt"):
         page.get_by_role("button", name=name).click()
         if name == "inner/":
-            expect(page.get_by_label("Folder")).to_have_value(str(home.workspace / "inner"))
+            expect(page.get_by_label("Folder", exact=True)).to_have_value(
+                str(home.workspace / "inner")
+            )
     expect(page.get_by_label("Preview")).to_contain_text("Inside.")
     assert not serious_faults(page)

@@ -1,0 +1,88 @@
+"""Everything that reads outside text, and the long runs that make a careless pattern crawl."""
+
+import contextlib
+
+import trio
+
+from breezed.checking.links import with_markers
+from breezed.documents import formats
+from breezed.documents.document import Raw, Unreadable
+from breezed.evidence.pool import Candidate
+from breezed.evidence.rank import ByWording
+from breezed.kernel.cell import Cell
+from breezed.library import chunks, terms
+from breezed.models.think import without_thinking
+from breezed.render.document import as_markdown
+from breezed.render.markdown import render
+from breezed.service.logfile import printable
+from breezed.store.index import comparable
+from breezed.turn import cues, replies
+from breezed.turn.seam import Seam
+from breezed.turn.select import best_passages
+from breezed.web.links import without_urls
+from breezed_protocol import Message
+from breezed_protocol.chat import RenderItem
+from breezed_protocol.parts import Source, TextPart
+from tests.checking.offline import check
+
+RUNS = "1 1, 1. 1- [ ] [1] [1, ( ) { $ $$ * _ ` | < <b> <div> & > - # . a A a. www. 灯".split()
+RUNS += [" ", "\n", "\t", "\r", "1 ", "- ", "> ", "A ", "[a](", "\\(", '"', '{"', "|-"]
+RUNS += ["![", "\\[", "\x1b[", "<think>", "```\n"]
+SOURCES = [Source(1, "Bridge", "", ["The bridge cost 412 million euros."])]
+
+
+def in_a_sentence(run, chars):
+    return f"The bridge cost {run * (chars // len(run))}x euros [1]."
+
+
+def document(text, name="a.txt"):
+    with contextlib.suppress(Unreadable):
+        return formats.read(Raw(text.encode(), name))
+
+
+def as_a_file(name):
+    return lambda text: document(text, name)
+
+
+def selected(text):
+    return trio.run(best_passages, ByWording(), "bridge cost", [Candidate(document(text))], 6000)
+
+
+def as_a_message(text):
+    tests = (cues.reading, cues.links_to_read, cues.wants_everything, cues.compared, cues.simpler)
+    return [test(text) for test in (*tests, cues.is_follow_up, cues.names_a_file, without_urls)]
+
+
+def printed(text):
+    cell = Cell()
+    cell.add("stream", {"name": "stdout", "text": text})
+    return cell.output()
+
+
+def joined(text):
+    seam = Seam(text)
+    return seam.feed(text) + seam.finish()
+
+
+READERS = {
+    "checking an answer": lambda text: check(text, SOURCES).citations,
+    "checking against a source": lambda text: (
+        check("It cost 412 euros [1].", [Source(1, "A", "", [text])]).citations
+    ),
+    "finding links in a text": lambda text: with_markers(text, 0),
+    "drawing an answer": lambda text: render(RenderItem(text, SOURCES)).blocks,
+    "exporting an answer": lambda text: as_markdown(
+        "A", [Message("m", "assistant", [TextPart(text)], "")]
+    ),
+    "continuing an answer": joined,
+    "a model's tool request": lambda text: replies.json_objects(without_thinking(text)),
+    "a message": as_a_message,
+    **{f"a .{kind} file": as_a_file(f"a.{kind}") for kind in ("txt", "md", "html", "csv", "json")},
+    "selecting passages": selected,
+    "indexing a file": lambda text: [
+        terms.indexable(chunk.text) for chunk in chunks.chunks_of(document(text).blocks)
+    ],
+    "indexing a chat": comparable,
+    "Python's output": printed,
+    "a terminal or a log": printable,
+}
