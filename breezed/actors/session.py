@@ -253,7 +253,8 @@ class SessionActor:
             return await self._publish_queue()
         self._leave_traffic()
         await self._publish(State(Status("agent_settled")))
-        if not (conversation.record.name or self._awaits_title or run.error or run.stop_reason):
+        is_written = run.out.draft.model and not (run.error or run.stop_reason)
+        if is_written and not (conversation.record.name or self._awaits_title):
             self._awaits_title = True
             self._nursery.start_soon(self._write_title, run.id)
         return None

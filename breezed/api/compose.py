@@ -67,6 +67,8 @@ async def compose(core: Core, request: ChatRequest) -> tuple[Entry, list[Attache
     ask, text = await _choices(core, request), request.message
     if command := _COMMAND.fullmatch(text):
         ask, text = await _expand(core, request, ask, command[1], command[2].strip())
+    if ask.quote_only and ask.mode != "agent":
+        raise Invalid("A quote cannot be asked for with research or /run, which need a model.")
     as_source = _ABOUT_MARKUP.search(text[:2000]) is not None
     attached = [await attach(core, given, as_source=as_source) for given in request.attachments]
     message = Message(new_id(), "user", [TextPart(request.message)], timestamp())
@@ -108,6 +110,7 @@ async def _choices(core: Core, request: ChatRequest) -> Ask:
         widgets=request.widgets or ask.widgets,
         thinking=thinking or ask.thinking,
         depth=request.depth or ask.depth,
+        quote_only=request.quote_only,
         continues=request.continues,
         steps=tuple(request.steps or ask.steps),
     )

@@ -49,6 +49,9 @@ def parser() -> argparse.ArgumentParser:
         action="store_true",
         help="draft a plan, ask for approval, then write a report",
     )
+    ask.add_argument(
+        "--quote", action="store_true", help="show only the passage that answers, with no model"
+    )
     ask.add_argument("--no-library", action="store_true", help="do not look in your folders")
     ask.add_argument("--json", action="store_true", help="print the frames, one a line")
     ask.add_argument("--model", metavar="KEY", help="provider/id")

@@ -48,6 +48,7 @@ def run(options: argparse.Namespace) -> int:
         web_search=False if options.no_web else None,
         library=False if options.no_library else None,
         widgets="off",
+        quote_only=options.quote,
         attachments=_attachments(options.file),
     )
     with client.connected(file.load(named), named) as daemon:
@@ -66,7 +67,7 @@ def run(options: argparse.Namespace) -> int:
                 None,
             )
             if card is None:
-                return 0
+                return int(options.quote and not (message.sources and message.sources.quote))
             decision = QuestionRequest(card.tool_call_id, _decide(options.yes), session_id=session)
             reply = daemon.call("POST", "/api/chat/question", decision, QuestionReply)
             if not reply.message:

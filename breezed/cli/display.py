@@ -50,17 +50,23 @@ class PlainDisplay(Display):
             case Tool(wire.WebSearchPart(state="input-streaming", input=asked)):
                 print(f"Searching: {printable(asked.query)}", file=sys.stderr)
             case Done(_, message):
-                print(
-                    "\n"
-                    + "".join(f"\n{printable(line)}" for line, _ in closing_lines(message)).rstrip(
-                        "\n"
-                    )
-                )
+                if not message.text and message.sources and message.sources.quote:
+                    print(printable(quoted(message.sources)), end="")
+                closing = "".join(f"\n{printable(line)}" for line, _ in closing_lines(message))
+                print("\n" + closing.rstrip("\n"))
                 self._mid_line = False
 
     def __exit__(self, *_: object) -> None:
         if self._mid_line:
             print()
+
+
+def quoted(found: wire.SourcesOutput) -> str:
+    """Its quote, and where that is from."""
+    assert found.quote
+    title = next(source.title for source in found.sources if source.n == found.quote.n)
+    place = ", ".join(dict.fromkeys(filter(None, (title, found.quote.locator))))
+    return f"“{found.quote.text}”\n    [{found.quote.n}] {place}"
 
 
 def closing_lines(message: Message) -> Iterator[tuple[str, str]]:

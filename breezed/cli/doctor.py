@@ -16,7 +16,7 @@ from breezed.config.effective import Effective
 from breezed.errors import BreezedError, Unavailable, UpstreamError
 from breezed.kernel.client import Kernel, Readiness
 from breezed.limits import MIB
-from breezed.models.builtin import files, host
+from breezed.models.builtin import files
 from breezed.models.registry import Models
 from breezed.service.logfile import printable
 from breezed.store import schema
@@ -108,8 +108,6 @@ def _storage(config: Effective) -> str:
 async def _model(config: Effective, models: Models, key: str) -> str:
     name, _, wanted = key.partition("/")
     if name == "builtin":
-        if not host.is_installed():
-            raise Unavailable(host.NO_WHEEL)
         present = await trio.Path(files.model_folder(wanted) / "config.json").exists()
         if not present and files.is_folder(wanted):
             raise Unavailable(f"{wanted} holds no config.json. Name a folder with a model in it.")

@@ -8,7 +8,7 @@ from pathlib import Path
 from breezed.config import file
 from breezed.errors import NotFound, Unavailable
 from breezed.models.builtin import files as builtin
-from breezed.models.builtin.download import download
+from breezed.models.builtin.prepare import prepare as prepare_builtin
 from breezed.models.small import files as small
 from breezed.models.small.prepare import prepare
 from breezed.service.logfile import printable
@@ -49,7 +49,7 @@ def _pull(name: str, by_job: dict[str, small.Small]) -> None:
 
     try:
         if model := _language_model(name):
-            download(model, tell)
+            prepare_builtin(model, tell)
         elif name in by_job or "/" in name:
             model = (by_job.get(name) or small.named(name)).name
             prepare(small.named(model), tell)

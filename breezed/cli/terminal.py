@@ -14,7 +14,7 @@ from rich.markdown import Markdown
 from rich.spinner import Spinner
 from rich.text import Text
 
-from breezed.cli.display import Display, closing_lines
+from breezed.cli.display import Display, closing_lines, quoted
 from breezed.service.logfile import printable
 from breezed_protocol import Frame, frames
 from breezed_protocol import parts as wire
@@ -27,6 +27,7 @@ class TerminalDisplay(Display):
             self._modes = termios.tcgetattr(1) if os.tcgetpgrp(1) == os.getpgrp() else []
         self._spinner = Spinner("dots", Text("Starting", "dim"))
         self._pending = ""  # The paragraph being written. Finished ones are printed for good.
+        self._has_quoted = False
         self._live = Live(
             console=self._console, get_renderable=self._view, transient=True, refresh_per_second=12
         )
@@ -91,6 +92,11 @@ class TerminalDisplay(Display):
                 self._doing("Searching")
             case frames.Tool(wire.WebFetchPart(state="input-streaming", input=page)):
                 self._doing(f"Reading {page.url}")
+            case frames.Tool(wire.SourcesPart(output=found)) if (
+                found.quote and not self._has_quoted
+            ):
+                self._has_quoted = True
+                self._line(f"{quoted(found)}\n", "italic")
             case frames.Tool(wire.McpPart(state="output-available", input=used)):
                 self._line(f"Used {used.server}: {used.tool}", "dim")
             case frames.Tool(

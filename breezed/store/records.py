@@ -95,6 +95,7 @@ class Ask(msgspec.Struct, frozen=True, omit_defaults=True):
     library: bool = True
     command: MemoryCommand | None = None
     is_remote: bool = False  # It came from a paired device, and gets no MCP tools.
+    quote_only: bool = False
 
 
 class Entry(msgspec.Struct, omit_defaults=True):

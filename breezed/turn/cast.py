@@ -64,6 +64,13 @@ class Cast:
         configured = (role for role in ANSWERING if role in needs and role in self.config.roles)
         return await self.model(next(configured, "default"))
 
+    async def warm(self) -> None:
+        """If the built-in model will answer from sources, have it load while they are found."""
+        role: Role = "evidence" if "evidence" in self.config.roles else "default"
+        key = self._keys[role] or await self.models.default_key(self.config)
+        if key.startswith("builtin/"):
+            await self.models.builtin.warm(key.removeprefix("builtin/"))
+
     async def complete(self, purpose: str, model: Model, call: Call, sink: Sink) -> Completion:
         """A whole reply, within the time that this model is given."""
         self._record(purpose, model, call)

@@ -1,7 +1,7 @@
 """Step 4: check each sentence as it ends. The model's text is never held back, or altered."""
 
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 
 import trio
 from msgspec.structs import replace
@@ -14,7 +14,7 @@ from breezed.limits import CHECKED_SENTENCES, SENTENCES_BY_MODEL
 from breezed.turn import verify
 from breezed.turn.cast import Cast
 from breezed.turn.output import Output
-from breezed_protocol.parts import Source, SourcesOutput
+from breezed_protocol.parts import Quote, Source, SourcesOutput
 
 LOOK_SECONDS = 0.05  # How often the text is looked at. A token's own path does no work for this.
 # Each look reads the whole answer, and each frame repeats the sources, so large ones come seldom.
@@ -34,6 +34,7 @@ class Check:
         self._shown: list[Source] = []
         self._found: dict[Claim, list[Finding]] = {}
         self._claims: list[Claim] = []
+        self.quote: Quote | None = None
         self._has_own_sources = self._is_watching = False
         self._use(earlier)
 
@@ -46,9 +47,14 @@ class Check:
     def sources(self) -> list[Source]:
         return [reading.source for reading in self._readings.values()]
 
-    async def against(self, sources: list[Source]) -> None:
+    def meanwhile(self, work: Callable[[], Awaitable[None]]) -> None:
+        """Run this beside the answer, and no longer."""
+        self._nursery.start_soon(work)
+
+    async def against(self, sources: list[Source], quote: Quote | None = None) -> None:
         """Show the sources that the model is about to be given."""
         if sources:
+            self.quote = quote
             self._has_own_sources = True
             self._checker.prepare()
             self._use(sources)
@@ -60,7 +66,7 @@ class Check:
         citations = [finding.citation for finding in found if not finding.is_doubt]
         doubts = [finding.citation for finding in found if finding.is_doubt]
         if self._has_own_sources or citations:
-            await self._out.sources(SourcesOutput(self._shown, citations, doubts))
+            await self._out.sources(SourcesOutput(self._shown, citations, doubts, self.quote))
 
     async def catch_up(
         self, *, has_ended: bool, is_whole: bool = False, by_wording: bool = False

@@ -29,6 +29,7 @@ async def for_message(
     *,
     files: Sequence[Path] = (),
     has_files: bool = False,
+    has_attached: bool = False,
     has_pages: bool = False,
     server_tools: Sequence[Tool] = (),
 ) -> Errand | None:
@@ -57,6 +58,9 @@ async def for_message(
             if len(typed_urls(text[: decide.SHOWN_CHARS])) > len(links):
                 out.notice("The links in your text were not opened.")
             return links
+        if ask.quote_only:
+            may_search = web_search.TOOL in tools and not (links or has_attached)
+            return request(web_search.TOOL, text) if may_search else links
         await out.status("Deciding whether to search")
         model = await cast.model("acquire")
         if server_tools and (model.profile.is_terse or not model.info.tools):
@@ -75,7 +79,7 @@ async def for_message(
         asked=asked,
         opening=opening,
         fallback=links,
-        depth=ask.depth,
+        depth="quick" if ask.quote_only else ask.depth,
     )
 
 

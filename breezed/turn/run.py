@@ -4,7 +4,7 @@ import trio
 
 from breezed.evidence.pool import Candidate
 from breezed.models.registry import Model
-from breezed.turn import compact, cues, errands, own, plan, prompts, research, setup, shelf
+from breezed.turn import compact, cues, errands, own, plan, prompts, quote, research, setup, shelf
 from breezed.turn.answer import answer
 from breezed.turn.check import Check
 from breezed.turn.context import Turn
@@ -25,6 +25,8 @@ async def run_turn(turn: Turn) -> None:
 
     found, candidates = await _look_up(turn)
     question = turn.text + errands.tell_shortfall(found, turn.ask, turn.out)
+    if turn.ask.quote_only:
+        return await quote.as_the_answer(turn, found.queries, candidates)
 
     model = await setup.answering_model(turn, has_sources=bool(candidates))
     history = await compact.when_due(turn.history, model, turn.cast, turn.out, turn.session)
@@ -57,11 +59,14 @@ async def _look_up(turn: Turn) -> tuple[Findings, list[Candidate]]:
         turn.out,
         files=await session.place_files() if session and ask.mode == "harness" else (),
         has_files=bool(material.files or material.earlier_files or shelved),
+        has_attached=bool(material.files),
         has_pages=has_pages,
-        server_tools=await own.server_tools(turn),
+        server_tools=() if ask.quote_only else await own.server_tools(turn),
     )
     found = Findings()
     if errand:
+        if not ask.quote_only:
+            await turn.cast.warm()
         with turn.cast.trace.span("tools.acquire"):
             found = await setup.lookup(turn, errand).run()
     return found, shelf.candidates(
@@ -87,7 +92,10 @@ async def _answer_from_the_best(
             with turn.cast.trace.span("pack"):
                 ranker = setup.ranker(turn)
                 sources = await choose(ranker, turn.text, found.queries, candidates, room, turn.out)
-        await check.against(sources)
+        earlier = turn.out.draft.message().sources if turn.ask.continues else None
+        await check.against(sources, earlier.quote if earlier else None)
+        if candidates:
+            quote.lead_with_one(turn, found.queries, sources, check)
         is_long = sized.profile.is_terse and cues.needs_length(turn.text)
         is_long = is_long or (sized.profile.is_terse and turn.ask.continues)
         return framing.prompt(sized, question, sources, prompts.AT_LENGTH_BRIEFLY * is_long)

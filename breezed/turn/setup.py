@@ -6,7 +6,9 @@ from breezed.checking.checker import ByEntailment
 from breezed.errors import Invalid
 from breezed.evidence.rank import Ranker
 from breezed.evidence.rerank import ByModel
+from breezed.models.builtin.files import is_weak
 from breezed.models.registry import Model
+from breezed.models.small.host import Scorer
 from breezed.tools.base import Bench
 from breezed.turn import cues, prompts
 from breezed.turn.check import Check, checking
@@ -17,11 +19,20 @@ from breezed.turn.lookup import Errand, Lookup
 from breezed.web.links import Links
 from breezed_protocol.settings import Role
 
+WEAK_MODEL = (
+    "This very small model often gets things wrong, so trust the quote and the sources over its"
+    " words. The larger built-in one is chosen where there are 6 GB of memory, and a model server"
+    " does better still."
+)
+
+
+def ranking_model(turn: Turn) -> Scorer:
+    return turn.services.small.scorer("ranker", turn.cast.config.config.evidence, turn.out.notice)
+
 
 def ranker(turn: Turn) -> Ranker:
     """With the cross-encoder, once it is there."""
-    config = turn.cast.config.config.evidence
-    return ByModel(turn.services.small.scorer("ranker", config, turn.out.notice))
+    return ByModel(ranking_model(turn))
 
 
 def check(turn: Turn) -> AbstractAsyncContextManager[Check]:
@@ -59,7 +70,10 @@ async def answering_model(turn: Turn, *, has_sources: bool) -> Model:
         "thinking": turn.ask.thinking not in (None, "off"),
         "evidence": has_sources or continues_from_sources,
     }
-    return await turn.cast.answering([role for role, is_needed in needs.items() if is_needed])
+    model = await turn.cast.answering([role for role, is_needed in needs.items() if is_needed])
+    if is_weak(model.key) and not turn.history.branch:
+        turn.out.notice(WEAK_MODEL)
+    return model
 
 
 def framing(turn: Turn, model: Model, history: History | None) -> Framing:

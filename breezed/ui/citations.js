@@ -23,6 +23,25 @@ function card({ n, title, url, passages, date, extent, file }) {
   return h("a", { ...about, href, target: "_blank", rel: "noreferrer" }, ...content);
 }
 
+/** A source's own words, which come before the model's. @param {Found} found */
+export function leadingQuote({ sources, quote }) {
+  const source = sources.find(({ n }) => n === quote?.n);
+  if (!quote || !source) return undefined;
+  const name = [...new Set([source.title, quote.locator].filter(Boolean))].join(", ");
+  const href = isWeb(source.url) ? source.url : isOwnFile(source.file) && source.file;
+  return h(
+    "figure",
+    { class: "lead" },
+    h("blockquote", { dir: "auto" }, quote.text),
+    h(
+      "figcaption",
+      {},
+      `Quoted from source ${quote.n}: `,
+      href ? h("a", { href, target: "_blank", rel: "noreferrer" }, name) : name,
+    ),
+  );
+}
+
 /** @param {Found} found */
 export const verdicts = ({ citations, doubts = [] }) => [...citations, ...doubts];
 

@@ -3,7 +3,7 @@
 import { actions, carryOn, isSearchable, questionFor, regenerate, searchFor, versioned } from "./actions.js";
 import { panel, webRow, webSummary } from "./activity.js";
 import { thumbnail } from "./attachments.js";
-import { cards, tally } from "./citations.js";
+import { cards, leadingQuote, tally } from "./citations.js";
 import { button, glyph, h, isOwnFile, Slot } from "./dom.js";
 import { Prose } from "./prose.js";
 import { state, textOf, toolsOf } from "./state.js";
@@ -123,9 +123,8 @@ export class AnswerView {
     this.#panels.show([progress, mayDecide], () =>
       panels.map((part) => panel(part, mayDecide, () => regenerate(questionFor(message)))),
     );
-    this.#cards.show(
-      found?.sources.map(({ url, extent }) => [url, extent]),
-      () => [found && cards(found.sources)],
+    this.#cards.show([found?.sources.map(({ url, extent }) => [url, extent]), found?.quote], () =>
+      found ? [cards(found.sources), leadingQuote(found)] : [],
     );
     this.#prose.show(text, found, live);
 

@@ -21,7 +21,8 @@ type Citation = {
   differs?: Difference;
   disputed?: { n: number; quote: string; differs?: Difference }[];
 };
-type Found = { sources: Source[]; citations: Citation[]; doubts?: Citation[] };
+type Found = { sources: Source[]; citations: Citation[]; doubts?: Citation[]; quote?: Quote };
+type Quote = { n: number; text: string; locator?: string };
 // biome-ignore lint/suspicious/noExplicitAny: its shape depends on `type`
 type Json = any;
 type Part = {

@@ -60,6 +60,7 @@ class ChatRequest(SessionRef):
         None  # The plan, as the user edited it.
     )
     library: bool | None = None
+    quote_only: bool = False  # Find the sources and the quote, and call no language model.
 
 
 class AttachmentRequest(Wire):

@@ -121,6 +121,14 @@ class Citation(Wire):
     cause: str | None = None  # Why it is unchecked.
 
 
+class Quote(Wire):
+    """The words of source `n` that best answer the question. No language model chose them."""
+
+    n: int
+    text: str
+    locator: str | None = None
+
+
 class NoInput(Wire):
     pass
 
@@ -131,6 +139,7 @@ class SourcesOutput(ToolOutput):
     # Uncited sentences that the sources do not bear out. They stand apart from the citations,
     # since an added citation vouches for its claim.
     doubts: list[Citation] = []
+    quote: Quote | None = None
 
     @property
     def verdicts(self) -> list[Citation]:

@@ -1,6 +1,7 @@
-import pytest
+import json
+from pathlib import Path
 
-from breezed.models.builtin import host
+import pytest
 
 SMALLEST = "builtin/HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -14,21 +15,36 @@ def test_the_built_in_model_answers_from_a_page_and_then_needs_no_network(home, 
         result = home.command("ask", "How tall is the Zorvath lighthouse?", timeout=600)
         assert result.returncode == 0, result.stderr
         answer, _, sources = result.stdout.partition("\nSources\n")
-        assert "47" in answer and url in sources
+        assert "47" in answer and url in sources and "very small model" in answer
     assert not world.at("/hub")
 
 
-async def test_a_machine_without_the_wheel_is_told_to_use_a_server(api, monkeypatch):
-    monkeypatch.setattr(host, "is_installed", lambda: False)
-    assert (
-        "Start a model server"
-        in (await api.ask("Hi", model=SMALLEST, webSearch=False))[-1]["message"]
-    )
-
-
-@pytest.mark.skipif(not host.is_installed(), reason="mistralrs has no wheel for this machine")
 async def test_a_folder_without_a_model_is_named(api, tmp_path):
     assert (
         "holds no config.json"
         in (await api.ask("Hi", model=f"builtin/{tmp_path}", webSearch=False))[-1]["message"]
     )
+
+
+@pytest.mark.model
+def test_a_model_of_another_kind_still_runs(home, hub, tmp_path):
+    assert home.command("models", "pull", SMALLEST, timeout=600).returncode == 0
+    name = SMALLEST.removeprefix("builtin/").replace("/", "--")
+    published, other = (
+        Path(home.environ["XDG_CACHE_HOME"], "breezed/models", name),
+        tmp_path / "other",
+    )
+    other.mkdir()
+    for file in ("model.safetensors", "tokenizer.json", "tokenizer_config.json"):
+        (other / file).symlink_to(published / file)
+    # A Mistral with no sliding window is a Llama by another name.
+    kind = {"model_type": "mistral", "architectures": ["MistralForCausalLM"]}
+    (other / "config.json").write_text(
+        json.dumps(json.loads((published / "config.json").read_text()) | kind)
+    )
+
+    result = home.command(
+        "ask", "--no-web", "--model", f"builtin/{other}", "What is the capital of France?"
+    )
+
+    assert "Paris" in result.stdout, result.stderr

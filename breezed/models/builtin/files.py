@@ -10,10 +10,12 @@ from breezed.models.base import ModelError
 
 SIZES = {"1.7B": "3.4 GB", "360M": "0.7 GB", "135M": "0.3 GB"}
 OFFERED = {f"HuggingFaceTB/SmolLM2-{size}-Instruct": download for size, download in SIZES.items()}
-LARGE_MODEL_MEMORY = 12 * 10**9  # Quantising the 1.7B model, which happens once, peaks at 10 GB.
+LARGE_MODEL_MEMORY = 6 * 10**9  # The 1.7B model and the two small ones take about 3 GB together.
 COMPLETE = (
     "complete"  # A file that marks a finished download, so that later starts need no network.
 )
+WINDOW = 4096  # The models allow more, but a processor reads a longer prompt too slowly.
+GRAPH, WEIGHTS, VECTORS = "graph.onnx", "weights", "vectors.npy"
 
 
 def default_model() -> str:
@@ -35,6 +37,16 @@ def cache_folder(model: str) -> Path:
             " with / or ~."
         )
     return xdg_folder("XDG_CACHE_HOME", ".cache") / "breezed" / "models" / model.replace("/", "--")
+
+
+def is_here(model: str) -> bool:
+    """Whether it can be loaded with no download."""
+    return is_folder(model) or (cache_folder(model) / COMPLETE).exists()
+
+
+def is_weak(key: str) -> bool:
+    """Whether it is one of the two that are only better than nothing."""
+    return key.removeprefix("builtin/") in list(OFFERED)[1:]
 
 
 def model_folder(model: str) -> Path:

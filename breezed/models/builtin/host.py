@@ -2,7 +2,7 @@
 idle.
 """
 
-import importlib.util
+import contextlib
 import itertools
 
 import msgspec
@@ -25,9 +25,6 @@ from breezed.models.builtin.wire import Event, Request
 
 IDLE_SECONDS = 600
 SEND_SECONDS = 2  # A stopped turn still tells the model to stop, and waits no longer than this.
-WINDOW = (
-    4096  # The models allow more, but a processor reads a longer prompt too slowly to be of use.
-)
 MAX_TOKENS = 700
 PROFILE = Profile(
     is_terse=True,
@@ -36,16 +33,6 @@ PROFILE = Profile(
     patience_seconds=float("inf"),  # It may have to download, and has bounds of its own.
     can_be_interrupted=False,
 )
-NO_WHEEL = (
-    "The built-in model does not run on this kind of machine. Start a model server (Ollama,"
-    " llama.cpp or LM Studio),"
-    " or add a provider in the settings."
-)
-
-
-def is_installed() -> bool:
-    """Whether the engine has a wheel for this machine."""
-    return importlib.util.find_spec("mistralrs") is not None
 
 
 class _Collector:
@@ -69,7 +56,8 @@ class Builtin:
     def __init__(self) -> None:
         limits = Limits(IDLE_SECONDS, MODEL_SILENCE_SECONDS)
         self._child = Child("breezed.models.builtin.child", limits)
-        self._loaded: str | None = None
+        self._started: str | None = None
+        self._is_loaded = False
         self._ids = itertools.count(1)
 
     async def run(self) -> None:
@@ -77,10 +65,19 @@ class Builtin:
         await self._child.run()
 
     async def models(self) -> list[ModelInfo]:
-        return [await self.describe(model) for model in files.OFFERED] if is_installed() else []
+        return [await self.describe(model) for model in files.OFFERED]
 
     async def describe(self, model: str) -> ModelInfo:
-        return ModelInfo(model, WINDOW, MAX_TOKENS, tools=False, vision=False, reasoning=False)
+        return ModelInfo(
+            model, files.WINDOW, MAX_TOKENS, tools=False, vision=False, reasoning=False
+        )
+
+    async def warm(self, model: str) -> None:
+        """Start to load it, and return at once. Only a call downloads a model."""
+        with contextlib.suppress(ModelError, OSError):
+            if not self._child.is_busy and files.is_here(model):
+                async with self._child.held():
+                    await self._start(model)
 
     async def complete(self, model: ModelInfo, call: Call, sink: Sink) -> Completion:
         collector = _Collector(sink)
@@ -90,8 +87,9 @@ class Builtin:
     async def stream(self, model: ModelInfo, call: Call, sink: Sink) -> Ending:
         async with self._child.held():
             try:
-                if self._loaded != model.id or not self._child.is_running:
-                    await self._load(model.id, sink)
+                await self._start(model.id)
+                if not self._is_loaded:
+                    await self._until_loaded(model.id, sink)
                 return await self._generate(call, sink)
             except Died as death:
                 raise ModelError(
@@ -99,7 +97,7 @@ class Builtin:
                     f" such as builtin/{list(files.OFFERED)[1]}."
                 ) from None
             finally:
-                if self._loaded is None:  # Stopping a turn stops its download too.
+                if not self._is_loaded:  # Stopping a turn stops its download too.
                     await self._child.stop()
 
     async def _generate(self, call: Call, sink: Sink) -> Ending:
@@ -127,12 +125,13 @@ class Builtin:
         with trio.move_on_after(SEND_SECONDS, shield=True):
             await self._child.send(request)
 
-    async def _load(self, model: str, sink: Sink) -> None:
-        if not is_installed():
-            raise ModelError(NO_WHEEL)
-        files.cache_folder(model)  # Refuses a name that is no model's.
-        self._loaded = None
-        await self._child.start(model, env=hub_environment())
+    async def _start(self, model: str) -> None:
+        if self._started != model or not self._child.is_running:
+            files.cache_folder(model)  # Refuses a name that is no model's.
+            self._started, self._is_loaded = model, False
+            await self._child.start(model, env=hub_environment())
+
+    async def _until_loaded(self, model: str, sink: Sink) -> None:
         while (event := await self._child.receive(Event)).kind != "ready":
             if event.kind == "error":
                 raise ModelError(
@@ -140,5 +139,5 @@ class Builtin:
                     " the free disk space, or start a model server."
                 )
             await sink.status(event.text)
-        self._loaded = model
+        self._is_loaded = True
         await sink.status("Waiting for the model")

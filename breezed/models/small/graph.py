@@ -5,22 +5,18 @@ what else is being scored. Its input is the sequence's word vectors: their table
 of a model, and is mapped from a file of its own, so that only the rows in use take memory.
 """
 
-import itertools
 import json
 import math
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
-import onnx
-from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto
 from safetensors import safe_open
 
+from breezed.models.graphs import RUNTIME, Array, Graph, Port
 from breezed.models.small.files import GRAPH, VECTORS, WEIGHTS
 
-Array = NDArray[Any]
-RUNTIME = "com.microsoft"  # The domain of ONNX Runtime's own operators.
 # Without VNNI, a processor adds two 8-bit products in 16 bits. Weights of 7 bits cannot overflow
 # it.
 WEIGHT_STEPS = 63
@@ -38,28 +34,25 @@ def build(source: Path, target: Path) -> None:
     kind = {"bert": _Bert, "deberta-v2": _Deberta}.get(config.get("model_type"))
     if kind is None or config.get("hidden_act") != "gelu":
         raise ValueError("only BERT and DeBERTa-v3 classifiers can be used")
-    with safe_open(source / "model.safetensors", framework="numpy") as weights:
-        network = kind(weights, config)
-        model = network.model()
+    published = safe_open(source / "model.safetensors", framework="numpy")
+    with published as weights, (target / WEIGHTS).open("wb") as file:
+        network = kind(file, weights, config)
+        network.write(target / GRAPH)
         vectors = weights.get_tensor(f"{network.prefix}.embeddings.word_embeddings.weight")
     np.save(target / VECTORS, vectors.astype(np.float16))
-    (target / WEIGHTS).unlink(missing_ok=True)  # onnx would append to it.
-    onnx.save(model, target / GRAPH, save_as_external_data=True, location=WEIGHTS)
 
 
-class _Encoder:
-    """The layers that both kinds share. A method adds nodes, and returns its output's name."""
+class _Encoder(Graph):
+    """The layers that both kinds share."""
 
     prefix = ""
-    inputs: tuple[tuple[str, int, list[int | str]], ...] = ()
+    inputs: tuple[Port, ...] = ()
 
-    def __init__(self, weights: Any, config: dict[str, Any]) -> None:
+    def __init__(self, file: BinaryIO, weights: Any, config: dict[str, Any]) -> None:
+        super().__init__(file)
         self._weights, self.config = weights, config
         self.width, self.heads = config["hidden_size"], config["num_attention_heads"]
-        self._nodes: list[onnx.NodeProto] = []
-        self._constants: list[TensorProto] = []
         self._mixtures: dict[str, str] = {}
-        self._names = (f"v{number}" for number in itertools.count())
 
     def embedded(self) -> str:
         raise NotImplementedError
@@ -71,24 +64,16 @@ class _Encoder:
     def classified(self, first: str) -> str:
         raise NotImplementedError
 
-    def model(self) -> onnx.ModelProto:
+    def write(self, path: Path) -> None:
         states = self.norm(f"{self.prefix}.embeddings.LayerNorm", self.embedded())
         layers = self.config["num_hidden_layers"]
         for layer in range(layers):
             states = self._layer(
                 f"{self.prefix}.encoder.layer.{layer}", states, layer == layers - 1
             )
-        self._nodes.append(helper.make_node("Identity", [self.classified(states)], ["logits"]))
-        inputs = [("vectors", TensorProto.FLOAT, ["tokens", self.width]), *self.inputs]
-        graph = helper.make_graph(
-            self._nodes,
-            "encoder",
-            [helper.make_tensor_value_info(*described) for described in inputs],
-            [helper.make_tensor_value_info("logits", TensorProto.FLOAT, None)],
-            self._constants,
-        )
-        operators = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)]
-        return helper.make_model(graph, opset_imports=operators, ir_version=8)
+        self.node("Identity", self.classified(states), named=["logits"])
+        vectors: Port = ("vectors", TensorProto.FLOAT, ["tokens", self.width])
+        self.save(path, [vectors, *self.inputs], [("logits", TensorProto.FLOAT, None)])
 
     def _layer(self, name: str, states: str, is_last: bool) -> str:
         scores, values = self.scores(f"{name}.attention.self", states)
@@ -104,20 +89,6 @@ class _Encoder:
 
     def tensor(self, name: str) -> Array:
         return np.asarray(self._weights.get_tensor(name), np.float32)
-
-    def constant(self, value: Array) -> str:
-        self._constants.append(
-            numpy_helper.from_array(np.ascontiguousarray(value), next(self._names))
-        )
-        return self._constants[-1].name
-
-    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
-        output = next(self._names)
-        self._nodes.append(helper.make_node(operator, inputs, [output], **attributes))
-        return output
-
-    def integers(self, *values: int) -> str:
-        return self.constant(np.array(values, np.int64))
 
     def reshaped(self, value: str, *shape: int) -> str:
         return self.node("Reshape", value, self.integers(*shape))
@@ -203,8 +174,8 @@ class _Deberta(_Encoder):
         ("distances_back", TensorProto.INT64, ["heads", "tokens", "tokens"]),
     )
 
-    def __init__(self, weights: Any, config: dict[str, Any]) -> None:
-        super().__init__(weights, config)
+    def __init__(self, file: BinaryIO, weights: Any, config: dict[str, Any]) -> None:
+        super().__init__(file, weights, config)
         is_v3 = config.get("share_att_key") and config.get("norm_rel_ebd") == "layer_norm"
         if not is_v3 or config.get("position_biased_input") or config.get("conv_kernel_size"):
             raise ValueError("of DeBERTa, only version 3 can be used")

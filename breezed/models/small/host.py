@@ -19,6 +19,7 @@ from breezed.models.small.wire import Request, Scores
 
 IDLE_SECONDS = 300  # Loading them again takes about a second, and overlaps with the search.
 SILENCE_SECONDS = 60
+LOOK_SECONDS = 0.2
 REST_SECONDS = 3600  # After a download has failed.
 DEATHS = 3  # In a row. Then the process is not started again until the rest is over.
 BY_WORDING = "Until they are ready, wording alone ranks and checks."
@@ -93,6 +94,9 @@ class SmallModels:
             return None
         return [dict(zip(scores.labels, logits, strict=True)) for logits in scores.logits]
 
+    def is_coming(self, model: Small) -> bool:
+        return model in self._preparing
+
     def _is_resting(self, model: Small) -> bool:
         return trio.current_time() < self._resting.get(model, -1)
 
@@ -134,6 +138,11 @@ class Scorer:
     def prepare(self) -> None:
         """Both models, since a turn that ranks will check too."""
         self._host.make_ready(list(self._models.values()), self._tell)
+
+    async def arrival(self) -> None:
+        """Wait for a download that is under way."""
+        while self._model and self._host.is_coming(self._model):  # noqa: ASYNC110
+            await trio.sleep(LOOK_SECONDS)
 
     async def score(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]] | None:
         """As `SmallModels.score`."""

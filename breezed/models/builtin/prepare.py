@@ -1,0 +1,71 @@
+"""Makes a built-in model ready to be loaded: downloads it and compresses it, once."""
+
+import fcntl
+import json
+import shutil
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from breezed.models import hub
+from breezed.models.builtin import files
+from breezed.models.builtin.download import download
+from breezed.models.builtin.engine import QUANTISE_ABOVE
+
+# What `graph.py` takes for granted. A model whose config says otherwise is of another kind.
+_PLAIN: dict[str, object] = {"hidden_act": "silu", "rope_scaling": None, "attention_bias": False}
+_PLAIN |= {"mlp_bias": False, "quantization_config": None}
+
+
+class Prepared(NamedTuple):
+    folder: Path
+    is_llama: bool
+    is_new: bool
+
+
+def prepare(model: str, tell: hub.Tell) -> Prepared:
+    """Nothing is fetched or built if it is there."""
+    source, cache = files.model_folder(model), files.cache_folder(model)
+    cache.mkdir(parents=True, exist_ok=True)
+    with (cache / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Two commands at once share one download.
+        download(model, tell)
+        if not (source / "config.json").exists():
+            raise FileNotFoundError(f"{source} holds no config.json")
+        config = json.loads((source / "config.json").read_bytes())
+        is_large = (
+            sum(path.stat().st_size for path in source.glob("*.safetensors")) > QUANTISE_ABOVE
+        )
+        is_llama = _is_a_plain_llama(config, source)
+        if not (is_llama or is_large):
+            return Prepared(source, False, False)
+        target = cache / ("graph" if is_llama else "q4k")
+        if (target / files.COMPLETE).exists():
+            return Prepared(target, is_llama, False)
+        target.mkdir(exist_ok=True)
+        doing = f"Compressing {source.name.rpartition('--')[2]}, once"
+        if is_llama:
+            from breezed.models.builtin import graph
+
+            shutil.rmtree(cache / "q4k", ignore_errors=True)  # An earlier release's.
+            bits = 4 if is_large else 8
+            graph.build(source, target, config, bits, lambda done: tell(f"{doing}: {done:.0%}"))
+        else:
+            from breezed.models.builtin import other_kinds
+
+            tell(f"{doing}: this takes a minute or two")
+            other_kinds.compress(source, target)
+        (target / files.COMPLETE).touch()
+        return Prepared(target, is_llama, True)
+
+
+def _is_a_plain_llama(config: dict[str, Any], source: Path) -> bool:
+    needed = {"rope_theta", "num_key_value_heads", "eos_token_id"}
+    if config.get("model_type") != "llama" or not needed <= config.keys():
+        return False
+    head_width = config["hidden_size"] // config["num_attention_heads"]
+    plain = _PLAIN | {"head_dim": head_width}
+    return (
+        all(config.get(key, usual) == usual for key, usual in plain.items())
+        and head_width % 16 == config["hidden_size"] % 32 == config["intermediate_size"] % 32 == 0
+        and any(source.glob("*.safetensors"))
+    )
