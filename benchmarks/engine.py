@@ -75,6 +75,8 @@ def measure(step: str, source: str) -> dict[str, float]:
         for token in PROMPT[:WRITTEN]:
             read([token])
         figures["written tokens/s"] = WRITTEN / (time.perf_counter() - began)
+        pages = int(Path("/proc/self/statm").read_text().split()[1])
+        figures["GB while running"] = pages * resource.getpagesize() / 1e9
     return figures | {"peak GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9}
 
 

@@ -77,8 +77,8 @@ async def main(questions: str, documents: str) -> None:
         ranked = await ranked_quotes(scorer, row["question"], sources)
         score, text = (ranked[0][0], ranked[0][1].text) if ranked else (float("-inf"), "")
         outcomes.append((score, holds(text, row["answers"])))
-    for least in sorted({SURE, 0, 2, 4, 5, 6, 7, 8, 9}):
-        print(f"at least {least:3}{'*' if least == SURE else ' '}", end="")
+    for least in sorted({SURE, 0, 12, 15, 17}):
+        print(f"at least {least:4}{'*' if least == SURE else ' '}", end="")
         for name, half in (("even", outcomes[::2]), ("odd", outcomes[1::2])):
             shown = [is_right for score, is_right in half if score >= least]
             print(

@@ -64,8 +64,8 @@ class PlainDisplay(Display):
 def quoted(found: wire.SourcesOutput) -> str:
     """Its quote, and where that is from."""
     assert found.quote
-    title = next(source.title for source in found.sources if source.n == found.quote.n)
-    place = ", ".join(dict.fromkeys(filter(None, (title, found.quote.locator))))
+    source = next(source for source in found.sources if source.n == found.quote.n)
+    place = ", ".join(dict.fromkeys(filter(None, (source.title, found.quote.locator, source.date))))
     return f"“{found.quote.text}”\n    [{found.quote.n}] {place}"
 
 

@@ -1,5 +1,8 @@
 """The few sentences that best answer a question, where the cross-encoder is sure of them."""
 
+import math
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
@@ -13,9 +16,12 @@ from breezed_protocol.parts import Quote, Source
 
 QUOTE_CHARS = 500
 CANDIDATES = 12
-SURE = (
-    5.0  # The least score that is shown. It was chosen on half of the questions of the benchmark.
-)
+# The cross-encoder, whose scores run to about 10, likes a short sentence that only repeats the
+# question. These are added to them. They and SURE were chosen on half of the benchmark's questions.
+FOR_LENGTH, FOR_AGREEMENT, FOR_WORDING = 4, 2, 3
+FADING = 4  # A quote that scores this much under the best has about a third of a vote.
+SURE = 13.5
+_NAME_OR_FIGURE = re.compile(r"\b[A-Z][\w-]+|\d(?:[\d.,]*\d)?")
 
 
 async def best_quote(scorer: Scorer, question: str, sources: Sequence[Source]) -> Quote | None:
@@ -34,7 +40,30 @@ async def ranked_quotes(
     titles = {source.n: source.title[:60] for source in sources}
     pairs = [(question[:QUESTION_CHARS], f"{titles[quote.n]}: {quote.text}") for quote in quotes]
     scores = [list(labels.values())[-1] for labels in await scorer.score(pairs) or ()]
-    return sorted(zip(scores, quotes, strict=False), key=lambda pair: -pair[0])
+    if not scores:
+        return []
+    wanted = set(content_stems(question))
+    totals = (
+        score
+        + FOR_LENGTH * len(quote.text) / QUOTE_CHARS
+        + FOR_AGREEMENT * agreement
+        + FOR_WORDING * len(wanted.intersection(content_stems(quote.text))) / max(1, len(wanted))
+        for quote, score, agreement in zip(
+            quotes, scores, _agreement(wanted, quotes, scores), strict=True
+        )
+    )
+    return sorted(zip(totals, quotes, strict=True), key=lambda pair: -pair[0])
+
+
+def _agreement(asked: set[str], quotes: list[Quote], scores: list[float]) -> list[float]:
+    """An answer is a name or a figure that the question lacks, and that many sources give."""
+    new = [set(content_stems(" ".join(_NAME_OR_FIGURE.findall(q.text)))) - asked for q in quotes]
+    votes: dict[str, dict[int, float]] = defaultdict(dict)
+    for quote, score, words in zip(quotes, scores, new, strict=True):
+        for word in words:
+            vote = math.exp((score - max(scores)) / FADING)
+            votes[word][quote.n] = max(vote, votes[word].get(quote.n, 0))
+    return [max((sum(votes[word].values()) for word in words), default=0) for words in new]
 
 
 def _likely(question: str, sources: Sequence[Source]) -> list[Quote]:

@@ -7,7 +7,7 @@ from breezed.evidence.pool import Candidate
 from breezed.tools import from_servers
 from breezed.tools.base import Tool
 from breezed.tools.search_library import relevant_files
-from breezed.turn import cues
+from breezed.turn import cues, setup
 from breezed.turn.context import SessionHost, Turn
 from breezed.workspace import notes
 
@@ -22,7 +22,7 @@ async def from_library(turn: Turn, question: str) -> list[Candidate]:
         return []
     if cues.is_small_talk(question) or cues.brings_own_text(question):
         return []
-    scorer = turn.services.small.scorer("ranker", turn.cast.config.config.evidence, turn.out.notice)
+    scorer = setup.ranking_model(turn)
     wordings = [question[:ASKED_CHARS]]
     if cues.is_follow_up(question) and (earlier := turn.history.last_question):
         wordings.insert(0, f"{earlier[:ASKED_CHARS]} {wordings[0]}")

@@ -44,10 +44,9 @@ Question: {question}"""
 WITH_SOURCES_BRIEFLY = """\
 {block}
 
-Answer the question from the text above, in one to three sentences. Give the name or the figure \
-that it asks for.
+Answer this question from the text above, in one to three sentences.
 
-Question: {question}"""
+{question}"""
 
 # For a question that no name or figure answers.
 AT_LENGTH_BRIEFLY = """\

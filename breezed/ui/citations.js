@@ -27,7 +27,7 @@ function card({ n, title, url, passages, date, extent, file }) {
 export function leadingQuote({ sources, quote }) {
   const source = sources.find(({ n }) => n === quote?.n);
   if (!quote || !source) return undefined;
-  const name = [...new Set([source.title, quote.locator].filter(Boolean))].join(", ");
+  const name = [...new Set([source.title, quote.locator, source.date].filter(Boolean))].join(", ");
   const href = isWeb(source.url) ? source.url : isOwnFile(source.file) && source.file;
   return h(
     "figure",
@@ -36,7 +36,7 @@ export function leadingQuote({ sources, quote }) {
     h(
       "figcaption",
       {},
-      `Quoted from source ${quote.n}: `,
+      `The closest passage, from source ${quote.n}: `,
       href ? h("a", { href, target: "_blank", rel: "noreferrer" }, name) : name,
     ),
   );

@@ -5,12 +5,13 @@ import threading
 import pytest
 import trio
 
-from breezed.evidence.quote import QUOTE_CHARS, SURE, best_quote
+from breezed.evidence.quote import QUOTE_CHARS, best_quote
 from breezed_protocol.parts import Source
 from tests.models import tiny
 from tests.rig import attached
 from tests.world import HANG, looks_up, writes
 
+HIGH, LOW = 10, 3  # As the real model scores an answer, and a passage on the same subject.
 FACT = "The Zorvath lighthouse is 47 metres tall."
 QUESTION = "How tall is the Zorvath lighthouse?"
 
@@ -38,7 +39,7 @@ def has_quote(frame):
 async def test_it_comes_while_the_model_is_silent_even_on_the_first_turn_and_is_kept(
     home, world, ranker
 ):
-    ranker(SURE + 1)
+    ranker(HIGH)
     gate = threading.Event()
     world.models["chat"] = writes(gate, "It is 47 metres tall [1].")
 
@@ -50,7 +51,7 @@ async def test_it_comes_while_the_model_is_silent_even_on_the_first_turn_and_is_
     assert (found["quote"]["n"], found["quote"]["text"]) == (1, FACT) and found["citations"]
 
 
-@pytest.mark.parametrize(("score", "status"), [(SURE + 1, 0), (SURE - 1, 1)])
+@pytest.mark.parametrize(("score", "status"), [(HIGH, 0), (LOW, 1)])
 def test_alone_it_calls_no_model_and_is_shown_only_when_sure(home, world, ranker, score, status):
     ranker(score)
     world.routes["/v1/chat/completions"] = HANG
@@ -76,7 +77,7 @@ def test_it_is_the_sources_own_words_and_whole_sentences():
         is_ready = True
 
         async def score(self, pairs):
-            return [{"relevant": SURE + 1 if FACT in text else 0} for _, text in pairs]
+            return [{"relevant": HIGH if FACT in text else 0} for _, text in pairs]
 
     filler = " ".join(f"The gulls of the year {1900 + n} were loud." for n in range(40))
     passage = f"# Coast\n{filler} {FACT} {filler}"
