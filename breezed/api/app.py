@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 import msgspec
 import structlog
 from quart import Response, request
+from quart.routing import QuartRule
 from quart_trio import QuartTrio
 from werkzeug.exceptions import HTTPException
 
@@ -58,9 +59,17 @@ ROUTES = [
 log = structlog.get_logger()
 
 
+class _OneWayRule(QuartRule):
+    """No URL is ever built from a route, and compiling the builders is a twentieth of the start."""
+
+    def _compile_builder(self, append_unknown: bool = True) -> Callable[..., tuple[str, str]]:
+        return lambda *_, **__: ("", self.rule)
+
+
 def create_app(core: Core) -> QuartTrio:
     """The API's routes and the page."""
     app = QuartTrio("breezed", static_folder=None, root_path="/")
+    app.url_rule_class = _OneWayRule
     app.config |= {
         "RESPONSE_TIMEOUT": None,
         "MAX_CONTENT_LENGTH": BODY_BYTES,

@@ -16,6 +16,7 @@ from breezed.errors import Invalid, NotFound, TooLarge, UpstreamError
 from breezed.evidence.passages import ORIGINAL_ROUTE
 from breezed.limits import ATTACHMENTS, MESSAGE_CHARS, NAME_CHARS, PLAN_STEPS
 from breezed.models.base import image_type
+from breezed.patterns import regex
 from breezed.store.originals import digest_of
 from breezed.store.records import Ask, Attached, Entry, MemoryCommand, new_id, timestamp
 from breezed.workspace import files, resources
@@ -33,9 +34,9 @@ _EXAMPLES = {
     "remember": "I am allergic to walnuts",
     "recall": "which paint did we choose?",
 }
-_COMMAND = re.compile(r"\s*/(\S+)\s*(.*)", re.S)
+_COMMAND = regex(r"\s*/(\S+)\s*(.*)", re.S)
 # With these words, an HTML file is meant as source code, and not as the page that it shows.
-_ABOUT_MARKUP = re.compile(
+_ABOUT_MARKUP = regex(
     r"\b(?:markup|source code|code|css|javascript|tags?|attributes?|div|script"
     r"|th[ei]s? html)\b(?! page)",
     re.I,

@@ -7,13 +7,14 @@ from typing import Any
 from quart import request
 
 from breezed.errors import Forbidden
+from breezed.patterns import regex
 from breezed_protocol.chat import AttachmentRequest, ChatRequest, CommandRequest
 
 COOKIE = "breezed_device"
 MARK = "breezed.remote"  # In the ASGI scope of a request that came by the remote port.
 PAIRING = ("POST", "/api/pair")
 # The page's own files hold nothing of the user's, and a device needs them in order to pair.
-PAGE = re.compile(r"/(?:|pair|s/[^/]+|ui/[^/]+|opensearch\.xml|manifest\.webmanifest)")
+PAGE = regex(r"/(?:|pair|s/[^/]+|ui/[^/]+|opensearch\.xml|manifest\.webmanifest)")
 REFUSAL = "A paired device can only ask and read history. Do this on the machine itself."
 
 

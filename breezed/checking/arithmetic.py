@@ -8,19 +8,18 @@ from msgspec.structs import replace
 
 from breezed.evidence.amounts import Amount
 from breezed.evidence.measures import MEASURES
+from breezed.patterns import regex
 
 MOST_FIGURES = 8  # Among more, some sum would match by chance.
 
 # A claim must say that it works something out. Otherwise a wrong figure could pass as a sum.
-_ADDS = re.compile(
-    r"\b(?:total\w*|together|altogether|combined|sum|in all|overall|both|plus)\b", re.I
-)
-_SUBTRACTS = re.compile(
+_ADDS = regex(r"\b(?:total\w*|together|altogether|combined|sum|in all|overall|both|plus)\b", re.I)
+_SUBTRACTS = regex(
     r"\b(?:than|differen\w+|later|earlier|after|before|apart|took|lasted|remain\w*|left|aged?|old"
     r"|(?:\w+(?:ed|ose|ell|rew)|up|down) by|(?:in|de)crease|rise|drop|gap)\b",
     re.I,
 )
-_DIVIDES = re.compile(r"\b(?:times|per|each|average|mean)\b", re.I)
+_DIVIDES = regex(r"\b(?:times|per|each|average|mean)\b", re.I)
 
 
 def follows(amount: Amount, claim: str, given: Sequence[Amount]) -> bool:

@@ -33,6 +33,7 @@ from breezed.evidence.facts import Facts, facts
 from breezed.evidence.language import is_english
 from breezed.evidence.rerank import Scorer
 from breezed.evidence.words import words
+from breezed.patterns import regex
 from breezed_protocol.parts import Difference, Judge, Reason
 
 # Scores are log odds. These were chosen by cross-validation: see docs/quality.md.
@@ -49,7 +50,7 @@ QUOTE_CHARS = 1200
 OTHER_LANGUAGE = "only wording can be compared in this language"
 _EXACT = ("figure", "cell", "date", "order")
 
-_ATTRIBUTION = re.compile(
+_ATTRIBUTION = regex(
     r"\b(?:according to|based on|as (?:stated|mentioned|reported) in) (?:the |this |these )?"
     r"(?:provided |given )?(?:sources?|text|page|article|document|information)\b,?"
     r"|\bthe (?:sources?|page|article) (?:says?|states?)(?: that)?\b",

@@ -12,6 +12,7 @@ from breezed.checking.claims import Claim
 from breezed.checking.conflicts import conflicts, unmatched
 from breezed.checking.reading import Reading
 from breezed.evidence.language import is_english
+from breezed.patterns import regex
 from breezed_protocol.parts import Citation, Difference, Dispute
 
 LEAST_WORDS = 3  # An uncited sentence with fewer says too little to be a claim.
@@ -25,7 +26,7 @@ MOST_FIGURES = 60  # Of one sentence. Each is compared with every other.
 TOO_MANY_FIGURES = f"it has over {MOST_FIGURES} figures"
 ABSENCE = "no passage can show that something is missing from the sources"
 # Such a sentence repeats the question, and so has the words of the very passage that answers it.
-_SAYS_IT_IS_ABSENT = re.compile(
+_SAYS_IT_IS_ABSENT = regex(
     r"\b(?:sources?|texts?|passages?|excerpts?|results|information)(?: provided| given| above)?"
     r" (?:do|does|did)(?: not|n['’]t) (?:\w+ly )?(?:mention|say|state|specify|provide|contain|give)"
     r"|\b(?:not|no \w+) (?:\w+ ){0,2}in the (?:provided |given )?(?:sources?|texts?|passages?)\b",

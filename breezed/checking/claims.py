@@ -7,16 +7,17 @@ import msgspec
 
 from breezed.checking import widgets
 from breezed.evidence.sentences import split_sentences
+from breezed.patterns import regex
 
 _NUMBER = r"(?:\^|(?:[Ss]ources?|SOURCE|[Rr]ef)\.?:? ?#?)?(?!0)\d{1,3}"  # No source is 0.
-MARKER = re.compile(
+MARKER = regex(
     # [1], [1, 2], [1-3], [^1], [source 2] or 【2†name】.
     rf"(?<!argv)(?<!args)[\[【] ?({_NUMBER}(?: ?(?:[,;，、–-]|and|&) ?{_NUMBER}){{0,20}})"
     r"(?:†[^\]】\n]{0,30})? ?[\]】]"
 )
-_MARKED = re.compile(rf" ?{MARKER.pattern}(?:\(https?://[^)\s]*\))?")
+_MARKED = regex(rf" ?{MARKER.pattern}(?:\(https?://[^)\s]*\))?")
 # A fenced block, inline code or a formula: within these, [1] is no marker.
-_CODE = re.compile(
+_CODE = regex(
     r"^(?:[ \t]|(?P<nested>>|[-*+] |\d+[.)] ))*(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?"
     # A nested fence ends with its item, too.
     r"(?:(?(nested)\n(?=[^\s>])|(?!))|^[ \t>]*+(?P=fence)[`~]*+|\Z)"
@@ -24,21 +25,21 @@ _CODE = re.compile(
     r"|\\\((?:(?!\\\()[^\n]){1,500}?\\\)|\\\[(?:(?!(?<!\\)\\\[).){1,2000}?\\\]",
     re.S | re.M,
 )
-_LINE_SYNTAX = re.compile(r"^(?:\s*(?:[-*+>]|#+|\d+[.)])\s+)+")
-PRONOUN = re.compile(r"(?:It|He|She|They)(?= )|(?P<owning>Its|His|Her|Their)(?= )")
+_LINE_SYNTAX = regex(r"^(?:\s*(?:[-*+>]|#+|\d+[.)])\s+)+")
+PRONOUN = regex(r"(?:It|He|She|They)(?= )|(?P<owning>Its|His|Her|Their)(?= )")
 # "The Zorvath lighthouse" or "Ilse Quandt", before a verb. It must hold a name.
-_SUBJECT = re.compile(
+_SUBJECT = regex(
     r"(?:The )?+(?!(?:In|On|At|It|This|There|These|An?|Yes|No)\b)[A-Z][\w'’-]+(?: [\w'’-]+){0,4}?"
     r"(?= (?:is|are|was|were|has|have|had|[a-z]{3,}ed)\b)"
 )
-_NO_REFERENT = re.compile(r"It (?:is|was) \w+ (?:that|to)\b|It (?:takes|took|seems|appears)\b")
-_FINISHED = re.compile(r"[.!?。！？][\"”')*]*$")
-_HEADING = re.compile(r"#{1,6} ")
+_NO_REFERENT = regex(r"It (?:is|was) \w+ (?:that|to)\b|It (?:takes|took|seems|appears)\b")
+_FINISHED = regex(r"[.!?。！？][\"”')*]*$")
+_HEADING = regex(r"#{1,6} ")
 _PLACEHOLDER = (
     0xF0000  # Private-use characters stand for markers while a line is cut into sentences.
 )
-_HELD = re.compile("[\U000f0000-\U000f03e7]")
-_AFTER_STOP = re.compile(f"([.!?。！？][\"”')*]*)({_HELD.pattern}+)")
+_HELD = regex("[\U000f0000-\U000f03e7]")
+_AFTER_STOP = regex(f"([.!?。！？][\"”')*]*)({_HELD.pattern}+)")
 
 
 class Claim(msgspec.Struct, frozen=True):

@@ -4,19 +4,20 @@ import re
 from itertools import count
 
 from breezed.checking.claims import prose_and_code
+from breezed.patterns import regex
 from breezed.web.links import typed_urls
 
 _URL = r"https?://(?:[^\s()<>]|\([^\s()<>]{0,200}\)){1,4000}"
 # A line of a list of sources: "[1]: URL", "[^a]: Title, URL", "[2] Title URL" or "3. [Title](URL)".
-_DEFINITION = re.compile(
+_DEFINITION = regex(
     r"^[ \t]*(?:[-*] )?(?:\[\^?(?P<label>[^\]\n]{1,60})\](?P<colon>:)?|(?P<number>\d{1,3})[.)])"
     r"(?P<rest>(?![(])[^\n]{0,400}?https?://[^\n]*)$",
     re.M,
 )
-_SOURCES_HEADING = re.compile(
+_SOURCES_HEADING = regex(
     r"^\W{0,8}(?:sources|references|citations|footnotes|links|quellen)\W{0,8}$", re.I | re.M
 )
-_CITATION = re.compile(
+_CITATION = regex(
     # [words](URL), perhaps alone in brackets; [words][label]; [^label] or [1]; a bare URL.
     rf"(?P<open>\()?\[\[?(?P<words>[^\[\]\n]{{0,300}})\]?\]"
     rf"\((?P<url>{_URL})(?: \"[^\"\n]*\")?\)(?(open)\))"
@@ -25,7 +26,7 @@ _CITATION = re.compile(
     rf"|(?P<bracket>[(<])?(?P<bare>{_URL})(?(bracket)[)>])"
 )
 # A link's words that only name the source, and are no part of the sentence.
-_ONLY_A_NAME = re.compile(r"\^?\d*|(?:source|link|ref|here)\W*\d*|\S+\.\w{2,6}(?:/\S*)?", re.I)
+_ONLY_A_NAME = regex(r"\^?\d*|(?:source|link|ref|here)\W*\d*|\S+\.\w{2,6}(?:/\S*)?", re.I)
 
 
 def with_markers(text: str, given: int) -> tuple[str, dict[int, str]]:

@@ -1,6 +1,5 @@
 """A source as the sentences that a claim is compared with."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
@@ -10,15 +9,16 @@ from breezed.documents.writing import cells_of, is_rule
 from breezed.evidence.facts import Facts, facts
 from breezed.evidence.sentences import split_sentences
 from breezed.evidence.words import content_stems
+from breezed.patterns import regex
 from breezed_protocol.parts import Source
 
 ALL_SENTENCES = 300  # Of a longer source, a claim is compared only with the likeliest,
 LIKELIEST = 60  # which are this many and their neighbours.
 SENTENCE_CHARS = 1500  # Longer text with no full stop is data, and is cut.
 
-_STRUCK = re.compile(r"~~[^~\n]{1,500}~~ ?")
-_WRAPPED = re.compile(r"(?<=[\w,])\n(?=[a-z])")  # A text file's line that ends in mid-sentence.
-_MARKUP = re.compile(r"^\s*(?:#{1,6}|[-*+>]) ")
+_STRUCK = regex(r"~~[^~\n]{1,500}~~ ?")
+_WRAPPED = regex(r"(?<=[\w,])\n(?=[a-z])")  # A text file's line that ends in mid-sentence.
+_MARKUP = regex(r"^\s*(?:#{1,6}|[-*+>]) ")
 
 
 class Sentence:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 import msgspec
 
+from breezed.patterns import regex
 from breezed_protocol import widgets as spec
 
-_BLOCK = re.compile(r"[^\n]*?[`~]{3} ?breeze-ui[^\n]*\n(.*)\n[ \t>]*[`~]{3,}\Z", re.S | re.I)
-_MARKERS = re.compile(r"\[\d[\d, ]{0,40}\]")
+_BLOCK = regex(r"[^\n]*?[`~]{3} ?breeze-ui[^\n]*\n(.*)\n[ \t>]*[`~]{3,}\Z", re.S | re.I)
+_MARKERS = regex(r"\[\d[\d, ]{0,40}\]")
 decode = msgspec.json.Decoder[spec.Widget](spec.Widget, strict=False).decode
 
 

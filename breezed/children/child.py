@@ -19,11 +19,12 @@ import trio
 
 from breezed.children import inside
 from breezed.errors import UpstreamError
+from breezed.patterns import regex
 
 T = TypeVar("T")
 
 # Keys, and what systemd meant for the daemon alone.
-_SECRET = re.compile(
+_SECRET = regex(
     r"KEY|TOKEN|SECRET|PASSW|CREDENTIAL|^LANGFUSE_|^LISTEN_|^NOTIFY_SOCKET|^WATCHDOG_", re.I
 )
 REAP_SECONDS = 2  # After SIGKILL, only a process that is stuck in the kernel takes longer.

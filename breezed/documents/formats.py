@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from breezed.documents.document import Document, Raw, Unreadable
 from breezed.limits import MIB, OFFICE_BYTES, PDF_BYTES, UNPACKED_BYTES
+from breezed.patterns import regex
 
 
 class Format(NamedTuple):
@@ -43,7 +44,7 @@ FORMATS = (
 UNSUPPORTED = {"doc": "DOCX", "rtf": "DOCX", "pages": "DOCX", "ppt": "PPTX", "odp": "PPTX"}
 UNSUPPORTED |= {"numbers": "XLSX", "xlsb": "XLSX", "msg": "EML", "mobi": "EPUB"}
 SIGNATURE_BYTES = 1024
-_OPENS_AS_HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|table)", re.I)
+_OPENS_AS_HTML = regex(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|table)", re.I)
 
 
 def binary_format(data: bytes | bytearray) -> Format | None:

@@ -7,16 +7,17 @@ from w3lib.encoding import html_to_unicode
 
 from breezed.documents.document import Block, Code, Document, Paragraph, Raw, Unreadable
 from breezed.limits import DOCUMENT_CHARS
+from breezed.patterns import regex
 
 SAMPLE_CHARS = 4000
 PROSE_SUFFIXES = ("txt", "text", "rst", "org", "adoc")
 PROSE_SHARE = 0.25  # Of its lines end a sentence. Hard-wrapped prose has about one in three.
 # A terminal's colour, cursor or title code, such as ESC [31m.
-ESCAPE_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\))")
+ESCAPE_CODE = regex(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\))")
 # An escaped backslash, which is passed over, or a run such as \u706f\u5854 that is not ASCII.
-_JSON_ESCAPES = re.compile(r"\\\\|(?:\\u(?!00[0-9])[0-9a-fA-F]{4})+")
-_OPENS_AS_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*[{"\[])')
-_PARAGRAPH = re.compile(r"^[^\S\n]*\S.*(?:\n[^\S\n]*\S.*)*", re.M)
+_JSON_ESCAPES = regex(r"\\\\|(?:\\u(?!00[0-9])[0-9a-fA-F]{4})+")
+_OPENS_AS_JSON = regex(r'\s*(?:\{\s*"|\[\s*[{"\[])')
+_PARAGRAPH = regex(r"^[^\S\n]*\S.*(?:\n[^\S\n]*\S.*)*", re.M)
 
 
 def read(raw: Raw) -> Document:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 from breezed.documents.document import Block, Code, Heading, Items, Paragraph, Table
+from breezed.patterns import regex
 
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_CELL_BORDER = regex(r"(?<!\\)\|")
 
 
 def as_markdown(blocks: Iterable[Block]) -> str:

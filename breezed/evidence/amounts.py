@@ -5,6 +5,7 @@ import re
 import msgspec
 
 from breezed.evidence.measures import MEASURE_AFTER, MEASURES, Measure, converted
+from breezed.patterns import regex
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen
 fourteen fifteen sixteen seventeen eighteen nineteen""".split()
@@ -35,7 +36,7 @@ _HAN = {digit: value for value, digit in enumerate("零一二三四五六七八�
     "百": 100,
     "千": 1000,
 }
-NUMBER = re.compile(
+NUMBER = regex(
     # 1,200.5, else 1.200.000 or 1.200,5, else 12.5 or 12,5.
     rf"(?:(\d{{1,3}}(?:,\d{{3}}){{1,6}}(?:\.\d{{1,9}})?(?!\d)"
     rf"|\d{{1,3}}(?:(?:\.\d{{3}}){{2,6}}|\.\d{{3}},\d{{1,9}})(?!\.?\d)"
@@ -46,7 +47,7 @@ NUMBER = re.compile(
     rf")(?:[ -]?({'|'.join(_SCALES)})(?![a-z]))?"
 )
 _IDIOMS = frozenset({"one", "first", "second"})  # "One of the", "at first": seldom a count.
-_QUALIFIER = re.compile(
+_QUALIFIER = regex(
     r"(?:(?P<about>about|around|roughly|approximately|nearly|almost|some|~|约|etwa|rund|environ)"
     r"|(?P<above>\bover|above|(?<!no )more than|greater than|at least|exceed\w*)"
     r"|(?P<below>under|below|(?<!no )(?:less|fewer) than|at most|up to))\W{0,3}$"
@@ -55,7 +56,7 @@ ROUGH = 0.06  # How far "about" stretches,
 BOUND = 0.25  # and "more than" or "less than", in their own direction.
 ROUNDING = 0.02  # At most, where a figure was rounded or converted.
 # Elsewhere a minus is too often a dash, or said in words: "fell 3%".
-_BELOW_ZERO = re.compile(
+_BELOW_ZERO = regex(
     r"(?:(?<![\w°])[-−]|minus )[\d.]{1,9} ?(?:°|degree)|[\d.]{1,9} ?(?:°[cf]?|degrees?) below zero"
 )
 

@@ -3,8 +3,9 @@
 import re
 
 from breezed.documents.plain import ESCAPE_CODE
+from breezed.patterns import regex
 
-_INVISIBLE = re.compile(
+_INVISIBLE = regex(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f"
     "\u2029-\u202e\u2060-\u206f\u3164\ud800-\udfff\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffb"
     "\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
@@ -16,11 +17,11 @@ _FLAGS = "|".join(
 )
 # Some invisible characters are spelling, and stay: a joiner within a Persian or Indic word, what
 # makes one emoji of several, a keycap, and three flags. Anywhere else they only hide things.
-_SPELLING_OR_HIDDEN = re.compile(
+_SPELLING_OR_HIDDEN = regex(
     f"([\u0600-\u0dff][\u200c\u200d]|\U0001f3f4(?:{_FLAGS})|{_EMOJI}\ufe0f?\u200d(?={_EMOJI})"
     f"|{_EMOJI}\ufe0f|\ufe0f\u20e3)|{_INVISIBLE.pattern}"
 )
-_LINE_END = re.compile("\r\n?|\u2028")
+_LINE_END = regex("\r\n?|\u2028")
 
 # What chat templates use to mark a turn, a thought or a call.
 _TAGS = (
@@ -29,13 +30,13 @@ _TAGS = (
 )
 _WORDS = "INST|SYS|SYSTEM_PROMPT|AVAILABLE_TOOLS|TOOL_CALLS|TOOL_RESULTS|TOOL_CONTENT|THINK|gMASK"
 # The opening of <|im_end|>, of half of one, of <turn|>, <<SYS>> and <think>.
-_ANGLED = re.compile(
+_ANGLED = regex(
     rf"<(?=[|｜][^\s<>]{{1,60}}>|[|｜][a-z]+[_▁]|\w{{1,30}}\|>|</?SYS>>|/?(?:{_TAGS})/?>)", re.I
 )
-_BRACKETED = re.compile(rf"\[(/?(?:{_WORDS}))\]")
-_WIDGET = re.compile(r"(?<=```|~~~)([ \t]*breeze)-ui", re.I)
+_BRACKETED = regex(rf"\[(/?(?:{_WORDS}))\]")
+_WIDGET = regex(r"(?<=```|~~~)([ \t]*breeze)-ui", re.I)
 # A page's own footnote marks, as in "tall.[3]", would read as breezed's source numbers.
-_FOOTNOTE = re.compile(r"\[(?<=[^\W\d][.,;”]\[)\d{1,3}\](?:\[\d{1,3}\])*")
+_FOOTNOTE = regex(r"\[(?<=[^\W\d][.,;”]\[)\d{1,3}\](?:\[\d{1,3}\])*")
 
 
 def contain(text: str) -> str:

@@ -4,6 +4,8 @@ import re
 from datetime import date
 from typing import Literal
 
+from breezed.patterns import regex
+
 Recency = Literal["day", "week", "month", "year"]
 
 HALF_LIFE_DAYS = 180
@@ -23,7 +25,7 @@ _CUES: tuple[tuple[Recency, str], ...] = (
         r"|neueste\w*|aktuell\w*|r[ée]c(?:ent|iente)\w*|últim[oa]s?|последн\w+)\b|最新|最近|目前",
     ),
 )
-_YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
+_YEAR = regex(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 
 
 def recency_of(question: str) -> Recency | None:

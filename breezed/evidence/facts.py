@@ -8,25 +8,26 @@ import msgspec
 
 from breezed.evidence.amounts import Amount, amounts
 from breezed.evidence.words import STOP_WORDS, content_stems, fold, stem, words
+from breezed.patterns import regex
 
 _MONTHS = (
     "January February March April May June July August September October November December".split()
 )
 _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
-_CALENDAR = re.compile(
+_CALENDAR = regex(
     rf"\b(?:{'|'.join(_MONTHS + _DAYS)}|{'|'.join(month[:3] for month in _MONTHS)}|Sept)\b"
 )
-_ISO_MONTH = re.compile(r"\b\d{4}-(0[1-9]|1[0-2])-\d\d")
-_CAPITALISED = re.compile(r"\b[A-ZÀ-ÞА-Я][^\W\d_]+")
-_TITLE = re.compile(r"\b[A-Z][a-z]{0,3}\.$")
-_OPENER = re.compile(r"\W*([A-ZÀ-ÞА-Я][^\W\d_]+)(?<!ly)(?<!ing)\b(?![,:])")
-_NEGATION = re.compile(
+_ISO_MONTH = regex(r"\b\d{4}-(0[1-9]|1[0-2])-\d\d")
+_CAPITALISED = regex(r"\b[A-ZÀ-ÞА-Я][^\W\d_]+")
+_TITLE = regex(r"\b[A-Z][a-z]{0,3}\.$")
+_OPENER = regex(r"\W*([A-ZÀ-ÞА-Я][^\W\d_]+)(?<!ly)(?<!ing)\b(?![,:])")
+_NEGATION = regex(
     r"\b(?:not(?! (?:only|just)\b)|no(?!\.)|never|none|neither|nor|cannot|without|nobody"
     r"|nothing|unable|"
     r"fail(?:s|ed)? to|lack(?:s|ed|ing)?|nicht|kein\w*|nie|nunca|pas|jamais|не|нет)\b"
     r"|n['’]t\b|[不没未]"
 )
-_CLAUSE_END = re.compile(r"[;:,.，。]|\b(?:but|and|while|although|though|because|however)\b")
+_CLAUSE_END = regex(r"[;:,.，。]|\b(?:but|and|while|although|though|because|however)\b")
 NEARBY_CHARS = 200
 NEGATION_REACH = 3  # Content words after a negation that it is taken to deny.
 

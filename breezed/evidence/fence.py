@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from breezed.evidence.contain import contain
+from breezed.patterns import regex
 from breezed_protocol.parts import Source
 
 # Text that could pass for the end of the block, or for the start of another source.
-_FORGERY = re.compile(r"</?sources|\n\s{0,4}\[\d{1,3}\] ", re.I)
+_FORGERY = regex(r"</?sources|\n\s{0,4}\[\d{1,3}\] ", re.I)
 
 
 def fenced(sources: Sequence[Source], *, tersely: bool = False) -> str:

@@ -1,6 +1,6 @@
 """Whether a text is in English, the one language that the small models know."""
 
-import re
+from breezed.patterns import regex
 
 SAMPLE_CHARS = 2000
 OTHER_SCRIPT_SHARE = 0.3  # Of its letters. Less is a name or a quotation.
@@ -19,7 +19,7 @@ _OTHERS = frozenset(
     av til jest się nie że w z na ve bir bu için dan yang untuk adalah ja ei oli je și
     este và của là""".split()
 )
-_WORD = re.compile(r"[^\W\d_]+")
+_WORD = regex(r"[^\W\d_]+")
 
 
 def is_english(text: str) -> bool:

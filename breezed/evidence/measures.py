@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from breezed.patterns import regex
+
 # Each line is a kind. Each unit has its size in the kind's first unit, and then its spellings, as
 # they are after folding: in lower case, and with a Greek mu. A plural in -s needs none of its own.
 _KINDS = """\
@@ -46,7 +48,7 @@ MEASURES = {
 }
 _SPELLINGS = "|".join(map(re.escape, sorted(MEASURES, key=len, reverse=True)))
 # What may follow a figure: " km", "-minute", " degrees Celsius".
-MEASURE_AFTER = re.compile(rf"[ -]?(?:degrees? )?({_SPELLINGS})s?(?![a-zа-я\d])")
+MEASURE_AFTER = regex(rf"[ -]?(?:degrees? )?({_SPELLINGS})s?(?![a-zа-я\d])")
 
 
 def converted(value: float, source: Measure, target: Measure) -> float | None:

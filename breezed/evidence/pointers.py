@@ -4,6 +4,7 @@ import re
 
 from breezed.evidence.pool import Pool, Standing
 from breezed.evidence.units import Kind, Unit
+from breezed.patterns import regex
 
 NEIGHBOURS = 2  # On each side of a cited sentence: a follow-up often asks what stands beside it.
 QUOTE_CHARS = 40  # Enough of a quote to find it again.
@@ -16,12 +17,12 @@ _NOUNS = {
     "row": r"rows?",
 }
 # Such as "page 47", "rows 3–9 and 12", or 第47页.
-_POINTER = re.compile(
+_POINTER = regex(
     rf"\b(?:{'|'.join(f'(?P<{kind}>{noun})' for kind, noun in _NOUNS.items())})\s?"
     rf"(?P<numbers>{_NUMBERS})\b|(?P<han>\d{{1,4}})\s?(?:[页頁]|ページ)",
     re.I,
 )
-_RANGE = re.compile(r"(\d+)(?:\s?(?:[-–]|to|through|bis|à)\s?(\d+))?", re.I)
+_RANGE = regex(r"(\d+)(?:\s?(?:[-–]|to|through|bis|à)\s?(\d+))?", re.I)
 
 
 def pointed_at(question: str, pool: Pool) -> list[int]:

@@ -1,7 +1,6 @@
 """The few sentences that best answer a question, where the cross-encoder is sure of them."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
@@ -12,6 +11,7 @@ from breezed.evidence.language import is_english
 from breezed.evidence.rerank import QUESTION_CHARS, Scorer
 from breezed.evidence.sentences import split_sentences
 from breezed.evidence.words import content_stems
+from breezed.patterns import regex
 from breezed_protocol.parts import Quote, Source
 
 QUOTE_CHARS = 500
@@ -21,7 +21,7 @@ CANDIDATES = 12
 FOR_LENGTH, FOR_AGREEMENT, FOR_WORDING = 4, 2, 3
 FADING = 4  # A quote that scores this much under the best has about a third of a vote.
 SURE = 13.5
-_NAME_OR_FIGURE = re.compile(r"\b[A-Z][\w-]+|\d(?:[\d.,]*\d)?")
+_NAME_OR_FIGURE = regex(r"\b[A-Z][\w-]+|\d(?:[\d.,]*\d)?")
 
 
 async def best_quote(scorer: Scorer, question: str, sources: Sequence[Source]) -> Quote | None:

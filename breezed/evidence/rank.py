@@ -17,6 +17,7 @@ from breezed.evidence import dates
 from breezed.evidence.pool import Pool
 from breezed.evidence.units import Kind
 from breezed.evidence.words import STOP_WORDS, content_stems, fold, is_unspaced, stem, words
+from breezed.patterns import regex
 
 # These weights were fitted to the evidence set of docs/quality.md.
 MAX_TERMS = 64  # Each is one pass over all the text.
@@ -61,7 +62,7 @@ _SYNONYMS = {
 }
 _ALIKE = {stem(word): others.split() for word, others in _SYNONYMS.items()}
 
-_WHOLE_WORD = re.compile(
+_WHOLE_WORD = regex(
     r"(?<![^\W_\u3040-\u9fff])(?:[^\W_\u3040-\u9fff]|[\u0900-\u0963\u0966-\u0dff]){1,40}"
 )
 _MONTH = "Jan|Feb|March|April|May|June|July|Aug|Sept|Oct|Nov|Dec"
@@ -72,23 +73,23 @@ _AMOUNT = (
 # What a question asks for, and what a sentence that answers it must then hold.
 _KINDS = (
     (
-        re.compile(r"\bwhen\b|\b(?:what|which) (?:year|date|day|month)|何时|哪一?[年天]"),
-        re.compile(rf"\d{{4}}|{_MONTH}"),
+        regex(r"\bwhen\b|\b(?:what|which) (?:year|date|day|month)|何时|哪一?[年天]"),
+        regex(rf"\d{{4}}|{_MONTH}"),
     ),
     (
-        re.compile(r"\bhow (?:many|much|long|old|far|tall|big|high)|\bpercent|多少|几"),
-        re.compile(_AMOUNT),
+        regex(r"\bhow (?:many|much|long|old|far|tall|big|high)|\bpercent|多少|几"),
+        regex(_AMOUNT),
     ),
-    (re.compile(r"\b(?:who|which|where|name)\b"), re.compile(r"[a-z,] [A-Z][a-z]+")),
+    (regex(r"\b(?:who|which|where|name)\b"), regex(r"[a-z,] [A-Z][a-z]+")),
 )
 
 
-_BACK_MATTER = re.compile(
+_BACK_MATTER = regex(
     r"[#\d. ]*(?:references|bibliography|works cited|citations|footnotes|further reading|see also"
     r"|external links|literatur|einzelnachweise|références|referencias|参考文献)\s*(?:\n|$)",
     re.I,
 )
-_ASKS_FOR_REFERENCES = re.compile(r"referenc|bibliograph|cite|citation|further reading", re.I)
+_ASKS_FOR_REFERENCES = regex(r"referenc|bibliograph|cite|citation|further reading", re.I)
 
 
 class Ranker(Protocol):

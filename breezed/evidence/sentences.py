@@ -1,9 +1,9 @@
 """Where sentences end."""
 
-import re
+from breezed.patterns import regex
 
-_END = re.compile(r"""[.!?]["'”’)\]*]*\s+(?=[^\sa-z])|[。！？؟।]["”」』）]*\s*""")
-_NO_END = re.compile(
+_END = regex(r"""[.!?]["'”’)\]*]*\s+(?=[^\sa-z])|[。！？؟।]["”」』）]*\s*""")
+_NO_END = regex(
     r"(?:\b(?:Mrs?|Ms|Dr|Prof|Sen|Rep|Gov|Gen|Lt|Col|Sgt|Capt|Rev|St|Mt|Ft|Jr|Sr|Inc|Corp|Co|Ltd|No|Nr|Fig|Vol|vs?"
     r"|approx|ca|al|pp?|e\.g|i\.e|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|[A-ZА-Я])|^\s*\d{1,2})\Z"
 )

@@ -11,6 +11,7 @@ from breezed.documents.document import Document, Table
 from breezed.documents.writing import row_line
 from breezed.evidence.contain import contain, contain_line
 from breezed.evidence.words import words
+from breezed.patterns import regex
 
 LEAST_ROWS = 10  # A model adds up fewer by itself.
 NUMERIC_SHARE = 0.8  # Of a column's filled cells, so that a few "n/a" leave it a column of figures.
@@ -19,23 +20,19 @@ MOST_COLUMNS = 12
 MOST_GROUPS = 3
 FEW_VALUES = 12  # A column with so few different values is a category, and each is counted.
 
-_ASKS = re.compile(
+_ASKS = regex(
     r"\b(?:totals?|sum|add(?:ed|s)? up|altogether|in all|how many|count|number of|average|mean"
     r"|median|m(?:ax|in)(?:imum)?|(?:high|low|larg|small|bigg|cheap)est|most|least|summe|gesamt\w*"
     r"|wie viele|durchschnitt\w*|combien|moyenne|cu[aá]nt[oa]s|promedio|сумма|сколько|всего)\b"
     r"|总|合计|平均|多少|合計",
     re.I,
 )
-_TOTAL_ROW = re.compile(r"(?:grand |sub-?)?totals?\b|sum(?:me)?$|gesamt|合[计計]|итого", re.I)
-_DECORATION = re.compile(r"[$€£¥%\s'’]")
+_TOTAL_ROW = regex(r"(?:grand |sub-?)?totals?\b|sum(?:me)?$|gesamt|合[计計]|итого", re.I)
+_DECORATION = regex(r"[$€£¥%\s'’]")
 # By decimal mark: 1,234.5 and 1.234,5.
 _FIGURES = {
-    ".": re.compile(
-        r"[-+]?(?:[1-9]\d{0,2}(?:,\d{3}){1,6}|\d{1,20})(?:\.\d{1,12})?(?:[eE][-+]?0?\d)?"
-    ),
-    ",": re.compile(
-        r"[-+]?(?:[1-9]\d{0,2}(?:\.\d{3}){1,6}|\d{1,20})(?:,\d{1,12})?(?:[eE][-+]?0?\d)?"
-    ),
+    ".": regex(r"[-+]?(?:[1-9]\d{0,2}(?:,\d{3}){1,6}|\d{1,20})(?:\.\d{1,12})?(?:[eE][-+]?0?\d)?"),
+    ",": regex(r"[-+]?(?:[1-9]\d{0,2}(?:\.\d{3}){1,6}|\d{1,20})(?:,\d{1,12})?(?:[eE][-+]?0?\d)?"),
 }
 
 

@@ -10,16 +10,17 @@ from breezed.documents.document import Block, Code, Document, Heading, Items, Pa
 from breezed.documents.writing import fenced, row_line, table_head
 from breezed.evidence.contain import contain, without_footnote_marks
 from breezed.evidence.sentences import split_sentences
+from breezed.patterns import regex
 
 SHORTEST = 60  # Less than this says little alone, so it is joined to what follows.
 LONGEST = 450  # A "sentence" beyond this is a list, or in a script without full stops.
 SAMPLE_CHARS = 4000  # A code sample up to this size is of use only in one piece.
 MOST_BLANK_LINES = 4
 
-_BARE_HEADING = re.compile(r"[A-Z][^.!?:]*")
-_LEANS_BACK = re.compile(r"(?:He|She|It|They|His|Her|Its|Their|This|That|These|Those)\b")
+_BARE_HEADING = regex(r"[A-Z][^.!?:]*")
+_LEANS_BACK = regex(r"(?:He|She|It|They|His|Her|Its|Their|This|That|These|Those)\b")
 # Lines up to a blank one, which in most code ends a function or a group of settings.
-_STANZA = re.compile(r".+?(?:\n(?:[ \t]*\n)+|\Z)", re.S)
+_STANZA = regex(r".+?(?:\n(?:[ \t]*\n)+|\Z)", re.S)
 
 
 class Kind(enum.Enum):

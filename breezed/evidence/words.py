@@ -2,17 +2,18 @@
 spaces.
 """
 
-import re
 import threading
 import unicodedata
 from functools import lru_cache
 
 import Stemmer
 
+from breezed.patterns import regex
+
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(rf"[{UNSPACED}]+|(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
-_IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
-_ACCENTS = re.compile("[\u0300-\u036f\u064b-\u0655\u0640]")
+_WORD = regex(rf"[{UNSPACED}]+|(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
+_IS_UNSPACED = regex(f"[{UNSPACED}]").match
+_ACCENTS = regex("[\u0300-\u036f\u064b-\u0655\u0640]")
 
 STOP_WORDS = frozenset(
     """a about above after again all also am an and any are as at be because been before

@@ -6,15 +6,16 @@ from typing import Any
 
 from breezed.kernel.packages import INSTALLABLE
 from breezed.limits import KERNEL_IMAGE_BYTES, KERNEL_OUTPUT_CHARS
+from breezed.patterns import regex
 from breezed_protocol.parts import KernelOutput, Raised
 
 MAX_IMAGES = 6
 MAX_DISPLAYS = 200
 TRACEBACK_CHARS = 3000
 LEFT_OUT = "\n[output was left out here]\n"
-_ESCAPES = re.compile(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
-_BARE_OBJECT = re.compile(r"<[\w.]+ (?:object|at 0x\w+)[^>]*>")  # It has no text of its own.
-_MISSING = re.compile(r"No module named '(\w+)")
+_ESCAPES = regex(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
+_BARE_OBJECT = regex(r"<[\w.]+ (?:object|at 0x\w+)[^>]*>")  # It has no text of its own.
+_MISSING = regex(r"No module named '(\w+)")
 
 
 class _Stream:

@@ -6,7 +6,6 @@ import contextlib
 import importlib
 import importlib.util
 import os
-import re
 import secrets
 import shutil
 import tempfile
@@ -22,6 +21,7 @@ from breezed.errors import UpstreamError
 from breezed.kernel import packages
 from breezed.kernel.cell import Cell
 from breezed.limits import KERNEL_RUN_SECONDS, MIB
+from breezed.patterns import regex
 from breezed_protocol.chat import KernelHealth
 from breezed_protocol.parts import KernelOutput, Raised
 
@@ -33,7 +33,7 @@ SHOW_SECONDS = 0.25  # Each frame repeats all of the output, so a large one come
 SHOWN_BYTES_A_SECOND = 200_000
 MESSAGE_BYTES = 8 * MIB
 NAME_BYTES = 200
-_UNFIT_FOR_A_NAME = re.compile(r"[/\x00]|^\.+$")
+_UNFIT_FOR_A_NAME = regex(r"[/\x00]|^\.+$")
 _PORTS = ("shell", "iopub", "stdin", "control", "hb")
 VARIABLES_LOST = "The next run starts a new kernel, with no variables."
 Show = Callable[[KernelOutput], Awaitable[None]]

@@ -4,14 +4,15 @@ import re
 from itertools import pairwise
 
 from breezed.evidence.words import STOP_WORDS, UNSPACED, stem, words
+from breezed.patterns import regex
 
 MOST_TERMS = 32
 # FTS5 stems English by itself, and knows nothing of these scripts.
-_NEEDS_HELP = re.compile(f"[\u0400-\u06ff{UNSPACED}]")
-_FISCAL_YEAR = re.compile(r"(?<![a-z])[fc]y ?['’]?(\d\d|\d{4})(?!\d)", re.I)
+_NEEDS_HELP = regex(f"[\u0400-\u06ff{UNSPACED}]")
+_FISCAL_YEAR = regex(r"(?<![a-z])[fc]y ?['’]?(\d\d|\d{4})(?!\d)", re.I)
 # Between a name's words, as in "AnnualReport2018". "3M" and "Q4" are one word.
-_NAME_BORDER = re.compile(r"_|(?<=[a-z]{2})(?=[A-Z\d])|(?<=[A-Z]{2})(?=\d)|(?<=\d{4})(?=[A-Za-z])")
-_YEAR = re.compile(r"(?:19|20)\d\d")
+_NAME_BORDER = regex(r"_|(?<=[a-z]{2})(?=[A-Z\d])|(?<=[A-Z]{2})(?=\d)|(?<=\d{4})(?=[A-Za-z])")
+_YEAR = regex(r"(?:19|20)\d\d")
 # How one asks, and not what for.
 _ASKING = frozenset(
     """please tell give show find answer question response respond provide provided using use
@@ -34,7 +35,7 @@ _SPELLED_OUT = {
     r"dso": "accounts receivable",
     r"dpo": "accounts payable",
 }
-_SHORTHAND = [(re.compile(rf"\b(?:{said})\b", re.I), full) for said, full in _SPELLED_OUT.items()]
+_SHORTHAND = [(regex(rf"\b(?:{said})\b", re.I), full) for said, full in _SPELLED_OUT.items()]
 
 
 def indexable(text: str) -> str:

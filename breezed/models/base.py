@@ -7,6 +7,7 @@ import msgspec
 
 from breezed.errors import UpstreamError
 from breezed.limits import PLAN_STEPS
+from breezed.patterns import regex
 from breezed_protocol import ThinkingLevel
 from breezed_protocol.parts import Usage
 
@@ -18,7 +19,7 @@ class Image(msgspec.Struct, frozen=True):
     base64: str
 
 
-_IMAGE = re.compile(
+_IMAGE = regex(
     rb"(?P<png>\x89PNG)|(?P<jpeg>\xff\xd8\xff)|(?P<gif>GIF8[79]a)|(?P<webp>RIFF....WEBP)", re.S
 )
 

@@ -1,7 +1,6 @@
 """OpenAI's chat completions, as the many servers that copy it really speak it."""
 
 import contextlib
-import re
 from typing import Any
 from urllib.parse import quote
 
@@ -23,6 +22,7 @@ from breezed.models.base import (
     has_cloud_name,
 )
 from breezed.models.server import Server, event_data
+from breezed.patterns import regex
 from breezed_protocol.parts import Usage
 
 # A request works without these, so one that a model refuses by name is left out from then on.
@@ -34,7 +34,7 @@ _OPTIONAL = (
     "thinking",
     "max_tokens",
 )
-_MEANS_EFFORT = re.compile(r"reasoning[. ]effort|does not support (?:thinking|reasoning)")
+_MEANS_EFFORT = regex(r"reasoning[. ]effort|does not support (?:thinking|reasoning)")
 _EFFORTS = {"minimal": "low", "xhigh": "high", "max": "high"}  # For servers that know only three.
 _LOWER_EFFORT = {
     "max": "xhigh",

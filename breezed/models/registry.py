@@ -1,7 +1,6 @@
 """Finds the model that a key names, and the default one when nothing is configured."""
 
 import contextlib
-import re
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
@@ -21,6 +20,7 @@ from breezed.models.builtin import files
 from breezed.models.builtin.host import PROFILE, Builtin
 from breezed.models.ollama import Ollama
 from breezed.models.openai import OpenAi
+from breezed.patterns import regex
 
 APIS: dict[str, Callable[[httpx.AsyncBaseTransport, Provider], ModelApi]] = {
     "openai-completions": OpenAi,
@@ -35,7 +35,7 @@ LEARNED_SECONDS = 3600  # The user may load the model again with a larger window
 MODELS_REMEMBERED = 256
 SPEEDS_REMEMBERED = 3
 TELLING_CHARS = 1500  # The wait after a shorter prompt is mostly not spent on reading it.
-_HOST = re.compile(r"\w+://(\[[^]]*]|[^:/]*)")
+_HOST = regex(r"\w+://(\[[^]]*]|[^:/]*)")
 
 
 class Model(msgspec.Struct, frozen=True):

@@ -12,6 +12,7 @@ from breezed import net
 from breezed.config.effective import Provider
 from breezed.limits import MODEL_SILENCE_SECONDS
 from breezed.models.base import Busy, ModelError, Overflow, Rejected
+from breezed.patterns import regex
 
 T = TypeVar("T")
 
@@ -19,16 +20,16 @@ RELAY_HEADER = (
     "X-Breezed-Relay"  # breezed refuses a request that carries it, so that it cannot call itself.
 )
 CONNECT_SECONDS = 10
-_OVERFLOW = re.compile(
+_OVERFLOW = regex(
     r"exceed_context_size|context[ _](?:length|size|window)|trying to keep the first"
     r"|prompt is too long"
     r"|reduce the length of the messages|input token count",
     re.I,
 )
-_WINDOW = re.compile(
+_WINDOW = regex(
     r'(?:maximum context length is|"n_ctx":|context length of only|tokens >|allowed \() ?(\d+)'
 )
-_RETRY_DELAY = re.compile(r'"retryDelay": ?"(\d+)')
+_RETRY_DELAY = regex(r'"retryDelay": ?"(\d+)')
 _KEY_REMEDY = "Check its key in the settings or the config file."
 _REMEDIES = {
     401: _KEY_REMEDY,

@@ -7,12 +7,14 @@ it) turns all before it into thinking, once, and not when it is quoted as code.
 import re
 from typing import Literal
 
+from breezed.patterns import regex
+
 Kind = Literal["text", "thinking", "retract"]
 OPEN, CLOSE = "<think>", "</think>"
 MOST_QUOTES = (
     20  # Each one has all the text read again. After so many, the answer is about the tag.
 )
-_CLOSED_CODE = re.compile(r"```.*?```|~~~.*?~~~|(?<!`)`[^`\n]+`", re.S)
+_CLOSED_CODE = regex(r"```.*?```|~~~.*?~~~|(?<!`)`[^`\n]+`", re.S)
 
 
 class ThinkSplitter:

@@ -7,16 +7,15 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from breezed.patterns import regex
 from breezed_protocol.parts import Source
 
 TITLE_CHARS = 200
 PASSAGE_CHARS = 2000
-_FOLDS = re.compile(
-    r'<details type="(?:reasoning|tool_calls|code_interpreter)".*?</details>\s*', re.S
-)
-_DAGGER = re.compile(r"【\d{1,6}(?::\d{1,6})?†[^】]{0,200}】")
-_MARK = re.compile("\ue200([^\ue200\ue201]*)\ue201")  # A kind, then its arguments after \ue202.
-_STRAY_MARKS = re.compile("[\ue200-\ue206]")
+_FOLDS = regex(r'<details type="(?:reasoning|tool_calls|code_interpreter)".*?</details>\s*', re.S)
+_DAGGER = regex(r"【\d{1,6}(?::\d{1,6})?†[^】]{0,200}】")
+_MARK = regex("\ue200([^\ue200\ue201]*)\ue201")  # A kind, then its arguments after \ue202.
+_STRAY_MARKS = regex("[\ue200-\ue206]")
 
 
 class Node(msgspec.Struct):

@@ -10,7 +10,6 @@ The table is derived from the messages, so damage to it is mended and never bloc
 import contextlib
 import heapq
 import math
-import re
 import sqlite3
 from collections.abc import Callable, Iterator
 from typing import TypeVar
@@ -18,12 +17,13 @@ from typing import TypeVar
 import msgspec
 
 from breezed.evidence.words import fold, is_unspaced
+from breezed.patterns import regex
 from breezed.store.records import Entry
 
 T = TypeVar("T")
 
 # Punctuation of any script: "foo-bar" finds "foo bar". Vowel signs, which are not \w, stay.
-_SEPARATORS = re.compile(r"[^\w\u0900-\u0963\u0966-\u0eff]+")
+_SEPARATORS = regex(r"[^\w\u0900-\u0963\u0966-\u0eff]+")
 
 
 _STROKED = str.maketrans("øłđħı", "oldhi")  # Unicode does not take these apart.

@@ -13,6 +13,7 @@ import msgspec
 
 from breezed.errors import Invalid, NotFound, TooLarge
 from breezed.limits import MIB
+from breezed.patterns import regex
 from breezed.store import foreign
 from breezed.store.originals import digest_of
 from breezed.store.records import (
@@ -29,7 +30,7 @@ from breezed_protocol.parts import NoInput, SourcesOutput, SourcesPart, TextPart
 FORMAT = 2
 FILE_BYTES = 1024 * MIB
 PREVIEW_CHARS = 200
-_HALF_PAIR = re.compile("[\ud800-\udfff]")
+_HALF_PAIR = regex("[\ud800-\udfff]")
 
 
 class _Head(msgspec.Struct, tag="session"):

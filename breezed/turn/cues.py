@@ -5,6 +5,7 @@ from itertools import takewhile
 from typing import Literal
 
 from breezed.evidence.words import content_stems
+from breezed.patterns import regex
 from breezed.web.links import typed_urls, without_urls
 
 SHORT = 250  # A longer message is seldom just a question.
@@ -24,29 +25,29 @@ _REWORK = (
     r"|check)(?= (?:this|my|the following)\b))\b"
 )
 # "Shorten this note to my doctor: ...". The colon of a link is none.
-_TEXT_FOLLOWS = re.compile(
+_TEXT_FOLLOWS = regex(
     rf"\s*{_POLITELY}{_REWORK}(?P<what>(?:[^\n:]|:(?=//|\d)){{0,200}}+)(?::"
     rf"|\n)(?=\s*\S[\s\S]{{15}})",
     re.I,
 )
-_IS_THE_TEXT = re.compile(
+_IS_THE_TEXT = regex(
     r"\b(?:this|these|that|my|our|following|below|text|e-?mail|message|letter|note|draft|essay"
     r"|paragraph|sentence|post|code|grammar|spelling|typos)\b",
     re.I,
 )
 # "Check this claim: ..." and "Summarise this week's news: ..." are about the world.
-_IS_THE_WORLD = re.compile(
+_IS_THE_WORLD = regex(
     r"\b(?:claims?|facts?|rumou?rs?|assertion|headline|news|latest|true|accura\w+)\b"
     r"|^\s*this (?:statement|statistic|figure|quote)\s*$",
     re.I,
 )
-_TEXT_CAME_FIRST = re.compile(
+_TEXT_CAME_FIRST = regex(
     rf"[.!?\"”\n]\s*{_POLITELY}{_REWORK} (?:this|the above)\b[^\n]{{0,80}}\s*$", re.I
 )
-_ASKS_FOR_WEB = re.compile(
+_ASKS_FOR_WEB = regex(
     r"\b(?:search (?:the web|online|for)|look (?:it |this |that )?up|on the web)\b|^google ", re.I
 )
-_TASK = re.compile(
+_TASK = regex(
     r"(?:^|[.!?]\s+)(?:(?:please|can you|could you|help me) )*(?:write|compose|draft|imagine"
     r"|pretend|act as|implement"
     r"|create|craft|generate|solve|calculate|compute|convert|prove|translate|spell|rewrite"
@@ -56,7 +57,7 @@ _TASK = re.compile(
     r"|\d\s*(?:[+*×^=]|plus|minus|times| [-/x] )\s*\d|```",
     re.I,
 )
-_FRESH = re.compile(
+_FRESH = regex(
     r"\b(?:latest|newest|current(?:ly)?|recent(?:ly)?|right now|news|tonight|tomorrow"
     r"|yesterday|weather|forecast"
     r"|temperature|exchange rate|price|(?:this|last|next) (?:year|month|week|weekend|season)"
@@ -64,32 +65,32 @@ _FRESH = re.compile(
     r"|20[2-9]\d年|最新|最近|今天|目前",
     re.I,
 )
-_CURRENCY = re.compile(
+_CURRENCY = regex(
     r"\b(dollar|euro|yen|yuan|peso|rupee|franc|ruble|krona|krone|pound|usd|eur|gbp|jpy)s?\b"
 )
-_PERSONAL = re.compile(r"\b(?:i|i'm|my|we|our|you|your|yours|yourself|you're|u)\b|[你我]", re.I)
-_ABOUT_ASSISTANT = re.compile(
+_PERSONAL = regex(r"\b(?:i|i'm|my|we|our|you|your|yours|yourself|you're|u)\b|[你我]", re.I)
+_ABOUT_ASSISTANT = regex(
     r"(?<!can )(?<!could )\byou\b(?! know| tell| find| check)|\b(?:your|yourself|you're)\b", re.I
 )
-_GREETING = re.compile(
+_GREETING = regex(
     r"\W*(?:hi|hello|hey|thanks?|thank you|ok(?:ay)?|good ?(?:bye|morning|night)|bye|yes|no)\b",
     re.I,
 )
-_QUESTION = re.compile(
+_QUESTION = regex(
     r"(?:^|[,.] )(?:(?:in|on|at|to|for|from) )?(?:who|whose|what|which|when|where"
     r"|how (?:many|much|old|long|tall))\b",
     re.I,
 )
-_NAMES_SOMETHING = re.compile(r"[a-z,] [\"“']?[A-Z][\w-]")
-_NAME = re.compile(r"(?<=[\w,] )[A-Z][\w-]+")
-_LEANS_ON_HISTORY = re.compile(
+_NAMES_SOMETHING = regex(r"[a-z,] [\"“']?[A-Z][\w-]")
+_NAME = regex(r"(?<=[\w,] )[A-Z][\w-]+")
+_LEANS_ON_HISTORY = regex(
     r"^(?:and|what about|how about|also)\b|\b(?:it|its|he|she|they|him|her|his|their|them"
     r"|there|that|those|one"
     r"|er|sie|es|ihr\w{0,2}|sein\w{0,2}|dort|il|elle|ils|él|ella|он|она|они|его|её|там)\b"
     r"|[它他她]|それ|その",
     re.I,
 )
-_WHOLE = re.compile(
+_WHOLE = regex(
     r"\b(?:summar(?:y|i[sz]e|ies)|sum (?:it |this )?up|overview|outline|gist|tl;?dr|recap"
     r"|(?:main|key) (?:points|ideas|findings|takeaways|themes)|what(?:'s"
     r"| is) (?:\w+ ){1,3}about\W*$"
@@ -97,26 +98,26 @@ _WHOLE = re.compile(
     r"|总结|總結|摘要|概括|要約|まとめ|요약",
     re.I,
 )
-_LIST = re.compile(
+_LIST = regex(
     r"\b(?:list|enumerate|extract|find|name|give me|show me|what are|which are) (?:\w+ )?"
     r"(?:all|every|each)\b|\bliste\w* (?:alle|tou[st])|列出所有",
     re.I,
 )
-_COMPARES = re.compile(
+_COMPARES = regex(
     r"\b(?:compar\w+|differ(?:s|ences?)?|what(?:'s| has)? changed|versus|vs|vergleich\w*"
     r"|unterschied\w*)\b|比较|区别",
     re.I,
 )
-_A_FILE = re.compile(
+_A_FILE = regex(
     r"\b(?:this|it|these|both|two|files?|doc(?:ument)?s?|pdfs?|attach\w+|reports?|papers?|versions?"
     r"|contracts?|tables?|sheets?|pages?|every|datei\w*|dokument\w*)\b|文件|文档|^\W*\w+\W*$",
     re.I,
 )
-_THE_TALK = re.compile(r"\b(?:conversation|chat|discussion|(?:your|last|that) answer)\b", re.I)
-_HOW_TO = re.compile(r"\bhow (?:to|do(?:es)?|can|should)\b|\b(?:steps|explain|why)\b", re.I)
+_THE_TALK = regex(r"\b(?:conversation|chat|discussion|(?:your|last|that) answer)\b", re.I)
+_HOW_TO = regex(r"\bhow (?:to|do(?:es)?|can|should)\b|\b(?:steps|explain|why)\b", re.I)
 # "How do Lisbon and Porto compare for rent?", "the difference between X and Y", "X vs Y".
 _THING = r"[\w+#.'-]+(?: [\w+#.'-]+){0,3}?"
-_TWO_THINGS = re.compile(
+_TWO_THINGS = regex(
     r"(?:^compare|^how do(?=.* compare)|\bdifferences? between|^(?=.* (?:vs\.?"
     rf"|versus) )) ?({_THING})"
     rf" (?:and|with|to|vs\.?|versus) ({_THING})(?: compare)?((?: (?:for|in|on|by) [^?]*)?)\W*$",

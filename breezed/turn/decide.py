@@ -8,6 +8,7 @@ from typing import NamedTuple
 from breezed.models.base import Busy, Call, ModelError, Said, Schema, Sink, object_of, strings
 from breezed.models.registry import Model
 from breezed.models.think import without_thinking
+from breezed.patterns import regex
 from breezed.tools import fetch_url, web_search
 from breezed.tools.base import Tool
 from breezed.turn import cues, prompts
@@ -23,7 +24,7 @@ SHOWN_CHARS = 2000  # Of a message. Its start says what it is about.
 _CHOICE = Schema("choice", {"type": "string", "enum": ["search", "answer"]})
 _QUERY = Schema("query", object_of(query={"type": "string", "maxLength": 100}))
 # As Ollama, llama.cpp, vLLM, OpenRouter and OpenAI's copies word it.
-_TOOLS_REFUSED = re.compile(
+_TOOLS_REFUSED = regex(
     r"(?:not|n't) support\w*\W+(?:\w+\W+){0,2}(?:tool|function)|--jinja|enable-auto-tool-choice"
     r"|(?:tool|function)[\w '\"`]{0,30} (?:not (?:\w+ )?(?:supported|enabled|allowed)|unsupported)"
     r"|endpoints found that support tool|(?:unknown|unsupported|unrecognized)[\w :'\"`]{0,40}tools",

@@ -5,6 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from breezed.models.base import Profile, Said
+from breezed.patterns import regex
 from breezed.store.records import Ask
 
 
@@ -241,7 +242,7 @@ TITLE = (
     " title alone.\n\n{text}"
 )
 
-_CALLS_FOR_WIDGET = re.compile(
+_CALLS_FOR_WIDGET = regex(
     r"\b(?:chart|graph|plot|visuali[sz]e|dashboard|compar(?:e|ison)|versus|vs|pros and cons"
     r"|trend|over time|breakdown"
     r"|(?:by|per|each) (?:year|month|quarter|country)|key (?:figures|metrics|numbers)"

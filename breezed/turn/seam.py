@@ -8,14 +8,15 @@ import re
 
 from breezed.checking.claims import prose_and_code
 from breezed.evidence.words import is_unspaced
+from breezed.patterns import regex
 
 QUOTED_CHARS = 40
 TAIL_CHARS = 2000  # The most that a model is expected to repeat.
 LEAST_OVERLAP = 8  # A shorter one may be chance, unless it is a whole word.
-_FENCE_LINE = re.compile(r"\s*(?:`{3,}|~{3,})[\w+-]+[ \t]*\n")
-_TABLE_HEAD = re.compile(r"\s*(\|[^\n]*\|)[ \t]*\n\|[ :|-]+\|[ \t]*\n")
-_BLOCK_START = re.compile(r"#{1,6} |[-*] |\d{1,3}\. |```")
-_ELLIPSIS = re.compile(r"^\s*(?:\.\.\.|…)")
+_FENCE_LINE = regex(r"\s*(?:`{3,}|~{3,})[\w+-]+[ \t]*\n")
+_TABLE_HEAD = regex(r"\s*(\|[^\n]*\|)[ \t]*\n\|[ :|-]+\|[ \t]*\n")
+_BLOCK_START = regex(r"#{1,6} |[-*] |\d{1,3}\. |```")
+_ELLIPSIS = regex(r"^\s*(?:\.\.\.|…)")
 
 
 def request(earlier: str) -> str:

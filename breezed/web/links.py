@@ -6,14 +6,15 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from breezed.evidence.words import UNSPACED
+from breezed.patterns import regex
 from breezed.web.guard import URL_CHARS
 
 # No address holds the punctuation of Chinese, Arabic or Hindi, a quotation mark or a long dash.
 _ENDS = r"\s<>\"“”„‘«»‹›，。、；：！？（）「」『』《》【】…—،؛؟।\u200e\u200f\u202a-\u202e"
-_URL = re.compile(rf"(?:https?://|(?<![a-z0-9.])www\.)[^{_ENDS}]{{1,{URL_CHARS}}}", re.I)
+_URL = regex(rf"(?:https?://|(?<![a-z0-9.])www\.)[^{_ENDS}]{{1,{URL_CHARS}}}", re.I)
 # Where there are no spaces, the sentence goes on right after the address: "see example.org/a这个".
 # After a slash, as in "/wiki/灯塔", such words are the path.
-_SENTENCE_GOES_ON = re.compile(rf"(?<=[A-Za-z0-9),;!])[{UNSPACED}]")
+_SENTENCE_GOES_ON = regex(rf"(?<=[A-Za-z0-9),;!])[{UNSPACED}]")
 
 
 def typed_urls(text: str) -> list[str]:

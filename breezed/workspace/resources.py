@@ -10,18 +10,19 @@ import trio
 
 from breezed.config.effective import Effective
 from breezed.config.file import config_folder
+from breezed.patterns import regex
 from breezed.workspace import notes
 from breezed_protocol.settings import Settings
 from breezed_protocol.workspace import Resource
 
 FILE_BYTES = 200_000
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.S | re.M)
-_FIELD = re.compile(r"^([\w-]+):[ \t]+(?![\"'|>])(.*?)[ \t]*$(?!\n[ \t]+\S)", re.M)
-_ARGUMENT = re.compile(
+_FRONT_MATTER = regex(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.S | re.M)
+_FIELD = regex(r"^([\w-]+):[ \t]+(?![\"'|>])(.*?)[ \t]*$(?!\n[ \t]+\S)", re.M)
+_ARGUMENT = regex(
     r"""["“]([^"”]+)["”](?!\S)|'([^']+)'(?!\S)|\S+"""
 )  # Not a shell's: `it's` and `C:\a` are words.
-_UNDECODED = re.compile("[\udc80-\udcff]")
-_PLACEHOLDER = re.compile(r"\$(?:ARGUMENTS\b|@|([1-9])(?![\d,.]?\d))")
+_UNDECODED = regex("[\udc80-\udcff]")
+_PLACEHOLDER = regex(r"\$(?:ARGUMENTS\b|@|([1-9])(?![\d,.]?\d))")
 
 
 class Loaded(msgspec.Struct, frozen=True):

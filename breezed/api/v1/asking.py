@@ -16,6 +16,7 @@ from breezed.errors import Invalid, NotFound, TooLarge
 from breezed.limits import ATTACHMENTS
 from breezed.models.base import Image
 from breezed.models.server import RELAY_HEADER
+from breezed.patterns import regex
 from breezed.store.records import Entry
 from breezed.turn.context import Material
 from breezed.turn.history import History, Past
@@ -24,9 +25,9 @@ from breezed_protocol import openai as wire
 from breezed_protocol.chat import Attachment
 from breezed_protocol.parts import TextPart
 
-_DATA_URL = re.compile(r"data:([\w.+-]+/[\w.+-]+)?(?:;[\w-]+=[\w.-]+)*;base64,")
+_DATA_URL = regex(r"data:([\w.+-]+/[\w.+-]+)?(?:;[\w-]+=[\w.-]+)*;base64,")
 # A client's own prompt for a title, tags or suggestions. It holds the chat, and is no question.
-_CHORE = re.compile(
+_CHORE = regex(
     r"\A\s*### Task:|<chat_history>"
     r"|\b(?:generate|write|create|suggest|provide|give)\b[^.?\n]{0,80}"
     r"\b(?:titles?|tags|follow-up (?:questions|prompts))\b[^?]{0,200}"

@@ -116,7 +116,7 @@ def flatten(tree: LexborHTMLParser, *, scripted: bool = False) -> Flat:
     return Flat(walk.blocks, [*walk.boxes, Box(0, len(walk.blocks), "body", 0)], walk.is_too_deep)
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=8192)
 def _role_by_name(names: str) -> int:
     role = 0
     for name in names.split() if _ANY_ROLE.search(names.lower()) else ():
@@ -338,7 +338,8 @@ def _count(node: LexborNode, attribute: str) -> int:
 
 
 def _is_struck(attributes: dict[str, str | None]) -> bool:
-    return "line-through" in f"{attributes.get('style')} {attributes.get('class')}"
+    style, names = attributes.get("style") or "", attributes.get("class") or ""
+    return "line-through" in style or "line-through" in names
 
 
 def _close_strike(pieces: list[str]) -> None:

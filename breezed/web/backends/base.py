@@ -1,6 +1,5 @@
 """What every search backend takes and gives."""
 
-import re
 from typing import Protocol, TypeVar
 
 import httpx
@@ -10,13 +9,14 @@ from breezed import net
 from breezed.errors import UpstreamError
 from breezed.evidence.dates import Recency
 from breezed.limits import QUERY_CHARS
+from breezed.patterns import regex
 
 T = TypeVar("T")
 
 REST_SECONDS = 900  # For a backend that has blocked us, is out of credits or refuses the key.
 RATE_LIMIT_REST_SECONDS = 60
-_SITE = re.compile(r"(?<!\S)site:(\S+)")
-_RECENCY = re.compile(r"(?<!\S)past:(day|week|month|year)\b")
+_SITE = regex(r"(?<!\S)site:(\S+)")
+_RECENCY = regex(r"(?<!\S)past:(day|week|month|year)\b")
 
 
 class Query(msgspec.Struct, frozen=True):

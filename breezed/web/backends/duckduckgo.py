@@ -6,10 +6,11 @@ from urllib.parse import parse_qs
 import trio
 
 from breezed.errors import UpstreamError
+from breezed.patterns import regex
 from breezed.web.backends.base import Endpoint, Hit, Query, Refused, send
 
 _BLOCKED = "it is blocking searches from this address for now"
-_OWN_LINK = re.compile(r"(?:https?:)?(?://(?:\w+\.)?duckduckgo\.com)?/(?!/)")
+_OWN_LINK = regex(r"(?:https?:)?(?://(?:\w+\.)?duckduckgo\.com)?/(?!/)")
 
 
 async def search(endpoint: Endpoint, query: Query) -> list[Hit]:
