@@ -13,7 +13,9 @@ from pathlib import Path
 import httpx
 
 from tests.rig import Home
-from tests.world import World
+from tests.world import World, writes
+
+MOST_MEGABYTES = 500
 
 
 def main(package, python=sys.executable):
@@ -35,7 +37,8 @@ def main(package, python=sys.executable):
             "BREEZED_CONFIG": str(home.config_file()),
         }
         options = {"cwd": root, "env": environ, "stdin": subprocess.DEVNULL, "text": True}
-        world.site("Tolls", "The toll is 47 crowns.")
+        world.site("Tolls", "The toll for the bridge is 47 crowns.")
+        world.models["chat"] = writes("The toll for the bridge is 74 crowns [1].")
         with subprocess.Popen([breezed, "serve"], stderr=subprocess.PIPE, **options) as daemon:
             try:
                 assert "daemon.ready" in (line := daemon.stderr.readline()), line
@@ -45,7 +48,7 @@ def main(package, python=sys.executable):
                         in httpx.get(f"http://127.0.0.1:{home.port}{path}", trust_env=False).text
                     )
                 answer = subprocess.check_output([breezed, "ask", "/search toll"], **options)
-                assert "Hello there." in answer and "Tolls" in answer
+                assert "Tolls" in answer and "! not found in this source" in answer
             finally:
                 daemon.terminate()
         subprocess.check_output([breezed, "service", "install"], **options)
@@ -53,7 +56,10 @@ def main(package, python=sys.executable):
             f'ExecStart="{breezed}" "serve"'
             in (root / ".config/systemd/user/breezed.service").read_text()
         )
-    print("The installed package serves its page, answers, and writes its units.")
+        files = (path for path in (root / "venv").rglob("*") if not path.is_symlink())
+        megabytes = sum(path.stat().st_size for path in files if path.is_file()) / 1e6
+    print(f"It serves its page, checks an answer and writes its units, in {megabytes:.0f} MB.")
+    assert megabytes < MOST_MEGABYTES
 
 
 if __name__ == "__main__":
