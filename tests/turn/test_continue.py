@@ -48,7 +48,8 @@ async def test_it_has_one_text_one_set_of_sources_and_one_check_and_searches_onc
     assert answer["id"] == first.message["id"] and "stopReason" not in answer
     assert text_of(answer) == "The bridge cost 912 million euros [1]. It opened in 1998 [1]."
     (found,) = [part["output"] for part in answer["parts"] if part["type"] == "tool-Sources"]
-    assert [citation["supported"] for citation in found["citations"]] == [False, True]
+    verdicts = [citation["verdict"] for citation in found["citations"]]
+    assert verdicts == ["unsupported", "supported"]
     assert len(world.at("/ddg")) == 1
     assert not any("Continue" in prompt for prompt in world.prompts("decide"))
 
