@@ -6,6 +6,7 @@ import structlog
 import trio.testing
 from hypothesis import settings
 
+from tests.models import tiny
 from tests.rig import Home
 from tests.world import World
 
@@ -64,3 +65,17 @@ def hub(home):
 async def api(home):
     async with home.daemon() as api:
         yield api
+
+
+@pytest.fixture
+def ranker(home, world, monkeypatch):
+    """Puts a ranking model on the hub that gives every passage this score, yet to be downloaded."""
+
+    def publish(score):
+        tiny.publish(world, "lab/ranker", tiny.files(["relevant"], [score]))
+        home.tables["evidence"]["ranker"] = "lab/ranker"
+
+    home.uses_the_hub, home.environ = True, {"HF_ENDPOINT": world.url}
+    monkeypatch.delenv("HF_HUB_OFFLINE")
+    monkeypatch.setenv("HF_ENDPOINT", world.url)
+    return publish

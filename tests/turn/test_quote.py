@@ -7,7 +7,6 @@ import trio
 
 from breezed.evidence.quote import QUOTE_CHARS, best_quote
 from breezed_protocol.parts import Source
-from tests.models import tiny
 from tests.rig import attached
 from tests.world import HANG, looks_up, writes
 
@@ -16,20 +15,10 @@ FACT = "The Zorvath lighthouse is 47 metres tall."
 QUESTION = "How tall is the Zorvath lighthouse?"
 
 
-@pytest.fixture
-def ranker(home, world, monkeypatch):
-    """Puts one on the hub that gives every passage this score. It is yet to be downloaded."""
-
-    def publish(score):
-        tiny.publish(world, "lab/ranker", tiny.files(["relevant"], [score]))
-        home.tables["evidence"]["ranker"] = "lab/ranker"
-
+@pytest.fixture(autouse=True)
+def page_with_the_fact(world):
     world.site("Zorvath", FACT)
     world.models["decide"] = looks_up("Zorvath lighthouse")
-    home.uses_the_hub, home.environ = True, {"HF_ENDPOINT": world.url}
-    monkeypatch.delenv("HF_HUB_OFFLINE")
-    monkeypatch.setenv("HF_ENDPOINT", world.url)
-    return publish
 
 
 def has_quote(frame):

@@ -138,7 +138,7 @@ def test_every_screen_passes_axe_and_fits_the_width(visitor, world, scheme, size
     ask(page, "/plan What are the tolls?")
     world.models["decide"] = uses("run_python", {"code": "print(1)"})
     say(page, "/run add up")
-    page.get_by_role("button", name="Deny").wait_for()
+    page.get_by_role("button", name="Do not run").wait_for()
     look()
     from_the_drawer("Settings")
     for tab in page.get_by_role("tab").all():
@@ -149,3 +149,16 @@ def test_every_screen_passes_axe_and_fits_the_width(visitor, world, scheme, size
         page.keyboard.press("Escape")
         from_the_drawer(name)
         look()
+
+
+def test_the_quote_is_on_screen_before_the_first_word_and_stays_text(visitor, world, ranker):
+    fact = "The Zorvath lighthouse is 47 metres tall, says the <b>keeper</b>."
+    ranker(10)
+    world.site("Zorvath", fact)
+    world.models["decide"] = looks_up("Zorvath lighthouse")
+    world.models["chat"] = writes(HANG)
+    page = visitor.open()
+    say(page, "How tall is the Zorvath lighthouse?")
+    expect(page.locator(".lead blockquote")).to_have_text(fact)
+    expect(page.locator(".lead").get_by_role("link")).to_have_text("Zorvath")
+    assert not serious_faults(page)
