@@ -152,6 +152,10 @@ class Rejected(ModelError):
     """The server did not accept something in the request."""
 
 
+class NoSuchRoute(ModelError):
+    """The server is there, and does not have what was asked for."""
+
+
 class Busy(ModelError):
     """Worth trying again."""
 

@@ -1,6 +1,7 @@
 """Downloads a file from the model hub. The hub's own client cannot resume after it was stopped."""
 
 import hashlib
+import os
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -15,38 +16,57 @@ Tell = Callable[[str], None]
 SILENCE_SECONDS = 60
 TELL_SECONDS = 0.5
 TOLD_BYTES = 10**7  # A smaller file is there before its progress could be read.
-TRIES = 3
+TRIES = 3  # In a row that bring nothing.
+MOST_TRIES = 100
 
 
 def download(model: str, revision: str, path: Path, tell: Tell, digest: str = "") -> None:
-    """Fetch the model's file of this name, unless it is there. `digest` is its SHA-256."""
+    """Fetch the model's file of this name, unless it is there.
+
+    `digest` is its SHA-256. Without one, the digest that the hub gives is checked.
+    """
     if path.exists() and _has_digest(path, digest):
         return
     path.parent.mkdir(parents=True, exist_ok=True)
     part, problem = path.with_name(f"{path.name}.part"), ""
-    for _ in range(TRIES):
+    most, fruitless = 0, 0
+    for _ in range(MOST_TRIES):
         try:
-            _fetch_the_rest(model, revision, path.name, part, tell)
+            published = _fetch_the_rest(model, revision, path.name, part, tell)
+            if _has_digest(part, digest or published):
+                make_durable(part)
+                part.rename(path)
+                return
+            part.unlink()
+            problem = "what arrived is not the published file"
         except httpx.TransportError as error:
             problem = net.reason(error)
-            continue
-        if _has_digest(part, digest):
-            part.rename(path)
-            return
-        part.unlink()
-        problem = "what arrived is not the published file"
+        fruitless, most = 0 if _size(part) > most else fruitless + 1, max(most, _size(part))
+        if fruitless == TRIES:
+            break
     raise UpstreamError(
         f"Cannot download {model} ({problem}). Check the network and try again: it goes on where"
         " it stopped."
     )
 
 
-def _fetch_the_rest(model: str, revision: str, name: str, part: Path, tell: Tell) -> None:
+def make_durable(path: Path) -> None:
+    """So that a power cut leaves no part of a file that counts as finished."""
+    with path.open("rb") as file:
+        os.fsync(file.fileno())
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
+
+
+def _fetch_the_rest(model: str, revision: str, name: str, part: Path, tell: Tell) -> str:
+    """Returns the file's SHA-256, which the hub gives for large files."""
     from huggingface_hub import constants, get_token, hf_hub_url
 
     if constants.HF_HUB_OFFLINE:
         raise UpstreamError(f"Cannot download {model} while HF_HUB_OFFLINE is set. Unset it.")
-    have = part.stat().st_size if part.exists() else 0
+    have = _size(part)
     headers = {"User-Agent": net.USER_AGENT, "Accept-Encoding": "identity"}
     headers |= {"Range": f"bytes={have}-"} if have else {}
     headers |= {"Authorization": f"Bearer {token}"} if (token := get_token()) else {}
@@ -54,15 +74,19 @@ def _fetch_the_rest(model: str, revision: str, name: str, part: Path, tell: Tell
     with httpx.stream(
         "GET", url, headers=headers, follow_redirects=True, timeout=SILENCE_SECONDS
     ) as reply:
+        tag = [*reply.history, reply][0].headers.get("x-linked-etag", "").strip('"')
+        published = str(tag) if len(tag) == 64 else ""
         if reply.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
-            return  # It was all there.
-        if reply.is_client_error:
+            return published  # It was all there.
+        if reply.status_code in (401, 403, 404):
             raise NotFound(
                 f"The model hub does not give {name} of {model} (HTTP {reply.status_code})."
                 " Check the name, and set HF_TOKEN if the model is gated."
             )
         if not reply.is_success:
             raise httpx.TransportError(f"HTTP {reply.status_code}")
+        if reply.headers.get("content-type", "").startswith("text/html"):
+            raise httpx.TransportError("a web page came in its place, as from a network's login")
         have = have if reply.status_code == httpx.codes.PARTIAL_CONTENT else 0
         total, told = have + int(reply.headers.get("content-length", 0)), 0.0
         with part.open("ab" if have else "wb") as file:
@@ -71,6 +95,7 @@ def _fetch_the_rest(model: str, revision: str, name: str, part: Path, tell: Tell
                 if total > TOLD_BYTES and time.monotonic() - told > TELL_SECONDS:
                     told = time.monotonic()
                     tell(f"Downloading {model} ({total / 1e6:,.0f} MB), once: {have / total:.0%}")
+    return published
 
 
 def _has_digest(path: Path, digest: str) -> bool:

@@ -14,6 +14,7 @@ from breezed.models.base import (
     Ending,
     ModelError,
     ModelInfo,
+    NoSuchRoute,
     Overflow,
     Rejected,
     Said,
@@ -160,7 +161,12 @@ class OpenAi:
         self._refused: dict[str, set[str]] = {}
 
     async def models(self) -> list[ModelInfo]:
-        listing = await self._server.json(f"{self._provider.base_url}/models", _Listing)
+        try:
+            listing = await self._server.json(f"{self._provider.base_url}/models", _Listing)
+        except NoSuchRoute:  # Some servers have no list, which is why names can be typed.
+            if not self._provider.models:
+                raise
+            return [ModelInfo(name) for name in self._provider.models]
         return [_info(row) for row in listing.data if "embed" not in row.id.lower()]
 
     async def describe(self, model: str) -> ModelInfo:
@@ -206,6 +212,8 @@ class OpenAi:
                 self._learn(model, body, error)
         if reply.error or not reply.choices:
             raise self._server.failure(200, msgspec.json.encode(reply.error or "an empty reply"))
+        if cause := _CUT_BY.get(reply.choices[0].finish_reason or ""):
+            raise ModelError(f"{model.id} gave no whole reply: {cause}.")
         message = reply.choices[0].message or _Delta()
         calls = [
             ToolCall(made.function.name or "", made.function.arguments)

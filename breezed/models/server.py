@@ -11,7 +11,7 @@ import trio
 from breezed import net
 from breezed.config.effective import Provider
 from breezed.limits import MODEL_SILENCE_SECONDS
-from breezed.models.base import Busy, ModelError, Overflow, Rejected
+from breezed.models.base import Busy, ModelError, NoSuchRoute, Overflow, Rejected
 from breezed.patterns import regex
 
 T = TypeVar("T")
@@ -138,7 +138,8 @@ class Server:
         if status == 413 or is_over_a_quota or (status != 429 and _OVERFLOW.search(raw)):
             return Overflow(text, int(window[1]) if (window := _WINDOW.search(raw)) else None)
         if status in _REMEDIES or "insufficient_quota" in raw:
-            return ModelError(f"{text} {_REMEDIES.get(status, _REMEDIES[402])}")
+            kind = NoSuchRoute if status == 404 else ModelError
+            return kind(f"{text} {_REMEDIES.get(status, _REMEDIES[402])}")
         if (
             status in (408, 429)
             or status >= 500

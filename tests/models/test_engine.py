@@ -1,6 +1,7 @@
 """The built-in model's own engine, on a Llama that is too small to know anything."""
 
 import json
+import os
 
 import numpy as np
 import pytest
@@ -91,3 +92,13 @@ def test_the_runtime_makes_no_device_id_to_report_with(home, source, weights):
     assert answered.stdout and [path.name for path in (home.path / ".cache").iterdir()] == [
         "breezed"
     ]
+
+
+def test_other_weights_in_the_users_folder_are_compressed_anew(source, weights):
+    assert [prepare.prepare(str(source), print).is_new for _ in range(2)] == [True, False]
+    os.utime(source / "model.safetensors", (1, 1))
+    assert prepare.prepare(str(source), print).is_new
+
+
+def test_no_name_leads_out_of_the_models_folder():
+    assert files.cache_folder("..").resolve().parent == files.cache_folder("a/b").resolve().parent

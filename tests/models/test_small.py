@@ -11,6 +11,7 @@ from breezed.evidence.rerank import reranked
 from breezed.models.small import files
 from tests.models import tiny
 from tests.rig import attached, soon
+from tests.world import one_by_one, refusal
 
 FACT = "Because of storm damage, the council stopped letting visitors climb to the top."
 PARAPHRASE = "Tourists can no longer go up, owing to harm done by storms [1]."
@@ -109,7 +110,12 @@ async def test_a_child_that_dies_costs_no_verdict_and_an_idle_one_is_stopped(hom
 def test_a_download_goes_on_where_it_stopped_and_can_be_listed_and_removed(home, world, publish):
     publish(drops=3)
 
-    broken, resumed = home.command("models", "pull"), home.command("models", "pull")
+    weights = "/org/tiny/resolve/main/model.safetensors"
+    serves = world.routes[weights]
+    world.routes[weights] = one_by_one(serves, refusal(503))
+    broken = home.command("models", "pull")
+    world.routes[weights] = serves
+    resumed = home.command("models", "pull")
 
     assert (
         broken.returncode == 1 and "Check the network" in broken.stderr and resumed.returncode == 0

@@ -24,6 +24,8 @@ def write(folder):
         name: chance.normal(len(shape) == 1, 0.15, shape).astype(np.float32)
         for name, shape in shapes.items()
     }
+    # Then the end of a reply always scores in the middle, and is never drawn.
+    weights["model.embed_tokens"][0] = 0
     save_file(
         {f"{name}.weight": value for name, value in weights.items()}, folder / "model.safetensors"
     )

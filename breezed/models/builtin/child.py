@@ -2,6 +2,7 @@
 
 import sys
 
+from jinja2 import TemplateError
 from msgspec.structs import replace
 
 from breezed.children.inside import Link
@@ -34,7 +35,7 @@ def serve(engine: Engine, link: Link) -> None:
                     break
                 if event:
                     link.send(replace(event, id=request.id))
-        except (ValueError, RuntimeError) as error:
+        except (ValueError, RuntimeError, TemplateError) as error:
             link.send(Event("error", str(error), request.id))
 
 

@@ -36,12 +36,18 @@ def cache_folder(model: str) -> Path:
             f"builtin/{model} is neither ORG/NAME on the model hub nor a path that starts"
             " with / or ~."
         )
-    return xdg_folder("XDG_CACHE_HOME", ".cache") / "breezed" / "models" / model.replace("/", "--")
+    name = model.replace("/", "--") + "--" * ("/" not in model)  # `..` must not lead out.
+    return xdg_folder("XDG_CACHE_HOME", ".cache") / "breezed" / "models" / name
 
 
 def is_here(model: str) -> bool:
     """Whether it can be loaded with no download."""
     return is_folder(model) or (cache_folder(model) / COMPLETE).exists()
+
+
+def is_missing(key: str) -> bool:
+    """Whether a call to this model would begin with its download."""
+    return key.startswith("builtin/") and not is_here(key.removeprefix("builtin/"))
 
 
 def is_weak(key: str) -> bool:

@@ -85,6 +85,8 @@ class Builtin:
         return Completion("".join(collector.pieces), [], ending.usage, ending.cut_off)
 
     async def stream(self, model: ModelInfo, call: Call, sink: Sink) -> Ending:
+        if self._child.is_busy:
+            await sink.status("Waiting for the model, which is busy with another answer")
         async with self._child.held():
             try:
                 await self._start(model.id)
@@ -136,7 +138,8 @@ class Builtin:
             if event.kind == "error":
                 raise ModelError(
                     f"Cannot load builtin/{model} ({event.text}). Check the name, the network and"
-                    " the free disk space, or start a model server."
+                    " the free disk space, or start a model server. If its files are damaged,"
+                    f" `breezed models remove builtin/{model}` has them made anew."
                 )
             await sink.status(event.text)
         self._is_loaded = True

@@ -19,6 +19,7 @@ from breezed.models.builtin.wire import Event
 from breezed_protocol.parts import Usage
 
 LIKELIEST = 40  # The tokens that one is drawn from.
+LEAST_REPLY_TOKENS = 128  # A prompt that leaves less is refused, and is then made shorter.
 
 
 class Llama:
@@ -37,9 +38,9 @@ class Llama:
             for name in ("bos_token", "eos_token")
             if (mark := about.get(name))
         }
-        ends = (_json(source / "config.json") | _json(source / "generation_config.json"))[
-            "eos_token_id"
-        ]
+        config = _json(source / "config.json") | _json(source / "generation_config.json")
+        ends = config["eos_token_id"]
+        self._window = min(WINDOW, config.get("max_position_embeddings", WINDOW))
         self._ends = ends if isinstance(ends, list) else [ends]
         apart = source / "chat_template.jinja"
         templates = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True)
@@ -50,13 +51,13 @@ class Llama:
 
     def reply(self, call: Call) -> Iterator[Event | None]:
         prompt, network = self.tokens(call.messages), self._network
-        if len(prompt) >= WINDOW:
-            yield Event("error", f"the prompt's length, {len(prompt)} tokens, is over {WINDOW}")
+        if len(prompt) > (most := self._window - min(call.max_tokens, LEAST_REPLY_TOKENS)):
+            yield Event("error", f"the prompt's length, {len(prompt)} tokens, is over {most}")
             return
         yield from network.reading(prompt)
         grammar = self._grammar(call.schema.schema) if call.schema else None
         written, reason, decoder = list[int](), "length", self._tokenizer.decode_stream()
-        while len(written) < min(call.max_tokens, WINDOW - len(prompt)):
+        while len(written) < min(call.max_tokens, self._window - len(prompt)):
             if written:
                 network.read(written[-1:])
             token = self._allowed(grammar) if grammar else self._drawn(written)

@@ -1,10 +1,12 @@
 """Makes a built-in model ready to be loaded: downloads it and compresses it, once."""
 
+import contextlib
 import fcntl
 import json
 import shutil
+import time
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TextIO
 
 from breezed.models import hub
 from breezed.models.builtin import files
@@ -27,7 +29,7 @@ def prepare(model: str, tell: hub.Tell) -> Prepared:
     source, cache = files.model_folder(model), files.cache_folder(model)
     cache.mkdir(parents=True, exist_ok=True)
     with (cache / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # Two commands at once share one download.
+        _take(lock, tell)
         download(model, tell)
         if not (source / "config.json").exists():
             raise FileNotFoundError(f"{source} holds no config.json")
@@ -39,8 +41,10 @@ def prepare(model: str, tell: hub.Tell) -> Prepared:
         if not (is_llama or is_large):
             return Prepared(source, False, False)
         target = cache / ("graph" if is_llama else "q4k")
-        if (target / files.COMPLETE).exists():
+        mark, made_from = target / files.COMPLETE, _fingerprint(source) * files.is_folder(model)
+        if mark.exists() and mark.read_text() in (made_from, ""):
             return Prepared(target, is_llama, False)
+        mark.unlink(missing_ok=True)
         target.mkdir(exist_ok=True)
         doing = f"Compressing {source.name.rpartition('--')[2]}, once"
         if is_llama:
@@ -54,8 +58,25 @@ def prepare(model: str, tell: hub.Tell) -> Prepared:
 
             tell(f"{doing}: this takes a minute or two")
             other_kinds.compress(source, target)
-        (target / files.COMPLETE).touch()
+        for path in filter(Path.is_file, target.iterdir()):
+            hub.make_durable(path)
+        mark.write_text(made_from)
         return Prepared(target, is_llama, True)
+
+
+def _take(lock: TextIO, tell: hub.Tell) -> None:
+    """Two commands at once share one download."""
+    while True:
+        with contextlib.suppress(BlockingIOError):
+            return fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        tell("Waiting for another breezed command, which is fetching this model")
+        time.sleep(hub.TELL_SECONDS)
+
+
+def _fingerprint(source: Path) -> str:
+    """Changes when the user puts other weights in their folder."""
+    weights = sorted(source.glob("*.safetensors"))
+    return repr([(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in weights])
 
 
 def _is_a_plain_llama(config: dict[str, Any], source: Path) -> bool:
