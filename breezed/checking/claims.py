@@ -12,10 +12,18 @@ from breezed.patterns import regex
 _NUMBER = r"(?:\^|(?:[Ss]ources?|SOURCE|[Rr]ef)\.?:? ?#?)?(?!0)\d{1,3}"  # No source is 0.
 MARKER = regex(
     # [1], [1, 2], [1-3], [^1], [source 2] or 【2†name】.
-    rf"(?<!argv)(?<!args)[\[【] ?({_NUMBER}(?: ?(?:[,;，、–-]|and|&) ?{_NUMBER}){{0,20}})"
+    rf"[\[【] ?({_NUMBER}(?: ?(?:[,;，、–-]|and|&) ?{_NUMBER}){{0,20}})"
     r"(?:†[^\]】\n]{0,30})? ?[\]】]"
 )
 _MARKED = regex(rf" ?{MARKER.pattern}(?:\(https?://[^)\s]*\))?")
+# What stands before a bracket that is notation. Models also write a marker with no space before
+# it, so a name that could be a word counts only in the middle of a sentence.
+_NOTATION = regex(r"(?:\b(?:argv|args|arr|[A-Za-z]\w*_\w+)|= ?|\bthe interval )$")
+_VARIABLE = regex(
+    r"(?<![\w'’])(?<!\d )"
+    r"(?:[a-z]|[a-z]{2,}[A-Z]\w*|items|rows?|cols?|array|list|nums|parts|fields)$"
+)
+_GOES_ON = regex(r" ?(?:[=+*/<>-]|\.[a-z])| [a-z]")
 # A fenced block, inline code or a formula: within these, [1] is no marker.
 _CODE = regex(
     r"^(?:[ \t]|(?P<nested>>|[-*+] |\d+[.)] ))*(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?"
@@ -87,6 +95,16 @@ def prose_and_code(answer: str) -> Iterator[tuple[str, str, bool]]:
     yield answer[start:], "", False
 
 
+def _is_notation(prose: str, marker: re.Match[str]) -> bool:
+    """Such as `row[2] is` or `x = [1, 2]`."""
+    bracket = marker.start() + marker[0].startswith(" ")
+    before = prose[max(0, bracket - 40) : bracket]
+    return bool(
+        _NOTATION.search(before)
+        or (_VARIABLE.search(before) and _GOES_ON.match(prose, marker.end()))
+    )
+
+
 def without_markers(answer: str) -> str:
     """Code and formulas keep their brackets."""
     if "[" not in answer and "【" not in answer:
@@ -102,6 +120,8 @@ def located_markers(answer: str) -> tuple[str, list[tuple[int, list[int], str]]]
     for prose, code, _ in prose_and_code(answer):
         last = 0
         for marker in _MARKED.finditer(prose):
+            if _is_notation(prose, marker):
+                continue
             plain += prose[last : marker.start()]
             markers.append((len(plain), numbers_in(marker[1]), marker[0]))
             last = marker.end()

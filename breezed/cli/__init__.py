@@ -175,7 +175,9 @@ def main() -> NoReturn:
         status = 1
     except* KeyboardInterrupt:
         status = INTERRUPTED
-    except* BrokenPipeError:  # As after `| head`.
+    except* OSError as group:
+        if not isinstance(error := first_of(group), BrokenPipeError):  # As after `| head`.
+            print(f"breezed: {error}. Check the disk, and the path.", file=sys.stderr)
         with contextlib.suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         status = 1

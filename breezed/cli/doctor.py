@@ -113,7 +113,7 @@ async def _model(config: Effective, models: Models, key: str) -> str:
             raise Unavailable(f"{wanted} holds no config.json. Name a folder with a model in it.")
         return f"{key}, " + (
             "on this machine"
-            if present
+            if files.is_here(wanted)
             else f"to be downloaded on first use {files.OFFERED.get(wanted, '')}"
         )
     provider = models.provider(config, name)

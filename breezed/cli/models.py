@@ -56,7 +56,8 @@ def _pull(name: str, by_job: dict[str, small.Small]) -> None:
         else:
             raise NotFound(f"There is no model `{name}`. `breezed models list` shows the names.")
     except OSError as error:
-        raise Unavailable(f"Cannot save {name}: {error.strerror}. Check the disk.") from None
+        cause = f"{error.strerror}. Check the disk" if error.strerror else error
+        raise Unavailable(f"Cannot get {name} ready: {cause}.") from None
     finally:
         if sys.stderr.isatty():
             print(CLEAR_LINE, end="", file=sys.stderr)
@@ -70,7 +71,9 @@ def _list(by_job: dict[str, small.Small]) -> None:
         [*builtin.OFFERED, *(path.name.replace("--", "/", 1) for path in kept)]
     ):
         folder = builtin.cache_folder(name)
-        rows.append(("answers", f"builtin/{name}", folder, (folder / builtin.COMPLETE).exists()))
+        steps = [folder, *folder.glob("*/")]  # The download, and the compressing if it began.
+        is_ready = all((step / builtin.COMPLETE).exists() for step in steps)
+        rows.append(("answers", f"builtin/{name}", folder, is_ready))
     for job, name, folder, is_ready in rows:
         megabytes = _size(folder) / 1e6
         state = "ready" if is_ready else "partly downloaded" if megabytes >= 1 else "not downloaded"

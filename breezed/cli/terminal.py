@@ -8,13 +8,15 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from markdown_it import MarkdownIt
-from rich.console import Console, RenderableType
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.live import Live
-from rich.markdown import Markdown
+from rich.markdown import Markdown, TableElement
 from rich.spinner import Spinner
+from rich.table import Table
 from rich.text import Text
 
 from breezed.cli.display import Display, closing_lines, quoted
+from breezed.render.literals import NESTING, keep_signs
 from breezed.service.logfile import printable
 from breezed_protocol import Frame, frames
 from breezed_protocol import parts as wire
@@ -134,11 +136,22 @@ class TerminalDisplay(Display):
             self._console.print(_markdown(finished), "")
 
 
+class _WholeTable(TableElement):
+    """Rich would end a long word with an ellipsis."""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for table in super().__rich_console__(console, options):
+            for column in table.columns if isinstance(table, Table) else ():
+                column.overflow = "fold"
+            yield table
+
+
 def _markdown(text: str) -> Markdown:
     markdown = Markdown("", hyperlinks=False)
     # Rich's own parser would drop `List<String>` as HTML, and `[1]: Council` as a link's target.
-    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-    markdown.parsed = parser.disable("reference").parse(text)
+    parser = keep_signs(MarkdownIt("commonmark", {"html": False, "maxNesting": NESTING}))
+    markdown.parsed = parser.enable(["table", "strikethrough"]).disable("reference").parse(text)
+    markdown.elements = markdown.elements | {"table_open": _WholeTable}  # type: ignore[misc]
     for block in markdown.parsed:
         for token in block.children or ():  # Parsing decodes `%1B` in a link's text.
             token.content = printable(token.content)

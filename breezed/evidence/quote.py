@@ -21,6 +21,7 @@ CANDIDATES = 12
 FOR_LENGTH, FOR_AGREEMENT, FOR_WORDING = 4, 2, 3
 FADING = 4  # A quote that scores this much under the best has about a third of a vote.
 SURE = 13.5
+_TABLE_OR_CODE = regex(r"(?m)(^```(?s:.*?)(?:^```+$|\Z)|(?:^\|.*\n?)+)")
 _NAME_OR_FIGURE = regex(r"\b[A-Z][\w-]+|\d(?:[\d.,]*\d)?")
 
 
@@ -79,10 +80,13 @@ def _likely(question: str, sources: Sequence[Source]) -> list[Quote]:
 
 
 def _stretches(passage: str) -> Iterator[str]:
+    """A table or code is quoted whole or not at all, since a part of it would mislead."""
+    for at, piece in enumerate(_TABLE_OR_CODE.split(passage)):
+        yield from [piece.strip()] * (len(piece) <= QUOTE_CHARS) if at % 2 else _sentences(piece)
+
+
+def _sentences(passage: str) -> Iterator[str]:
     """Runs of whole sentences, as they stand in the passage. Each overlaps the one before."""
-    if passage.startswith(("|", "```")):  # A part of a table or of code would mislead.
-        yield from [passage] * (len(passage) <= QUOTE_CHARS)
-        return
     spans, end = [], 0
     for line in passage.split("\n"):
         for sentence in split_sentences(line) if not line.startswith("#") else ():

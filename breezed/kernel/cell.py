@@ -15,6 +15,7 @@ TRACEBACK_CHARS = 3000
 LEFT_OUT = "\n[output was left out here]\n"
 _ESCAPES = regex(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
 _BARE_OBJECT = regex(r"<[\w.]+ (?:object|at 0x\w+)[^>]*>")  # It has no text of its own.
+_ROW_END = "\ue000"  # The parser would strip a line break.
 _MISSING = regex(r"No module named '(\w+)")
 
 
@@ -71,6 +72,9 @@ class Cell:
                 self._streams.get(content["name"], self._streams["stderr"]).write(content["text"])
             else:
                 key = (content.get("transient") or {}).get("display_id")
+                if kind == "execute_result" and len(self._displays) >= MAX_DISPLAYS:
+                    self._images.discard(self._displays.popitem()[0])  # The result matters more.
+                    self.leave_out("some of what was displayed")
                 self._display(key or self.changes, content["data"])
         else:
             return
@@ -134,7 +138,12 @@ def _text(data: dict[str, Any]) -> str:
 
         page = LexborHTMLParser(_clean(str(data["text/html"])[: 5 * KERNEL_OUTPUT_CHARS]))
         page.strip_tags(["script", "style"])
-        return page.text(separator=" ", strip=True)
+        for row in page.css("tr"):
+            if not row.css_first("table"):
+                cells = (cell.text(separator=" ", strip=True) for cell in row.css("th, td"))
+                row.replace_with(_ROW_END + " | ".join(cells) + _ROW_END)
+        lines = page.text(separator=" ", strip=True).split(_ROW_END)
+        return "\n".join(filter(None, map(str.strip, lines)))
     return str(
         data.get("text/markdown") or data.get("text/latex") or data.get("application/json") or plain
     )

@@ -6,10 +6,12 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
+from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
 from breezed.checking.claims import prose_and_code
 from breezed.render.citations import is_web_link
+from breezed.render.literals import NESTING
 from breezed.render.markdown import render
 from breezed.render.verdicts import remarks
 from breezed.render.widgets import without_widgets
@@ -20,6 +22,8 @@ from breezed_protocol.chat import RenderItem
 _UI = Path(__file__).parent.parent / "ui"
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _IMAGE = re.compile(r"data:image/[\w+]+;base64,[\w+/=]+", re.ASCII)
+# After an even number of backslashes, so that it is not escaped already.
+_OPENS_MARKUP = re.compile(r"(?<!\\)((?:\\\\)*+)(<(?=[A-Za-z/!?])(?!https?://)|!(?=\[))")
 _LAYOUT = """
 body { max-width: 46rem; margin: 2rem auto; padding: 0 1rem }
 img { max-width: 100% }
@@ -76,11 +80,21 @@ def _inert(text: str) -> str:
     """A message's Markdown, with no live HTML or image, and with its last code block closed."""
     pieces = []
     for prose, code, is_block in prose_and_code(text):
-        pieces += [re.sub(r"<(?=[A-Za-z/!?])(?!https?://)|!(?=\[)", r"\\\g<0>", prose), code]
+        pieces += [_OPENS_MARKUP.sub(r"\1\\\2", prose), code]
         fence = re.search(r"^([ \t>]*).*?(`{3,}|~{3,})", code) if is_block else None
         if fence and not code.partition("\n")[2].rstrip().endswith(fence[2]):
             pieces.append(f"\n{fence[1]}{fence[2]}")
-    return "".join(pieces)
+    escaped = "".join(pieces)
+    # What was taken for code or a formula may be neither to another reader. Then nothing is spared.
+    return escaped.replace("<", "&lt;").replace("![", "!&#91;") if _is_live(escaped) else escaped
+
+
+def _is_live(markdown: str) -> bool:
+    if "<" not in markdown and "![" not in markdown:
+        return False
+    blocks = MarkdownIt("commonmark", {"maxNesting": NESTING}).enable("table").parse(markdown)
+    kinds = {token.type for block in blocks for token in (block, *(block.children or ()))}
+    return bool(kinds & {"html_block", "html_inline", "image"})
 
 
 def _plots(message: Message) -> list[str]:
@@ -97,6 +111,9 @@ def _before(message: Message) -> Iterator[str]:
                 "".join(f"{todo.step}. {_literal(todo.text)}\n" for todo in part.input.plan.todos)
                 + "\n"
             )
+        elif isinstance(part, wire.SourcesPart) and (lead := part.output.quote):
+            if lead.text not in message.text:
+                yield f"> “{_literal(lead.text)}” &#91;{lead.n}&#93;\n\n"
         elif isinstance(part, wire.McpPart):
             yield f"Used {_literal(part.input.server)}: {_literal(part.input.tool)}\n\n"
         elif isinstance(part, wire.IPythonPart):

@@ -15,9 +15,9 @@ from pygments.util import ClassNotFound
 
 from breezed.render import math, widgets
 from breezed.render.citations import Chips, is_web_link
+from breezed.render.literals import NESTING, keep_signs
 from breezed_protocol.chat import Rendered, RenderItem
 
-NESTING = 100  # A list takes two for each of its levels. Whatever lies deeper is dropped.
 HIGHLIGHT_CHARS = 20_000
 LABEL_CHARS = 2000  # Of a link.
 # Half a line can look like a new block, and turn out to go on with the list before it.
@@ -161,7 +161,7 @@ def _build() -> MarkdownIt:
     }
     for name, rule in rules.items():
         parser.add_render_rule(name, rule)
-    return parser
+    return keep_signs(parser)
 
 
 _parser = _build()

@@ -12,9 +12,14 @@ from breezed_protocol.parts import Source
 
 TITLE_CHARS = 200
 PASSAGE_CHARS = 2000
-_FOLDS = regex(r'<details type="(?:reasoning|tool_calls|code_interpreter)".*?</details>\s*', re.S)
+_FOLDS = regex(
+    r'<details [^<>]{0,200}?type="(?:reasoning|tool_calls|code_interpreter)"'
+    r"(?:(?!<details ).)*?</details>\s*",
+    re.S,
+)
 _DAGGER = regex(r"【\d{1,6}(?::\d{1,6})?†[^】]{0,200}】")
 _MARK = regex("\ue200([^\ue200\ue201]*)\ue201")  # A kind, then its arguments after \ue202.
+_TITLED = ("link_title", "url", "video", "navlist")  # Their first argument was shown.
 _STRAY_MARKS = regex("[\ue200-\ue206]")
 
 
@@ -121,16 +126,32 @@ def _with_markers(text: str, about: dict[str, Any]) -> tuple[str, list[Source]]:
                     len(sources) + 1, (page.title or page.url)[:TITLE_CHARS], page.url, []
                 )
                 markers += f" [{sources.setdefault(page.url, source).n}]"
-        return "".join(arguments[:1] if kind in ("link_title", "url", "video") else ()) + markers
+        return "".join(arguments[:1] if kind in _TITLED else ()) + markers
 
     return _STRAY_MARKS.sub("", _MARK.sub(shown, _DAGGER.sub(shown, text))), [*sources.values()]
+
+
+class _ClaudePart(_Part):
+    name: str | None = None
+    input: Any = None
+
+    @property
+    def shown(self) -> str:
+        """Its text, or the document that it wrote."""
+        if self.type != "tool_use" or not isinstance(self.input, dict):
+            return (self.text or "") * (self.type == "text")
+        written = self.input.get("content") or self.input.get("file_text")
+        if self.name not in ("artifacts", "create_file") or not isinstance(written, str):
+            return ""
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", written))])
+        return f"{fence}\n{written}\n{fence}"
 
 
 class _ClaudeMessage(msgspec.Struct):
     sender: str
     uuid: str = ""
     text: str | None = None
-    content: list[_Part] | None = None
+    content: list[_ClaudePart] | None = None
     created_at: datetime | None = None
     parent_message_uuid: str | None = None
 
@@ -139,7 +160,7 @@ def _claude(chat: dict[str, Any]) -> Chat:
     nodes: dict[str, Node] = {}
     for at, said in enumerate(msgspec.convert(chat["chat_messages"], list[_ClaudeMessage])):
         # `text` has thinking and tool calls mixed in.
-        text = "\n\n".join(p.text for p in said.content or () if p.type == "text" and p.text)
+        text = "\n\n".join(filter(None, (part.shown for part in said.content or ())))
         parent = said.parent_message_uuid or next(reversed(nodes), None)
         role = "user" if said.sender == "human" else said.sender
         time = said.created_at.timestamp() if said.created_at else None

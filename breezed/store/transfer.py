@@ -60,9 +60,14 @@ def read_file(path: Path, cwd: str, tell: Callable[[str], object] = print) -> li
         if not path.is_file():
             raise NotFound(f"There is no file {path}.")
         found: list[Transcript] = []
+        failures: list[tuple[str, Exception]] = []
         for text in _texts(path):
             is_own = re.match(r'\s*\{[^\n]*"type"\s*:\s*"session"', text[:100_000])
-            found += _own(text) if is_own else _foreign_chats(text, cwd, tell)
+            found += _own(text) if is_own else _foreign_chats(text, cwd, failures)
+        if failures and not found:
+            raise failures[0][1]
+        for name, cause in failures:
+            tell(f"{name} was left out: {cause}.")
         return found
     except UnicodeDecodeError:
         raise Invalid(
@@ -94,8 +99,8 @@ def _texts(path: Path) -> Iterator[str]:
         yield from (archive.read(member).decode("utf-8-sig") for member in members)
 
 
-def _foreign_chats(text: str, cwd: str, tell: Callable[[str], object]) -> list[Transcript]:
-    chats, found, failures = json.loads(text), [], []  # msgspec refuses half of a surrogate pair.
+def _foreign_chats(text: str, cwd: str, failures: list[tuple[str, Exception]]) -> list[Transcript]:
+    chats, found = json.loads(text), []  # msgspec refuses half of a surrogate pair.
     for number, chat in enumerate(chats if isinstance(chats, list) else [chats], 1):
         try:
             whole = _HALF_PAIR.sub("\ufffd", json.dumps(chat, ensure_ascii=False))
@@ -103,10 +108,6 @@ def _foreign_chats(text: str, cwd: str, tell: Callable[[str], object]) -> list[T
         except (ValueError, OverflowError, OSError) as error:
             title = (chat.get("title") or chat.get("name")) if isinstance(chat, dict) else None
             failures.append((f"Chat {number} ({title or 'untitled'!r:.80})", error))
-    if failures and not found:
-        raise failures[0][1]
-    for name, cause in failures:
-        tell(f"{name} was left out: {cause}.")
     return found
 
 

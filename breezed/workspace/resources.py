@@ -51,10 +51,10 @@ class Resources(msgspec.Struct):
         words = [word[1] or word[2] or word[0] for word in _ARGUMENT.finditer(arguments)]
         body = self.prompts[name].body
         numbers = {int(n) for n in _PLACEHOLDER.findall(body) if n}
-        # With no $4 beside it, "under $5" is a price.
-        prices = {
-            n for n in numbers if n > 1 and n - 1 not in numbers and (n > 2 or n > len(words))
-        }
+        # Without $1 to $4 beside it, "under $5" is a price. A lone $2 may be the second word.
+        prices = {n for n in numbers if not numbers.issuperset(range(1, n))}
+        if words[1:] and "$ARGUMENTS" not in body:
+            prices.discard(2)
 
         def filled(found: re.Match[str]) -> str:
             if not found[1]:

@@ -7,7 +7,9 @@ import subprocess
 from contextlib import suppress
 
 import pytest
+from rich.console import Console
 
+from breezed.cli.terminal import _markdown
 from tests.rig import soon
 from tests.world import HANG, looks_up, refusal, writes
 
@@ -136,3 +138,13 @@ def test_beside_a_running_daemon_the_server_is_not_imported(home, arguments):
     imported = set(re.findall(r"\| +(\S+)$", result.stderr, re.M))
     assert result.returncode == 0 and "breezed.cli" in imported
     assert imported.isdisjoint({"trio", "httpx", "quart", "hypercorn"})
+
+
+def test_a_terminal_loses_nothing_of_deep_lists_long_cells_and_signs():
+    console = Console(width=60, record=True)
+    deep = "".join(f"{'  ' * n}- level{n}\n" for n in range(12))
+
+    console.print(_markdown(f"{deep}\n2*3*4\n\n| a |\n|---|\n| {'q' * 90} |"))
+
+    shown = console.export_text()
+    assert "level11" in shown and "2*3*4" in shown and shown.count("q") == 90

@@ -114,3 +114,10 @@ def test_a_damaged_message_costs_nothing_else(home):
     assert "Tromsø" in exported.stdout and "Another chat" in exported.stdout
     assert "1 damaged message" in exported.stderr
     assert "Tromsø" in home.command("sessions", "list", "tromso").stdout
+
+
+def test_a_full_disk_under_the_output_is_named(home):
+    with open("/dev/full", "w") as full, home.popen("models", "list", stdout=full) as process:
+        said = process.stderr.read().decode()
+
+    assert "No space" in said and "Traceback" not in said

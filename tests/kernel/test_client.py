@@ -5,6 +5,7 @@ import trio
 
 from breezed.errors import Invalid, UpstreamError
 from breezed.kernel import packages
+from breezed.kernel.cell import Cell
 from breezed.kernel.client import Kernel, Readiness
 from breezed.limits import KERNEL_OUTPUT_CHARS, KERNEL_RUN_SECONDS
 from tests.rig import is_alive, soon
@@ -107,3 +108,13 @@ async def test_a_missing_library_is_offered_and_then_found(kernel, tmp_path, mon
     assert (await kernel.run("import seaborn; seaborn.answer")).result == "47"
     with pytest.raises(Invalid):
         await packages.install("made_up")
+
+
+def test_a_table_keeps_its_empty_cell_and_the_result_outlasts_many_displays():
+    cell, table = Cell(), "<table><tr><th>a<th>b<tr><td><td>2</table>"
+    for n in range(300):
+        cell.add("display_data", {"data": {"text/plain": str(n)}})
+
+    cell.add("execute_result", {"data": {"text/html": table}})
+
+    assert cell.output().result.endswith("\na | b\n| 2") and "left out" in cell.output().stderr

@@ -10,7 +10,7 @@ from breezed.render import document
 from breezed.render.markdown import render
 from breezed_protocol import Message
 from breezed_protocol.chat import RenderItem
-from breezed_protocol.parts import NoInput, Source, SourcesPart, TextPart
+from breezed_protocol.parts import NoInput, Quote, Source, SourcesOutput, SourcesPart, TextPart
 from tests.checking.offline import check
 
 SOURCES = [
@@ -182,3 +182,40 @@ def test_a_markdown_export_runs_nothing_and_closes_its_code():
     html = MarkdownIt().render(document.as_markdown("1. Intro", [stopped]))
     assert "<script" not in html and "<img" not in html and "&lt;b&gt;" in html
     assert "<em>This answer is unfinished.</em>" in html
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Take items[1] or row[2] here.",
+        "On the interval [1, 5] it is x = [1, 2].",
+        "my_list[1].",
+        "So 2*3*4 is 24.",
+        "Call __init__ first.",
+    ],
+)
+def test_notation_is_shown_as_it_was_written(text):
+    assert render(RenderItem(text, SOURCES)).blocks == [f"<p>{text}</p>\n"]
+
+
+@pytest.mark.parametrize("text", ["It has 40 items[1].", "It is 5 m[1] wide.", "In Paris[1] too."])
+def test_a_marker_needs_no_space_before_it(text):
+    assert tree(text).css_first(".cite")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["$$<img src=x>$$", r"\(<b>\)", r"\\![x](http://a.example)", r"\<textarea>", "``<img src=x>`"],
+)
+def test_nothing_is_live_in_a_markdown_export(text):
+    exported = document.as_markdown("T", [Message("m", "assistant", [TextPart(text)], 0)])
+
+    assert not LexborHTMLParser(MarkdownIt().render(exported)).css("img, b, textarea")
+
+
+def test_an_export_has_the_quote():
+    found = SourcesOutput(SOURCES, [], quote=Quote(1, "It costs four."))
+    parts = [SourcesPart("s", "output-available", NoInput(), found), TextPart("Four.")]
+
+    for export in (document.as_markdown, document.as_html):
+        assert "“It costs four.”" in export("T", [Message("m", "assistant", parts, 0)])

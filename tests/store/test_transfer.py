@@ -155,3 +155,22 @@ def test_a_zip_as_downloaded_comes_in_and_one_bad_chat_costs_only_itself(tmp_pat
 
     assert [chat.entries[0].message.text for chat in found] == ["47 m.\ufffd"] * 2
     assert ["Broken" in line for line in told] == [True]
+
+
+def test_a_part_of_a_zip_with_only_bad_chats_costs_only_itself(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("conversations-0.json", '[{"mapping": 1}]')
+        archive.writestr("conversations-1.json", json.dumps([CHATGPT]))
+    told = []
+
+    assert len(transfer.read_file(tmp_path / "a.zip", "/", told.append)) == len(told) == 1
+
+
+def test_what_claude_wrote_as_an_artifact_comes_in(tmp_path):
+    made = {"type": "tool_use", "name": "artifacts", "input": {"content": "Dear Council"}}
+    said = [{"sender": "human", "text": "Write it"}, {"sender": "assistant", "content": [made]}]
+    (tmp_path / "a.json").write_text(json.dumps([{"name": "Letter", "chat_messages": said}]))
+
+    (chat,) = transfer.read_file(tmp_path / "a.json", "/")
+
+    assert "Dear Council" in chat.entries[-1].message.text

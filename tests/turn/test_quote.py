@@ -5,7 +5,7 @@ import threading
 import pytest
 import trio
 
-from breezed.evidence.quote import QUOTE_CHARS, best_quote
+from breezed.evidence.quote import QUOTE_CHARS, _stretches, best_quote
 from breezed_protocol.parts import Source
 from tests.rig import attached
 from tests.world import HANG, looks_up, writes
@@ -76,3 +76,9 @@ def test_it_is_the_sources_own_words_and_whole_sentences():
 
     assert (quote.n, quote.locator) == (2, "page 3") and len(quote.text) <= QUOTE_CHARS
     assert FACT in quote.text in passage and quote.text.startswith("The") and quote.text[-1] == "."
+
+
+def test_no_row_is_quoted_without_its_header():
+    table = "| Town | Toll |\n" + "| Aldor | 4 |\n" * 60
+
+    assert list(_stretches(f"# Tolls\nThey rose.\n{table}")) == ["They rose."]

@@ -78,3 +78,10 @@ def test_the_workspace_adds_to_the_users_instructions_and_replaces_their_prompts
     )
 
     assert (found.instructions, found.expand("p", "")) == ("Everywhere.\n\nHere.", "Here.")
+
+
+@pytest.mark.parametrize("body", ["Find $ARGUMENTS under $2", "Find $ARGUMENTS for $4 to $5"])
+def test_prices_stay_beside_a_placeholder(load, body):
+    found = load({".breezed/prompts/cheap.md": body})
+
+    assert found.expand("cheap", "red tea") == body.replace("$ARGUMENTS", "red tea")
