@@ -131,9 +131,10 @@ async def _earlier_choices(core: Core, request: ChatRequest) -> Ask | None:
     ask = entry.ask or Ask(widgets=core.config.switches.widgets)
     if not request.replaces or entry.message.text != request.message:
         # Another text keeps the switches, and not what the old text was for.
-        mode = "agent" if request.continues or ask.plan_action or entry.prompt else ask.mode
-        ask = replace(ask, plan_action=None, forced_query=None, command=None)
-        return replace(ask, mode=mode, continues=False, steps=())
+        command = _COMMAND.fullmatch(entry.message.text)
+        if request.continues or ask.plan_action == "execute" or (command and command[1] in MODES):
+            ask = replace(ask, mode="agent", plan_action=None)
+        return replace(ask, forced_query=None, command=None, continues=False, steps=())
     # Format 1 stored no choices, so a report is known by its card. The card also has its plan,
     # which a later one may have replaced.
     replies = (other for other in view.entries.values() if other.parent_id == request.replaces)
@@ -150,7 +151,9 @@ async def _expand(
     if name in MODES:
         _require_arguments(name, arguments)
         forced_query = arguments if name == "search" else None
-        return replace(ask, mode=MODES[name], forced_query=forced_query), arguments
+        action = request.plan_action  # Not the one of a message that this one replaces.
+        ask = replace(ask, mode=MODES[name], forced_query=forced_query, plan_action=action)
+        return ask, arguments
     cwd = await naming.folder(core, request.cwd)
     if session := naming.named_session(request):
         with contextlib.suppress(NotFound):

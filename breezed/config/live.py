@@ -149,6 +149,8 @@ class LiveConfig:
 
         def change(old: Saved, keys: Keys) -> tuple[Saved, Keys]:
             fields = msgspec.to_builtins(old.providers.get(name, ProviderEntry()))
+            if request.models == [] and not request.api_key:  # A new key alone clears nothing.
+                fields.pop("models", None)
             try:
                 entry = msgspec.convert(
                     fields | {key: value for key, value in given.items() if value}, ProviderEntry

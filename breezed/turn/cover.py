@@ -1,6 +1,7 @@
 """Covers documents that do not fit one prompt: notes on each section, then an answer from those."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import trio
@@ -31,6 +32,7 @@ SECTION_SHARE = 0.85  # Of the room. Locators, and a table's header again, take 
 LEAST_NOTE_TOKENS, MOST_NOTE_TOKENS = 120, 1000
 THINKING_TOKENS = 1024  # On top of a note, for a model that thinks first.
 HOSTED_AT_ONCE = 4  # A local server reads one prompt at a time.
+MOST_CUTS = 2
 FAILURES_IN_A_ROW = 3  # Then the model is down, and no later section would fare better.
 
 
@@ -95,6 +97,16 @@ def _divided(question: str, given: list[Candidate], room: Room) -> tuple[Pool, l
     return pool, sections
 
 
+def _halves(source: Source) -> tuple[str, str]:
+    """Cut at the end of a line where there is one. A table keeps its header in both."""
+    text = "\n".join(source.passages)
+    middle = len(text) // 2
+    cut = text.rfind("\n", middle // 2, middle) + 1 or text.rfind(" ", 0, middle) + 1 or middle
+    rows_before = [*takewhile(lambda line: line.startswith("|"), text[:cut].splitlines()[::-1])]
+    header = f"{rows_before[-1]}\n" if rows_before and text[cut:].startswith("|") else ""
+    return text[:cut], header + text[cut:]
+
+
 class _Reading:
     def __init__(
         self, question: str, pool: Pool, room: Room, cast: Cast, model: Model, out: Output
@@ -122,7 +134,7 @@ class _Reading:
                 )  # Or the model would remark on seeing only a part.
                 place = self._place(section) or f"section {at + 1}"
                 try:
-                    note = await self._note([own], len(sections))
+                    note = await self._note_in_halves(own, len(sections))
                     notes[at], self._failures = replace(own, passages=[note], locators=[place]), 0
                 except ModelError as error:
                     if (failures := self._failures + 1) >= FAILURES_IN_A_ROW and not any(notes):
@@ -177,6 +189,16 @@ class _Reading:
             else:
                 groups[-1].append(note)
         return groups
+
+    async def _note_in_halves(self, source: Source, among: int, cuts: int = MOST_CUTS) -> str:
+        """Figures can take far more tokens than was reckoned, and then a section is cut in two."""
+        try:
+            return await self._note([source], among)
+        except Overflow:
+            if not cuts:
+                raise
+        halves = [replace(source, passages=[half], locators=None) for half in _halves(source)]
+        return "\n".join([await self._note_in_halves(h, 2 * among, cuts - 1) for h in halves])
 
     async def _note(self, sources: list[Source], among: int) -> str:
         model, is_terse = self._model, self._model.profile.is_terse

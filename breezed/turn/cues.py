@@ -263,3 +263,9 @@ def standing_alone(query: str, last_query: str) -> str:
             [query.rstrip("?"), *(word for word in missing if word not in names)]
         )  # A new subject.
     return " ".join([query.rstrip("?"), *(subject or missing)])
+
+
+def command_in(message: str) -> str | None:
+    """The `/name` that it starts with. A path such as `/etc/hosts` is none."""
+    found = re.match(r"\s*/([^\W\d][\w:-]{0,60})(?:\s|$)", message)
+    return found[1] if found and found[1] not in ("think", "no_think") else None  # Qwen's own.

@@ -5,7 +5,18 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from breezed.models.base import Busy, Call, ModelError, Said, Schema, Sink, object_of, strings
+from breezed.models.base import (
+    Busy,
+    Call,
+    Completion,
+    ModelError,
+    Said,
+    Schema,
+    Sink,
+    object_of,
+    strings,
+)
+from breezed.models.builtin.files import is_missing
 from breezed.models.registry import Model
 from breezed.models.think import without_thinking
 from breezed.patterns import regex
@@ -30,6 +41,9 @@ _TOOLS_REFUSED = regex(
     r"|endpoints found that support tool|(?:unknown|unsupported|unrecognized)[\w :'\"`]{0,40}tools",
     re.I,
 )
+_OTHER_CAUSE = regex(r"(?i)account|billing|organi[sz]ation|reasoning_effort")
+# How a model starts whose server leaves the opening tag out of its thinking.
+_THINKING_ALOUD = regex(r"(?:Okay|Alright|Hmm|First|So),|Let(?: me|'s) |(?:We|I) need |The user ")
 
 
 class Briefing(NamedTuple):
@@ -61,7 +75,7 @@ async def consult(
 ) -> list[Request]:
     """The calls that the acquire model wants. Raises unless it has really decided."""
     model = await cast.model("acquire")
-    for room in (REPLY_TOKENS, min(SECOND_TRY_TOKENS, model.window // 2)):
+    for room in reply_rooms(model):
         if model.info.tools:
             messages = alternating([Said("system", briefing.with_tools), *asked])
             call = Call(messages, room, tools=tuple(tool.spec for tool in tools))
@@ -78,9 +92,20 @@ async def consult(
             return requests
         if reply.calls:
             raise ModelError(f"{model.key} called a tool that it was not given, or wrongly.")
-        if not reply.cut_off or without_thinking(reply.text).strip():
+        if not was_still_thinking(reply):
             return []
     raise ModelError(f"{model.key} thought for {room:,} tokens without deciding.")
+
+
+def reply_rooms(model: Model) -> tuple[int, int]:
+    """The tokens for a first try, and for a second."""
+    return REPLY_TOKENS, min(SECOND_TRY_TOKENS, model.window // 2)
+
+
+def was_still_thinking(reply: Completion) -> bool:
+    """Whether it ran out of room before it came to reply."""
+    said = without_thinking(reply.text).strip()
+    return reply.cut_off and (not said or _THINKING_ALOUD.match(said) is not None)
 
 
 async def by_name(
@@ -104,7 +129,7 @@ def _refuses_tools(error: ModelError) -> bool:
     """
     if isinstance(error, Busy):
         return "--jinja" in str(error)
-    return _TOOLS_REFUSED.search(str(error)) is not None
+    return bool(_TOOLS_REFUSED.search(str(error)) and not _OTHER_CAUSE.search(str(error)))
 
 
 async def by_rules(
@@ -125,7 +150,8 @@ async def by_rules(
         return Call(messages, BRIEF_REPLY_TOKENS, schema=schema)
 
     follows = last_query if cues.is_follow_up(message) else None
-    if reading == "unsure" and not (follows and message.endswith("?")):
+    # A question is searched for at once, rather than after the download of a model to ask.
+    if reading == "unsure" and not (message.endswith("?") and (follows or is_missing(model.key))):
         call = by_example(prompts.SEARCH_OR_ANSWER, _CHOICE)
         if "search" not in (await cast.complete("acquire", model, call, sink)).text:
             return []

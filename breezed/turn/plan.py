@@ -12,7 +12,7 @@ from breezed.models.base import Call, Said, Schema, object_of, strings
 from breezed.store.records import Research, Step
 from breezed.turn import cues, prompts
 from breezed.turn.context import SessionHost, Turn
-from breezed.turn.decide import REPLY_TOKENS, SHOWN_CHARS
+from breezed.turn.decide import SHOWN_CHARS, reply_rooms, was_still_thinking
 from breezed.turn.history import alternating
 from breezed.turn.output import Output
 from breezed.turn.replies import as_list, json_objects
@@ -38,8 +38,10 @@ async def draft(turn: Turn, session: SessionHost) -> None:
         Said("user", asked[: 3 * SHOWN_CHARS]),
     ]
     schema = Schema("plan", object_of(steps=strings(most, 120, least=1)))
-    call = Call(alternating(messages), REPLY_TOKENS)
-    reply = await turn.cast.complete_json(model, call, schema, out)
+    for room in reply_rooms(model):
+        reply = await turn.cast.complete_json(model, Call(alternating(messages), room), schema, out)
+        if not was_still_thinking(reply):
+            break
     listed = (step for value in json_objects(reply.text) for step in as_list(value.get("steps")))
     written = [step for step in listed if isinstance(step, str)]
     if model.profile.is_terse:

@@ -47,6 +47,9 @@ async def _look_up(turn: Turn) -> tuple[Findings, list[Candidate]]:
         return Findings(), []
     if session and ask.command == "recall":
         return Findings(), await own.from_chats(turn, session)
+    if session and (name := cues.command_in(text)):  # A known one has been expanded by now.
+        turn.out.notice(f"There is no command /{name} for a message, so nothing was looked up.")
+        return Findings(), shelf.candidates(text, material, turn.history, [], [], False)
     shelved = [] if ask.forced_query else await own.from_library(turn, text)
     has_pages = bool(material.pages) and await trio.to_thread.run_sync(
         shelf.has_the_answer, text, material

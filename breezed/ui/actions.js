@@ -35,7 +35,8 @@ async function withSources(message) {
   let text = textOf(message);
   if (message.role !== "user" && text.includes("breeze-ui"))
     [text] = (await send("render", { items: [{ text, asMarkdown: true }] })).items[0].blocks;
-  return [text, message.stopReason && "(This answer is unfinished.)", notices, lines.join("\n")]
+  const quote = found.quote && !text.includes(found.quote.text) && `“${found.quote.text}” [${found.quote.n}]`;
+  return [quote, text, message.stopReason && "(This answer is unfinished.)", notices, lines.join("\n")]
     .filter(Boolean)
     .join("\n\n");
 }

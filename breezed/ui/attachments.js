@@ -11,6 +11,16 @@ export const attachments = [];
 /** @type {Map<Promise<unknown>, string>} The files that are being read, with their names. */
 const reading = new Map();
 
+/** @type {Map<string, Attachment[]>} What waits in the drafts of other chats. */
+const setAside = new Map();
+
+/** Files stay with the chat that they were picked for. @param {string} from @param {string} to */
+export function swapAttachments(from, to) {
+  setAside.set(from, attachments.splice(0, Infinity, ...(setAside.get(to) ?? [])));
+  setAside.delete(to);
+  drawAttachments();
+}
+
 /** A message must not go without a file that is still being read, or that turns out unreadable. */
 export const allRead = () => Promise.all(reading.keys());
 

@@ -1,24 +1,31 @@
 // The box that a message is written in.
 
 import { get } from "./api.js";
-import { allRead, attachments, drawAttachments, mountAttachments } from "./attachments.js";
+import { allRead, attachments, drawAttachments, mountAttachments, swapAttachments } from "./attachments.js";
 import { runCommand } from "./commands.js";
 import { attachMentioned, mountCompletion } from "./completion.js";
 import { byId } from "./dom.js";
 import { say, stop } from "./session.js";
-import { isRemote, loadSetup, on, state, toolsOf } from "./state.js";
+import { isRemote, loadSetup, on, state, textOf, toolsOf } from "./state.js";
 
 /** @type {Record<string, string>} */
 const MODE_COMMANDS = { plan: "/plan ", harness: "/run " };
+
+/** Whether a plan waits for approval, or is being drafted or changed. */
+function isPlanning() {
+  const askedAt = state.messages.findLastIndex(({ role }) => role === "user");
+  const settled = state.running ? state.messages.slice(0, askedAt) : state.messages;
+  if (state.running && askedAt >= 0 && textOf(state.messages[askedAt]).startsWith("/plan ")) return true;
+  const last = settled.findLast(({ role, stopReason }) => role === "assistant" && !stopReason);
+  return Boolean(last && toolsOf(last, "PlanWrite").some((part) => part.input.pendingDecision));
+}
 
 /** What a message is, settled before anything is sent. @param {string} text @param {object} fields
  * @returns {Promise<[string, object]>} */
 async function placed(text, fields) {
   const [mode, name] = [byId("mode").value, text.match(/^\/([^\s/]*)(?:\s|$)/)?.[1]];
   if (name === undefined) {
-    const last = state.messages.findLast(({ role, stopReason }) => role === "assistant" && !stopReason);
-    const planWaits = last && toolsOf(last, "PlanWrite").some((part) => part.input.pendingDecision);
-    if (planWaits && mode === "agent") return [text, { ...fields, planAction: "refine" }];
+    if (mode === "agent" && isPlanning()) return [text, { ...fields, planAction: "refine" }];
     // The mode goes into the text, so that editing or regenerating the message keeps it.
     return [(MODE_COMMANDS[mode] ?? "") + text, fields];
   }
@@ -47,7 +54,10 @@ export function mountComposer() {
     });
     if (draftOf !== state.sessionId) {
       // Each chat has its own draft. What is typed while a new chat gets its id stays.
-      if (!sending) input.value = sessionStorage.getItem(`draft${state.sessionId}`) ?? "";
+      if (!sending) {
+        input.value = sessionStorage.getItem(`draft${state.sessionId}`) ?? "";
+        swapAttachments(draftOf, state.sessionId);
+      }
       return edited();
     }
     const idle = state.switches.webSearch ? "Ask anything" : "Ask anything (web search is off)";

@@ -141,7 +141,7 @@ async def test_the_built_in_model_is_asked_briefly_and_only_where_wording_leaves
         return Completion(reply)
 
     monkeypatch.setattr(Builtin, "complete", complete)
-    home.tables["models"]["acquire"] = "builtin/org/small"
+    home.tables["models"]["acquire"] = "builtin//a/folder"
     async with home.daemon() as api:
         frames = await api.ask(message)
 
@@ -165,3 +165,11 @@ def test_the_terminal_is_told_of_a_failed_decision(home, world):
     world.models["decide"] = refusal(429)
 
     assert "Note: What to look up could not be decided" in home.command("ask", "High tide?").stdout
+
+
+async def test_a_first_question_is_searched_for_before_the_built_in_model_is_downloaded(home):
+    home.tables["models"]["acquire"] = "builtin/org/small"
+    async with home.daemon() as api:
+        frames = await api.ask("How do Lisbon and Porto compare for rent?")
+
+    assert frames.parts("WebSearch") and "decided" not in frames.notices

@@ -183,3 +183,16 @@ async def test_the_budget_follows_the_window_and_then_the_speed_that_was_seen(ho
 
     first, second = (len(seen.prompt) for seen in world.calls_to("chat"))
     assert 50_000 < first < 63_000 and first / 7 < second < first / 5
+
+
+async def test_a_section_that_overflows_is_read_in_halves(api, world):
+    def lists(seen):
+        items = re.findall(r"K\d+Q", seen.prompt)
+        is_the_first = len(world.calls_to("chat")) == 1
+        return refusal(400, "context length") if is_the_first else writes("\n".join(items))(seen)
+
+    world.models["chat"] = lists
+
+    frames = await ask_about(api, "List every item", "a.txt", "\n\n".join(minutes(600)))
+
+    assert len(set(re.findall(r"K\d+Q", frames.text))) == 600 and not frames.notices

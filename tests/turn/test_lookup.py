@@ -1,4 +1,5 @@
 import json
+import threading
 from datetime import date
 
 import pytest
@@ -142,6 +143,8 @@ def test_an_address_is_told_from_the_sentence_around_it(typed, url):
         refusal(429),
         refusal(503, "function invocation timed out"),
         refusal(400, "bad tool_call_id"),
+        refusal(400, "this function is not enabled for your account"),
+        data({"choices": [{"message": {"content": ""}, "finish_reason": "content_filter"}]}),
         uses("launch", {}),
     ],
 )
@@ -235,3 +238,38 @@ async def test_a_question_about_the_latest_is_filtered_by_time_unless_that_finds
     await api.ask("What is the latest Zorvath lamp?")
 
     assert [seen.form.get("df") for seen in world.at("/ddg")] == ["y", None]
+
+
+@pytest.mark.parametrize(("said", "calls"), [("Okay, the user wants", 2), ("Tides are", 1)])
+async def test_thinking_without_tags_gets_more_room_and_a_mere_answer_none(api, world, said, calls):
+    cut = data({"choices": [{"message": {"content": said}, "finish_reason": "length"}]})
+    world.models["decide"] = one_by_one(cut, looks_up("tides"))
+
+    await api.ask("When is high tide?")
+
+    assert (len(world.calls_to("decide")), len(world.at("/ddg"))) == (calls, calls - 1)
+
+
+@pytest.mark.parametrize(("text", "searches"), [("/serach my rash", 0), ("/etc/fstab syntax", 1)])
+async def test_a_mistyped_command_is_not_searched_for_and_a_path_is(api, world, text, searches):
+    world.models["decide"] = looks_up("anything")
+
+    frames = await api.ask(text)
+
+    assert len(world.at("/ddg")) == searches
+    assert ("no command" in frames.notices) == (not searches)
+
+
+async def test_a_message_that_waits_is_not_searched_for_once_the_web_is_off(api, world):
+    go_on = threading.Event()
+    world.models["chat"] = writes("One", go_on, ".")
+    async with api.turn("Hi") as first:
+        session = (await first.until("delta")).session
+        world.models["decide"] = looks_up("my rash")
+        async with api.turn("What is my rash?", sessionId=session) as second:
+            await second.until("start")
+            await api.send("chat/settings", "PATCH", switches={"webSearch": False})
+            go_on.set()
+            await second.until("done")
+
+    assert not world.at("/ddg")

@@ -190,3 +190,13 @@ async def test_a_change_that_fails_leaves_the_plan_as_it_was(api, world, towns, 
     async with execute(api, session) as reading:
         await reading.until("done")
     assert sorted(seen.form["q"] for seen in world.at("/ddg")) == ["Aldor harbour", "Brisk harbour"]
+
+
+async def test_an_edited_change_to_the_plan_is_still_a_change_to_the_plan(api, world, towns):
+    session = (await api.ask("/plan compare Aldor")).session
+    await api.ask("Add Brisk", sessionId=session, planAction="refine")
+    change = (await api.messages(session))[-2]["id"]
+
+    frames = await api.ask("Add Corvin", sessionId=session, replaces=change)
+
+    assert "Corvin" in str(frames.parts("PlanWrite")) and not world.at("/ddg")

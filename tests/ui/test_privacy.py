@@ -40,3 +40,16 @@ def test_typing_beside_a_waiting_plan_changes_it_and_searches_nothing(visitor, w
     answer = ask(page, "Add a step about my tunnel")
     expect(answer.get_by_role("group", name="Research plan")).to_be_visible()
     assert not world.at("/ddg")
+
+
+def test_a_picked_file_stays_with_its_chat(visitor):
+    page = visitor.open()
+    ask(page, "Hi")
+    file = {"name": "pay.txt", "mimeType": "text/plain", "buffer": b"My pay"}
+    page.locator("#picker").set_input_files(file)
+    expect(page.get_by_label("Remove pay.txt")).to_be_visible()
+
+    page.get_by_role("link", name="New chat").first.click()
+    expect(page.get_by_label("Remove pay.txt")).to_have_count(0)
+    page.go_back()
+    expect(page.get_by_label("Remove pay.txt")).to_be_visible()
