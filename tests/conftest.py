@@ -1,4 +1,5 @@
 import os
+import signal
 import warnings
 
 import pytest
@@ -16,6 +17,8 @@ settings.register_profile(
 settings.load_profile("seeded")
 structlog.configure(logger_factory=structlog.ReturnLoggerFactory())
 REAL_ENVIRON = dict(os.environ)
+# A shell's background job ignores Ctrl-C, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -101,7 +101,7 @@ async def test_ctrl_c_stops_the_model_of_a_running_daemon(home, world):
         assert ask.stdout.read(6) == b"So far"
         ask.send_signal(signal.SIGINT)
 
-        assert ask.wait() == 130 and not ask.stderr.read()
+        assert ask.wait(30) == 130 and not ask.stderr.read()
         await soon(lambda: world.calls_to("chat")[0].left)
 
 
