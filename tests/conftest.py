@@ -57,7 +57,9 @@ def hub(home):
     """For tests marked `model`: the real model hub, and the cache of whoever runs them."""
     home.uses_the_hub = True
     home.environ = {
-        name: value for name, value in REAL_ENVIRON.items() if name.startswith(("HF_", "SSL_"))
+        name: value
+        for name, value in REAL_ENVIRON.items()
+        if name.startswith(("HF_", "SSL_", "PIP_"))
     }
     home.environ["XDG_CACHE_HOME"] = REAL_ENVIRON.get(
         "XDG_CACHE_HOME", f"{REAL_ENVIRON['HOME']}/.cache"

@@ -4,14 +4,13 @@ They go into a folder of their own, so that an upgrade of breezed keeps them, an
 replace a library that breezed itself runs on.
 """
 
-import importlib.util
-import shutil
 import sys
 from pathlib import Path
 
 import trio
 
 from breezed.children.child import environment
+from breezed.children.installer import install_command, last_words
 from breezed.config.file import xdg_folder
 from breezed.errors import Invalid, UpstreamError
 
@@ -30,19 +29,13 @@ async def install(package: str) -> None:
     """Raises with the installer's own last words."""
     if package not in INSTALLABLE.values():
         raise Invalid(f"`package` must be one of: {', '.join(INSTALLABLE.values())}.")
-    if importlib.util.find_spec("pip"):
-        installer = [sys.executable, "-P", "-m", "pip", "install", "--disable-pip-version-check"]
-    elif uv := shutil.which("uv"):
-        installer = [uv, "pip", "install", "--python", sys.executable]
-    else:
-        raise UpstreamError(f"Neither pip nor uv is here. Install {package} into {folder()}.")
-    command = [*installer, "--quiet", "--only-binary", ":all:", "--target", str(folder()), package]
+    command = install_command(package, folder())
     with trio.move_on_after(INSTALL_SECONDS):
         ran = await trio.run_process(
             command, capture_stdout=True, capture_stderr=True, check=False, env=environment()
         )
         if ran.returncode:
-            said = ran.stderr.decode(errors="replace").strip().rpartition("\n")[2][:300]
+            said = last_words(ran.stderr)
             raise UpstreamError(f"{package} was not installed: {said} Check the network.")
         return
     raise UpstreamError(f"{package} was not installed in {INSTALL_SECONDS} s. Check the network.")

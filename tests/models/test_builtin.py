@@ -1,4 +1,6 @@
+import importlib.util
 import json
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -26,6 +28,25 @@ async def test_a_folder_without_a_model_is_named(api, tmp_path):
     )
 
 
+@pytest.mark.skipif(bool(importlib.util.find_spec("mistralrs")), reason="0.1.0 installed it")
+def test_the_second_engine_is_fetched_once_and_a_failure_is_named(home, tmp_path):
+    (tmp_path / "config.json").write_text('{"model_type": "mistral"}')
+    home.environ = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(tmp_path)}
+
+    failed = home.command("models", "pull", f"builtin/{tmp_path}")
+    assert failed.returncode == 1 and "needs mistralrs. It was not installed" in failed.stderr
+
+    with zipfile.ZipFile(tmp_path / "mistralrs-0.9.5-py3-none-any.whl", "w") as wheel:
+        info = "mistralrs-0.9.5.dist-info"
+        wheel.writestr("mistralrs.py", "")
+        wheel.writestr(f"{info}/METADATA", "Metadata-Version: 2.1\nName: mistralrs\nVersion: 0.9.5")
+        wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true")
+        wheel.writestr(f"{info}/RECORD", "")
+    for is_first in (True, False):
+        pulled = home.command("models", "pull", f"builtin/{tmp_path}")
+        assert pulled.returncode == 0 and ("Installing mistralrs" in pulled.stderr) == is_first
+
+
 @pytest.mark.model
 def test_a_model_of_another_kind_still_runs(home, hub, tmp_path):
     assert home.command("models", "pull", SMALLEST, timeout=600).returncode == 0
@@ -44,7 +65,12 @@ def test_a_model_of_another_kind_still_runs(home, hub, tmp_path):
     )
 
     result = home.command(
-        "ask", "--no-web", "--model", f"builtin/{other}", "What is the capital of France?"
+        "ask",
+        "--no-web",
+        "--model",
+        f"builtin/{other}",
+        "What is the capital of France?",
+        timeout=600,
     )
 
     assert "Paris" in result.stdout, result.stderr

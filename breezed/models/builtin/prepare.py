@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 from breezed.models import hub
-from breezed.models.builtin import files
+from breezed.models.builtin import files, second_engine
 from breezed.models.builtin.download import download
 from breezed.models.builtin.engine import QUANTISE_ABOVE
 
@@ -38,6 +38,8 @@ def prepare(model: str, tell: hub.Tell) -> Prepared:
             sum(path.stat().st_size for path in source.glob("*.safetensors")) > QUANTISE_ABOVE
         )
         is_llama = _is_a_plain_llama(config, source)
+        if not is_llama:
+            second_engine.make_importable(tell)
         if not (is_llama or is_large):
             return Prepared(source, False, False)
         target = cache / ("graph" if is_llama else "q4k")

@@ -1,0 +1,40 @@
+"""Fetches mistralrs for the few who name a model that needs it: it would be a sixth of breezed."""
+
+import importlib.util
+import shutil
+import subprocess
+import sys
+
+from breezed.children.installer import install_command, last_words
+from breezed.config.file import xdg_folder
+from breezed.models import hub
+from breezed.models.base import ModelError
+from breezed.models.builtin import files
+
+REQUIREMENT = "mistralrs>=0.9.5,<0.10"
+INSTALL_SECONDS = 540  # Less than the silence after which the model's process is stopped.
+
+
+def make_importable(tell: hub.Tell) -> None:
+    """Nothing is requested if it is installed, or was fetched before."""
+    if importlib.util.find_spec("mistralrs"):
+        return
+    cache = xdg_folder("XDG_CACHE_HOME", ".cache") / "breezed"
+    folder = cache / f"mistralrs-{sys.implementation.cache_tag}"
+    if not (folder / files.COMPLETE).exists():
+        tell("Installing mistralrs (80 MB), which runs this kind of model, once")
+        shutil.rmtree(folder, ignore_errors=True)  # What a stopped install left.
+        if cause := _failure_of(install_command(REQUIREMENT, folder)):
+            raise ModelError(f"This kind of model needs mistralrs. It was not installed: {cause}")
+        (folder / files.COMPLETE).touch()
+    sys.path.append(str(folder))
+
+
+def _failure_of(command: list[str]) -> str | None:
+    try:
+        subprocess.run(command, capture_output=True, check=True, timeout=INSTALL_SECONDS)
+    except subprocess.CalledProcessError as error:
+        return f"{last_words(error.stderr)}. Check the network, or use a model server."
+    except subprocess.TimeoutExpired:
+        return f"it took over {INSTALL_SECONDS} s. Check the network."
+    return None
