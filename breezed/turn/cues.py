@@ -81,6 +81,10 @@ _QUESTION = regex(
     r"|how (?:many|much|old|long|tall))\b",
     re.I,
 )
+# "The festival opens in which city?" tells of an event, though it names nothing.
+_QUESTION_COMES_LAST = regex(
+    r"[^\W\d] (?:in|on|at|to|for|from|by|of|with) (?:which|what)(?: [\w'’-]+){1,3}\?$"
+)
 _NAMES_SOMETHING = regex(r"[a-z,] [\"“']?[A-Z][\w-]")
 _NAME = regex(r"(?<=[\w,] )[A-Z][\w-]+")
 _LEANS_ON_HISTORY = regex(
@@ -213,8 +217,9 @@ def reading(message: str) -> Literal["search", "no", "unsure"]:
         return "unsure" if _PERSONAL.search(text) else "search"
     if _ABOUT_ASSISTANT.search(text) or (_GREETING.match(text) and len(text) < 40):
         return "no"
-    impersonal_question = _QUESTION.search(text) and not _PERSONAL.search(text)
-    return "search" if impersonal_question and _NAMES_SOMETHING.search(text) else "unsure"
+    asks_about_a_name = _QUESTION.search(text) and _NAMES_SOMETHING.search(text)
+    asks_for_a_fact = asks_about_a_name or _QUESTION_COMES_LAST.search(text)
+    return "search" if asks_for_a_fact and not _PERSONAL.search(text) else "unsure"
 
 
 def is_fit_to_send(message: str) -> bool:

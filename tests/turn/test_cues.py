@@ -16,6 +16,8 @@ from breezed.turn import cues
             "unsure",
         ),  # Personal, so it is never sent as it stands.
         ("convert 30 euros to yen", "unsure"),
+        ("The oldest ferry still afloat is being moved to which port?", "search"),
+        ("My sister should see a doctor of which kind?", "unsure"),
     ],
 )
 def test_only_clear_cases_are_decided_by_wording(message, expected):
