@@ -73,7 +73,9 @@ def measure(size: int) -> dict[str, float]:
         def listed(**query: str) -> None:
             assert http.get("/api/chat/sessions", params=query).json()["sessions"]
 
-        figures = {"start": ms(lambda: stack.enter_context(home.process()), 1), "list": ms(listed)}
+        began = time.perf_counter()
+        daemon = stack.enter_context(home.process())
+        figures = {"start": (time.perf_counter() - began) * 1000, "list": ms(listed)}
         figures["search, a rare word"] = ms(lambda: listed(q="777"))
         figures["search, a word in every message"] = ms(lambda: listed(q="gulls"))
         figures["a turn"] = ms(lambda: turn(sessionId="s1"))
@@ -120,6 +122,12 @@ def measure(size: int) -> dict[str, float]:
             figures[f"longest gap in another stream meanwhile ({name})"] = (
                 max(b - a for a, b in pairwise(arrivals)) * 1000
             )
+
+        calls = len(world.at("/v1/chat"))
+        figures["a summary of the PDF"] = ms(lambda: turn(f"Summarise {url}", webSearch=True), 1)
+        figures["its model calls (a count)"] = len(world.at("/v1/chat")) - calls
+        status = Path(f"/proc/{daemon.pid}/status").read_text()
+        figures["the daemon's peak memory (MiB)"] = int(status.split("VmHWM:")[1].split()[0]) / 1024
         return figures
 
 
