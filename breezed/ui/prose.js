@@ -70,8 +70,9 @@ export class Prose {
     const { text, found, streaming } = this.#wanted;
     const verdicts = JSON.stringify([found?.citations, found?.doubts]);
     const key = `${text.length} ${streaming} ${verdicts}`;
-    if (key === this.#shownKey) return;
-    this.#busy = true;
+    this.#busy = key !== this.#shownKey;
+    this.element.ariaBusy = String(this.#busy);
+    if (!this.#busy) return;
     try {
       // A new verdict may belong to a block that had settled.
       const from = streaming && verdicts === this.#shownVerdicts ? this.#settled : { chars: 0, blocks: 0 };
@@ -92,10 +93,10 @@ export class Prose {
       // The words matter more than their form. The next update tries again.
       if (!this.#html.length) this.element.textContent = text;
       this.#busy = false;
+      this.element.ariaBusy = "false";
       return;
     }
     await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
-    this.#busy = false;
     this.#catchUp();
   }
 

@@ -86,6 +86,7 @@ def ask(page, text):
     say(page, text)
     answer = page.locator("article.assistant").nth(before)
     answer.locator(".meta").wait_for()
+    answer.locator(".prose[aria-busy=true]").wait_for(state="detached")  # Its last verdicts.
     return answer
 
 
