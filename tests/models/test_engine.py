@@ -2,13 +2,14 @@
 
 import json
 import os
+from itertools import islice
 
 import numpy as np
 import pytest
 
 from breezed.models.base import Call, Said, Schema, object_of
 from breezed.models.builtin import files, prepare
-from breezed.models.builtin.llama import Llama
+from breezed.models.builtin.llama import Llama, _as_before
 from breezed.models.builtin.network import Network
 from tests.models import tiny_llama
 from tests.rig import soon
@@ -33,11 +34,8 @@ def llama(source, weights):
     return Llama(source, prepare.prepare(str(source), print).folder)
 
 
-@pytest.mark.parametrize(("is_large", "likeness"), [(False, 0.998), (True, 0.93)])
-def test_its_scores_are_the_textbooks_whatever_it_read_before(
-    source, weights, monkeypatch, is_large, likeness
-):
-    monkeypatch.setattr(prepare, "QUANTISE_ABOVE", 0 if is_large else 10**9)
+def test_its_scores_are_the_textbooks_whatever_it_read_before(source, weights):
+    likeness = 0.99
     network = Network(prepare.prepare(str(source), print).folder)
     changed = [*TOKENS[:270], 7, 8, 9]
 
@@ -48,6 +46,24 @@ def test_its_scores_are_the_textbooks_whatever_it_read_before(
         assert (
             np.corrcoef(network.scores, tiny_llama.scores(weights, [*prompt, 5]))[0, 1] > likeness
         )
+
+
+def test_a_guess_at_the_next_tokens_saves_reading_and_changes_no_token(llama, monkeypatch):
+    monkeypatch.setattr("breezed.models.builtin.engine.TEMPERATURE", 1e-9)
+    network, read, passes = llama._network, llama._network.read, []
+    monkeypatch.setattr(network, "read", lambda *a, **k: passes.append(1) or read(*a, **k))
+
+    def written(guess):
+        monkeypatch.setattr("breezed.models.builtin.llama._as_before", guess)
+        passes.clear()
+        list(network.reading(TOKENS[:20]))
+        return list(islice(llama._continuation(None), 9)), len(passes)
+
+    plain, every = written(lambda tokens: [])
+    half_right, fewer = written(lambda tokens: [*plain[len(tokens) - 20 :][:2], 3, 3])
+
+    assert half_right == plain and (every, fewer) == (9, 4)
+    assert _as_before([1, 2, 3, 4, 9, 3, 5, 2, 3]) == [4, 9, 3, 5, 2, 3] and not _as_before([1, 2])
 
 
 def test_even_a_random_model_keeps_to_a_schema(llama):
@@ -72,7 +88,7 @@ async def test_it_loads_while_the_search_runs_and_then_answers(home, world, sour
     async with home.daemon() as api:
         async with api.turn("/search tides", model=f"builtin/{source}") as reading:
             session = (await reading.until("tool")).session
-            await soon((files.cache_folder(str(source)) / "graph" / files.COMPLETE).exists)
+            await soon((files.cache_folder(str(source)) / "int8" / files.COMPLETE).exists)
             await api.send("chat/abort", sessionId=session)
         frames = await api.ask("Hi", model=f"builtin/{source}", webSearch=False)
 

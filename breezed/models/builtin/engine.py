@@ -6,7 +6,6 @@ from typing import Protocol
 from breezed.models.base import Call
 from breezed.models.builtin.wire import Event
 
-QUANTISE_ABOVE = 2 * 10**9  # Bytes of weights. A smaller model loses too much in 4 bits.
 TEMPERATURE = 0.2
 REPETITION_PENALTY = 1.05
 # Left to choose, a small model can write spaces without end.

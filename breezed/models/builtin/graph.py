@@ -1,8 +1,9 @@
-"""Builds a quantised ONNX graph from a Llama's published weights, a tensor at a time.
+"""Builds an int8 ONNX graph from a Llama's published weights, a tensor at a time.
 
 The graph reads more tokens into a cache of keys and values that its caller owns, and gives the
-scores of the token after the last. Its input is the tokens' vectors, whose table is mapped from a
-file of its own.
+scores of the token after each of the last few. Its input is the tokens' vectors, whose table is
+mapped from a file of its own. Blocks of 4 bits would halve the weights, but the runtime then reads
+a prompt at a fifth of the speed, and with eight times the error.
 """
 
 from collections.abc import Callable
@@ -15,27 +16,26 @@ from onnx import TensorProto
 from safetensors import safe_open
 
 from breezed.models.builtin.files import GRAPH, VECTORS, WEIGHTS, WINDOW
-from breezed.models.builtin.quantise import BLOCK, quantised
-from breezed.models.graphs import RUNTIME, Array, Graph, Port
-
-INT8_PRODUCTS = 4  # MatMulNBits' `accuracy_level`.
-FINE_BITS = 8  # For the values and the scores, where an error counts most.
+from breezed.models.graphs import RUNTIME, Array, Port
+from breezed.models.int8 import Int8Graph
 
 
 def build(
-    source: Path, target: Path, config: dict[str, Any], bits: int, tell: Callable[[float], None]
+    source: Path, target: Path, config: dict[str, Any], tell: Callable[[float], None]
 ) -> None:
     """`tell` is given the share that is done."""
     with (target / WEIGHTS).open("wb") as file:
-        llama = _Llama(file, source, config, bits)
+        llama = _Llama(file, source, config)
         llama.write(target / GRAPH, tell)
     np.save(target / VECTORS, llama.tensor("model.embed_tokens").astype(np.float16))
 
 
-class _Llama(Graph):
-    def __init__(self, file: BinaryIO, source: Path, config: dict[str, Any], bits: int) -> None:
+class _Llama(Int8Graph):
+    rows = (1, -1)
+
+    def __init__(self, file: BinaryIO, source: Path, config: dict[str, Any]) -> None:
         super().__init__(file)
-        self._config, self._bits = config, bits
+        self._config = config
         self._heads, self._shared_heads = (
             config["num_attention_heads"],
             config["num_key_value_heads"],
@@ -60,7 +60,7 @@ class _Llama(Graph):
             tell(layer / layers)
             states = self._layer(layer, states, is_last=layer == layers - 1)
         head = "lm_head" if "lm_head.weight" in self._shards else "model.embed_tokens"
-        scores = self._linear(self._norm("model.norm", states), head, FINE_BITS)
+        scores = self._linear(self._norm("model.norm", states), head)
         self.node("Identity", scores, named=["scores"])
 
         def caches(when: str) -> list[Port]:
@@ -71,6 +71,7 @@ class _Llama(Graph):
             ("vectors", TensorProto.FLOAT, [1, "tokens", self._config["hidden_size"]]),
             ("last", TensorProto.INT32, [1]),  # The place of the last token.
             ("length", TensorProto.INT32, []),
+            ("first_scored", TensorProto.INT64, [1]),  # Counted back from the end, as -1.
         ]
         self.save(
             path, inputs + caches("before"), [("scores", TensorProto.FLOAT, None), *caches("after")]
@@ -81,8 +82,7 @@ class _Llama(Graph):
         normal = self._norm(f"{name}.input_layernorm", states)
         attended = self.node(
             "GroupQueryAttention",
-            *(self._linear(normal, f"{name}.self_attn.{part}_proj") for part in "qk"),
-            self._linear(normal, f"{name}.self_attn.v_proj", FINE_BITS),
+            *(self._linear(normal, f"{name}.self_attn.{part}_proj") for part in "qkv"),
             *(f"before{keys}", f"before{values}", "last", "length", *self._turns),
             named=["", f"after{keys}", f"after{values}"],
             num_heads=self._heads,
@@ -90,8 +90,8 @@ class _Llama(Graph):
             do_rotary=1,
             domain=RUNTIME,
         )
-        if is_last:  # Only the last token's scores are wanted.
-            span = (self.integers(-1), self.integers(WINDOW), self.integers(1))
+        if is_last:  # Only the last tokens' scores are wanted.
+            span = ("first_scored", self.integers(WINDOW), self.integers(1))
             attended, states = (self.node("Slice", value, *span) for value in (attended, states))
         states = self.node("Add", states, self._linear(attended, f"{name}.self_attn.o_proj"))
         normal = self._norm(f"{name}.post_attention_layernorm", states)
@@ -106,16 +106,5 @@ class _Llama(Graph):
         )
         return self.node("SimplifiedLayerNormalization", value, scale, epsilon=epsilon, axis=-1)
 
-    def _linear(self, value: str, name: str, bits: int = 0) -> str:
-        weight, bits = self.tensor(name), bits or self._bits
-        return self.node(
-            "MatMulNBits",
-            value,
-            *map(self.constant, quantised(weight, bits)),
-            N=weight.shape[0],
-            K=weight.shape[1],
-            bits=bits,
-            block_size=BLOCK,
-            accuracy_level=INT8_PRODUCTS,
-            domain=RUNTIME,
-        )
+    def _linear(self, value: str, name: str) -> str:
+        return self.product_by_token(value, self.tensor(name))

@@ -3,12 +3,14 @@
 import functools
 import json
 from collections.abc import Iterator
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any, NoReturn
 
 import llguidance
 import numpy as np
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from breezed.models.base import Call, Said
@@ -20,6 +22,7 @@ from breezed_protocol.parts import Usage
 
 LIKELIEST = 40  # The tokens that one is drawn from.
 LEAST_REPLY_TOKENS = 128  # A prompt that leaves less is refused, and is then made shorter.
+GUESSED = 6  # Tokens. Reading this many more takes little longer than reading one.
 
 
 class Llama:
@@ -56,18 +59,34 @@ class Llama:
             return
         yield from network.reading(prompt)
         grammar = self._grammar(call.schema.schema) if call.schema else None
-        written, reason, decoder = list[int](), "length", self._tokenizer.decode_stream()
-        while len(written) < min(call.max_tokens, self._window - len(prompt)):
-            if written:
-                network.read(written[-1:])
-            token = self._allowed(grammar) if grammar else self._drawn(written)
+        written, reason, decoder = 0, "length", self._tokenizer.decode_stream()
+        room = min(call.max_tokens, self._window - len(prompt))
+        for token in islice(self._continuation(grammar), room):
             if token in self._ends:
                 reason = "stop"
                 break
-            written.append(token)
+            written += 1
             text = decoder.step(token)
             yield Event("text", text) if text else None
-        yield Event("end", reason, usage=Usage(len(prompt), len(written)))
+        yield Event("end", reason, usage=Usage(len(prompt), written))
+
+    def _continuation(self, grammar: llguidance.LLMatcher | None) -> Iterator[int]:
+        """An answer often copies from its sources, so a guess at what follows is read as well.
+
+        Each token is still chosen by its own scores. A right guess only saves computing them.
+        """
+        network, written, guess = self._network, list[int](), list[int]()
+        start, rows = len(network.tokens), network.scores[None]
+        while True:
+            for scores, guessed in zip_longest(rows, guess):
+                token = _allowed(scores, grammar) if grammar else self._drawn(scores, written)
+                yield token
+                written.append(token)
+                if token != guessed:
+                    break
+            del network.tokens[start + len(written) - 1 :]
+            guess = _as_before([*network.tokens, token])[: self._window - start - len(written)]
+            rows = network.read([token, *guess], scored=1 + len(guess))
 
     def tokens(self, messages: list[Said]) -> list[int]:
         """A special token that a message spells out stays text."""
@@ -85,8 +104,8 @@ class Llama:
         )
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
-    def _drawn(self, written: list[int]) -> int:
-        scores = self._network.scores.copy()
+    def _drawn(self, scores: NDArray[np.float32], written: list[int]) -> int:
+        scores = scores.copy()
         penalty = np.where(
             scores[written] > 0, 1 / engine.REPETITION_PENALTY, engine.REPETITION_PENALTY
         )
@@ -95,15 +114,6 @@ class Llama:
         # The largest of scores with Gumbel noise is a draw from their softmax.
         noise = self._chance.gumbel(size=LIKELIEST)
         return int(likeliest[np.argmax(scores[likeliest] / engine.TEMPERATURE + noise)])
-
-    def _allowed(self, grammar: llguidance.LLMatcher) -> int:
-        """The likeliest token that keeps to the schema."""
-        scores = self._network.scores
-        is_allowed = np.frombuffer(grammar.compute_logit_bias(), np.uint8)[: len(scores)]
-        token = int(np.argmax(np.where(is_allowed, scores, -np.inf)))
-        if not grammar.consume_token(token):
-            raise ValueError(grammar.get_error())
-        return token
 
     def _grammar(self, schema: dict[str, Any]) -> llguidance.LLMatcher:
         rules = llguidance.LLMatcher.grammar_from_json_schema(
@@ -114,6 +124,25 @@ class Llama:
     @functools.cached_property
     def _token_tree(self) -> llguidance.LLTokenizer:
         return llguidance.LLTokenizer(self._vocabulary, len(self._network.scores), self._ends[0])
+
+
+def _as_before(tokens: list[int]) -> list[int]:
+    """What followed its last few tokens when they last stood together."""
+    for size in (4, 3, 2):
+        ending = tokens[-size:]
+        for end in range(len(tokens) - 1, size - 1, -1):
+            if tokens[end - size : end] == ending:
+                return tokens[end : end + GUESSED]
+    return []
+
+
+def _allowed(scores: NDArray[np.float32], grammar: llguidance.LLMatcher) -> int:
+    """The likeliest token that keeps to the schema."""
+    is_allowed = np.frombuffer(grammar.compute_logit_bias(), np.uint8)[: len(scores)]
+    token = int(np.argmax(np.where(is_allowed, scores, -np.inf)))
+    if not grammar.consume_token(token):
+        raise ValueError(grammar.get_error())
+    return token
 
 
 def _json(path: Path) -> dict[str, Any]:

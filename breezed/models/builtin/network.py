@@ -23,7 +23,6 @@ class Network:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads or _threads()
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-        options.add_session_config_entry("session.prepack.enable_parallel", "1")
         self._session = onnxruntime.InferenceSession(folder / GRAPH, options)
         self._vectors = np.load(folder / VECTORS, mmap_mode="r")
         self._binding = self._session.io_binding()
@@ -36,8 +35,6 @@ class Network:
                 self._binding.bind_ortvalue_output(port.name.replace("before", "after"), cache)
                 self._caches.append(cache)
         self.scores = np.zeros(len(self._vectors), np.float32)
-        shape = (1, 1, len(self.scores))
-        self._binding.bind_output("scores", "cpu", 0, np.float32, shape, self.scores.ctypes.data)
         self.tokens: list[int] = []
 
     def reading(self, prompt: Sequence[int]) -> Iterator[None]:
@@ -48,18 +45,25 @@ class Network:
             self.read(prompt[at : at + STEP_TOKENS])
             yield
 
-    def read(self, tokens: Sequence[int]) -> None:
-        """Go on with these."""
+    def read(self, tokens: Sequence[int], scored: int = 1) -> NDArray[np.float32]:
+        """Go on with these. Returns the scores of what follows each of the last `scored`."""
         length = len(self.tokens) + len(tokens)
         inputs = {
             "vectors": np.asarray(self._vectors[list(tokens)], np.float32)[None],
             "last": np.array([length - 1], np.int32),
             "length": np.array(length, np.int32),
+            "first_scored": np.array([-scored], np.int64),
         }
         for name, value in inputs.items():
             self._binding.bind_cpu_input(name, value)
+        rows = np.empty((scored, len(self.scores)), np.float32)
+        self._binding.bind_output(
+            "scores", "cpu", 0, np.float32, (1, *rows.shape), rows.ctypes.data
+        )
         self._session.run_with_iobinding(self._binding)
         self.tokens += tokens
+        self.scores = rows[-1]
+        return rows
 
 
 def _untouched(shape: list[int]) -> NDArray[np.float32]:

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple, TextIO
 from breezed.models import hub
 from breezed.models.builtin import files, second_engine
 from breezed.models.builtin.download import download
-from breezed.models.builtin.engine import QUANTISE_ABOVE
 
+# Bytes of weights. A smaller model of another kind loses too much in 4 bits.
+QUANTISE_ABOVE = 2 * 10**9
 # What `graph.py` takes for granted. A model whose config says otherwise is of another kind.
 _PLAIN: dict[str, object] = {"hidden_act": "silu", "rope_scaling": None, "attention_bias": False}
 _PLAIN |= {"mlp_bias": False, "quantization_config": None}
@@ -42,7 +43,7 @@ def prepare(model: str, tell: hub.Tell) -> Prepared:
             second_engine.make_importable(tell)
         if not (is_llama or is_large):
             return Prepared(source, False, False)
-        target = cache / ("graph" if is_llama else "q4k")
+        target = cache / ("int8" if is_llama else "q4k")
         mark, made_from = target / files.COMPLETE, _fingerprint(source) * files.is_folder(model)
         if mark.exists() and mark.read_text() in (made_from, ""):
             return Prepared(target, is_llama, False)
@@ -53,8 +54,7 @@ def prepare(model: str, tell: hub.Tell) -> Prepared:
             from breezed.models.builtin import graph
 
             shutil.rmtree(cache / "q4k", ignore_errors=True)  # An earlier release's.
-            bits = 4 if is_large else 8
-            graph.build(source, target, config, bits, lambda done: tell(f"{doing}: {done:.0%}"))
+            graph.build(source, target, config, lambda done: tell(f"{doing}: {done:.0%}"))
         else:
             from breezed.models.builtin import other_kinds
 
@@ -89,6 +89,6 @@ def _is_a_plain_llama(config: dict[str, Any], source: Path) -> bool:
     plain = _PLAIN | {"head_dim": head_width}
     return (
         all(config.get(key, usual) == usual for key, usual in plain.items())
-        and head_width % 16 == config["hidden_size"] % 32 == config["intermediate_size"] % 32 == 0
+        and head_width % 16 == config["hidden_size"] % 64 == config["intermediate_size"] % 64 == 0
         and any(source.glob("*.safetensors"))
     )

@@ -14,18 +14,9 @@ import numpy as np
 from onnx import TensorProto
 from safetensors import safe_open
 
-from breezed.models.graphs import RUNTIME, Array, Graph, Port
+from breezed.models.graphs import RUNTIME, Array, Port
+from breezed.models.int8 import Int8Graph
 from breezed.models.small.files import GRAPH, VECTORS, WEIGHTS
-
-# Without VNNI, a processor adds two 8-bit products in 16 bits. Weights of 7 bits cannot overflow
-# it.
-WEIGHT_STEPS = 63
-# A few channels of these models are far larger than the others, and would leave those no bits.
-# So each run of this many is mixed by a Hadamard matrix, and the weights are mixed alike. The
-# product stays the same, and the peaks are spread out.
-MIXED = 64
-_SIGNS = [[(-1) ** (row & column).bit_count() for column in range(MIXED)] for row in range(MIXED)]
-_MIXING = np.array(_SIGNS, np.float32) / np.float32(math.sqrt(MIXED))
 
 
 def build(source: Path, target: Path) -> None:
@@ -42,7 +33,7 @@ def build(source: Path, target: Path) -> None:
     np.save(target / VECTORS, vectors.astype(np.float16))
 
 
-class _Encoder(Graph):
+class _Encoder(Int8Graph):
     """The layers that both kinds share."""
 
     prefix = ""
@@ -52,7 +43,6 @@ class _Encoder(Graph):
         super().__init__(file)
         self._weights, self.config = weights, config
         self.width, self.heads = config["hidden_size"], config["num_attention_heads"]
-        self._mixtures: dict[str, str] = {}
 
     def embedded(self) -> str:
         raise NotImplementedError
@@ -90,9 +80,6 @@ class _Encoder(Graph):
     def tensor(self, name: str) -> Array:
         return np.asarray(self._weights.get_tensor(name), np.float32)
 
-    def reshaped(self, value: str, *shape: int) -> str:
-        return self.node("Reshape", value, self.integers(*shape))
-
     def first(self, value: str, axis: int) -> str:
         return self.node("Slice", value, self.integers(0), self.integers(1), self.integers(axis))
 
@@ -111,28 +98,10 @@ class _Encoder(Graph):
         return self.node("Gemm", value, weight, bias, transB=1)
 
     def linear(self, name: str, value: str, factor: float = 1, *, by_token: bool = False) -> str:
-        """A layer with int8 weights, each output with a scale of its own."""
         weight, bias = (self.tensor(f"{name}.{part}") * factor for part in ("weight", "bias"))
-        outputs, width = weight.shape
-        weight = (weight.reshape(-1, MIXED) @ _MIXING).reshape(outputs, width)
-        scales = np.maximum(np.abs(weight).max(axis=1), 1e-12) / WEIGHT_STEPS
-        steps = np.round(weight / scales[:, None]).astype(np.int8).T
-        stored = (self.constant(steps), self.constant(scales.astype(np.float32)))
-        value = self._mixed(value, width)
-        if not by_token:
-            inputs = (value, *stored, "", self.constant(bias))
-            return self.node("DynamicQuantizeMatMul", *inputs, domain=RUNTIME)
-        # Here a few tokens are far larger than the rest, so each is scaled by its own peak.
-        peak = self.node("ReduceMax", self.node("Abs", value), axes=[-1])
-        scaled = self.node("Div", value, peak)
-        product = self.node("DynamicQuantizeMatMul", scaled, *stored, domain=RUNTIME)
-        return self.node("Add", self.node("Mul", product, peak), self.constant(bias))
-
-    def _mixed(self, value: str, width: int) -> str:
-        if value not in self._mixtures:  # Queries, keys and values share one.
-            mixed = self.node("MatMul", self.reshaped(value, -1, MIXED), self.constant(_MIXING))
-            self._mixtures[value] = self.reshaped(mixed, -1, width)
-        return self._mixtures[value]
+        if by_token:
+            return self.node("Add", self.product_by_token(value, weight), self.constant(bias))
+        return self.product(value, weight, bias)
 
 
 class _Bert(_Encoder):
