@@ -1,4 +1,6 @@
-"""The built-in model's engine beside llama.cpp: one model, about 4 bits, one prompt, two threads.
+"""The built-in model's engine beside llama.cpp: one model, one prompt, two threads.
+
+Ours has a byte a weight. The peer has Q4_K_M, which is what its users run.
 
 python -m benchmarks.engine MODEL_FOLDER PEER_PYTHON
 
