@@ -182,6 +182,11 @@ def config_folder() -> Path:
     return xdg_folder("XDG_CONFIG_HOME", ".config") / "breezed"
 
 
+def cache_root() -> Path:
+    """Where models and packages are kept, all of which can be fetched again."""
+    return xdg_folder("XDG_CACHE_HOME", ".cache") / "breezed"
+
+
 def named_path(flag: str | None) -> Path | None:
     """The file that the user named, if any."""
     named = flag or os.environ.get("BREEZED_CONFIG")

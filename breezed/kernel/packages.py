@@ -11,7 +11,7 @@ import trio
 
 from breezed.children.child import environment
 from breezed.children.installer import install_command, last_words
-from breezed.config.file import xdg_folder
+from breezed.config.file import cache_root
 from breezed.errors import Invalid, UpstreamError
 
 # By the name that is imported. No others: a model can invent a name, and anyone can publish it.
@@ -22,7 +22,7 @@ INSTALL_SECONDS = 600
 
 def folder() -> Path:
     """One for each version of Python, since compiled libraries fit only theirs."""
-    return xdg_folder("XDG_CACHE_HOME", ".cache") / "breezed" / str(sys.implementation.cache_tag)
+    return cache_root() / str(sys.implementation.cache_tag)
 
 
 async def install(package: str) -> None:

@@ -55,7 +55,6 @@ export class Prose {
   #wanted = { text: "", found: /** @type {Found | undefined} */ (undefined), streaming: false };
   #shownKey = "";
   #shownVerdicts = "";
-  #busy = false;
   #settled = { chars: 0, blocks: 0 }; // While streaming, only the text after this is sent again.
   /** @type {string[]} */
   #html = [];
@@ -63,16 +62,15 @@ export class Prose {
   /** @param {string} text @param {Found | undefined} found @param {boolean} streaming */
   show(text, found, streaming) {
     this.#wanted = { text, found, streaming };
-    if (!this.#busy && (text || this.#html.length)) this.#catchUp();
+    if (this.element.ariaBusy !== "true" && (text || this.#html.length)) this.#catchUp();
   }
 
   async #catchUp() {
     const { text, found, streaming } = this.#wanted;
     const verdicts = JSON.stringify([found?.citations, found?.doubts]);
     const key = `${text.length} ${streaming} ${verdicts}`;
-    this.#busy = key !== this.#shownKey;
-    this.element.ariaBusy = String(this.#busy);
-    if (!this.#busy) return;
+    this.element.ariaBusy = String(key !== this.#shownKey);
+    if (key === this.#shownKey) return;
     try {
       // A new verdict may belong to a block that had settled.
       const from = streaming && verdicts === this.#shownVerdicts ? this.#settled : { chars: 0, blocks: 0 };
@@ -92,7 +90,6 @@ export class Prose {
     } catch {
       // The words matter more than their form. The next update tries again.
       if (!this.#html.length) this.element.textContent = text;
-      this.#busy = false;
       this.element.ariaBusy = "false";
       return;
     }

@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from breezed.config.file import xdg_folder
+from breezed.config.file import cache_root
 from breezed.models.base import ModelError
 
 SIZES = {"1.7B": "3.4 GB", "360M": "0.7 GB", "135M": "0.3 GB"}
@@ -37,7 +37,7 @@ def cache_folder(model: str) -> Path:
             " with / or ~."
         )
     name = model.replace("/", "--") + "--" * ("/" not in model)  # `..` must not lead out.
-    return xdg_folder("XDG_CACHE_HOME", ".cache") / "breezed" / "models" / name
+    return cache_root() / "models" / name
 
 
 def is_here(model: str) -> bool:

@@ -35,14 +35,11 @@ def prepare(model: str, tell: hub.Tell) -> Prepared:
         if not (source / "config.json").exists():
             raise FileNotFoundError(f"{source} holds no config.json")
         config = json.loads((source / "config.json").read_bytes())
-        is_large = (
-            sum(path.stat().st_size for path in source.glob("*.safetensors")) > QUANTISE_ABOVE
-        )
         is_llama = _is_a_plain_llama(config, source)
         if not is_llama:
             second_engine.make_importable(tell)
-        if not (is_llama or is_large):
-            return Prepared(source, False, False)
+            if sum(path.stat().st_size for path in source.glob("*.safetensors")) <= QUANTISE_ABOVE:
+                return Prepared(source, False, False)
         target = cache / ("int8" if is_llama else "q4k")
         mark, made_from = target / files.COMPLETE, _fingerprint(source) * files.is_folder(model)
         if mark.exists() and mark.read_text() in (made_from, ""):
@@ -87,6 +84,7 @@ def _is_a_plain_llama(config: dict[str, Any], source: Path) -> bool:
         return False
     head_width = config["hidden_size"] // config["num_attention_heads"]
     plain = _PLAIN | {"head_dim": head_width}
+    # 64 is `int8.MIXED`. Importing that would load onnx at every start of the model.
     return (
         all(config.get(key, usual) == usual for key, usual in plain.items())
         and head_width % 16 == config["hidden_size"] % 64 == config["intermediate_size"] % 64 == 0

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from breezed.children.installer import install_command, last_words
-from breezed.config.file import xdg_folder
+from breezed.config.file import cache_root
 from breezed.models import hub
 from breezed.models.base import ModelError
 from breezed.models.builtin import files
@@ -19,8 +19,7 @@ def make_importable(tell: hub.Tell) -> None:
     """Nothing is requested if it is installed, or was fetched before."""
     if importlib.util.find_spec("mistralrs"):
         return
-    cache = xdg_folder("XDG_CACHE_HOME", ".cache") / "breezed"
-    folder = cache / f"mistralrs-{sys.implementation.cache_tag}"
+    folder = cache_root() / f"mistralrs-{sys.implementation.cache_tag}"
     if not (folder / files.COMPLETE).exists():
         tell("Installing mistralrs (80 MB), which runs this kind of model, once")
         shutil.rmtree(folder, ignore_errors=True)  # What a stopped install left.

@@ -7,7 +7,7 @@ from typing import Literal
 
 import msgspec
 
-from breezed.config.file import Evidence, xdg_folder
+from breezed.config.file import Evidence, cache_root
 from breezed.models.builtin.files import is_folder
 
 Job = Literal["ranker", "checker"]
@@ -57,7 +57,7 @@ DEFAULTS: dict[Job, Small] = {
 
 def root() -> Path:
     """The folder of all small models."""
-    return xdg_folder("XDG_CACHE_HOME", ".cache") / "breezed" / "encoders"
+    return cache_root() / "encoders"
 
 
 def named(name: str) -> Small:
