@@ -8,7 +8,7 @@ import signal
 import socket
 import sys
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
 import hypercorn.config
@@ -49,6 +49,7 @@ from breezed.web.searcher import Searcher
 SAVE_SECONDS = 2.5  # Of the five that a stop may take: for sessions to store their answers,
 FLUSH_SECONDS = 0.5  # and for clients to read their last frames.
 SWITCH_SECONDS = 0.001  # How long a thread that reads a page may keep the event loop waiting.
+RESTART_SECONDS = 5  # So that a fault which lasts does not fill the log.
 log = structlog.get_logger()
 
 
@@ -70,19 +71,10 @@ async def open_core(config: LiveConfig) -> AsyncIterator[Core]:
                 config, store, broadcaster, services, Exporter(config), Readiness(), Traffic()
             )
             sessions = Supervisor(shared)
-            for actor in (
-                sessions,
-                broadcaster,
-                workers,
-                models.builtin,
-                pages,
-                files,
-                small,
-                library,
-                mcp,
-                shared.exporter,
-            ):
+            for actor in (sessions, broadcaster, workers, shared.exporter):
                 nursery.start_soon(actor.run)
+            for owner in (models.builtin, pages, files, small, library, mcp):
+                nursery.start_soon(_keep_running, owner.run)
             nursery.start_soon(_announce_changes, config, broadcaster)
             async with contextlib.aclosing(models), contextlib.aclosing(searcher):
                 yield Core(
@@ -96,6 +88,16 @@ async def open_core(config: LiveConfig) -> AsyncIterator[Core]:
                     time.monotonic(),
                 )
             nursery.cancel_scope.cancel()
+
+
+async def _keep_running(run: Callable[[], Awaitable[None]]) -> None:
+    """Run an owner of child processes, and again after a fault, which must not end the daemon."""
+    while True:
+        try:
+            return await run()
+        except* Exception as faults:
+            log.error("owner.crashed", owner=run.__qualname__, error=faults)
+        await trio.sleep(RESTART_SECONDS)
 
 
 async def _announce_changes(config: LiveConfig, broadcaster: Broadcaster) -> None:

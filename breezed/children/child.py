@@ -48,6 +48,10 @@ class Silent(Died):
     """The helper took too long, and was stopped."""
 
 
+class NotStarted(Died):
+    """The system could not start the helper, as when it has run out of processes or files."""
+
+
 def environment(secret_names: Collection[str] = ()) -> dict[str, str]:
     """The daemon's variables, without these and whatever else looks like a key."""
     return {
@@ -105,22 +109,27 @@ class Child:
     async def start(
         self, *arguments: str, cwd: str | None = None, env: Mapping[str, str] | None = None
     ) -> None:
-        """Start a new process, in place of any that runs."""
+        """Start a new process, in place of any that runs. Raises NotStarted if that fails."""
         await self.stop()
         terms = inside.Terms(os.getpid(), self._limits.memory_bytes, self._limits.niceness)
         variables = dict(environment() if env is None else env)
         variables[inside.TERMS_VARIABLE] = msgspec.json.encode(terms).decode()
-        with trio.CancelScope(shield=True):  # A process that is not on record is never stopped.
-            self._process = await trio.lowlevel.open_process(
-                # -P keeps a file in the working folder from standing in for a module.
-                [sys.executable, "-P", "-m", self._module, *arguments],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                cwd=cwd,
-                env=variables,
-                start_new_session=True,
-            )
+        try:
+            # A process that is not on record is never stopped.
+            with trio.CancelScope(shield=True):
+                self._process = await trio.lowlevel.open_process(
+                    # -P keeps a file in the working folder from standing in for a module.
+                    [sys.executable, "-P", "-m", self._module, *arguments],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.DEVNULL,
+                    cwd=cwd,
+                    env=variables,
+                    start_new_session=True,
+                )
+        except (OSError, RuntimeError) as error:  # The latter when no thread can be started.
+            cause = getattr(error, "strerror", None) or error
+            raise NotStarted(f"no process could be started ({cause})") from None
 
     async def call(self, request: object, shape: type[T], *, worth_keeping: bool = False) -> T:
         """The reply to one request, from a process that is started if need be.
@@ -167,7 +176,11 @@ class Child:
             await self._fill(end)
             body = self._received[inside.LENGTH_BYTES : end]
             del self._received[:end]
-            return msgspec.msgpack.decode(body, type=shape)
+            try:
+                return msgspec.msgpack.decode(body, type=shape)
+            except msgspec.DecodeError:
+                await self.stop()
+                raise Died("its process sent something that could not be read") from None
         await self.stop()
         raise Silent(f"it took over {self._limits.silence_seconds:g} s")
 

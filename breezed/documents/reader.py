@@ -2,7 +2,7 @@
 
 import trio
 
-from breezed.children.child import Child, Died, Limits, Silent
+from breezed.children.child import Child, Died, Limits, NotStarted, Silent
 from breezed.documents import formats
 from breezed.documents.document import Document, Raw, Unreadable
 from breezed.limits import MIB, PARSE_SECONDS, READER_MEMORY_BYTES
@@ -43,6 +43,8 @@ class Reader:
             reply = await child.call(raw, tuple[Document | None, str])
         except Silent:
             raise Unreadable(f"it could not be parsed in {PARSE_SECONDS} s") from None
+        except NotStarted as error:
+            raise Unreadable(str(error)) from None
         except Died:
             raise Unreadable("it is damaged, or needs too much memory") from None
         document, problem = reply

@@ -16,7 +16,7 @@ from typing import Any
 import msgspec
 import trio
 
-from breezed.children.child import Child, Limits, environment
+from breezed.children.child import Child, Limits, NotStarted, environment
 from breezed.errors import UpstreamError
 from breezed.kernel import packages
 from breezed.kernel.cell import Cell
@@ -156,7 +156,7 @@ class Kernel:
                 link = self._link = await _Link.open(self._own_folder(), cwd, variables)
             with trio.fail_after(START_SECONDS):
                 await link.wait_until_ready()
-        except (ImportError, OSError, trio.TooSlowError) as error:
+        except (ImportError, NotStarted, OSError, trio.TooSlowError) as error:
             await self.stop()
             self._readiness.failure = (
                 f"The kernel did not start: {str(error) or 'it did not answer'}."

@@ -147,7 +147,7 @@ class Library:
         pause = RESTART_SECONDS
         try:
             while True:
-                with contextlib.suppress(Died, OSError):
+                with contextlib.suppress(Died):
                     await self._child.start()
                     await self._child.send(orders)
                     while True:

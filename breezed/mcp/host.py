@@ -80,10 +80,7 @@ class Server:
         command = [os.path.expanduser(word) for word in (entry.command or "", *entry.args)]  # noqa: ASYNC240
         own = environment()
         own["NO_PROXY"] = own["no_proxy"] = f"127.0.0.1,localhost,::1,{environ.get('NO_PROXY', '')}"
-        try:
-            await self._child.start(env=own)
-        except OSError as error:
-            raise UpstreamError(f"no process could be started ({error.strerror})") from None
+        await self._child.start(env=own)
         await self._exchange(Connect(command, variables, entry.url or "", entry.headers))
 
     async def _exchange(self, request: Connect | Call) -> Reply:

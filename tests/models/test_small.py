@@ -2,6 +2,7 @@ import json
 import os
 import resource
 import signal
+import sys
 
 import httpx
 import pytest
@@ -9,6 +10,8 @@ import trio
 
 from breezed.evidence.rerank import reranked
 from breezed.models.small import files
+from breezed.models.small.host import SmallModels
+from tests.documents.pdfs import pdf
 from tests.models import tiny
 from tests.rig import attached, soon
 from tests.world import one_by_one, refusal
@@ -105,6 +108,45 @@ async def test_a_child_that_dies_costs_no_verdict_and_an_idle_one_is_stopped(hom
         assert (await check(api))[0]["by"] == "entailment"
         clock.jump(400)
         await soon(lambda: not child.is_running)
+
+
+async def test_a_process_that_cannot_start_costs_the_model_and_not_the_daemon(
+    home, publish, monkeypatch
+):
+    publish()
+    await trio.to_thread.run_sync(home.command, "models", "pull")
+    async with home.daemon() as api:
+        with monkeypatch.context() as broken:
+            broken.setattr(sys, "executable", str(home.path / "removed-by-an-upgrade"))
+            citation, notices = await check(api)
+            file = attached("a.pdf", pdf(FACT))
+            refused = await api.http.post("/api/chat/attachment", json={"attachment": file})
+            unanswered = await api.ask("Hi", model="builtin//a/folder", webSearch=False)
+
+        assert citation["by"] == "wording" and "no process could be started" in notices
+        assert "no process could be started" in refused.text
+        assert "no process could be started" in unanswered[-1]["message"]
+        assert (await check(api))[0]["by"] == "entailment"
+
+
+async def test_a_fault_in_an_owner_of_children_ends_only_that_owner_and_for_a_while(
+    home, publish, monkeypatch, clock
+):
+    faults = []
+
+    async def fail(self, model):
+        faults.append(model)
+        raise KeyError("a fault")
+
+    publish()
+    await trio.to_thread.run_sync(home.command, "models", "pull")
+    monkeypatch.setattr(SmallModels, "_load", fail)
+    async with home.daemon() as api:
+        await check(api)
+        await soon(lambda: faults)
+        clock.jump(10)
+
+        assert (await check(api))[0]["by"] == "entailment"
 
 
 def test_a_download_goes_on_where_it_stopped_and_can_be_listed_and_removed(home, world, publish):

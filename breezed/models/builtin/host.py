@@ -74,7 +74,7 @@ class Builtin:
 
     async def warm(self, model: str) -> None:
         """Start to load it, and return at once. Only a call downloads a model."""
-        with contextlib.suppress(ModelError, OSError):
+        with contextlib.suppress(ModelError, Died):
             if not self._child.is_busy and files.is_here(model):
                 async with self._child.held():
                     await self._start(model)

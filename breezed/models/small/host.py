@@ -112,7 +112,7 @@ class SmallModels:
             await child.send(model)
             while not (progress.done or progress.error):
                 progress = await child.receive(Progress)
-        except (Died, OSError) as error:
+        except Died as error:
             progress = Progress(error=f"Cannot prepare {model.name}: {error}.")
         finally:
             self._preparing.discard(model)
