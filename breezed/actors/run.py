@@ -64,7 +64,7 @@ class Run:
         self._shared, self._conversation, self._python = shared, conversation, python
         self._scope, self._began = trio.CancelScope(), time.monotonic()
         self._reason: wire.StopReason = "aborted"
-        self._switches_when_sent = shared.config.current.switches
+        self._switches_when_sent = shared.config.current.switches_of(ask.device)
         self._cast: Cast | None = None
         self._pages: dict[str, Document] = {}
         self._continued: list[Past] = []  # The answer that this turn makes longer, if any.
@@ -152,7 +152,7 @@ class Run:
         )
         ask = replace(self.ask, model=state.model or self.ask.model, thinking=thinking or "off")
         # A switch that was turned off while the message waited counts for it too.
-        then, now = self._switches_when_sent, config.switches
+        then, now = self._switches_when_sent, config.switches_of(ask.device)
         if then.web_search and not now.web_search:
             ask = replace(ask, web_search=False)
         if then.library and not now.library:

@@ -2,18 +2,16 @@
 
 from collections.abc import AsyncIterator
 
-from msgspec.structs import replace
 from quart import Response, request
 
 from breezed.actors import messages as mail
+from breezed.actors import naming
 from breezed.actors.broadcaster import Subscribe
+from breezed.actors.compose import start_turn
 from breezed.actors.mail import Reply, post
 from breezed.actors.outlet import Outlet
-from breezed.api import naming, remote
-from breezed.api.compose import compose
+from breezed.api import remote
 from breezed.api.route import AT_THE_END, Core, Nothing, Routes
-from breezed.errors import NotFound
-from breezed.store.records import SessionRecord
 from breezed_protocol import Message
 from breezed_protocol.chat import (
     ChatRequest,
@@ -40,26 +38,7 @@ def stream(body: AsyncIterator[bytes], media_type: str) -> Response:
 @routes("POST", "/api/chat", media_type=NDJSON)
 async def chat(core: Core, asked: ChatRequest) -> Response:
     """Run one turn, and stream its frames."""
-    entry, files = await compose(core, asked)
-    assert entry.ask
-    entry.ask = replace(entry.ask, is_remote=remote.is_remote())
-    if entry.ask.is_remote:  # A repeated or continued message inherits what the first one did.
-        remote.require(entry.ask.mode != "harness" and entry.ask.command != "remember")
-
-    async def send(session: str | SessionRecord, reset: bool) -> Response:
-        steers = asked.streaming_behavior == "steer"
-        outlet: Outlet = await core.sessions.call(
-            session, lambda reply: mail.Send(entry, files, steers, asked.replaces, reset, reply)
-        )
-        return stream(outlet, NDJSON)
-
-    if named := naming.named_session(asked):
-        try:
-            return await send(named, False)
-        except NotFound:
-            if asked.replaces or asked.continues:
-                raise
-    return await send(await naming.new_record(core, asked.cwd), named is not None)
+    return stream(await start_turn(core.shared, core.sessions, asked, remote.device()), NDJSON)
 
 
 @routes("GET", "/api/chat/events", media_type=SSE)

@@ -62,5 +62,14 @@ async def pair(core: Core, asked: wire.PairRequest) -> Ok | Response:
 
 @routes("GET", "/api/device")
 async def this_device(core: Core, asked: Nothing) -> wire.ThisDevice:
-    """The remembered switches, for a device that may not read the settings."""
-    return wire.ThisDevice(core.config.switches)
+    """The switches that hold for a paired device, which may not read the settings."""
+    return wire.ThisDevice(core.config.switches_of(remote.device()))
+
+
+@routes("PATCH", "/api/device")
+async def flip(core: Core, asked: wire.DevicePatch) -> wire.ThisDevice:
+    """On the remote port: remember this device's own switches."""
+    if not (name := remote.device()):
+        raise Forbidden("This machine is no paired device. Change its switches in the settings.")
+    await core.devices.flip(name, asked.switches)
+    return await this_device(core, Nothing())

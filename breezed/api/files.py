@@ -5,8 +5,8 @@ from urllib.parse import quote
 import trio
 from quart import Response
 
-from breezed.api import naming
-from breezed.api.compose import attach
+from breezed.actors import naming
+from breezed.actors.compose import attach
 from breezed.api.route import Core, Routes
 from breezed.documents.formats import binary_format
 from breezed.errors import NotFound
@@ -35,7 +35,7 @@ async def export(core: Core, asked: ExportQuery) -> Response:
 async def attachment(core: Core, asked: AttachmentRequest) -> Attachment:
     """Try to read a file before it is sent. One that has a `path` comes back with its data."""
     given = asked.attachment
-    file = await attach(core, given, folder=await naming.folder(core, asked.cwd))
+    file = await attach(core.shared, given, folder=await naming.folder(core.shared, asked.cwd))
     return Attachment(file.name, file.media_type, file.data if given.data is None else None)
 
 

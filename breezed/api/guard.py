@@ -109,7 +109,7 @@ class Guard:
         is_elsewhere = host.lower().removesuffix(":443") != urlsplit(own).netloc
         if is_elsewhere or (origin is not None and origin.lower() != own):
             raise Forbidden("That Host or Origin is not `remote.url`. Check the proxy's settings.")
-        scope[remote.MARK] = True  # type: ignore[literal-required]
+        scope[remote.MARK] = None  # type: ignore[literal-required]
         if asked == remote.PAIRING or (asked[0] == "GET" and remote.PAGE.fullmatch(asked[1])):
             return None
         jar = "; ".join(v.decode("latin-1") for name, v in scope["headers"] if name == b"cookie")
@@ -117,6 +117,7 @@ class Guard:
         if device is None:
             raise Unauthorized("This device is not paired. Run `breezed pair` on the machine.")
         remote.require(asked in remote.ALLOWED)
+        scope[remote.MARK] = device  # type: ignore[literal-required]
         return device
 
     def _other_user(self, client: Any, server: Any) -> str | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import trio
 from quart import Response
 
-from breezed.api import naming
+from breezed.actors import naming
 from breezed.api.files import inert
 from breezed.api.route import Core, Nothing, Routes
 from breezed.errors import Invalid, NotFound
@@ -32,7 +32,7 @@ async def add(core: Core, asked: PathRequest) -> wire.LibraryStatus:
     """Add a folder, and start to read it."""
     if not asked.path.strip():
         raise Invalid("`path` is empty. Name a folder.")
-    await core.shared.config.add_library_folder(str(await naming.folder(core, asked.path)))
+    await core.shared.config.add_library_folder(str(await naming.folder(core.shared, asked.path)))
     return await status(core, Nothing())
 
 
@@ -49,7 +49,7 @@ async def search(core: Core, asked: wire.LibraryQuery) -> wire.LibraryPassages:
     if not asked.query.strip():
         raise Invalid("`query` is blank. Write something.")
     services, notices = core.shared.services, list[str]()
-    cwd = str(await naming.folder(core, asked.cwd)) if asked.cwd else None
+    cwd = str(await naming.folder(core.shared, asked.cwd)) if asked.cwd else None
     found = await services.library.search(asked.query, cwd)
     ranker = ByModel(services.small.scorer("ranker", core.config.config.evidence, notices.append))
     best = await best_passages(ranker, spelled_out(asked.query), found.candidates, asked.max_chars)
@@ -96,11 +96,11 @@ async def save_memory(core: Core, asked: wire.SaveNote) -> wire.Note:
 @routes("GET", "/api/project")
 async def project(core: Core, asked: CwdQuery) -> wire.Note:
     """A folder's instructions: its AGENTS.md."""
-    return await _note(await naming.folder(core, asked.cwd) / "AGENTS.md")
+    return await _note(await naming.folder(core.shared, asked.cwd) / "AGENTS.md")
 
 
 @routes("POST", "/api/project")
 async def save_project(core: Core, asked: wire.SaveNote) -> wire.Note:
     """Replace a folder's AGENTS.md."""
-    path = await naming.folder(core, asked.cwd) / "AGENTS.md"
+    path = await naming.folder(core.shared, asked.cwd) / "AGENTS.md"
     return await _note(path, asked.text, resources.FILE_BYTES // 4)

@@ -2,20 +2,21 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from quart import request
 
+from breezed.actors.compose import ONLY_ASKING
 from breezed.errors import Forbidden
 from breezed.patterns import regex
 from breezed_protocol.chat import AttachmentRequest, ChatRequest, CommandRequest
 
 COOKIE = "breezed_device"
-MARK = "breezed.remote"  # In the ASGI scope of a request that came by the remote port.
+# In the ASGI scope of a request that came by the remote port: the device's name, if it is paired.
+MARK = "breezed.remote"
 PAIRING = ("POST", "/api/pair")
 # The page's own files hold nothing of the user's, and a device needs them in order to pair.
 PAGE = regex(r"/(?:|pair|s/[^/]+|ui/[^/]+|opensearch\.xml|manifest\.webmanifest)")
-REFUSAL = "A paired device can only ask and read history. Do this on the machine itself."
 
 
 def _anything(asked: object) -> bool:
@@ -59,6 +60,7 @@ ALLOWED: dict[tuple[str, str], Callable[[Any], bool]] = {
     ("GET", "/api/chat/models"): _anything,
     ("GET", "/api/chat/privacy"): _anything,
     ("GET", "/api/device"): _anything,
+    ("PATCH", "/api/device"): _anything,
 }
 
 
@@ -67,7 +69,12 @@ def is_remote() -> bool:
     return MARK in request.scope
 
 
+def device() -> str | None:
+    """The name of the paired device that the request in hand came from."""
+    return cast(str | None, request.scope.get(MARK))
+
+
 def require(is_allowed: bool) -> None:
     """Refuse a paired device."""
     if not is_allowed:
-        raise Forbidden(REFUSAL)
+        raise Forbidden(ONLY_ASKING)

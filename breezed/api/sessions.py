@@ -6,8 +6,8 @@ from pathlib import Path
 import trio
 
 from breezed.actors import messages as mail
+from breezed.actors import naming
 from breezed.actors.session import session_file
-from breezed.api import naming
 from breezed.api.route import Core, Routes
 from breezed.errors import Invalid
 from breezed.store import queries, snippets, transfer
@@ -21,7 +21,9 @@ routes = Routes()
 async def snapshot(core: Core, session_id: str) -> wire.Snapshot:
     view = await core.sessions.call(session_id, mail.Look)
     session = wire.Session(
-        session_id, session_file(session_id), await naming.living_folder(core, view.record.cwd)
+        session_id,
+        session_file(session_id),
+        await naming.living_folder(core.shared, view.record.cwd),
     )
     last_event_id, running = await view.last_event_id.get(), view.queue is not None
     name, pinned = view.record.name, view.record.state.model
@@ -36,8 +38,8 @@ async def new(core: Core, asked: wire.NewRequest) -> wire.Snapshot:
     level = asked.thinking_level or (
         asked.model.thinking_level if isinstance(asked.model, wire.ModelRef) else None
     )
-    model = await naming.chosen_model(core, asked.model, asked.model_chosen)
-    record = await naming.new_record(core, asked.cwd, SessionState(model, level))
+    model = await naming.chosen_model(core.shared, asked.model, asked.model_chosen)
+    record = await naming.new_record(core.shared, asked.cwd, SessionState(model, level))
     await core.shared.store.write(queries.save, record)
     core.shared.broadcaster.announce("history")
     return await snapshot(core, record.id)
@@ -85,7 +87,8 @@ async def listing(core: Core, asked: wire.SessionsQuery) -> wire.SessionList:
     ids, store = [record.id for record in records], core.shared.store
     found = await store.read(snippets.matches, ids, asked.q) if asked.q else {}
     folders = {
-        cwd: await naming.living_folder(core, cwd) for cwd in {record.cwd for record in records}
+        cwd: await naming.living_folder(core.shared, cwd)
+        for cwd in {record.cwd for record in records}
     }
     return wire.SessionList(
         [

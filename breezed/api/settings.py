@@ -2,7 +2,7 @@
 
 import trio
 
-from breezed.api import naming
+from breezed.actors import naming
 from breezed.api.commands import COMMANDS
 from breezed.api.route import Core, Nothing, Routes
 from breezed.config.effective import Effective
@@ -64,7 +64,7 @@ async def patch(core: Core, asked: SettingsPatch) -> SettingsReply:
 
 async def _load(core: Core, asked: CwdQuery) -> resources.Resources:
     return await trio.to_thread.run_sync(
-        resources.load, await naming.folder(core, asked.cwd), core.config.settings
+        resources.load, await naming.folder(core.shared, asked.cwd), core.config.settings
     )
 
 

@@ -3,8 +3,8 @@
 import trio
 from msgspec.structs import replace
 
+from breezed.actors.compose import require_message
 from breezed.api import stateless
-from breezed.api.compose import require_message
 from breezed.api.route import Core, Routes
 from breezed.documents.writing import as_markdown
 from breezed.errors import Invalid, UpstreamError

@@ -2,7 +2,7 @@
 
 import trio
 
-from breezed.api import naming
+from breezed.actors import naming
 from breezed.api.route import Core, Routes
 from breezed.errors import Invalid
 from breezed.workspace import files
@@ -24,7 +24,7 @@ routes = Routes()
 async def tree(core: Core, asked: CwdQuery) -> FileTree:
     """The files of the workspace or of `cwd`, without dot files and ignored ones."""
     return await trio.to_thread.run_sync(
-        files.tree, await naming.folder(core, asked.cwd), naming.private_paths(core)
+        files.tree, await naming.folder(core.shared, asked.cwd), naming.private_paths(core.shared)
     )
 
 
@@ -32,7 +32,10 @@ async def tree(core: Core, asked: CwdQuery) -> FileTree:
 async def file(core: Core, asked: PreviewQuery) -> FileContent:
     """One text file of the workspace."""
     return await trio.to_thread.run_sync(
-        files.preview, await naming.folder(core, asked.cwd), naming.private_paths(core), asked.path
+        files.preview,
+        await naming.folder(core.shared, asked.cwd),
+        naming.private_paths(core.shared),
+        asked.path,
     )
 
 
@@ -47,6 +50,6 @@ async def root(core: Core, asked: PathRequest) -> Root:
     """Make a folder the workspace, and the default cwd."""
     if not asked.path:
         raise Invalid("`path` is empty. Name a folder.")
-    folder = await naming.folder(core, asked.path)
+    folder = await naming.folder(core.shared, asked.path)
     await core.shared.config.set_workspace(folder)
     return Root(str(folder))

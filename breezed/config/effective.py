@@ -48,6 +48,10 @@ class Effective:
         try:
             self.settings = msgspec.convert(stored.settings, Settings)
             self.switches = msgspec.convert(stored.switches, Switches)
+            self._device_switches = {
+                name: msgspec.convert(stored.switches | device.switches, Switches)
+                for name, device in stored.devices.items()
+            }
         except msgspec.ValidationError as error:
             raise Invalid(
                 f"Invalid settings: {file.explain(error)}. They are kept in"
@@ -68,6 +72,18 @@ class Effective:
             for name in {**CATALOG, **config.providers, **stored.providers}
         }
         self.roles = {role: found for role in get_args(Role) if (found := self._role(role))}
+
+    def switches_of(self, device: str | None) -> Switches:
+        """The switches that hold for a paired device, or for the machine itself.
+
+        What is off on either side is off.
+        """
+        own = self._device_switches.get(device or "", self.switches)
+        return msgspec.structs.replace(
+            own,
+            web_search=own.web_search and self.switches.web_search,
+            library=own.library and self.switches.library,
+        )
 
     def _role(self, role: Role) -> tuple[str, Origin] | None:
         chosen = self.saved.roles.get(role)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import trio
@@ -127,6 +128,17 @@ class LiveConfig:
     async def save_device(self, name: str, device: Device | None) -> None:
         """None removes it."""
         await self._put("devices", name, device)
+
+    async def save_device_switches(self, name: str, switches: dict[str, Any]) -> None:
+        """Merge these into the device's own."""
+
+        def change(old: Saved, keys: Keys) -> tuple[Saved, Keys]:
+            devices = dict(old.devices)
+            if device := devices.get(name):  # Unless it was revoked meanwhile.
+                devices[name] = replace(device, switches=saved.merged(device.switches, switches))
+            return replace(old, devices=devices), keys
+
+        await self._change(change)
 
     async def _put(self, table: str, key: str, value: object) -> None:
         await self._change(

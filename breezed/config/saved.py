@@ -20,6 +20,7 @@ class Device(msgspec.Struct, frozen=True):
 
     digest: str  # Of its token.
     paired: str
+    switches: dict[str, Any] = {}  # Those that were flipped on it.
 
 
 class Saved(msgspec.Struct, frozen=True):

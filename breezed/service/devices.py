@@ -6,7 +6,9 @@ import secrets
 from collections import deque
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from typing import Any
 
+import msgspec
 import trio
 
 from breezed.config.live import LiveConfig
@@ -66,6 +68,13 @@ class Devices:
         for scope, owner in self._requests.items():
             if owner == name:
                 scope.cancel()
+
+    async def flip(self, name: str, switches: dict[str, Any]) -> None:
+        """Remember a device's own switches. It cannot turn on what is off on the machine."""
+        for key, value in msgspec.to_builtins(self._config.current.switches).items():
+            if value is False and switches.get(key) is True:
+                raise Conflict("That is switched off on the machine itself. Switch it on there.")
+        await self._config.save_device_switches(name, switches)
 
     def holder_of(self, token: str) -> str | None:
         """The name of the device that has this token."""

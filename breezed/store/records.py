@@ -96,6 +96,7 @@ class Ask(msgspec.Struct, frozen=True, omit_defaults=True):
     command: MemoryCommand | None = None
     is_remote: bool = False  # It came from a paired device, and gets no MCP tools.
     quote_only: bool = False
+    device: str | None = None  # The name of that device.
 
 
 class Entry(msgspec.Struct, omit_defaults=True):

@@ -3,7 +3,7 @@
 import { ApiError, get, send, startTurn } from "./api.js";
 import { toast } from "./dialogs.js";
 import { byId } from "./dom.js";
-import { changed, loadSetup, ownSwitches, saved, state } from "./state.js";
+import { changed, loadSetup, saved, state } from "./state.js";
 
 const RETRY_MS = 1000;
 /** @type {EventSource | undefined} */
@@ -155,7 +155,6 @@ async function start(message, fields) {
     sessionId: from || undefined,
     cwd: state.project || undefined,
     ...chosen,
-    ...ownSwitches,
     ...fields,
   });
   if (state.sessionId === from) await open(sessionId);

@@ -29,9 +29,6 @@ export const state = {
   pinnedModel: "",
 };
 
-/** What a paired device has flipped. It cannot save that, so it sends it with each message. */
-export const ownSwitches = {};
-
 /** @typedef {"thread" | "history" | "setup" | "settled"} Topic */
 const bus = new EventTarget();
 
@@ -42,6 +39,7 @@ export const on = (topic, listener) => bus.addEventListener(topic, listener);
 export const changed = (topic) => bus.dispatchEvent(new Event(topic));
 
 let [asked, shown] = [0, 0];
+let ownThinking = ""; // A paired device cannot save a setting, so it sends this with each message.
 
 export async function loadSetup() {
   const mine = ++asked;
@@ -49,11 +47,11 @@ export async function loadSetup() {
   if (mine < shown) return; // A later reply has overtaken it.
   shown = mine;
   Object.assign(state, {
-    switches: { ...settings.switches, ...ownSwitches },
+    switches: settings.switches,
     backends: settings.searchBackends ?? [],
     catalog,
   });
-  if (!state.catalog.models.some((model) => model.key === state.model)) state.model = "";
+  if (ownThinking) state.catalog.defaultThinkingLevel = ownThinking;
   changed("setup");
 }
 
@@ -72,12 +70,11 @@ export const saved = () => saving;
 
 /** What is shown afterwards is what the daemon has, whether or not it took the change. @param {Json} patch */
 export async function saveSettings(patch) {
-  if (isRemote) {
-    Object.assign(state.switches, Object.assign(ownSwitches, patch.switches));
-    state.catalog.defaultThinkingLevel = byId("thinking").value;
-    return void changed("setup");
+  if (isRemote && !patch.switches) {
+    ownThinking = byId("thinking").value;
+    return loadSetup();
   }
-  const mine = send("chat/settings", patch, "PATCH");
+  const mine = send(isRemote ? "device" : "chat/settings", patch, "PATCH");
   saving = mine;
   try {
     await mine;

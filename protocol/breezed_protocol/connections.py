@@ -1,6 +1,6 @@
 """The user's MCP servers, and the devices that are paired."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta
 
@@ -58,3 +58,9 @@ class ThisDevice(Wire):
     """What a paired device may know of the settings."""
 
     switches: Switches
+
+
+class DevicePatch(Wire):
+    """Merges into the device's own switches, and `null` clears one."""
+
+    switches: dict[str, Any] = {}

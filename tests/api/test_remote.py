@@ -8,7 +8,7 @@ import trio
 
 from breezed.api.app import ROUTES
 from tests.rig import Api, attached, in_state
-from tests.world import uses
+from tests.world import looks_up, uses
 
 URL = "https://desk.example"
 # Written out, and not taken from the table that it checks.
@@ -16,6 +16,7 @@ MAY = {
     "POST": "pair chat chat/abort chat/question chat/command chat/withdraw chat/attachment render",
     "GET": "device chat/events chat/session chat/sessions chat/export chat/file chat/models"
     " chat/privacy changes",
+    "PATCH": "device",
 }
 
 
@@ -101,6 +102,27 @@ async def test_it_cannot_approve_code_that_the_machine_asked_for(desk, phone, wo
         asked = {"sessionId": frames.session, "toolCallId": frames[-1]["part"]["toolCallId"]}
         asked["answer"] = {"kind": "single", "selectedIds": ["allow"]}
         assert (await phone.http.post("/api/chat/question", json=asked)).status_code == 403
+
+
+async def test_web_search_that_is_off_on_either_side_is_off_for_the_device(desk, phone, world):
+    world.models["decide"] = looks_up("secret")
+
+    await phone.send("device", "PATCH", switches={"webSearch": False, "depth": "quick"})
+    await desk.command(None, "reload")
+    await phone.ask("What is the secret?")
+    assert (await phone.get("device"))["switches"]["depth"] == "quick"
+    assert (await desk.get("chat/settings"))["switches"]["webSearch"]
+
+    await phone.send("device", "PATCH", switches={"webSearch": True})
+    await desk.send("chat/settings", "PATCH", switches={"webSearch": False})
+    await phone.ask("What is the secret?", webSearch=True)
+    for switches, status in (({"webSearch": True}, 409), ({"depth": 7}, 400), ({"x": True}, 400)):
+        reply = await phone.http.patch("/api/device", json={"switches": switches})
+        assert reply.status_code == status
+    assert not world.calls_to("decide")
+
+    await desk.send("chat/settings", "PATCH", switches={"webSearch": True})
+    assert (await phone.ask("What is the secret?")).parts("WebSearch")
 
 
 async def test_revoking_ends_its_open_stream(desk, phone):

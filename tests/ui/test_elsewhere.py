@@ -52,6 +52,9 @@ def test_a_phone_pairs_asks_and_is_revoked(visitor, home, world):
     phone.get_by_label("Web search").uncheck()
 
     ask(phone, "What is the toll?")
+    phone.goto(f"{remote}/?q=What+is+the+fare")
+    expect(phone.locator("article.assistant .meta")).to_be_visible()
+    expect(phone.get_by_placeholder("web search is off")).to_be_visible()
 
     assert not refused and not world.prompts("decide") and not serious_faults(phone)
     assert "phone, paired" in home.command("pair", "list").stdout

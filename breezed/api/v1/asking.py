@@ -6,9 +6,9 @@ import re
 from msgspec.structs import replace
 from quart import request
 
+from breezed.actors.compose import attach, require_message
 from breezed.actors.material import IMAGE_MEMORY
 from breezed.api import stateless
-from breezed.api.compose import attach, require_message
 from breezed.api.route import Core
 from breezed.api.v1.replies import SOURCES_HEADING
 from breezed.documents.document import Document
@@ -112,7 +112,7 @@ async def _document(core: Core, file: wire.FileData) -> Document:
     if not data:
         raise Invalid("A file needs its `file_data` in base64: breezed keeps no uploads.")
     media_type = (head[1] or "") if head else ""
-    attached = await attach(core, Attachment(file.filename or "file", media_type, data))
+    attached = await attach(core.shared, Attachment(file.filename or "file", media_type, data))
     if attached.is_image:
         raise Invalid(f"{attached.name} is an image. Send it as one, and not as a file.")
     return attached.read()

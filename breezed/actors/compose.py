@@ -1,4 +1,7 @@
-"""From a chat request to the message that is stored and the Ask that a turn runs."""
+"""Starts a turn of a stored session: composes the message and its Ask, and hands them over.
+
+It needs no HTTP request, so whatever has the supervisor can start a turn.
+"""
 
 import base64
 import contextlib
@@ -9,16 +12,26 @@ import trio
 from msgspec.structs import replace
 
 from breezed.actors import messages as mail
-from breezed.api import naming, remote
-from breezed.api.route import Core
+from breezed.actors import naming
+from breezed.actors.outlet import Outlet
+from breezed.actors.shared import Shared
+from breezed.actors.supervisor import Supervisor
 from breezed.documents.document import Raw
-from breezed.errors import Invalid, NotFound, TooLarge, UpstreamError
+from breezed.errors import Forbidden, Invalid, NotFound, TooLarge, UpstreamError
 from breezed.evidence.passages import ORIGINAL_ROUTE
 from breezed.limits import ATTACHMENTS, MESSAGE_CHARS, NAME_CHARS, PLAN_STEPS
 from breezed.models.base import image_type
 from breezed.patterns import regex
 from breezed.store.originals import digest_of
-from breezed.store.records import Ask, Attached, Entry, MemoryCommand, new_id, timestamp
+from breezed.store.records import (
+    Ask,
+    Attached,
+    Entry,
+    MemoryCommand,
+    SessionRecord,
+    new_id,
+    timestamp,
+)
 from breezed.workspace import files, resources
 from breezed_protocol import Message, Mode
 from breezed_protocol.chat import Attachment, ChatRequest, ModelRef
@@ -27,6 +40,7 @@ from breezed_protocol.parts import AttachmentInfo, PlanWritePart, TextPart
 MODES: dict[str, Mode] = {"plan": "plan", "run": "harness", "search": "agent"}
 MEMORY_COMMANDS: dict[str, MemoryCommand] = {"remember": "remember", "recall": "recall"}
 KINDS = "Attachments may be text, PDF, Office, OpenDocument, EPUB or email files, or images."
+ONLY_ASKING = "A paired device can only ask and read history. Do this on the machine itself."
 _EXAMPLES = {
     "plan": "heat pumps or gas?",
     "run": "plot a sine wave",
@@ -53,10 +67,42 @@ def require_message(text: str) -> None:
         )
 
 
-async def compose(core: Core, request: ChatRequest) -> tuple[Entry, list[Attached]]:
-    """The message as it is stored, with its choices, and its files."""
+async def start_turn(
+    shared: Shared, sessions: Supervisor, request: ChatRequest, device: str | None = None
+) -> Outlet:
+    """Have the message answered, and return the turn's frames. `device` is a paired one's name."""
+    earlier = await _earlier_choices(shared, sessions, request)
+    ask = await _choices(shared, request, earlier, device)
     if request.continues:
-        return await _continuation(core, request), []
+        entry, attached = _continuation(request, ask), list[Attached]()
+    else:
+        entry, attached = await _compose(shared, sessions, request, ask)
+    assert entry.ask
+    # Checked this late, since a repeated message inherits what the first one did.
+    if device and (entry.ask.mode == "harness" or entry.ask.command == "remember"):
+        raise Forbidden(ONLY_ASKING)
+
+    async def send(session: str | SessionRecord, reset: bool) -> Outlet:
+        steers = request.streaming_behavior == "steer"
+        outlet: Outlet = await sessions.call(
+            session,
+            lambda reply: mail.Send(entry, attached, steers, request.replaces, reset, reply),
+        )
+        return outlet
+
+    if named := naming.named_session(request):
+        try:
+            return await send(named, False)
+        except NotFound:
+            if request.replaces or request.continues:
+                raise
+    return await send(await naming.new_record(shared, request.cwd), named is not None)
+
+
+async def _compose(
+    shared: Shared, sessions: Supervisor, request: ChatRequest, ask: Ask
+) -> tuple[Entry, list[Attached]]:
+    """The message as it is stored, with its choices, and its files."""
     require_message(request.message)
     if len(request.attachments) > ATTACHMENTS:
         raise TooLarge(f"A message takes at most {ATTACHMENTS} attachments.")
@@ -65,13 +111,13 @@ async def compose(core: Core, request: ChatRequest) -> tuple[Entry, list[Attache
         and not 0 < sum(bool(s.strip()) for s in request.steps) <= PLAN_STEPS
     ):
         raise Invalid(f"A plan takes from 1 to {PLAN_STEPS} `steps`.")
-    ask, text = await _choices(core, request), request.message
+    text = request.message
     if command := _COMMAND.fullmatch(text):
-        ask, text = await _expand(core, request, ask, command[1], command[2].strip())
+        ask, text = await _expand(shared, sessions, request, ask, command[1], command[2].strip())
     if ask.quote_only and ask.mode != "agent":
         raise Invalid("A quote cannot be asked for with research or /run, which need a model.")
     as_source = _ABOUT_MARKUP.search(text[:2000]) is not None
-    attached = [await attach(core, given, as_source=as_source) for given in request.attachments]
+    attached = [await attach(shared, given, as_source=as_source) for given in request.attachments]
     message = Message(new_id(), "user", [TextPart(request.message)], timestamp())
     message.attachments = [
         AttachmentInfo(file.name, file.media_type, ORIGINAL_ROUTE + file.original)
@@ -80,34 +126,40 @@ async def compose(core: Core, request: ChatRequest) -> tuple[Entry, list[Attache
     return Entry(message, prompt=None if text == request.message else text, ask=ask), attached
 
 
-async def _continuation(core: Core, request: ChatRequest) -> Entry:
+def _continuation(request: ChatRequest, ask: Ask) -> Entry:
     """Only its choices count: it is never stored."""
     if request.attachments or request.replaces or not naming.named_session(request):
         raise Invalid("`continues` needs a session, and takes no `attachments` or `replaces`.")
-    ask = replace(await _choices(core, request), mode="agent", plan_action=None)
+    ask = replace(ask, mode="agent", plan_action=None)
     return Entry(Message(new_id(), "user", [], timestamp()), ask=ask)
 
 
-async def _choices(core: Core, request: ChatRequest) -> Ask:
+async def _choices(
+    shared: Shared, request: ChatRequest, earlier: Ask | None, device: str | None
+) -> Ask:
     """What the request says, else what was chosen for the message that it repeats or continues."""
-    switches, model = core.config.switches, request.model
-    ask = await _earlier_choices(core, request) or Ask(
-        widgets=switches.widgets, depth=switches.depth
-    )
+    switches, model = shared.config.current.switches_of(device), request.model
+    ask = earlier or Ask(widgets=switches.widgets, depth=switches.depth)
     thinking = request.thinking_level or (
         model.thinking_level if isinstance(model, ModelRef) else None
     )
     if model or request.model_chosen is not None:
-        ask = replace(ask, model=await naming.chosen_model(core, model, request.model_chosen))
+        ask = replace(ask, model=await naming.chosen_model(shared, model, request.model_chosen))
     if request.plan_action or request.mode != "agent":
         mode = "plan" if request.plan_action else request.mode
         ask = replace(ask, mode=mode, plan_action=request.plan_action)
-    # An earlier "on" never overrides a switch that has been turned off since.
-    may_search = ask.web_search and switches.web_search
+
+    def is_on(requested: bool | None, before: bool, switch: bool) -> bool:
+        if requested is None:  # An earlier "on" never overrides a switch that is off by now.
+            return before and switch
+        return requested and (switch or not device)  # Nor does a device, whose page may be stale.
+
     return replace(
         ask,
-        web_search=may_search if request.web_search is None else request.web_search,
-        library=ask.library and switches.library if request.library is None else request.library,
+        web_search=is_on(request.web_search, ask.web_search, switches.web_search),
+        library=is_on(request.library, ask.library, switches.library),
+        is_remote=device is not None,
+        device=device,
         widgets=request.widgets or ask.widgets,
         thinking=thinking or ask.thinking,
         depth=request.depth or ask.depth,
@@ -117,18 +169,20 @@ async def _choices(core: Core, request: ChatRequest) -> Ask:
     )
 
 
-async def _earlier_choices(core: Core, request: ChatRequest) -> Ask | None:
+async def _earlier_choices(
+    shared: Shared, sessions: Supervisor, request: ChatRequest
+) -> Ask | None:
     session = naming.named_session(request)
     if not (session and (request.replaces or request.continues)):
         return None
-    view = await core.sessions.call(session, mail.Look)
+    view = await sessions.call(session, mail.Look)
     if request.replaces:
         entry = view.entries.get(request.replaces)
     else:
         entry = next((p.entry for p in reversed(view.history.branch) if p.entry.ask), None)
     if entry is None:
         return None
-    ask = entry.ask or Ask(widgets=core.config.switches.widgets)
+    ask = entry.ask or Ask(widgets=shared.config.current.switches.widgets)
     if not request.replaces or entry.message.text != request.message:
         # Another text keeps the switches, and not what the old text was for.
         command = _COMMAND.fullmatch(entry.message.text)
@@ -146,7 +200,7 @@ async def _earlier_choices(core: Core, request: ChatRequest) -> Ask | None:
 
 
 async def _expand(
-    core: Core, request: ChatRequest, ask: Ask, name: str, arguments: str
+    shared: Shared, sessions: Supervisor, request: ChatRequest, ask: Ask, name: str, arguments: str
 ) -> tuple[Ask, str]:
     if name in MODES:
         _require_arguments(name, arguments)
@@ -154,15 +208,15 @@ async def _expand(
         action = request.plan_action  # Not the one of a message that this one replaces.
         ask = replace(ask, mode=MODES[name], forced_query=forced_query, plan_action=action)
         return ask, arguments
-    cwd = await naming.folder(core, request.cwd)
+    cwd = await naming.folder(shared, request.cwd)
     if session := naming.named_session(request):
         with contextlib.suppress(NotFound):
-            cwd = Path((await core.sessions.call(session, mail.Look)).record.cwd)
-    if name.startswith("skill:") and not core.config.settings.enable_skill_commands:
+            cwd = Path((await sessions.call(session, mail.Look)).record.cwd)
+    if name.startswith("skill:") and not shared.config.current.settings.enable_skill_commands:
         return ask, request.message
-    found = await trio.to_thread.run_sync(resources.load, cwd, core.config.settings)
+    found = await trio.to_thread.run_sync(resources.load, cwd, shared.config.current.settings)
     # A user's own /recall stays what it was, but a paired device may read no file.
-    if not remote.is_remote() and (expanded := found.expand(name, arguments)):
+    if not ask.is_remote and (expanded := found.expand(name, arguments)):
         return ask, expanded
     if command := MEMORY_COMMANDS.get(name):
         _require_arguments(name, arguments)
@@ -176,7 +230,7 @@ def _require_arguments(name: str, arguments: str) -> None:
 
 
 async def attach(
-    core: Core, attachment: Attachment, *, as_source: bool = False, folder: Path | None = None
+    shared: Shared, attachment: Attachment, *, as_source: bool = False, folder: Path | None = None
 ) -> Attached:
     """Read a file that was sent, or named in the workspace."""
     name, data = " ".join(attachment.name.split())[:NAME_CHARS] or "attachment", attachment.data
@@ -184,14 +238,17 @@ async def attach(
         if attachment.path is None:
             raise Invalid(f"The attachment {name} needs `data` or `path`.")
         data = await trio.to_thread.run_sync(
-            files.read, folder or core.config.workspace, naming.private_paths(core), attachment.path
+            files.read,
+            folder or shared.config.current.workspace,
+            naming.private_paths(shared),
+            attachment.path,
         )
     digest = await trio.to_thread.run_sync(digest_of, data)
     if media_type := image_type(data):
         return Attached(name, media_type, base64.b64encode(data).decode(), None, digest, data)
     try:
         raw = Raw(data, name, attachment.media_type, as_source=as_source)
-        document = await core.shared.services.files.read(raw)
+        document = await shared.services.files.read(raw)
     except UpstreamError as error:
         raise Invalid(f"Cannot read {name}: {error}. {KINDS}") from None
     is_plain = attachment.media_type.startswith("image/") or not attachment.media_type

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import trio
 
-from breezed.api.route import Core
+from breezed.actors.shared import Shared
 from breezed.config.file import config_folder
 from breezed.errors import Invalid
 from breezed.store.records import SessionRecord, SessionState, new_id, timestamp
@@ -23,34 +23,34 @@ def session_id(ref: SessionRef) -> str:
     raise Invalid("Name a session with `sessionId` or `sessionFile`.")
 
 
-async def folder(core: Core, cwd: str | None) -> Path:
-    if not cwd:
-        return core.config.workspace
-    return await trio.to_thread.run_sync(files.existing_folder, cwd, core.config.workspace)
+async def folder(shared: Shared, cwd: str | None) -> Path:
+    """The folder that `cwd` names, or the default one. Raises if it does not exist."""
+    default = shared.config.current.workspace
+    return await trio.to_thread.run_sync(files.existing_folder, cwd, default) if cwd else default
 
 
-async def living_folder(core: Core, cwd: str) -> str:
+async def living_folder(shared: Shared, cwd: str) -> str:
     """A cwd that is gone is reported as the default one."""
-    default = str(core.config.workspace)
+    default = str(shared.config.current.workspace)
     return cwd if cwd == default or await trio.to_thread.run_sync(os.path.isdir, cwd) else default
 
 
-def private_paths(core: Core) -> list[Path]:
-    named = core.shared.config.path
-    return [core.config.config.data_dir, config_folder(), *([named] if named else [])]
+def private_paths(shared: Shared) -> list[Path]:
+    named = shared.config.path
+    return [shared.config.current.config.data_dir, config_folder(), *([named] if named else [])]
 
 
 async def new_record(
-    core: Core, cwd: str | None, state: SessionState | None = None
+    shared: Shared, cwd: str | None, state: SessionState | None = None
 ) -> SessionRecord:
     now = timestamp()
     return SessionRecord(
-        new_id(), str(await folder(core, cwd)), now, now, state=state or SessionState()
+        new_id(), str(await folder(shared, cwd)), now, now, state=state or SessionState()
     )
 
 
 async def chosen_model(
-    core: Core, choice: str | ModelRef | None, on_purpose: bool | None
+    shared: Shared, choice: str | ModelRef | None, on_purpose: bool | None
 ) -> str | None:
     """None leaves the choice to the roles.
 
@@ -58,9 +58,7 @@ async def chosen_model(
     """
     if not choice:
         return None
-    key, models = (
-        choice if isinstance(choice, str) else f"{choice.provider}/{choice.id}",
-        core.shared.services.models,
-    )
-    models.check(core.config, key)
-    return key if on_purpose or key != await models.default_key(core.config) else None
+    key = choice if isinstance(choice, str) else f"{choice.provider}/{choice.id}"
+    models, config = shared.services.models, shared.config.current
+    models.check(config, key)
+    return key if on_purpose or key != await models.default_key(config) else None
