@@ -3,9 +3,19 @@
 import { byId, fill, h, place } from "./dom.js";
 import { changed, on, pickModel, saveSettings, state } from "./state.js";
 
+/** The listed models, and the chosen one even if its server is down and lists nothing. To drop that choice would
+ * send the chat to the default model, which may be in a cloud. @param {string} chosen @returns {Model[]} */
+function modelsWith(chosen) {
+  const { models } = state.catalog;
+  if (!chosen || models.some(({ key }) => key === chosen)) return models;
+  const [provider, ...rest] = chosen.split("/");
+  const id = rest.join("/");
+  return [...models, { key: chosen, provider, id, name: id, available: false, local: true }];
+}
+
 /** Options for every model, grouped by provider. @param {string} chosen */
 export function modelOptions(chosen) {
-  return [...Map.groupBy(state.catalog.models, (model) => model.providerName ?? model.provider)].map(
+  return [...Map.groupBy(modelsWith(chosen), (model) => model.providerName ?? model.provider)].map(
     ([label, models]) => {
       const options = models.map(({ key, name, available, local }) =>
         h(
@@ -19,8 +29,10 @@ export function modelOptions(chosen) {
   );
 }
 
-export const chosenModel = () =>
-  state.catalog.models.find(({ key }) => key === (state.pinnedModel || state.model || state.catalog.selectedModelKey));
+export function chosenModel() {
+  const chosen = state.pinnedModel || state.model || state.catalog.selectedModelKey || "";
+  return modelsWith(chosen).find(({ key }) => key === chosen);
+}
 
 function draw() {
   const model = chosenModel();

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.ui.conftest import ask, say
-from tests.world import looks_up, writes
+from tests.world import data, looks_up, refusal, writes
 
 pytestmark = pytest.mark.browser
 
@@ -17,6 +17,24 @@ def test_a_switch_flipped_in_one_tab_shows_and_holds_in_another(visitor, world):
     expect(old.get_by_placeholder("web search is off")).to_be_visible()
     ask(old, "What is the secret?")
     assert not world.at("/ddg")
+
+
+def test_a_picked_model_stays_picked_when_its_server_is_down_at_start_up(visitor, home, world):
+    home.tables["providers.desk"] = {"base_url": f"{world.url}/desk"}
+    world.routes["/desk/models"] = data({"data": [{"id": "mine"}]})
+    page = visitor.open()
+    page.locator("#model").select_option("desk/mine")
+    visitor.process.terminate()
+    visitor.process.wait()
+    world.routes["/desk/models"] = refusal(502)
+    visitor.start()
+
+    page.reload()
+    expect(page.locator("#model option:checked")).to_have_text("mine (unreachable)")
+    say(page, "My diagnosis is private")
+
+    expect(page.locator("article.assistant .note.error")).to_be_visible()
+    assert not world.prompts("chat")
 
 
 def test_a_mistyped_command_and_a_tap_beside_the_drawer_send_nothing(visitor, world):
