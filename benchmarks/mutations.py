@@ -16,7 +16,7 @@ import sys
 from collections import defaultdict
 from statistics import mean
 
-from breezed.evidence.sentences import split_sentences
+from breezed.text.sentences import split_sentences
 from breezed_protocol.parts import Source
 from tests.checking.offline import check
 

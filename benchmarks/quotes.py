@@ -22,13 +22,13 @@ from breezed.documents.document import Raw
 from breezed.evidence.pool import Candidate
 from breezed.evidence.quote import SURE, ranked_quotes
 from breezed.evidence.rerank import ByModel
-from breezed.evidence.words import fold
 from breezed.models.builtin.host import PROFILE
 from breezed.models.small import files
 from breezed.models.small.encoder import Encoder
 from breezed.models.small.prepare import prepare
-from breezed.turn.fit import Room
-from breezed.turn.select import choose
+from breezed.text.words import fold
+from breezed.turn.sources.budget import Room
+from breezed.turn.sources.selecting import choose
 
 
 class InProcess:

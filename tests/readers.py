@@ -17,8 +17,8 @@ from breezed.render.markdown import render
 from breezed.service.logfile import printable
 from breezed.store.index import comparable
 from breezed.turn import cues, replies
-from breezed.turn.seam import Seam
-from breezed.turn.select import best_passages
+from breezed.turn.answer.continuing import Continuation
+from breezed.turn.sources.selecting import best_passages
 from breezed.web.links import without_urls
 from breezed_protocol import Message
 from breezed_protocol.chat import RenderItem
@@ -60,8 +60,8 @@ def printed(text):
 
 
 def joined(text):
-    seam = Seam(text)
-    return seam.feed(text) + seam.finish()
+    continuation = Continuation(text)
+    return continuation.feed(text) + continuation.finish()
 
 
 READERS = {

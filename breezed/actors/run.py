@@ -19,13 +19,14 @@ from breezed.limits import QUESTION_SECONDS
 from breezed.service.tracing import Trace
 from breezed.store import originals, pages, prompts, recall
 from breezed.store.records import Ask, Entry, Research, new_id
-from breezed.turn import plan, seam
-from breezed.turn.cast import Cast
+from breezed.turn.answer import continuing
+from breezed.turn.answer.draft import ended
 from breezed.turn.context import Turn
-from breezed.turn.draft import ended
 from breezed.turn.history import History, Past
 from breezed.turn.outcome import attempt
 from breezed.turn.output import Output
+from breezed.turn.research import plans
+from breezed.turn.roles import Roles
 from breezed.turn.run import run_turn
 from breezed.workspace import resources
 from breezed_protocol import Frame, Message
@@ -65,7 +66,7 @@ class Run:
         self._scope, self._began = trio.CancelScope(), time.monotonic()
         self._reason: wire.StopReason = "aborted"
         self._switches_when_sent = shared.config.current.switches_of(ask.device)
-        self._cast: Cast | None = None
+        self._roles: Roles | None = None
         self._pages: dict[str, Document] = {}
         self._continued: list[Past] = []  # The answer that this turn makes longer, if any.
 
@@ -77,7 +78,7 @@ class Run:
     @property
     def text(self) -> str:
         if self._continued:
-            return seam.request(self._continued[0].plain.text)
+            return continuing.request(self._continued[0].plain.text)
         return "\n\n".join(entry.prompt or entry.message.text for entry in self.messages)
 
     async def publish(self, frame: Frame) -> None:
@@ -103,8 +104,8 @@ class Run:
     def store_the_rest(self, db: Connection) -> None:
         """Beside the answer: what each model was sent, and the pages that were read."""
         session_id = self._conversation.record.id
-        if self._cast:
-            prompts.save(db, session_id, self.id, self._cast.sent)
+        if self._roles:
+            prompts.save(db, session_id, self.id, self._roles.sent)
         if self._pages:
             pages.keep(db, session_id, self._pages.values())
 
@@ -158,9 +159,9 @@ class Run:
         if then.library and not now.library:
             ask = replace(ask, library=False)
         services = self._shared.services
-        self._cast = Cast(services.models, config, ask.model, trace)
+        self._roles = Roles(services.models, config, ask.model, trace)
         return Turn(
-            self.text, ask, instructions, held, history, self._cast, services, self.out, self
+            self.text, ask, instructions, held, history, self._roles, services, self.out, self
         )
 
     async def _settle_plan_card(self) -> None:
@@ -173,7 +174,7 @@ class Run:
         if research and owner and not research.approved:
             await self._conversation.amend(
                 owner.message.id,
-                message=owner.message.with_part(plan.card(research, pending=False)),
+                message=owner.message.with_part(plans.card(research, pending=False)),
             )
 
     # What the turn may ask of its session: see SessionHost.

@@ -19,9 +19,9 @@ from breezed.service.tracing import Trace
 from breezed.store import prompts, queries
 from breezed.store.records import Ask, Entry, Transcript, new_id
 from breezed.turn import compact
-from breezed.turn.cast import Cast
 from breezed.turn.history import History
 from breezed.turn.output import Silence
+from breezed.turn.roles import Roles
 from breezed_protocol import Frame, Message
 from breezed_protocol.chat import QuestionReply
 from breezed_protocol.frames import Compaction, Done, Error, Queue, Start, State, Status
@@ -335,15 +335,15 @@ class SessionActor:
         await post(self._shared.broadcaster.mailbox, Mark(self._id, mark))
         return view
 
-    def _cast(self, chosen: str | None = None) -> Cast:
+    def _roles(self, chosen: str | None = None) -> Roles:
         """For work between turns, which goes to no model that the turns could not go to."""
         conversation, shared = self._conversation, self._shared
         chosen = conversation.record.state.model or chosen or conversation.chosen_model
-        return Cast(shared.services.models, shared.config.current, chosen, Trace(self._id))
+        return Roles(shared.services.models, shared.config.current, chosen, Trace(self._id))
 
-    async def _store_prompts(self, run_id: str, cast: Cast) -> None:
-        if cast.sent and not self._closed:
-            await self._shared.store.write(prompts.save, self._id, run_id, cast.sent)
+    async def _store_prompts(self, run_id: str, roles: Roles) -> None:
+        if roles.sent and not self._closed:
+            await self._shared.store.write(prompts.save, self._id, run_id, roles.sent)
 
     async def _compact(self, message: mail.Compact, scope: trio.CancelScope) -> None:
         async def announce(frame: Frame) -> None:
@@ -351,16 +351,16 @@ class SessionActor:
             if isinstance(frame, Compaction) and frame.error_message:
                 raise UpstreamError(frame.error_message)
 
-        cast, history = self._cast(message.model), History(self._conversation.branch)
+        roles, history = self._roles(message.model), History(self._conversation.branch)
         try:
             with scope:
-                window = (await cast.model("default")).window
+                window = (await roles.model("default")).window
                 made = await compact.compact(
-                    history, cast, window, 0, "manual", Silence(), announce
+                    history, roles, window, 0, "manual", Silence(), announce
                 )
                 if made:
                     await self._conversation.amend(made[0], summary=made[1])
-                await self._store_prompts(new_id(), cast)
+                await self._store_prompts(new_id(), roles)
                 message.reply.give(None)
         except BreezedError as error:
             message.reply.fail(error)
@@ -373,10 +373,10 @@ class SessionActor:
     async def _write_title(self, run_id: str) -> None:
         async def write() -> None:
             if self._conversation.branch and not self._conversation.record.name:
-                cast, question = self._cast(), self._conversation.branch[0].plain.text
-                name = await compact.title(cast, question, Silence())
+                roles, question = self._roles(), self._conversation.branch[0].plain.text
+                name = await compact.title(roles, question, Silence())
                 await self._mailbox.send(mail.Rename(name, False, Reply()))
-                await self._store_prompts(run_id, cast)
+                await self._store_prompts(run_id, roles)
 
         with contextlib.suppress(BreezedError):
             await self._shared.traffic.when_quiet(write)

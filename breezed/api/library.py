@@ -13,7 +13,7 @@ from breezed.errors import Invalid, NotFound
 from breezed.evidence.rerank import ByModel
 from breezed.library.terms import spelled_out
 from breezed.limits import MEMORY_CHARS, OFFICE_BYTES
-from breezed.turn.select import best_passages
+from breezed.turn.sources.selecting import best_passages
 from breezed.workspace import notes, resources
 from breezed_protocol import library as wire
 from breezed_protocol.workspace import CwdQuery, PathRequest

@@ -12,7 +12,7 @@ from breezed.api.route import Core, Routes
 from breezed.errors import Invalid
 from breezed.store import queries, snippets, transfer
 from breezed.store.records import SessionState
-from breezed.turn import cast
+from breezed.turn import roles
 from breezed_protocol import chat as wire
 
 routes = Routes()
@@ -115,7 +115,7 @@ async def privacy(core: Core, asked: wire.PrivacyQuery) -> wire.Privacy:
     pinned = None
     if session := naming.named_session(asked):
         pinned = (await core.sessions.call(session, mail.Look)).record.state.model
-    return await cast.privacy(
+    return await roles.privacy(
         core.shared.services.models, core.config, pinned or asked.model or None
     )
 

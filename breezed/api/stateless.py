@@ -7,12 +7,12 @@ from breezed.api.route import Core
 from breezed.errors import Invalid, TooLarge
 from breezed.service.tracing import Trace
 from breezed.store.records import Ask, new_id
-from breezed.turn.cast import Cast
+from breezed.turn.answer.draft import Draft
 from breezed.turn.context import Material, Turn
-from breezed.turn.draft import Draft
 from breezed.turn.history import History
 from breezed.turn.outcome import attempt
 from breezed.turn.output import Output
+from breezed.turn.roles import Roles
 from breezed.turn.run import run_turn
 from breezed_protocol import Frame
 
@@ -35,12 +35,12 @@ def usual_choices(core: Core) -> Ask:
 async def run(core: Core, question: Question, publish: Callable[[Frame], Awaitable[None]]) -> Draft:
     """The whole answer. Its frames go to `publish` as they come."""
     shared, run_id = core.shared, new_id()
-    cast = Cast(shared.services.models, core.config, question.ask.model, Trace(f"v1-{run_id}"))
-    turn = Turn(*question, cast, shared.services, Output(run_id, publish))
+    roles = Roles(shared.services.models, core.config, question.ask.model, Trace(f"v1-{run_id}"))
+    turn = Turn(*question, roles, shared.services, Output(run_id, publish))
     shared.traffic.admit()
     try:
         if error := await attempt(
-            lambda: run_turn(turn), turn.text, run_id, cast.trace, turn.out, shared.exporter
+            lambda: run_turn(turn), turn.text, run_id, roles.trace, turn.out, shared.exporter
         ):
             # OpenAI's overflow is a 400.
             raise Invalid(str(error)) if isinstance(error, TooLarge) else error

@@ -13,7 +13,7 @@ from breezed.evidence.rerank import ByModel
 from breezed.store.records import new_id
 from breezed.tools.web_search import result_of
 from breezed.turn.output import unheard
-from breezed.turn.select import best_passages
+from breezed.turn.sources.selecting import best_passages
 from breezed.web.backends.base import Query
 from breezed_protocol import Message
 from breezed_protocol.parts import SearchOutput

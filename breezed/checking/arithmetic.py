@@ -6,9 +6,9 @@ from itertools import combinations, permutations
 
 from msgspec.structs import replace
 
-from breezed.evidence.amounts import Amount
-from breezed.evidence.measures import MEASURES
 from breezed.patterns import regex
+from breezed.text.amounts import Amount
+from breezed.text.measures import MEASURES
 
 MOST_FIGURES = 8  # Among more, some sum would match by chance.
 

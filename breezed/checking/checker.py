@@ -29,11 +29,11 @@ from msgspec.structs import replace
 from breezed.checking import premise, wording
 from breezed.checking.claims import Claim
 from breezed.checking.reading import Reading, Sentence
-from breezed.evidence.facts import Facts, facts
-from breezed.evidence.language import is_english
 from breezed.evidence.rerank import Scorer
-from breezed.evidence.words import words
 from breezed.patterns import regex
+from breezed.text.facts import Facts, facts
+from breezed.text.language import is_english
+from breezed.text.words import words
 from breezed_protocol.parts import Difference, Judge, Reason
 
 # Scores are log odds. These were chosen by cross-validation: see docs/quality.md.

@@ -11,8 +11,8 @@ from breezed.checking.checker import Checker, Judgement, Statement
 from breezed.checking.claims import Claim
 from breezed.checking.conflicts import conflicts, unmatched
 from breezed.checking.reading import Reading
-from breezed.evidence.language import is_english
 from breezed.patterns import regex
+from breezed.text.language import is_english
 from breezed_protocol.parts import Citation, Difference, Dispute
 
 LEAST_WORDS = 3  # An uncited sentence with fewer says too little to be a claim.

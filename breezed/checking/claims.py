@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import msgspec
 
 from breezed.checking import widgets
-from breezed.evidence.sentences import split_sentences
 from breezed.patterns import regex
+from breezed.text.sentences import split_sentences
 
 _NUMBER = r"(?:\^|(?:[Ss]ources?|SOURCE|[Rr]ef)\.?:? ?#?)?(?!0)\d{1,3}"  # No source is 0.
 MARKER = regex(

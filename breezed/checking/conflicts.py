@@ -8,9 +8,9 @@ from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 from breezed.checking.reading import Sentence
-from breezed.evidence.amounts import Amount
-from breezed.evidence.facts import Facts, facts
-from breezed.evidence.words import content_stems, stem, words
+from breezed.text.amounts import Amount
+from breezed.text.facts import Facts, facts
+from breezed.text.words import content_stems, stem, words
 
 RESTATES = 0.7  # The share of a claim's words that one sentence must hold to be its original.
 AROUND_CHARS = 60

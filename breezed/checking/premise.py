@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from breezed.checking import wording
 from breezed.checking.reading import Reading, Sentence
-from breezed.evidence.facts import Facts
-from breezed.evidence.words import content_stems
+from breezed.text.facts import Facts
+from breezed.text.words import content_stems
 
 COVERING_SENTENCES = 5
 NARROW_CHARS = 800

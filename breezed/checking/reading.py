@@ -6,10 +6,10 @@ from functools import cached_property
 from itertools import zip_longest
 
 from breezed.documents.writing import cells_of, is_rule
-from breezed.evidence.facts import Facts, facts
-from breezed.evidence.sentences import split_sentences
-from breezed.evidence.words import content_stems
 from breezed.patterns import regex
+from breezed.text.facts import Facts, facts
+from breezed.text.sentences import split_sentences
+from breezed.text.words import content_stems
 from breezed_protocol.parts import Source
 
 ALL_SENTENCES = 300  # Of a longer source, a claim is compared only with the likeliest,

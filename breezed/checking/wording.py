@@ -8,8 +8,8 @@ import msgspec
 from breezed.checking import arithmetic
 from breezed.checking.conflicts import Conflict, conflicts, rival, unmatched
 from breezed.checking.reading import Reading, Sentence
-from breezed.evidence.amounts import Amount
-from breezed.evidence.facts import Facts
+from breezed.text.amounts import Amount
+from breezed.text.facts import Facts
 
 SUPPORTED = 0.44  # The mean of a claim's share and its cohesion.
 QUOTE_SENTENCES = 3

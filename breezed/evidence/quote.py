@@ -7,11 +7,11 @@ from itertools import zip_longest
 
 import trio
 
-from breezed.evidence.language import is_english
 from breezed.evidence.rerank import QUESTION_CHARS, Scorer
-from breezed.evidence.sentences import split_sentences
-from breezed.evidence.words import content_stems
 from breezed.patterns import regex
+from breezed.text.language import is_english
+from breezed.text.sentences import split_sentences
+from breezed.text.words import content_stems
 from breezed_protocol.parts import Quote, Source
 
 QUOTE_CHARS = 500

@@ -16,8 +16,8 @@ import trio
 from breezed.evidence import dates
 from breezed.evidence.pool import Pool
 from breezed.evidence.units import Kind
-from breezed.evidence.words import STOP_WORDS, content_stems, fold, is_unspaced, stem, words
 from breezed.patterns import regex
+from breezed.text.words import STOP_WORDS, content_stems, fold, is_unspaced, stem, words
 
 # These weights were fitted to the evidence set of docs/quality.md.
 MAX_TERMS = 64  # Each is one pass over all the text.

@@ -5,10 +5,10 @@ from typing import Protocol
 
 import trio
 
-from breezed.evidence.language import is_english
 from breezed.evidence.pool import Pool
 from breezed.evidence.rank import ByWording
 from breezed.evidence.units import Kind
+from breezed.text.language import is_english
 
 CANDIDATES = 36  # What two cores score in about a third of a second.
 QUESTION_CHARS = 200

@@ -14,11 +14,11 @@ from itertools import count
 from typing import NamedTuple
 
 from breezed.evidence import pointers
-from breezed.evidence.facts import facts
 from breezed.evidence.passages import source_of
 from breezed.evidence.pool import Pool, Standing
 from breezed.evidence.units import LONGEST, SHORTEST, Kind
-from breezed.evidence.words import words
+from breezed.text.facts import facts
+from breezed.text.words import words
 from breezed_protocol.parts import Source
 
 DUPLICATE_OVERLAP = 0.8

@@ -10,8 +10,8 @@ from statistics import median
 from breezed.documents.document import Document, Table
 from breezed.documents.writing import row_line
 from breezed.evidence.contain import contain, contain_line
-from breezed.evidence.words import words
 from breezed.patterns import regex
+from breezed.text.words import words
 
 LEAST_ROWS = 10  # A model adds up fewer by itself.
 NUMERIC_SHARE = 0.8  # Of a column's filled cells, so that a few "n/a" leave it a column of figures.

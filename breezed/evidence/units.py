@@ -9,8 +9,8 @@ import msgspec
 from breezed.documents.document import Block, Code, Document, Heading, Items, Paragraph, Table
 from breezed.documents.writing import fenced, row_line, table_head
 from breezed.evidence.contain import contain, without_footnote_marks
-from breezed.evidence.sentences import split_sentences
 from breezed.patterns import regex
+from breezed.text.sentences import split_sentences
 
 SHORTEST = 60  # Less than this says little alone, so it is joined to what follows.
 LONGEST = 450  # A "sentence" beyond this is a list, or in a script without full stops.

@@ -11,9 +11,9 @@ import msgspec
 
 from breezed.documents.document import Block, Document
 from breezed.evidence.pool import Candidate
-from breezed.evidence.words import stem, words
 from breezed.library import index, terms
 from breezed.library.chunks import Chunk
+from breezed.text.words import stem, words
 
 FILE_ROUTE = "/api/library/file?path="
 BEST_CHUNKS = 24

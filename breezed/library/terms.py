@@ -3,8 +3,8 @@
 import re
 from itertools import pairwise
 
-from breezed.evidence.words import STOP_WORDS, UNSPACED, stem, words
 from breezed.patterns import regex
+from breezed.text.words import STOP_WORDS, UNSPACED, stem, words
 
 MOST_TERMS = 32
 # FTS5 stems English by itself, and knows nothing of these scripts.

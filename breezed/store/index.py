@@ -16,9 +16,9 @@ from typing import TypeVar
 
 import msgspec
 
-from breezed.evidence.words import fold, is_unspaced
 from breezed.patterns import regex
 from breezed.store.records import Entry
+from breezed.text.words import fold, is_unspaced
 
 T = TypeVar("T")
 

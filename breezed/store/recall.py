@@ -6,9 +6,9 @@ import msgspec
 
 from breezed.checking.claims import without_markers
 from breezed.documents.document import Block, Document, Paragraph
-from breezed.evidence.words import content_stems
 from breezed.store import index
 from breezed.store.records import Entry
+from breezed.text.words import content_stems
 
 MOST_TERMS = 12
 MOST_MESSAGES = 30

@@ -42,7 +42,7 @@ class Reporter(Protocol):
     async def status(self, message: str) -> None: ...
 
 
-class Bench(msgspec.Struct, frozen=True):
+class ToolContext(msgspec.Struct, frozen=True):
     """All that a tool may use. It holds no history and no model."""
 
     config: Effective
@@ -97,7 +97,7 @@ class Tool(msgspec.Struct, frozen=True, kw_only=True):
     part: Callable[[str, Arguments], wire.ToolPart]  # For an id: its frame, while it runs.
     # All its calls of one round come together, so that they can share a budget. A call that fails
     # says so in its part, and raises nothing.
-    run: Callable[[Sequence[Use], Bench], Awaitable[list[Document]]]
+    run: Callable[[Sequence[Use], ToolContext], Awaitable[list[Document]]]
     question: Callable[[Arguments], str] | None = None  # With this, it asks the user first.
     identity: str = ""  # What "always" holds for, where that is not the kernel.
     # Its output is the user's own, and is shown to the model that called it. From then on that

@@ -7,7 +7,7 @@ import trio
 from breezed.documents.document import Document
 from breezed.errors import UpstreamError
 from breezed.models.base import ToolSpec, object_of
-from breezed.tools.base import Arguments, Bench, Tool, Use, text_argument
+from breezed.tools.base import Arguments, Tool, ToolContext, Use, text_argument
 from breezed.web.guard import URL_CHARS
 from breezed_protocol.parts import FetchInput, FetchOutput, WebFetchPart
 
@@ -37,7 +37,7 @@ class Pace:
             other.deadline = min(other.deadline, trio.current_time() + GRACE_SECONDS)
 
 
-async def read(use: Use, bench: Bench, url: str, pace: Pace) -> Document | None:
+async def read(use: Use, context: ToolContext, url: str, pace: Pace) -> Document | None:
     """The page, through the search workers.
 
     None, with the reason in its part, if it is no source.
@@ -46,13 +46,13 @@ async def read(use: Use, bench: Bench, url: str, pace: Pace) -> Document | None:
     async def job() -> Document:
         with trio.CancelScope() as scope:
             pace.begin(scope)
-            config = bench.config.config.fetch
-            return await bench.web.pages.read(config, url, lambda: pace.arrived(scope))
+            config = context.config.config.fetch
+            return await context.web.pages.read(config, url, lambda: pace.arrived(scope))
         raise UpstreamError("too slow, so its snippet was used")
 
     try:
-        with bench.trace.span("fetch_url", "tool", url):
-            page = await bench.web.workers.submit(bench.trace.session_id, job)
+        with context.trace.span("fetch_url", "tool", url):
+            page = await context.web.workers.submit(context.trace.session_id, job)
     except UpstreamError as error:
         await use.fail(str(error))
         return None
@@ -60,18 +60,18 @@ async def read(use: Use, bench: Bench, url: str, pace: Pace) -> Document | None:
     return page
 
 
-async def _run(uses: Sequence[Use], bench: Bench) -> list[Document]:
+async def _run(uses: Sequence[Use], context: ToolContext) -> list[Document]:
     pages: dict[Use, Document | None] = dict.fromkeys(uses)
 
     async def fetch(use: Use) -> None:
-        url = bench.links.permitted(use.arguments["url"])
+        url = context.links.permitted(use.arguments["url"])
         if url is None:
             await use.fail("you did not give this address, and no search found it")
-        elif url in bench.at_hand and not bench.links.was_just_typed(url):
-            pages[use] = bench.at_hand[url]
-            await use.finish(FetchOutput(bench.at_hand[url].title, url))
+        elif url in context.at_hand and not context.links.was_just_typed(url):
+            pages[use] = context.at_hand[url]
+            await use.finish(FetchOutput(context.at_hand[url].title, url))
         else:
-            pages[use] = await read(use, bench, url, Pace(1, float("inf")))
+            pages[use] = await read(use, context, url, Pace(1, float("inf")))
 
     async with trio.open_nursery() as nursery:
         for use in uses:

@@ -10,12 +10,12 @@ from breezed.documents import plain
 from breezed.documents.document import Block, Document
 from breezed.errors import UpstreamError
 from breezed.evidence.contain import contain, contain_line
-from breezed.evidence.words import content_stems
 from breezed.mcp.host import McpServers, Server
 from breezed.mcp.wire import Listed
 from breezed.models.base import ToolSpec
 from breezed.service.logfile import printable
-from breezed.tools.base import Arguments, Bench, Tool, Use
+from breezed.text.words import content_stems
+from breezed.tools.base import Arguments, Tool, ToolContext, Use
 from breezed_protocol.parts import McpInput, McpOutput, McpPart
 
 NAME_CHARS = 64  # What model APIs allow.
@@ -64,13 +64,13 @@ def _contained(schema: object) -> object:
 def _tool(server: Server, listed: Listed) -> Tool:
     label = contain_line(f"{server.name}: {listed.name}", 2 * NAME_CHARS)
 
-    async def run(uses: Sequence[Use], bench: Bench) -> list[Document]:
+    async def run(uses: Sequence[Use], context: ToolContext) -> list[Document]:
         documents = []
         await server.note_approval(listed)
         for use in uses:
-            await bench.out.status(f"Using {label}")
+            await context.out.status(f"Using {label}")
             try:
-                with bench.trace.span("mcp", "tool", label):
+                with context.trace.span("mcp", "tool", label):
                     reply = await server.call(listed, use.arguments["arguments"])
             except UpstreamError as error:
                 await use.fail(str(error))

@@ -6,18 +6,18 @@ from breezed.documents.document import Code, Document
 from breezed.errors import UpstreamError
 from breezed.models.base import ToolSpec, object_of
 from breezed.service.logfile import printable
-from breezed.tools.base import Arguments, Bench, Tool, Use, text_argument
+from breezed.tools.base import Arguments, Tool, ToolContext, Use, text_argument
 from breezed_protocol import parts as wire
 
 
-async def _run(uses: Sequence[Use], bench: Bench) -> list[Document]:
-    assert bench.run_python
+async def _run(uses: Sequence[Use], context: ToolContext) -> list[Document]:
+    assert context.run_python
     outputs = []
     for use in uses:
-        await bench.out.status("Running the code")
+        await context.out.status("Running the code")
         try:
-            with bench.trace.span("run_python", "tool", use.arguments["code"]):
-                output = await bench.run_python(use.arguments["code"], use.progress)
+            with context.trace.span("run_python", "tool", use.arguments["code"]):
+                output = await context.run_python(use.arguments["code"], use.progress)
         except UpstreamError as error:
             await use.fail(str(error))
             break

@@ -9,10 +9,10 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from breezed.errors import Unavailable
-from breezed.evidence.language import is_english
 from breezed.evidence.pool import Candidate
 from breezed.evidence.rerank import Scorer
 from breezed.library.host import Library
+from breezed.text.language import is_english
 
 # Of a question's words, weighted by their rarity, in one passage and its file's name.
 ENOUGH_SHARE = 0.55

@@ -13,7 +13,7 @@ from breezed.errors import UpstreamError
 from breezed.evidence.dates import Recency
 from breezed.models.base import ToolSpec, object_of
 from breezed.tools import fetch_url
-from breezed.tools.base import Arguments, Bench, Tool, Use, text_argument
+from breezed.tools.base import Arguments, Tool, ToolContext, Use, text_argument
 from breezed.web.backends.base import Hit, Query
 from breezed.web.searcher import Results
 from breezed_protocol.parts import SearchInput, SearchOutput, SearchResult, WebSearchPart
@@ -21,18 +21,20 @@ from breezed_protocol.parts import SearchInput, SearchOutput, SearchResult, WebS
 RECENCIES = list(get_args(Recency))
 
 
-async def _run(uses: Sequence[Use], bench: Bench) -> list[Document]:
+async def _run(uses: Sequence[Use], context: ToolContext) -> list[Document]:
     found: dict[Use, list[Hit]] = {use: [] for use in uses}
     pages: dict[str, Document | None] = {}
 
     async def search(use: Use) -> None:
-        found[use] = await _search(use, bench)
+        found[use] = await _search(use, context)
 
     async def read(url: str, pace: fetch_url.Pace) -> None:
         arguments = {"url": url}
-        use = Use(arguments, fetch_url.TOOL.part(bench.out.tool_call_id(), arguments), bench.out)
+        use = Use(
+            arguments, fetch_url.TOOL.part(context.out.tool_call_id(), arguments), context.out
+        )
         await use.begin()
-        pages[url] = await fetch_url.read(use, bench, url, pace)
+        pages[url] = await fetch_url.read(use, context, url, pace)
 
     async with trio.open_nursery() as nursery:
         for use in uses:
@@ -40,7 +42,7 @@ async def _run(uses: Sequence[Use], bench: Bench) -> list[Document]:
     # Every search's best result comes before any second best, so that each gets its pages read.
     by_rank = (hit for rank in zip_longest(*found.values()) for hit in rank if hit)
     hits = list({hit.url: hit for hit in by_rank}.values())
-    best = hits[: bench.read_pages]
+    best = hits[: context.read_pages]
     async with trio.open_nursery() as nursery:
         pace = fetch_url.Pace(len(best))
         for hit in best:
@@ -48,19 +50,19 @@ async def _run(uses: Sequence[Use], bench: Bench) -> list[Document]:
     return [_dated(page, hit) for hit in hits if (page := pages.get(hit.url) or _snippet(hit))]
 
 
-async def _search(use: Use, bench: Bench) -> list[Hit]:
+async def _search(use: Use, context: ToolContext) -> list[Hit]:
     query = Query(use.arguments["query"], use.arguments.get("recency"))
 
     async def job() -> Results:
-        searcher, asker = bench.web.searcher, bench.trace.session_id
-        results = await searcher.search(bench.config, query, asker)
+        searcher, asker = context.web.searcher, context.trace.session_id
+        results = await searcher.search(context.config, query, asker)
         if query.recency and not results.hits:  # The latest of a thing can be years old.
-            return await searcher.search(bench.config, Query(query.text), asker)
+            return await searcher.search(context.config, Query(query.text), asker)
         return results
 
     try:
-        with bench.trace.span("web_search", "tool", query.text):
-            results = await bench.web.workers.submit(bench.trace.session_id, job)
+        with context.trace.span("web_search", "tool", query.text):
+            results = await context.web.workers.submit(context.trace.session_id, job)
     except UpstreamError as error:
         await use.fail(str(error))
         return []

@@ -7,10 +7,10 @@ from breezed.models.base import Call, ModelError, Said, Sink
 from breezed.models.registry import Model
 from breezed.models.think import without_thinking
 from breezed.turn import prompts
-from breezed.turn.cast import Cast
 from breezed.turn.context import SessionHost
 from breezed.turn.history import History, clipped, tokens
 from breezed.turn.output import Output
+from breezed.turn.roles import Roles
 from breezed_protocol import Frame
 from breezed_protocol.frames import Compaction
 
@@ -25,10 +25,10 @@ TITLE_CHARS = 60
 
 
 async def when_due(
-    history: History, model: Model, cast: Cast, out: Output, session: SessionHost | None
+    history: History, model: Model, roles: Roles, out: Output, session: SessionHost | None
 ) -> History:
     """The history, summarised first if it would leave this model too little room."""
-    settings = cast.config.settings.compaction
+    settings = roles.config.settings.compaction
     reserve = min(settings.reserve_tokens, model.window * RESERVE_SHARE)
     if not (session and settings.enabled and history.tokens > model.window - reserve):
         return history
@@ -41,9 +41,9 @@ async def when_due(
             )
         await out.emit(frame)
 
-    with cast.trace.span("compact"):
+    with roles.trace.span("compact"):
         keep = settings.keep_recent_tokens
-        made = await compact(history, cast, model.window, keep, "threshold", out, emit)
+        made = await compact(history, roles, model.window, keep, "threshold", out, emit)
     if made:
         await session.save_summary(*made)
     return History(history.branch)
@@ -51,7 +51,7 @@ async def when_due(
 
 async def compact(
     history: History,
-    cast: Cast,
+    roles: Roles,
     window: int,
     keep_tokens: int,
     reason: str,
@@ -69,7 +69,7 @@ async def compact(
         older.append(history.recent[len(older)])  # A question and its answer stay together.
     if not older:
         return None
-    model = await cast.model("summary")
+    model = await roles.model("summary")
     await emit(Compaction("start", reason))
     room, size = model.window // 2, int(min(window, model.window, 16_000) * SUMMARY_SHARE)
     rounds, used, share = [list[str]()], 0, room // 2
@@ -89,7 +89,7 @@ async def compact(
                 conversation="\n\n".join([summary, *lines]).strip(), words=size // 2
             )
             summary = clipped(
-                contain(await _write(cast, "summary", model, text, size * 2, sink)), size
+                contain(await _write(roles, "summary", model, text, size * 2, sink)), size
             )
             if not summary:
                 raise ModelError(f"{model.key} wrote an empty summary.")
@@ -102,12 +102,12 @@ async def compact(
     return older[-1].entry.message.id, summary
 
 
-async def title(cast: Cast, question: str, sink: Sink) -> str:
+async def title(roles: Roles, question: str, sink: Sink) -> str:
     """A name for the session that opens with this question. Failing a model, its first words."""
-    model, written = await cast.model("summary"), ""
+    model, written = await roles.model("summary"), ""
     if model.profile.can_be_interrupted:
         prompt = prompts.TITLE.format(text=question[:600])
-        written = await _write(cast, "title", model, prompt, 200, sink)
+        written = await _write(roles, "title", model, prompt, 200, sink)
     first_line = written.partition("\n")[0].removeprefix("Title:").strip(" \"'“”*#.")
     name = contain_line(first_line or question, TITLE_CHARS + 1)
     return (
@@ -115,6 +115,8 @@ async def title(cast: Cast, question: str, sink: Sink) -> str:
     )
 
 
-async def _write(cast: Cast, purpose: str, model: Model, prompt: str, most: int, sink: Sink) -> str:
-    reply = await cast.complete(purpose, model, Call([Said("user", prompt)], most), sink)
+async def _write(
+    roles: Roles, purpose: str, model: Model, prompt: str, most: int, sink: Sink
+) -> str:
+    reply = await roles.complete(purpose, model, Call([Said("user", prompt)], most), sink)
     return without_thinking(reply.text).strip()

@@ -15,9 +15,9 @@ from breezed.models.registry import Models
 from breezed.models.small.host import SmallModels
 from breezed.store.records import Ask, Research
 from breezed.tools.base import Web
-from breezed.turn.cast import Cast
 from breezed.turn.history import History
 from breezed.turn.output import Output
+from breezed.turn.roles import Roles
 from breezed_protocol.parts import KernelOutput
 
 
@@ -66,7 +66,7 @@ class Turn(msgspec.Struct, frozen=True):
     instructions: str
     material: Material
     history: History
-    cast: Cast
+    roles: Roles
     services: Services
     out: Output
     session: SessionHost | None = None

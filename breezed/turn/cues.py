@@ -4,8 +4,8 @@ import re
 from itertools import takewhile
 from typing import Literal
 
-from breezed.evidence.words import content_stems
 from breezed.patterns import regex
+from breezed.text.words import content_stems
 from breezed.web.links import typed_urls, without_urls
 
 SHORT = 250  # A longer message is seldom just a question.

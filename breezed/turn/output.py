@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
-from breezed.turn.draft import Draft
+from breezed.turn.answer.draft import Draft
 from breezed_protocol import Frame, Message
 from breezed_protocol.frames import Delta, State, StateName, Status, Thinking, Tool
 from breezed_protocol.parts import (

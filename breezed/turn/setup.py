@@ -9,13 +9,13 @@ from breezed.evidence.rerank import ByModel
 from breezed.models.builtin.files import is_weak
 from breezed.models.registry import Model
 from breezed.models.small.host import Scorer
-from breezed.tools.base import Bench
+from breezed.tools.base import ToolContext
 from breezed.turn import cues, prompts
-from breezed.turn.check import Check, checking
+from breezed.turn.check.live import Check, checking
 from breezed.turn.context import Turn
-from breezed.turn.fit import Framing
 from breezed.turn.history import History
-from breezed.turn.lookup import Errand, Lookup
+from breezed.turn.lookup.loop import Lookup, LookupTask
+from breezed.turn.sources.budget import Framing
 from breezed.web.links import Links
 from breezed_protocol.settings import Role
 
@@ -27,7 +27,7 @@ WEAK_MODEL = (
 
 
 def ranking_model(turn: Turn) -> Scorer:
-    return turn.services.small.scorer("ranker", turn.cast.config.config.evidence, turn.out.notice)
+    return turn.services.small.scorer("ranker", turn.roles.config.config.evidence, turn.out.notice)
 
 
 def ranker(turn: Turn) -> Ranker:
@@ -37,20 +37,20 @@ def ranker(turn: Turn) -> Ranker:
 
 def check(turn: Turn) -> AbstractAsyncContextManager[Check]:
     """With the entailment model, once it is there."""
-    config = turn.cast.config.config.evidence
+    config = turn.roles.config.config.evidence
     checker = ByEntailment(turn.services.small.scorer("checker", config, turn.out.notice))
-    return checking(turn.out, turn.cast, checker, turn.history.last_sources)
+    return checking(turn.out, turn.roles, checker, turn.history.last_sources)
 
 
-def lookup(turn: Turn, errand: Errand, most_pages: int | None = None) -> Lookup:
-    """The loop, with a bench that holds nothing of the conversation but its addresses."""
-    config, session = turn.cast.config, turn.session
+def lookup(turn: Turn, task: LookupTask, most_pages: int | None = None) -> Lookup:
+    """The loop, with a context that holds nothing of the conversation but its addresses."""
+    config, session = turn.roles.config, turn.session
     pages = config.config.search.read_pages
-    bench = Bench(
+    context = ToolContext(
         config,
         turn.services.web,
         turn.out,
-        turn.cast.trace,
+        turn.roles.trace,
         Links(cues.without_own_text(turn.text), turn.history.known_urls),
         read_pages=pages if most_pages is None else min(pages, most_pages),
         at_hand=turn.material.pages,
@@ -58,7 +58,7 @@ def lookup(turn: Turn, errand: Errand, most_pages: int | None = None) -> Lookup:
         keep_page=session.keep_page if session else None,
     )
     approve = session.approve if session else None
-    return Lookup(errand, turn.cast, bench, ranker(turn), turn.out, approve)
+    return Lookup(task, turn.roles, context, ranker(turn), turn.out, approve)
 
 
 async def answering_model(turn: Turn, *, has_sources: bool) -> Model:
@@ -70,7 +70,7 @@ async def answering_model(turn: Turn, *, has_sources: bool) -> Model:
         "thinking": turn.ask.thinking not in (None, "off"),
         "evidence": has_sources or continues_from_sources,
     }
-    model = await turn.cast.answering([role for role, is_needed in needs.items() if is_needed])
+    model = await turn.roles.answering([role for role, is_needed in needs.items() if is_needed])
     if is_weak(model.key) and not turn.history.branch:
         turn.out.notice(WEAK_MODEL)
     return model
@@ -86,5 +86,5 @@ def framing(turn: Turn, model: Model, history: History | None) -> Framing:
             )
         turn.out.notice(f"{model.key} cannot see images, so it was not shown the earlier ones.")
         images = ()
-    max_chars = turn.cast.config.config.evidence.max_chars
+    max_chars = turn.roles.config.config.evidence.max_chars
     return Framing(turn.instructions, history, images, turn.ask.thinking or "off", max_chars)

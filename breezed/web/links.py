@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from urllib.parse import unquote
 
-from breezed.evidence.words import UNSPACED
 from breezed.patterns import regex
+from breezed.text.words import UNSPACED
 from breezed.web.guard import URL_CHARS
 
 # No address holds the punctuation of Chinese, Arabic or Hindi, a quotation mark or a long dash.

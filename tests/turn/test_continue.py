@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from breezed.turn.seam import Seam
+from breezed.turn.answer.continuing import Continuation
 from tests.rig import attached, text_of
 from tests.world import looks_up, one_by_one, writes
 
@@ -27,10 +27,10 @@ JOINS = [
 @pytest.mark.parametrize(("earlier", "rest", "whole"), JOINS)
 @given(size=st.integers(1, 40))
 def test_the_join_does_not_show_however_the_rest_is_streamed(earlier, rest, whole, size):
-    seam = Seam(earlier)
-    pieces = [seam.feed(rest[at : at + size]) for at in range(0, len(rest), size)]
+    continuation = Continuation(earlier)
+    pieces = [continuation.feed(rest[at : at + size]) for at in range(0, len(rest), size)]
 
-    assert earlier + "".join(pieces) + seam.finish() == whole
+    assert earlier + "".join(pieces) + continuation.finish() == whole
 
 
 async def test_it_has_one_text_one_set_of_sources_and_one_check_and_searches_once(api, world):

@@ -11,7 +11,7 @@ from breezed.api.route import Core, Nothing, Routes
 from breezed.api.v1 import asking, replies
 from breezed.errors import BreezedError, NotFound
 from breezed.store.records import new_id
-from breezed.turn.draft import Draft
+from breezed.turn.answer.draft import Draft
 from breezed.turn.output import unheard
 from breezed_protocol import encode
 from breezed_protocol import openai as wire

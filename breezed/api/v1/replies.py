@@ -14,7 +14,7 @@ from breezed.api.chat import SSE, stream
 from breezed.api.route import Core
 from breezed.errors import BreezedError
 from breezed.render.verdicts import is_alarm
-from breezed.turn.draft import Draft
+from breezed.turn.answer.draft import Draft
 from breezed_protocol import Frame
 from breezed_protocol import openai as wire
 from breezed_protocol.frames import Delta, Thinking

@@ -13,7 +13,7 @@ from breezed.api.route import Core, Routes
 from breezed.api.v1 import asking, replies
 from breezed.errors import BreezedError, Invalid
 from breezed.store.records import new_id
-from breezed.turn.draft import Draft
+from breezed.turn.answer.draft import Draft
 from breezed.turn.output import unheard
 from breezed_protocol import encode, openai
 from breezed_protocol import responses as wire

@@ -15,12 +15,14 @@ from breezed.models.base import ModelError
 from breezed.models.registry import Model
 from breezed.render.verdicts import is_alarm
 from breezed.store.records import Research, Step
-from breezed.turn import errands, own, plan, prompts, setup
-from breezed.turn.answer import answer
+from breezed.turn import prompts, setup
+from breezed.turn.answer.streaming import answer
 from breezed.turn.context import SessionHost, Turn
-from breezed.turn.fit import Framing, Prompt, Room
 from breezed.turn.history import clipped, identity, tokens
-from breezed.turn.select import choose
+from breezed.turn.lookup import personal, tasks
+from breezed.turn.research import plans
+from breezed.turn.sources.budget import Framing, Prompt, Room
+from breezed.turn.sources.selecting import choose
 from breezed_protocol.parts import Source, SourcesOutput
 
 STEP_CHARS = 12_000  # Of sources for one section, however large the window.
@@ -33,10 +35,10 @@ async def execute(turn: Turn, session: SessionHost) -> None:
     research = session.research
     if research is None:
         raise Conflict("There is no plan to execute. Start one with /plan and a question.")
-    research.steps = plan.edited(research.steps, turn.ask.steps)
+    research.steps = plans.edited(research.steps, turn.ask.steps)
     research.approved, research.reported = True, False
     await session.save_research(research)
-    await plan.show(turn.out, research, "Researching")
+    await plans.show(turn.out, research, "Researching")
     model = await setup.answering_model(turn, has_sources=True)
     framing = replace(setup.framing(turn, model, None), images=())
 
@@ -70,24 +72,24 @@ async def execute(turn: Turn, session: SessionHost) -> None:
 
     research.reported = True
     await session.save_research(research)
-    await plan.show(turn.out, research, "Research complete")
+    await plans.show(turn.out, research, "Research complete")
 
 
 async def _gather(
     turn: Turn, session: SessionHost, research: Research, model: Model, framing: Framing
 ) -> None:
     async def take(step: Step) -> None:
-        errand = await errands.for_step(step.text, turn.ask, turn.cast)
-        found = await setup.lookup(turn, errand, PAGES_PER_STEP).run()
+        task = await tasks.for_step(step.text, turn.ask, turn.roles)
+        found = await setup.lookup(turn, task, PAGES_PER_STEP).run()
         room, ranker = _room(framing, model, step.text), setup.ranker(turn)
         step.found = await choose(
             ranker, step.text, found.queries, found.candidates, room, turn.out
         )
         await session.save_research(research)
         done = sum(step.found is not None for step in research.steps)
-        await plan.show(turn.out, research, f"{done} of {len(research.steps)} steps tried")
+        await plans.show(turn.out, research, f"{done} of {len(research.steps)} steps tried")
 
-    with trio.move_on_after(RESEARCH_SECONDS), turn.cast.trace.span("tools.acquire"):
+    with trio.move_on_after(RESEARCH_SECONDS), turn.roles.trace.span("tools.acquire"):
         async with trio.open_nursery() as nursery:
             for step in research.steps:
                 if not step.found:
@@ -100,7 +102,7 @@ async def _from_files(
 ) -> list[Source]:
     by_message = [turn.material.files, *turn.material.earlier_files]
     files = [Candidate(file, Standing.EARLIER) for attached in by_message for file in attached]
-    files += await own.from_library(turn, research.question)
+    files += await personal.from_library(turn, research.question)
     room = _room(framing, model, research.question[:500])
     return await choose(setup.ranker(turn), research.question, [], files, room, turn.out)
 
@@ -149,7 +151,7 @@ async def _write_sections(
             return framing.prompt(sized, asked, sources)
 
         try:
-            await answer(turn.cast, model, build, turn.out)
+            await answer(turn.roles, model, build, turn.out)
             sections[step.text] = turn.out.draft.text[start:]
         except (ModelError, TooLarge) as error:
             failure, gaps[step.text] = error, "its section could not be written"
@@ -184,7 +186,7 @@ async def _conclude(turn: Turn, question: str, sections: list[str], framing: Fra
     await _begin(turn, "## Conclusion\n\n")
     try:
         model = await setup.answering_model(turn, has_sources=True)
-        await answer(turn.cast, model, build, turn.out)
+        await answer(turn.roles, model, build, turn.out)
     except (ModelError, TooLarge) as error:
         turn.out.notice(f"The conclusion is missing or cut short: {error}")
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from breezed.evidence.language import is_english
 from breezed.evidence.pool import Candidate
 from breezed.evidence.quote import best_quote
+from breezed.text.language import is_english
 from breezed.turn import cues, setup
-from breezed.turn.check import Check
+from breezed.turn.check.live import Check
 from breezed.turn.context import Turn
-from breezed.turn.fit import Room
-from breezed.turn.select import choose
+from breezed.turn.sources.budget import Room
+from breezed.turn.sources.selecting import choose
 from breezed_protocol.parts import Source, SourcesOutput
 
 PASSAGE_CHARS = 2000

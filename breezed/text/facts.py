@@ -6,9 +6,9 @@ from collections.abc import Collection
 
 import msgspec
 
-from breezed.evidence.amounts import Amount, amounts
-from breezed.evidence.words import STOP_WORDS, content_stems, fold, stem, words
 from breezed.patterns import regex
+from breezed.text.amounts import Amount, amounts
+from breezed.text.words import STOP_WORDS, content_stems, fold, stem, words
 
 _MONTHS = (
     "January February March April May June July August September October November December".split()

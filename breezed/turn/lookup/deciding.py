@@ -23,9 +23,9 @@ from breezed.patterns import regex
 from breezed.tools import fetch_url, web_search
 from breezed.tools.base import Tool
 from breezed.turn import cues, prompts
-from breezed.turn.cast import Cast
 from breezed.turn.history import alternating
 from breezed.turn.replies import Request, request, requests_in
+from breezed.turn.roles import Roles
 
 REPLY_TOKENS = 1024  # Room for a model that thinks first,
 SECOND_TRY_TOKENS = 6144  # and for one that thinks at length.
@@ -71,23 +71,23 @@ def code_briefing(files: Sequence[str]) -> Briefing:
 
 
 async def consult(
-    cast: Cast, briefing: Briefing, asked: Sequence[Said], tools: Sequence[Tool], sink: Sink
+    roles: Roles, briefing: Briefing, asked: Sequence[Said], tools: Sequence[Tool], sink: Sink
 ) -> list[Request]:
     """The calls that the acquire model wants. Raises unless it has really decided."""
-    model = await cast.model("acquire")
+    model = await roles.model("acquire")
     for room in reply_rooms(model):
         if model.info.tools:
             messages = alternating([Said("system", briefing.with_tools), *asked])
             call = Call(messages, room, tools=tuple(tool.spec for tool in tools))
             try:
-                reply = await cast.complete("acquire", model, call, sink)
+                reply = await roles.complete("acquire", model, call, sink)
             except ModelError as error:
                 if not _refuses_tools(error):
                     raise
-                model = cast.models.learn(cast.config, model, tools=False)
+                model = roles.models.learn(roles.config, model, tools=False)
         if not model.info.tools:
             call = Call(alternating([Said("system", briefing.with_json), *asked]), room)
-            reply = await cast.complete_json(model, call, briefing.schema, sink)
+            reply = await roles.complete_json(model, call, briefing.schema, sink)
         if requests := requests_in(reply, tools):
             return requests
         if reply.calls:
@@ -109,7 +109,7 @@ def was_still_thinking(reply: Completion) -> bool:
 
 
 async def by_name(
-    cast: Cast, model: Model, asked: Sequence[Said], tools: Sequence[Tool], sink: Sink
+    roles: Roles, model: Model, asked: Sequence[Said], tools: Sequence[Tool], sink: Sink
 ) -> list[Request]:
     """For a model that cannot call tools: it names one of these in JSON, or none."""
     specs = [tool.spec for tool in tools]
@@ -119,7 +119,7 @@ async def by_name(
     task = Said("system", prompts.NAME_A_TOOL.format(today=prompts.today(), tools=listed))
     schema = Schema("tool", object_of(name=names, arguments=arguments))
     call = Call(alternating([task, *asked]), REPLY_TOKENS)
-    return requests_in(await cast.complete_json(model, call, schema, sink), tools)
+    return requests_in(await roles.complete_json(model, call, schema, sink), tools)
 
 
 def _refuses_tools(error: ModelError) -> bool:
@@ -133,7 +133,7 @@ def _refuses_tools(error: ModelError) -> bool:
 
 
 async def by_rules(
-    cast: Cast, model: Model, message: str, last_query: str | None, sink: Sink, *, has_text: bool
+    roles: Roles, model: Model, message: str, last_query: str | None, sink: Sink, *, has_text: bool
 ) -> list[Request]:
     """For a terse model, which is asked little, and only where the wording leaves a doubt.
 
@@ -153,11 +153,13 @@ async def by_rules(
     # A question is searched for at once, rather than after the download of a model to ask.
     if reading == "unsure" and not (message.endswith("?") and (follows or is_missing(model.key))):
         call = by_example(prompts.SEARCH_OR_ANSWER, _CHOICE)
-        if "search" not in (await cast.complete("acquire", model, call, sink)).text:
+        if "search" not in (await roles.complete("acquire", model, call, sink)).text:
             return []
     query = message  # The model's own queries drop what matters, and add words of their own.
     if not cues.is_fit_to_send(message):
-        reply = await cast.complete("acquire", model, by_example(prompts.WRITE_QUERY, _QUERY), sink)
+        reply = await roles.complete(
+            "acquire", model, by_example(prompts.WRITE_QUERY, _QUERY), sink
+        )
         if not (written := requests_in(reply, [web_search.TOOL])):
             raise ModelError(f"{model.key} wrote no query.")
         query = written[0].arguments["query"]

@@ -8,12 +8,13 @@ from breezed.models.base import Said
 from breezed.store.records import Ask
 from breezed.tools import TOOLS, fetch_url, web_search
 from breezed.tools.base import Tool
-from breezed.turn import cues, decide, prompts
-from breezed.turn.cast import Cast
+from breezed.turn import cues, prompts
 from breezed.turn.history import History, clipped
-from breezed.turn.lookup import NOT_ALLOWED, Errand, Findings
+from breezed.turn.lookup import deciding
+from breezed.turn.lookup.loop import NOT_ALLOWED, LookupResult, LookupTask
 from breezed.turn.output import Output
 from breezed.turn.replies import Request, request
+from breezed.turn.roles import Roles
 from breezed.web.links import typed_urls
 from breezed_protocol.parts import IPythonPart, McpPart, WebFetchPart, WebSearchPart
 
@@ -24,7 +25,7 @@ async def for_message(
     text: str,
     ask: Ask,
     history: History,
-    cast: Cast,
+    roles: Roles,
     out: Output,
     *,
     files: Sequence[Path] = (),
@@ -32,7 +33,7 @@ async def for_message(
     has_attached: bool = False,
     has_pages: bool = False,
     server_tools: Sequence[Tool] = (),
-) -> Errand | None:
+) -> LookupTask | None:
     """None when there is nothing to look up. `has_pages`: pages at hand seem to answer it."""
     tools = [tool for tool in TOOLS.values() if tool.is_offered(ask)] + [*server_tools]
     if ask.continues or not (tools or ask.forced_query):
@@ -43,36 +44,38 @@ async def for_message(
 
     if ask.mode == "harness":
         await out.status("Writing code")
-        window = (await cast.model("acquire")).window
-        briefing = decide.code_briefing([contain_line(str(path), PATH_CHARS) for path in files])
+        window = (await roles.model("acquire")).window
+        briefing = deciding.code_briefing([contain_line(str(path), PATH_CHARS) for path in files])
         asked = [*earlier, Said("user", clipped(text, window // 3))]
-        return Errand(question=text, tools=tools, briefing=briefing, asked=asked)
+        return LookupTask(question=text, tools=tools, briefing=briefing, asked=asked)
 
-    briefing = decide.web_briefing(has_pages=has_pages, has_others=bool(server_tools))
-    asked = [*earlier, Said("user", text[: decide.SHOWN_CHARS])]
+    briefing = deciding.web_briefing(has_pages=has_pages, has_others=bool(server_tools))
+    asked = [*earlier, Said("user", text[: deciding.SHOWN_CHARS])]
 
     async def opening() -> list[Request]:
         if ask.forced_query:
             return request(web_search.TOOL, ask.forced_query)
         if cues.brings_own_text(text):
-            if len(typed_urls(text[: decide.SHOWN_CHARS])) > len(links):
+            if len(typed_urls(text[: deciding.SHOWN_CHARS])) > len(links):
                 out.notice("The links in your text were not opened.")
             return links
         if ask.quote_only:
             may_search = web_search.TOOL in tools and not (links or has_attached)
             return request(web_search.TOOL, text) if may_search else links
         await out.status("Deciding whether to search")
-        model = await cast.model("acquire")
+        model = await roles.model("acquire")
         if server_tools and (model.profile.is_terse or not model.info.tools):
-            chosen = await decide.by_name(cast, model, asked, server_tools, out)
+            chosen = await deciding.by_name(roles, model, asked, server_tools, out)
             if chosen or not ask.web_search:
                 return chosen
         if not model.profile.is_terse:
-            return await decide.consult(cast, briefing, asked, tools, out)
+            return await deciding.consult(roles, briefing, asked, tools, out)
         has_text = has_files or has_pages
-        return await decide.by_rules(cast, model, text, history.last_query, out, has_text=has_text)
+        return await deciding.by_rules(
+            roles, model, text, history.last_query, out, has_text=has_text
+        )
 
-    return Errand(
+    return LookupTask(
         question=text,
         tools=tools,
         briefing=briefing,
@@ -83,7 +86,7 @@ async def for_message(
     )
 
 
-async def for_step(step: str, ask: Ask, cast: Cast) -> Errand:
+async def for_step(step: str, ask: Ask, roles: Roles) -> LookupTask:
     """A step of an approved plan, which is searched for in any case."""
     itself = request(web_search.TOOL, step)
 
@@ -91,11 +94,11 @@ async def for_step(step: str, ask: Ask, cast: Cast) -> Errand:
         return itself
 
     # A terse model's steps are queries already, and it would only spoil them.
-    is_terse = (await cast.model("acquire")).profile.is_terse
-    return Errand(
+    is_terse = (await roles.model("acquire")).profile.is_terse
+    return LookupTask(
         question=step,
         tools=[web_search.TOOL],
-        briefing=decide.web_briefing(),
+        briefing=deciding.web_briefing(),
         asked=[Said("user", prompts.STEP.format(step=step))],
         opening=as_it_stands if is_terse else None,
         fallback=itself,
@@ -104,7 +107,7 @@ async def for_step(step: str, ask: Ask, cast: Cast) -> Errand:
     )
 
 
-def tell_shortfall(found: Findings, ask: Ask, out: Output) -> str:
+def tell_shortfall(found: LookupResult, ask: Ask, out: Output) -> str:
     """Tell the user what was meant to be looked up and was not. Returns the same for the model."""
     parts = [use.part for use in found.uses]
     told = ""

@@ -11,10 +11,10 @@ from breezed.evidence.contain import contain_line
 from breezed.evidence.fence import fenced
 from breezed.models.base import Call, Said, Schema, object_of
 from breezed.turn import prompts
-from breezed.turn.cast import Cast
 from breezed.turn.history import BYTES_PER_TOKEN
 from breezed.turn.output import Output
 from breezed.turn.replies import as_list, json_objects
+from breezed.turn.roles import Roles
 from breezed_protocol.parts import Citation, Reason, Source
 
 MOST_CLAIMS = 40
@@ -32,15 +32,15 @@ _SCHEMA = Schema("verify", object_of(verdicts={"type": "array", "items": _VERDIC
 
 
 async def judge_the_unsure(
-    found: Sequence[Finding], sources: Sequence[Source], cast: Cast, out: Output
+    found: Sequence[Finding], sources: Sequence[Source], roles: Roles, out: Output
 ) -> None:
     """Replaces their citations. Nothing is asked unless the role is configured."""
     unsure = [finding for finding in found if finding.judgement and finding.judgement.is_unsure]
-    if not unsure or "verify" not in cast.config.roles:
+    if not unsure or "verify" not in roles.config.roles:
         return None
     await out.status("Checking the answer")
     try:
-        model = await cast.model("verify")
+        model = await roles.model("verify")
         room = min(MOST_CHARS, int(model.window * BYTES_PER_TOKEN * 0.45))
         asked = unsure[: min(MOST_CLAIMS, model.window // 4 // TOKENS_A_CLAIM)]
         shown = _evidence(asked, sources, room)
@@ -53,7 +53,7 @@ async def judge_the_unsure(
         call = Call(
             [Said("user", text)], min(model.window // 3, REPLY_TOKENS + TOKENS_A_CLAIM * len(asked))
         )
-        reply = await cast.complete_json(model, call, _SCHEMA, out)
+        reply = await roles.complete_json(model, call, _SCHEMA, out)
     except BreezedError as error:
         return out.notice(f"The `verify` model gave no second opinion: {error}")
     rows = (row for value in json_objects(reply.text) for row in as_list(value.get("verdicts")))

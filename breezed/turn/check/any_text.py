@@ -23,12 +23,12 @@ from breezed.limits import (
     SENTENCES_BY_MODEL,
 )
 from breezed.tools import web_search
-from breezed.tools.base import Bench, Use
-from breezed.turn import verify
-from breezed.turn.cast import Cast
+from breezed.tools.base import ToolContext, Use
+from breezed.turn.check import verify
 from breezed.turn.context import Services
 from breezed.turn.output import Output
 from breezed.turn.replies import request
+from breezed.turn.roles import Roles
 from breezed.web.links import Links
 from breezed_protocol.checks import CheckReply, CheckRequest, GivenSource
 from breezed_protocol.parts import Source
@@ -38,7 +38,7 @@ SEARCHED_WORDS = 4  # A shorter sentence would find pages about anything.
 
 
 async def check_text(
-    asked: CheckRequest, cast: Cast, services: Services, out: Output
+    asked: CheckRequest, roles: Roles, services: Services, out: Output
 ) -> CheckReply:
     """Every sentence that states something gets a citation or a doubt."""
     if not asked.text.strip():
@@ -57,16 +57,16 @@ async def check_text(
         raise Invalid(f"Source {blank[0]} needs a `url`, a `text` or a file's `data`.")
 
     checker = ByEntailment(
-        services.small.scorer("checker", cast.config.config.evidence, out.notice)
+        services.small.scorer("checker", roles.config.config.evidence, out.notice)
     )
     checker.prepare()
     stated = await trio.to_thread.run_sync(claims, text)
     if len(stated) > CHECKED_SENTENCES:
         raise TooLarge(f"The text has over {CHECKED_SENTENCES:,} sentences. Check it in parts.")
-    readings = await _read_all(given, cast, services, out)
+    readings = await _read_all(given, roles, services, out)
     queries = _queries(stated, out) if asked.search else []
     first_free = 1 + max([0, *readings, *(n for claim in stated for n in claim.cites)])
-    for n, page in enumerate(await _searched(queries, cast, services, out), first_free):
+    for n, page in enumerate(await _searched(queries, roles, services, out), first_free):
         readings[n] = await trio.to_thread.run_sync(_reading, page, n)
 
     found: list[Finding] = []
@@ -74,7 +74,7 @@ async def check_text(
         judge = checker if at < SENTENCES_BY_MODEL else ByWording()
         found += await findings(claim, readings, judge, strict=True)
     await verify.judge_the_unsure(
-        found, [reading.source for reading in readings.values()], cast, out
+        found, [reading.source for reading in readings.values()], roles, out
     )
     cited = {finding.citation.n for finding in found}
     return CheckReply(
@@ -88,7 +88,7 @@ async def check_text(
 
 
 async def _read_all(
-    given: dict[int, GivenSource], cast: Cast, services: Services, out: Output
+    given: dict[int, GivenSource], roles: Roles, services: Services, out: Output
 ) -> dict[int, Reading]:
     readings: dict[int, Reading] = {}
 
@@ -99,9 +99,9 @@ async def _read_all(
             document = await services.files.read(raw)
             title = source.title or f"Source {n}"
             return replace(document, title=title, url=source.url or "", origin="attachment")
-        config, web = cast.config.config.fetch, services.web
+        config, web = roles.config.config.fetch, services.web
         return await web.workers.submit(
-            cast.trace.session_id, lambda: web.pages.read(config, source.url or "")
+            roles.trace.session_id, lambda: web.pages.read(config, source.url or "")
         )
 
     async def read(n: int, source: GivenSource) -> None:
@@ -143,15 +143,15 @@ def _queries(stated: Sequence[Claim], out: Output) -> list[str]:
 
 
 async def _searched(
-    queries: list[str], cast: Cast, services: Services, out: Output
+    queries: list[str], roles: Roles, services: Services, out: Output
 ) -> list[Document]:
     if not queries:
         return []
-    pages = min(PAGES_A_SEARCH, cast.config.config.search.read_pages) * len(queries)
-    bench = Bench(cast.config, services.web, out, cast.trace, Links(""), pages)
+    pages = min(PAGES_A_SEARCH, roles.config.config.search.read_pages) * len(queries)
+    context = ToolContext(roles.config, services.web, out, roles.trace, Links(""), pages)
     calls = ({"query": query} for query in queries)
     uses = [Use(call, web_search.TOOL.part(out.tool_call_id(), call), out) for call in calls]
-    found = await web_search.TOOL.run(uses, bench)
+    found = await web_search.TOOL.run(uses, context)
     for problem in filter(None, (use.problem for use in uses)):
         out.notice(str(problem))
     return found

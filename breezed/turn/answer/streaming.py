@@ -1,4 +1,4 @@
-"""Step 3: one streaming call, with no tools."""
+"""One streaming call, with no tools."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -11,11 +11,11 @@ from breezed.limits import ANSWER_CHARS
 from breezed.models.base import Busy, Ending, ModelError, Overflow
 from breezed.models.registry import Model
 from breezed.models.think import Kind, ThinkSplitter
-from breezed.turn.cast import Cast
-from breezed.turn.fit import Prompt
+from breezed.turn.answer.continuing import Continuation
 from breezed.turn.history import BYTES_PER_TOKEN
 from breezed.turn.output import CUT_OFF, Output
-from breezed.turn.seam import Seam
+from breezed.turn.roles import Roles
+from breezed.turn.sources.budget import Prompt
 from breezed_protocol.frames import Retry
 from breezed_protocol.parts import ErrorPart
 
@@ -34,7 +34,7 @@ class _Runaway(Exception):
 
 class _Sink:
     def __init__(self, out: Output, retries: int, continues: bool) -> None:
-        self._seam = Seam(out.draft.text if continues else "")
+        self._continuation = Continuation(out.draft.text if continues else "")
         self._out, self._splitter, self._start = out, ThinkSplitter(), len(out.draft.text)
         self.status, self._recovered = (
             out.status,
@@ -61,7 +61,7 @@ class _Sink:
 
     async def finish(self) -> None:
         await self._say(self._splitter.finish())
-        if rest := self._seam.finish():
+        if rest := self._continuation.finish():
             await self._out.text(rest)
 
     async def _say(self, events: list[tuple[Kind, str]]) -> None:
@@ -70,15 +70,15 @@ class _Sink:
             await self.announce_recovery()
         for kind, text in events:
             if kind == "retract":
-                self._out.draft.retract(self._start, self._seam.retract())
+                self._out.draft.retract(self._start, self._continuation.retract())
             elif kind == "thinking":
                 await self._out.thinking(text)
-            elif text := self._seam.feed(text):
+            elif text := self._continuation.feed(text):
                 await self._out.text(text)
 
 
 async def answer(
-    cast: Cast,
+    roles: Roles,
     model: Model,
     build: Callable[[Model], Awaitable[Prompt]],
     out: Output,
@@ -90,13 +90,13 @@ async def answer(
     """
     before = out.draft.length
     out.draft.model = model.key
-    models, shrinks, prompt = cast.models, 0, await build(model)
+    models, shrinks, prompt = roles.models, 0, await build(model)
     first_size, written = prompt.tokens, len(out.draft.text)
     while True:
         await out.status("Waiting for the model")
         try:
             ending = await with_retries(
-                partial(_stream, cast, model, prompt, out, continues), cast, out
+                partial(_stream, roles, model, prompt, out, continues), roles, out
             )
             break
         except Overflow as overflow:
@@ -105,7 +105,7 @@ async def answer(
             # The estimate can be wrong as well as the window, so the next prompt is smaller in any
             # case.
             if overflow.window and LEAST_WINDOW <= overflow.window < model.window:
-                model = models.learn(cast.config, model, usable_window=overflow.window)
+                model = models.learn(roles.config, model, usable_window=overflow.window)
             else:
                 model = replace(model, window=max(LEAST_WINDOW, prompt.tokens * 3 // 4))
             refused, prompt = prompt, await build(model)
@@ -113,7 +113,7 @@ async def answer(
                 raise
     # A guess is kept only now that it has worked: the refusal may have had another cause.
     if prompt.tokens < first_size:
-        models.learn(cast.config, model, usable_window=model.window)
+        models.learn(roles.config, model, usable_window=model.window)
 
     out.count(ending.usage)
     out.draft.cut_off = out.draft.cut_off or ending.cut_off
@@ -131,7 +131,7 @@ async def answer(
         raise ModelError(f"{model.key} sent an empty answer. Try again, or choose another model.")
     read = ending.usage.input_tokens if ending.usage else 0
     if _was_cut(prompt, read):
-        models.learn(cast.config, model, usable_window=read)
+        models.learn(roles.config, model, usable_window=read)
         notice = (
             f"The server read only {read:,} of about {prompt.tokens:,} tokens, so this"
             " answer may have missed"
@@ -153,9 +153,9 @@ def _was_cut(prompt: Prompt, read: int) -> bool:
     return is_a_full_window or read < characters / BYTES_PER_TOKEN * CUT_BY_SERVER
 
 
-async def with_retries(call: Callable[[int], Awaitable[T]], cast: Cast, out: Output) -> T:
+async def with_retries(call: Callable[[int], Awaitable[T]], roles: Roles, out: Output) -> T:
     """Call a busy model again, as long as it has said nothing. `call` is told the attempt."""
-    policy, before = cast.config.settings.retry, out.draft.length
+    policy, before = roles.config.settings.retry, out.draft.length
     attempt = 0
     while True:
         try:
@@ -179,17 +179,17 @@ async def with_retries(call: Callable[[int], Awaitable[T]], cast: Cast, out: Out
 
 
 async def _stream(
-    cast: Cast, model: Model, prompt: Prompt, out: Output, continues: bool, retries: int
+    roles: Roles, model: Model, prompt: Prompt, out: Output, continues: bool, retries: int
 ) -> Ending:
     sink, began, asked = (
         _Sink(out, retries, continues),
         trio.current_time(),
         prompt.call.messages[-1].text,
     )
-    with cast.trace.span("chat.stream_responses", "generation", asked) as span:
+    with roles.trace.span("chat.stream_responses", "generation", asked) as span:
         span.model = model.key
         try:
-            ending = await cast.stream(model, prompt.call, sink)
+            ending = await roles.stream(model, prompt.call, sink)
         except _Runaway:
             ending = Ending(finished=True, cut_off=True)
         finally:
@@ -197,6 +197,6 @@ async def _stream(
         span.usage, span.output = ending.usage, out.draft.text
     if sink.first_word_at and prompt.call.thinking == "off":
         # Only the last message counts: a server may have had all before it in its cache.
-        cast.models.note_speed(model, len(asked), sink.first_word_at - began)
+        roles.models.note_speed(model, len(asked), sink.first_word_at - began)
     await sink.announce_recovery()
     return ending

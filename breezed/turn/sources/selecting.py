@@ -1,4 +1,4 @@
-"""Step 2: choose the passages that the answering model is given."""
+"""Choose the passages that the answering model is given."""
 
 from collections.abc import Sequence
 
@@ -10,10 +10,10 @@ from breezed.evidence.fence import fenced
 from breezed.evidence.pool import Candidate, Pool, Standing
 from breezed.evidence.rank import Ranker
 from breezed.evidence.select import Budget, select
-from breezed.evidence.words import content_stems
-from breezed.turn.fit import Room
+from breezed.text.words import content_stems
 from breezed.turn.history import tokens
 from breezed.turn.output import Output
+from breezed.turn.sources.budget import Room
 from breezed_protocol.parts import Source
 
 RANKED_CHARS = 1000  # Of the message.

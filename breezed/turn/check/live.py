@@ -1,4 +1,4 @@
-"""Step 4: check each sentence as it ends. The model's text is never held back, or altered."""
+"""Check each sentence as it ends. The model's text is never held back, or altered."""
 
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -11,9 +11,9 @@ from breezed.checking.citations import Finding, findings
 from breezed.checking.claims import MARKER, Claim, claims, is_finished
 from breezed.checking.reading import Reading
 from breezed.limits import CHECKED_SENTENCES, SENTENCES_BY_MODEL
-from breezed.turn import verify
-from breezed.turn.cast import Cast
+from breezed.turn.check import verify
 from breezed.turn.output import Output
+from breezed.turn.roles import Roles
 from breezed_protocol.parts import Quote, Source, SourcesOutput
 
 LOOK_SECONDS = 0.05  # How often the text is looked at. A token's own path does no work for this.
@@ -114,7 +114,7 @@ class Check:
 
 @contextlib.asynccontextmanager
 async def checking(
-    out: Output, cast: Cast, checker: Checker, earlier: list[Source]
+    out: Output, roles: Roles, checker: Checker, earlier: list[Source]
 ) -> AsyncIterator[Check]:
     """Check what is written inside this block, even if it is stopped or fails.
 
@@ -126,9 +126,9 @@ async def checking(
             check = Check(out, checker, earlier, nursery)
             yield check
             nursery.cancel_scope.cancel()
-        with cast.trace.span("check") if check.sources else contextlib.nullcontext():
+        with roles.trace.span("check") if check.sources else contextlib.nullcontext():
             await check.catch_up(has_ended=True, is_whole=not out.draft.cut_off)
-            await verify.judge_the_unsure(check.findings, check.sources, cast, out)
+            await verify.judge_the_unsure(check.findings, check.sources, roles, out)
         is_whole = True
     finally:
         for by_wording in (False, True) if check and not is_whole else ():

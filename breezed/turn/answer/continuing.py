@@ -7,8 +7,8 @@ table a new header. None of that may show.
 import re
 
 from breezed.checking.claims import prose_and_code
-from breezed.evidence.words import is_unspaced
 from breezed.patterns import regex
+from breezed.text.words import is_unspaced
 
 QUOTED_CHARS = 40
 TAIL_CHARS = 2000  # The most that a model is expected to repeat.
@@ -28,7 +28,7 @@ def request(earlier: str) -> str:
     )
 
 
-class Seam:
+class Continuation:
     """Holds a continuation back only while it may still be a repetition."""
 
     def __init__(self, earlier: str) -> None:

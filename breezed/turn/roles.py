@@ -1,4 +1,4 @@
-"""Which model does what. `casting` alone decides who may see a session's text."""
+"""Which model does what. `models_by_role` alone decides who may see a session's text."""
 
 from collections.abc import Collection
 from typing import Any, get_args
@@ -17,7 +17,7 @@ from breezed_protocol.settings import Role
 ANSWERING: tuple[Role, ...] = ("vision", "widgets", "thinking", "evidence", "default")
 
 
-def casting(config: Effective, chosen: str | None) -> dict[Role, str | None]:
+def models_by_role(config: Effective, chosen: str | None) -> dict[Role, str | None]:
     """The model of every role. None stands for the default one.
 
     A model that the user chose writes every answer. It also takes each role that is not configured,
@@ -32,9 +32,9 @@ def casting(config: Effective, chosen: str | None) -> dict[Role, str | None]:
 
 
 async def privacy(models: Models, config: Effective, chosen: str | None) -> Privacy:
-    """What the page's chip says: every model that a Cast with this choice can call."""
+    """What the page's chip says: every model that a Roles with this choice can call."""
     roles: dict[str, list[str]] = {}
-    for role, key in casting(config, chosen).items():
+    for role, key in models_by_role(config, chosen).items():
         roles.setdefault(key or await models.default_key(config), []).append(role)
     recipients = [Recipient(key, models.is_local(config, key), own) for key, own in roles.items()]
     has_library = config.switches.library and bool(config.library_folders)
@@ -46,13 +46,13 @@ async def privacy(models: Models, config: Effective, chosen: str | None) -> Priv
     )
 
 
-class Cast:
+class Roles:
     """The only way from a session's text to a model. It keeps a record of every call."""
 
     def __init__(self, models: Models, config: Effective, chosen: str | None, trace: Trace) -> None:
         self.models, self.config, self.trace = models, config, trace
         self.sent: list[Sent] = []
-        self._keys = casting(config, chosen)
+        self._keys = models_by_role(config, chosen)
 
     async def model(self, role: Role) -> Model:
         """The model that has this role."""

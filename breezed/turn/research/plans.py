@@ -12,8 +12,8 @@ from breezed.models.base import Call, Said, Schema, object_of, strings
 from breezed.store.records import Research, Step
 from breezed.turn import cues, prompts
 from breezed.turn.context import SessionHost, Turn
-from breezed.turn.decide import SHOWN_CHARS, reply_rooms, was_still_thinking
 from breezed.turn.history import alternating
+from breezed.turn.lookup.deciding import SHOWN_CHARS, reply_rooms, was_still_thinking
 from breezed.turn.output import Output
 from breezed.turn.replies import as_list, json_objects
 from breezed_protocol import Mode
@@ -30,7 +30,7 @@ async def draft(turn: Turn, session: SessionHost) -> None:
         shown = question[:SHOWN_CHARS]
         asked = prompts.REFINE.format(question=shown, steps=_numbered(earlier), wish=turn.text)
     await out.status("Drafting a plan")
-    model = await turn.cast.model("acquire")
+    model = await turn.roles.model("acquire")
     out.draft.model, most = model.key, model.profile.plan_steps
     messages = [
         *prompts.PLAN.messages(today=prompts.today(), steps=most),
@@ -39,7 +39,9 @@ async def draft(turn: Turn, session: SessionHost) -> None:
     ]
     schema = Schema("plan", object_of(steps=strings(most, 120, least=1)))
     for room in reply_rooms(model):
-        reply = await turn.cast.complete_json(model, Call(alternating(messages), room), schema, out)
+        reply = await turn.roles.complete_json(
+            model, Call(alternating(messages), room), schema, out
+        )
         if not was_still_thinking(reply):
             break
     listed = (step for value in json_objects(reply.text) for step in as_list(value.get("steps")))

@@ -4,8 +4,8 @@ import re
 
 import msgspec
 
-from breezed.evidence.measures import MEASURE_AFTER, MEASURES, Measure, converted
 from breezed.patterns import regex
+from breezed.text.measures import MEASURE_AFTER, MEASURES, Measure, converted
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen
 fourteen fifteen sixteen seventeen eighteen nineteen""".split()

@@ -26,7 +26,7 @@ async def from_library(turn: Turn, question: str) -> list[Candidate]:
     wordings = [question[:ASKED_CHARS]]
     if cues.is_follow_up(question) and (earlier := turn.history.last_question):
         wordings.insert(0, f"{earlier[:ASKED_CHARS]} {wordings[0]}")
-    with turn.cast.trace.span("library"):
+    with turn.roles.trace.span("library"):
         for asked in wordings:
             found = await relevant_files(asked, turn.session.cwd, library, scorer, turn.out.notice)
             if found:
@@ -37,14 +37,14 @@ async def from_library(turn: Turn, question: str) -> list[Candidate]:
 async def server_tools(turn: Turn) -> list[Tool]:
     """Those of the user's MCP servers. With a small model or many tools, only the few that fit."""
     ask = turn.ask
-    if not (turn.session and turn.cast.config.mcp_servers) or ask.is_remote or ask.mode != "agent":
+    if not (turn.session and turn.roles.config.mcp_servers) or ask.is_remote or ask.mode != "agent":
         return []
     if ask.forced_query or cues.is_small_talk(turn.text):
         return []
     tools = await from_servers.offered(turn.services.mcp, turn.out.notice)
     asked = turn.text[:ASKED_CHARS]
     try:
-        is_terse = (await turn.cast.model("acquire")).profile.is_terse
+        is_terse = (await turn.roles.model("acquire")).profile.is_terse
     except BreezedError:
         is_terse = False  # The lookup meets the same failure, and tells of it.
     if is_terse:
@@ -64,5 +64,5 @@ async def from_chats(turn: Turn, session: SessionHost) -> list[Candidate]:
 
 async def remember(turn: Turn) -> None:
     """For /remember. No model is asked."""
-    await trio.to_thread.run_sync(notes.remember, turn.cast.config.config.data_dir, turn.text)
+    await trio.to_thread.run_sync(notes.remember, turn.roles.config.config.data_dir, turn.text)
     await turn.out.text("Remembered. You can read and edit the memory in Settings.")

@@ -20,12 +20,12 @@ from breezed.models.base import Call, ModelError, Overflow, Said
 from breezed.models.registry import Model
 from breezed.models.think import without_thinking
 from breezed.turn import cues, prompts
-from breezed.turn.answer import with_retries
-from breezed.turn.cast import Cast
-from breezed.turn.fit import MOST_CHARS, Room
+from breezed.turn.answer.streaming import with_retries
 from breezed.turn.history import clipped, tokens
 from breezed.turn.output import Output
-from breezed.turn.select import LEAST_CHARS, NO_ROOM, RANKED_CHARS, tell_what_is_missing
+from breezed.turn.roles import Roles
+from breezed.turn.sources.budget import MOST_CHARS, Room
+from breezed.turn.sources.selecting import LEAST_CHARS, NO_ROOM, RANKED_CHARS, tell_what_is_missing
 from breezed_protocol.parts import Source
 
 SECTION_SHARE = 0.85  # Of the room. Locators, and a table's header again, take the rest.
@@ -52,7 +52,7 @@ async def cover(
     question: str,
     candidates: Sequence[Candidate],
     room: Room,
-    cast: Cast,
+    roles: Roles,
     model: Model,
     out: Output,
 ) -> Covered | None:
@@ -67,8 +67,8 @@ async def cover(
     )
     if not sections:
         return None
-    with cast.trace.span("cover"):
-        return await _Reading(question, pool, room, cast, model, out).of(sections)
+    with roles.trace.span("cover"):
+        return await _Reading(question, pool, room, roles, model, out).of(sections)
 
 
 def _divided(question: str, given: list[Candidate], room: Room) -> tuple[Pool, list[_Section]]:
@@ -109,10 +109,10 @@ def _halves(source: Source) -> tuple[str, str]:
 
 class _Reading:
     def __init__(
-        self, question: str, pool: Pool, room: Room, cast: Cast, model: Model, out: Output
+        self, question: str, pool: Pool, room: Room, roles: Roles, model: Model, out: Output
     ) -> None:
         self._question, self._pool, self._room = question[:RANKED_CHARS], pool, room
-        self._cast, self._model, self._out = cast, model, out
+        self._roles, self._model, self._out = roles, model, out
         self._is_list = cues.wants_a_list(question)
         self._failures = 0
 
@@ -216,12 +216,12 @@ class _Reading:
         call = Call([Said("user", text)], most)
         try:
             reply = await with_retries(
-                lambda _: self._cast.complete("section", model, call, self._out),
-                self._cast,
+                lambda _: self._roles.complete("section", model, call, self._out),
+                self._roles,
                 self._out,
             )
         except Overflow:
-            self._cast.models.learn(self._cast.config, model, usable_window=tokens(text) * 3 // 4)
+            self._roles.models.learn(self._roles.config, model, usable_window=tokens(text) * 3 // 4)
             raise
         self._out.count(reply.usage)
         if not (note := contain(without_thinking(reply.text)).strip()):

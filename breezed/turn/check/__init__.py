@@ -1,0 +1,1 @@
+"""Step 4: check an answer, or any text, against its sources."""

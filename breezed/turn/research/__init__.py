@@ -1,0 +1,1 @@
+"""Research: a plan that the user approves, and the report on its steps."""

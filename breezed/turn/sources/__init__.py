@@ -1,0 +1,1 @@
+"""Step 2: choose what the answering model is given."""
