@@ -27,7 +27,7 @@ from tests.checking.offline import check
 
 RUNS = "1 1, 1. 1- [ ] [1] [1, ( ) { $ $$ * _ ` | < <b> <div> & > - # . a A a. www. 灯".split()
 RUNS += [" ", "\n", "\t", "\r", "1 ", "- ", "> ", "A ", "[a](", "\\(", '"', '{"', "|-"]
-RUNS += ["![", "\\[", "\x1b[", "<think>", "```\n"]
+RUNS += ["![", "\\[", "\x1b[", "<think>", "```\n", "“", "«", "「", "（", "' "]
 SOURCES = [Source(1, "Bridge", "", ["The bridge cost 412 million euros."])]
 
 

@@ -7,7 +7,10 @@ import msgspec
 
 from breezed.checking import widgets
 from breezed.patterns import regex
+from breezed.text.language import language_of
 from breezed.text.sentences import split_sentences
+
+TELLING_CHARS = 100
 
 _NUMBER = r"(?:\^|(?:[Ss]ources?|SOURCE|[Rr]ef)\.?:? ?#?)?(?!0)\d{1,3}"  # No source is 0.
 MARKER = regex(
@@ -144,12 +147,14 @@ def claims(answer: str) -> list[Claim]:
         _MARKED.sub(hold, prose) + (_MARKED.sub(hold, widgets.stated(code)) if is_block else code)
         for prose, code, is_block in prose_and_code(_HELD.sub("", answer))
     )
-    found: list[Claim] = []
+    found, language = list[Claim](), language_of(held)
     for line in held.split("\n"):
         if _HEADING.match(line) and not _HELD.search(line):
             continue
         # A marker after the full stop belongs to the sentence before it.
-        for sentence in split_sentences(_AFTER_STOP.sub(r"\2\1", _LINE_SYNTAX.sub("", line))):
+        prose = _AFTER_STOP.sub(r"\2\1", _LINE_SYNTAX.sub("", line))
+        # A short line shows too little of its language, and a long one may be in another.
+        for sentence in split_sentences(prose, language if len(prose) < TELLING_CHARS else ""):
             cites = tuple(
                 dict.fromkeys(ord(mark) - _PLACEHOLDER for mark in _HELD.findall(sentence))
             )

@@ -3,6 +3,7 @@
 import enum
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 import msgspec
 
@@ -10,6 +11,7 @@ from breezed.documents.document import Block, Code, Document, Heading, Items, Pa
 from breezed.documents.writing import fenced, row_line, table_head
 from breezed.evidence.contain import contain, without_footnote_marks
 from breezed.patterns import regex
+from breezed.text.language import language_of
 from breezed.text.sentences import split_sentences
 
 SHORTEST = 60  # Less than this says little alone, so it is joined to what follows.
@@ -60,6 +62,7 @@ class _Cutter:
         self.units: list[Unit] = []
         self._blocks, self._is_web = document.blocks, document.origin == "web"
         self._budget, self._longest = budget, max(40, min(LONGEST, budget - 8))
+        self._language = _language(document)
         self._heading = -1
         self._open_ended = False  # The last unit is too short to stand alone.
         self._block, self._line, self._gap = 0, 0, "\n"
@@ -110,7 +113,7 @@ class _Cutter:
                 continue
             if not self._open_ended and len(line) < SHORTEST and _BARE_HEADING.fullmatch(line):
                 self._heading = len(self.units)  # Plain text and PDFs do not mark their headings.
-            for position, piece in enumerate(_sentences(line, self._longest)):
+            for position, piece in enumerate(_sentences(line, self._language, self._longest)):
                 if self._open_ended and self.units[-1].cost + len(piece) < self._longest:
                     self.units[-1].text += self._gap + piece
                     self._advance(piece)
@@ -156,12 +159,19 @@ class _Cutter:
                 self._append(piece, Kind.CODE)
 
 
+def _language(document: Document) -> str:
+    """Its language, by its first real paragraphs, since finding that for each line is slow."""
+    texts = (block.text for block in document.blocks if isinstance(block, Paragraph))
+    sample = (text[:LONGEST] for text in texts if len(text) > SHORTEST)
+    return language_of(" ".join(islice(sample, 2)))
+
+
 def _place(block: Block) -> tuple[int, int, str]:
     return block.page, block.slide, block.sheet
 
 
-def _sentences(text: str, longest: int) -> Iterator[str]:
-    for sentence in split_sentences(text) if len(text) > SHORTEST else (text,):
+def _sentences(text: str, language: str, longest: int) -> Iterator[str]:
+    for sentence in split_sentences(text, language) if len(text) > SHORTEST else (text,):
         yield from pieces(sentence, longest)
 
 

@@ -1,44 +1,92 @@
-"""Whether a text is in English, the one language that the small models know."""
+"""Which language a text is in, by its script and its commonest words."""
+
+import unicodedata
+from collections import Counter
 
 from breezed.patterns import regex
 
+ENGLISH, UNKNOWN = "en", "und"
 SAMPLE_CHARS = 2000
 OTHER_SCRIPT_SHARE = 0.3  # Of its letters. Less is a name or a quotation.
 TELLING_WORDS = 7  # English with this many words has one of its small ones, a table's row aside.
+LAST_LATIN = "\u024f"
 
+# By the first word of a letter's Unicode name. A script stands for its most written language.
+_SCRIPTS = {
+    "ARABIC": "ar",
+    "CJK": "zh",
+    "CYRILLIC": "ru",
+    "DEVANAGARI": "hi",
+    "GREEK": "el",
+    "HANGUL": "ko",
+    "HEBREW": "he",
+    "HIRAGANA": "ja",
+    "KATAKANA": "ja",
+    "LATIN": "vi",  # Of the Latin letters, only Vietnamese has many past LAST_LATIN.
+    "THAI": "th",
+}
 _ENGLISH = frozenset(
     """the of and to is are was were that with for by from this has have had it its which what who
-    how when where why does did not be been they their he she his her at on or than""".split()
+    how when where why does did not be been they their he she his her at on or than
+    my you your please""".split()
 )
 # The commonest words of other languages in Latin letters, but for those that English has too.
-_OTHERS = frozenset(
-    """der die das und ist nicht ein eine den dem des mit von zu auf für wurde sind wie
-    wer welche im le la les et est une du dans que qui pour pas sur au quel quelle el
-    los las es una por con para del se en qué cuál fue il di che è non per della sono
-    gli não uma com os da em foi het een van niet zijn och är att inte på og er det ikke
-    av til jest się nie że w z na ve bir bu için dan yang untuk adalah ja ei oli je și
-    este và của là""".split()
-)
+_OTHERS = {
+    language: frozenset(listed.split())
+    for language, listed in {
+        "de": "der die das und ist nicht ein eine den dem des mit von zu auf für wurde sind wie wer"
+        " welche im ich es vom bitte",
+        "fr": "le la les et est une du dans que qui pour pas sur au quel quelle des je ce en",
+        "es": "el los las es una por con para del se en qué cuál fue la que este esta",
+        "it": "il di che è non per della sono gli la una con del questo questa",
+        "pt": "não uma com os da em foi que para por este esta",
+        "nl": "het een van niet zijn en dit ik",
+        "sv": "och är att inte på det",
+        "da": "og er det ikke av til på",
+        "pl": "jest się nie że w z na",
+        "tr": "ve bir bu için",
+        "id": "dan yang untuk adalah",
+        "fi": "ja ei oli",
+        "ro": "și este",
+        "vi": "và của là",
+    }.items()
+}
+_ANY_OTHER = frozenset[str]().union(*_OTHERS.values())
 _WORD = regex(r"[^\W\d_]+")
 
 
-def is_english(text: str) -> bool:
-    """A few words with no sign of any language count as English."""
+def language_of(text: str) -> str:
+    """The ISO 639 code of a text's language, or UNKNOWN for one that is only known not to be
+    English. A few words with no sign of any language count as English.
+    """
     found = _WORD.findall(text[:SAMPLE_CHARS])
     letters = "".join(found)
-    if sum(letter > "\u024f" and letter != "μ" for letter in letters) > OTHER_SCRIPT_SHARE * len(
-        letters
-    ):
-        return False
+    foreign = [] if letters.isascii() else [c for c in letters if c > LAST_LATIN and c != "μ"]
+    if len(foreign) > OTHER_SCRIPT_SHARE * len(letters):
+        return _by_script(foreign)
     # A capital marks a name, such as Los Angeles, except at the very start.
     plain = [word.lower() for at, word in enumerate(found) if not at or word.islower()]
-    english, others = (sum(word in known for word in plain) for known in (_ENGLISH, _OTHERS))
-    if english or others:
-        return english >= others
+    english, others = (sum(word in known for word in plain) for known in (_ENGLISH, _ANY_OTHER))
+    if others > english:
+        return max(_OTHERS, key=lambda language: sum(word in _OTHERS[language] for word in plain))
+    if english:
+        return ENGLISH
     has_accents = not "".join(plain[1:]).replace("μ", "").replace("µ", "").isascii()
-    return not (
-        has_accents or (len(plain) >= TELLING_WORDS and ":" not in text and _lacks_a(plain))
-    )
+    if has_accents or (len(plain) >= TELLING_WORDS and ":" not in text and _lacks_a(plain)):
+        return UNKNOWN
+    return ENGLISH
+
+
+def is_english(text: str) -> bool:
+    """Whether a text is in English, the one language that the ranker and the checker know."""
+    return language_of(text) == ENGLISH
+
+
+def _by_script(letters: list[str]) -> str:
+    scripts = (unicodedata.name(letter, "").partition(" ")[0] for letter in letters[:100])
+    languages = Counter(_SCRIPTS.get(script, UNKNOWN) for script in scripts)
+    # Japanese is written in Chinese characters too, and often has more of those than of its own.
+    return "ja" if "ja" in languages else languages.most_common(1)[0][0]
 
 
 def _lacks_a(words: list[str]) -> bool:

@@ -1,20 +1,40 @@
-"""Where sentences end."""
+"""Where sentences end. sentencex knows each language's abbreviations, dates and stops."""
 
 from breezed.patterns import regex
+from breezed.text.language import language_of
 
-_END = regex(r"""[.!?]["'”’)\]*]*\s+(?=[^\sa-z])|[。！？؟।]["”」』）]*\s*""")
-_NO_END = regex(
-    r"(?:\b(?:Mrs?|Ms|Dr|Prof|Sen|Rep|Gov|Gen|Lt|Col|Sgt|Capt|Rev|St|Mt|Ft|Jr|Sr|Inc|Corp|Co|Ltd|No|Nr|Fig|Vol|vs?"
-    r"|approx|ca|al|pp?|e\.g|i\.e|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|[A-ZА-Я])|^\s*\d{1,2})\Z"
+# sentencex is shown blanks in place of these. It would take a quotation for one sentence however
+# long it is, and unclosed marks cost it the square of their number. Half a surrogate pair is no
+# text to it, and it takes the unit in "47 m." for an abbreviation.
+_HIDDEN = regex(
+    r"[\"“”„‟‘’‚«»‹›「」『』《》〈〉*`\ud800-\udfff]|'(?<!\w')|'(?!\w)|(?<=\d )m(?=\. )"
 )
+_OPENERS = "“„‘「『《〈"
 
 
-def split_sentences(line: str) -> list[str]:
-    """The sentences of one line. Joined, they are the line again."""
-    sentences, start = [], 0
-    for end in _END.finditer(line):
-        at = end.start()
-        if line[at] != "." or not _NO_END.search(line, max(start, at - 7), at):
-            sentences.append(line[start : end.end()])
-            start = end.end()
+def split_sentences(line: str, language: str = "") -> list[str]:
+    """The sentences of one line. Joined, they are the line again.
+
+    A `language` that is known from the text around the line is surer than one found in it.
+    """
+    import sentencex
+
+    shown = _HIDDEN.sub(lambda mark: "0" if mark[0] == "m" else " ", line)
+    sentences, start, end = [], 0, 0
+    has_words = False
+    for piece in sentencex.segment(language or language_of(line), shown)[:-1]:
+        end += len(piece)
+        has_words = has_words or any(map(str.isalpha, piece))  # "1." only numbers what follows.
+        cut = _before_opening_marks(line, end - len(piece) + len(piece.rstrip()), end)
+        if has_words and not line[cut : cut + 1].islower():
+            sentences.append(line[start:cut])
+            start, has_words = cut, False
     return [*sentences, line[start:]] if start < len(line) else sentences
+
+
+def _before_opening_marks(line: str, stop: int, end: int) -> int:
+    """The place between a stop and the next word where the next sentence's marks begin."""
+    between = line[stop:end]
+    if spaces := [at for at, mark in enumerate(between) if mark.isspace()]:
+        return stop + spaces[-1] + 1
+    return stop + len(between.rstrip(_OPENERS))
