@@ -83,7 +83,7 @@ def one_side() -> None:
 
 
 def compare(documents: list[list[str]], options: argparse.Namespace) -> None:
-    from breezed.models.small.files import DEFAULTS
+    from breezed.models.small.files import JOBS
 
     def run(python: str, **orders: object) -> dict:
         command, text = [python, "-m", "benchmarks.encoders", "-"], json.dumps(orders)
@@ -95,7 +95,8 @@ def compare(documents: list[list[str]], options: argparse.Namespace) -> None:
     def accuracy(side: dict) -> float:
         return sum(is_positive(s) == n % 2 for n, s in enumerate(side["scores"])) / PAIRS
 
-    for job, model in DEFAULTS.items():
+    for job in CALL:
+        model = JOBS[job].default
         given = {"pairs": pairs_for(job, documents), "size": CALL[job]}
         weights = str(options.weights / model.name.split("/")[1]) if options.weights else model.name
         theirs = run(options.torch_python, weights=weights, revision=model.revision, **given)

@@ -87,7 +87,10 @@ def parser() -> argparse.ArgumentParser:
         "pull", help="with no name, the two that rank and check", parents=[common]
     )
     pull.add_argument(
-        "names", nargs="*", metavar="NAME", help="ranker, checker, or a name from `list`"
+        "names",
+        nargs="*",
+        metavar="NAME",
+        help="a job or a name from `list`, or all for every small model",
     )
     downloads.add_parser("list", help="what is on this machine", parents=[common])
     downloads.add_parser("remove", help="free the disk of one", parents=[common]).add_argument(

@@ -19,15 +19,20 @@ CLEAR_LINE = "\r\x1b[K"
 def run(options: argparse.Namespace) -> int:
     """It needs no daemon. One that runs uses a model from its next question on."""
     chosen = small.chosen(file.load(file.named_path(options.config)).evidence)
-    by_job = {str(job): model for job, model in (small.DEFAULTS | chosen).items()}
+    by_job = {str(job): chosen.get(job, row.default) for job, row in small.JOBS.items()}
     if options.action == "list":
         _list(by_job)
     elif options.action == "remove":
         _remove(options.name, by_job)
     else:
-        for name in options.names or chosen:
+        names = [name for name in options.names if name != "all"]
+        if "all" in options.names:
+            names += chosen
+        elif not names:
+            names += [job for job in chosen if small.JOBS[job].at_once]
+        for name in names:
             _pull(name, by_job)
-        if not (options.names or chosen):
+        if not names:
             print("The config leaves ranking and checking to wording, so no model is needed.")
     return 0
 
@@ -35,6 +40,12 @@ def run(options: argparse.Namespace) -> int:
 def _language_model(name: str) -> str | None:
     is_one = name.startswith("builtin/") or name in builtin.OFFERED
     return name.removeprefix("builtin/") if is_one else None
+
+
+def _small_model(name: str, by_job: dict[str, small.Small]) -> small.Small:
+    """The model that a job's name, or its own, stands for."""
+    known = [*by_job.values(), *(row.default for row in small.JOBS.values())]
+    return by_job.get(name) or next((m for m in known if m.name == name), small.Small(name))
 
 
 def _pull(name: str, by_job: dict[str, small.Small]) -> None:
@@ -51,8 +62,9 @@ def _pull(name: str, by_job: dict[str, small.Small]) -> None:
         if model := _language_model(name):
             prepare_builtin(model, tell)
         elif name in by_job or "/" in name:
-            model = (by_job.get(name) or small.named(name)).name
-            prepare(small.named(model), tell)
+            encoder = _small_model(name, by_job)
+            prepare(encoder, tell)
+            model = encoder.name
         else:
             raise NotFound(f"There is no model `{name}`. `breezed models list` shows the names.")
     except OSError as error:
@@ -78,14 +90,12 @@ def _list(by_job: dict[str, small.Small]) -> None:
         megabytes = _size(folder) / 1e6
         state = "ready" if is_ready else "partly downloaded" if megabytes >= 1 else "not downloaded"
         size = f", {megabytes:,.0f} MB" if megabytes >= 1 else ""
-        print(printable(f"{job:9}{name:48} {state}{size}"))
+        print(printable(f"{job:9}{name:60} {state}{size}"))
 
 
 def _remove(name: str, by_job: dict[str, small.Small]) -> None:
     model = _language_model(name)
-    folder = (
-        builtin.cache_folder(model) if model else (by_job.get(name) or small.named(name)).folder
-    )
+    folder = builtin.cache_folder(model) if model else _small_model(name, by_job).folder
     if not folder.exists():
         raise NotFound(f"{name} is not on this machine. `breezed models list` shows what is.")
     size = _size(folder)

@@ -22,9 +22,9 @@ ModelKey = Annotated[str, Meta(pattern=r"^[^/]+/.+$")]
 Host = Annotated[str, Meta(pattern=r"^[^\s/*]+$")]
 Folder = Annotated[str, Meta(pattern=r"^[^\x00]+$")]
 Contact = Annotated[str, Meta(pattern=r"^[ -~]{0,200}$(?!\n)")]
-SmallModel = Annotated[str, Meta(pattern=r"^(auto|wording|[\w-][\w.-]*/[\w.-]+|[/~][^\x00]*)$")]
+SmallModel = Annotated[str, Meta(pattern=r"^(auto|off|wording|[\w-][\w.-]*/[\w.-]+|[/~][^\x00]*)$")]
 _IN_WORDS = {
-    SmallModel: '"auto", "wording", a hub name such as "org/name", or a path from / or ~',
+    SmallModel: '"auto", "off", "wording", a hub name such as "org/name", or a path from / or ~',
     Folder: "a path",
     Contact: "an email address or a URL, in ASCII",
     Url: "a URL that starts with http:// or https://",
@@ -100,6 +100,7 @@ class Evidence(_Table, frozen=True):
     max_chars: Annotated[int, Meta(ge=200, le=1_000_000)] | None = None
     ranker: SmallModel = "auto"
     checker: SmallModel = "auto"
+    embedder: SmallModel = "auto"
 
 
 class Library(_Table, frozen=True):

@@ -1,1 +1,1 @@
-"""The two small encoders that rank and check. `host` runs in the daemon, the rest in a child."""
+"""The small encoders that rank, check and embed. `host` runs in the daemon, the rest in a child."""

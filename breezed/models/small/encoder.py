@@ -1,35 +1,46 @@
-"""Runs a prepared model on pairs of texts."""
+"""Runs a prepared model. Which of its methods can be used depends on the model's head."""
 
 import json
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from tokenizers import Tokenizer, Truncation
+from tokenizers import Encoding, Tokenizer, Truncation
 
 from breezed.models.small.files import GRAPH, VECTORS
 
-MOST_TOKENS = 384  # Of a pair. Attention costs the square of it.
+MOST_TOKENS = 384  # Of a text or a pair. Attention costs the square of it.
+ANSWER_TOKENS = 30  # A longer span is no short answer.
+QUESTION_CHARS = 150  # So that it is never the question that is cut to fit.
+
+
+class Span(NamedTuple):
+    """The words of a passage that best answer a question."""
+
+    text: str
+    margin: float  # Its score over that of "no answer", which wins below 0.
 
 
 class Encoder:
-    """A classifier of pairs: a question and a passage, or a premise and a claim."""
+    """One model, with its tokenizer and its table of word vectors."""
 
     def __init__(self, folder: Path, threads: int) -> None:
+        self.folder = folder
         self._config = json.loads((folder / "config.json").read_text())
         tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
         tokenizer.padding, tokenizer.truncation = None, Truncation(MOST_TOKENS)
         self._tokenizer = tokenizer.compile()
-        self._vectors = np.load(folder / VECTORS, mmap_mode="r")
+        self._words = np.load(folder / VECTORS, mmap_mode="r")
         options = onnxruntime.SessionOptions()
-        # A pair to a core is quicker than all cores on each pair: no thread waits for another.
+        # A text to a core is quicker than all cores on each text: no thread waits for another.
         options.intra_op_num_threads = 1
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         self._session = onnxruntime.InferenceSession(folder / GRAPH, options)
+        self._inputs = {port.name for port in self._session.get_inputs()}
         self._threads = ThreadPoolExecutor(threads)
 
     @property
@@ -38,24 +49,58 @@ class Encoder:
         return [label.lower() for _, label in sorted(self._config["id2label"].items())]
 
     def logits(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
-        """The raw scores of each pair."""
-        # A "[SEP]" in a page is text, and no separator.
-        encoded = [self._tokenizer.encode(pair, encode_special_tokens=True) for pair in pairs]
-        # The longest first, so that the cores finish together.
-        order = sorted(range(len(pairs)), key=lambda at: -len(encoded[at].ids))
-        scores = dict(
-            zip(order, self._threads.map(self._run, (encoded[at] for at in order)), strict=True)
-        )
-        return [scores[at] for at in range(len(pairs))]
+        """A classifier's raw scores for each pair: a question and a passage, or a premise and a
+        claim.
+        """
+        return [output[0].tolist() for output in self._run_all([*map(self._encoded, pairs)])]
 
-    def _run(self, encoded: Any) -> list[float]:
-        length = len(encoded.ids)
-        inputs = {"vectors": np.asarray(self._vectors[encoded.ids], np.float32)}
-        if self._config["model_type"] == "bert":
-            inputs |= {"positions": np.arange(length), "types": np.array(encoded.type_ids)}
-        else:
+    def vectors(self, texts: Sequence[str]) -> NDArray[Any]:
+        """An embedder's vector for each text, of length 1."""
+        return np.concatenate(self._run_all([*map(self._encoded, texts)]))
+
+    def spans(self, question: str, passages: Sequence[str]) -> list[Span]:
+        """A reader's best answer in each passage."""
+        question = question[:QUESTION_CHARS]
+        encoded = [self._encoded((question, passage)) for passage in passages]
+        first = len(self._encoded((question, "")).ids) - 1  # One separator ends every pair.
+        return [
+            self._best_span(own.ids[first:-1], scores[first:-1], scores[0].sum())
+            for own, scores in zip(encoded, self._run_all(encoded), strict=True)
+        ]
+
+    def _best_span(self, ids: Sequence[int], scores: NDArray[Any], no_answer: float) -> Span:
+        if not len(ids):
+            return Span("", -np.inf)
+        places = np.arange(len(ids))
+        length = places[None, :] - places[:, None]
+        sums = scores[:, 0, None] + scores[None, :, 1]
+        sums[(length < 0) | (length >= ANSWER_TOKENS)] = -np.inf
+        start, end = divmod(int(sums.argmax()), len(ids))
+        text = self._tokenizer.decode(ids[start : end + 1])
+        return Span(text.strip(), float(sums[start, end] - no_answer))
+
+    def _encoded(self, given: str | tuple[str, str]) -> Encoding:
+        # A "[SEP]" in a page is text, and no separator.
+        return self._tokenizer.encode(given, encode_special_tokens=True)
+
+    def _run_all(self, encoded: list[Encoding]) -> list[NDArray[Any]]:
+        # The longest first, so that the cores finish together.
+        order = sorted(range(len(encoded)), key=lambda at: -len(encoded[at].ids))
+        outputs = self._threads.map(self._run, (encoded[at] for at in order))
+        by_place = dict(zip(order, outputs, strict=True))
+        return [by_place[at] for at in range(len(encoded))]
+
+    def _run(self, encoded: Encoding) -> NDArray[Any]:
+        rows, length = self._words[encoded.ids], len(encoded.ids)
+        vectors = rows["steps"] * rows["scale"] if rows.dtype.names else rows
+        inputs: dict[str, NDArray[Any]] = {"vectors": np.asarray(vectors, np.float32)}
+        if "positions" in self._inputs:
+            inputs["positions"] = np.arange(length)
+        if "types" in self._inputs:
+            inputs["types"] = np.array(encoded.type_ids)
+        if "distances" in self._inputs:
             inputs |= self._distances(length)
-        return list(self._session.run(None, inputs)[0][0].tolist())
+        return np.asarray(self._session.run(None, inputs)[0])
 
     def _distances(self, length: int) -> dict[str, NDArray[Any]]:
         """Near tokens have a bucket for each distance. Far ones share, on a logarithmic scale."""

@@ -3,25 +3,30 @@
 import hashlib
 import os
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
 from breezed.config.file import Evidence, cache_root
 from breezed.models.builtin.files import is_folder
 
-Job = Literal["ranker", "checker"]
+Job = Literal["ranker", "checker", "embedder"]
+# What a graph gives: scores for a pair of texts, scores for where an answer starts and ends in a
+# passage, or a vector for a text.
+Head = Literal["classify", "span", "embed"]
 
 GRAPH, WEIGHTS, VECTORS = "graph.onnx", "graph.weights", "vectors.npy"
 PREPARED = (GRAPH, WEIGHTS, VECTORS, "config.json", "tokenizer.json")
 # Holds their checksums, and is written last. Its number goes up when the graph is built otherwise.
 READY = "ready-1.json"
+NO_MODEL = ("wording", "off")
 
 
 class Small(msgspec.Struct, frozen=True):
     """A model on the hub, or in a folder of the user's."""
 
     name: str
+    head: Head = "classify"
     revision: str = "main"
     digest: str = ""  # The SHA-256 of its weights.
     megabytes: int = 0
@@ -32,25 +37,55 @@ class Small(msgspec.Struct, frozen=True):
         name = self.name.replace("/", "--")
         if is_folder(self.name):  # A path may be longer than a file's name may be.
             name = "folder-" + hashlib.sha256(os.fsencode(self.name)).hexdigest()[:16]
-        return root() / f"{name}@{self.revision[:12]}"
+        head = "" if self.head == "classify" else f"+{self.head}"
+        return root() / f"{name}@{self.revision[:12]}{head}"
 
     @property
     def is_ready(self) -> bool:
         return (self.folder / READY).exists()
 
 
-DEFAULTS: dict[Job, Small] = {
-    "ranker": Small(
-        "cross-encoder/ms-marco-MiniLM-L6-v2",
-        "233902d25c440f23af6f7d6e94d2946bac0bee0a",
-        "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae",
-        91,
+class Row(NamedTuple):
+    """A job of the small models. Its key under `[evidence]` has the job's name."""
+
+    default: Small
+    purpose: str  # Completes "a small model that ...".
+    at_once: bool  # It is fetched with the first answer from sources. Else when it is first needed.
+
+
+JOBS: dict[Job, Row] = {
+    "ranker": Row(
+        Small(
+            "cross-encoder/ms-marco-MiniLM-L6-v2",
+            "classify",
+            "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+            "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae",
+            91,
+        ),
+        "ranks passages",
+        at_once=True,
     ),
-    "checker": Small(
-        "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
-        "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
-        "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707",
-        377,
+    "checker": Row(
+        Small(
+            "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+            "classify",
+            "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+            "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707",
+            377,
+        ),
+        "checks sentences",
+        at_once=True,
+    ),
+    "embedder": Row(
+        Small(
+            "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+            "embed",
+            "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+            "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+            480,
+        ),
+        "understands messages in other languages",
+        at_once=False,
     ),
 }
 
@@ -60,19 +95,26 @@ def root() -> Path:
     return cache_root() / "encoders"
 
 
-def named(name: str) -> Small:
-    """A default model is pinned by whichever name it is asked for."""
-    return next((m for job, m in DEFAULTS.items() if name in (job, m.name)), Small(name))
+def for_job(job: Job, name: str) -> Small:
+    """The model of this name, with the job's head. The job's default one is pinned."""
+    default = JOBS[job].default
+    return default if name in ("auto", default.name) else Small(name, default.head)
 
 
 def chosen(config: Evidence) -> dict[Job, Small]:
-    """The model of each job that is not left to wording."""
-    names: dict[Job, str] = {"ranker": config.ranker, "checker": config.checker}
-    return {
-        job: named(job if name == "auto" else name)
-        for job, name in names.items()
-        if name != "wording"
-    }
+    """The model of each job that is not turned off."""
+    names: dict[Job, str] = {job: getattr(config, job) for job in JOBS}
+    return {job: for_job(job, name) for job, name in names.items() if name not in NO_MODEL}
+
+
+def may_fetch(job: Job, config: Evidence) -> bool:
+    """Whether a job's model may be downloaded unasked.
+
+    Whoever turned off all of those that come at once wants no download, and need not say so again
+    for each model that a later release adds.
+    """
+    wants_some = any(JOBS[other].at_once for other in chosen(config))
+    return wants_some or getattr(config, job) != "auto"
 
 
 def is_offline() -> bool:

@@ -1,8 +1,9 @@
-"""Builds an int8 ONNX graph from a BERT or DeBERTa classifier's published weights, without torch.
+"""Builds an int8 ONNX graph from an encoder's published weights, without torch.
 
-The graph scores one sequence with no padding, so it needs no mask, and a score never depends on
-what else is being scored. Its input is the sequence's word vectors: their table is the larger part
-of a model, and is mapped from a file of its own, so that only the rows in use take memory.
+A graph is a body (BERT, RoBERTa, XLM-R or DeBERTa) and a head (classify, span or embed). It runs
+on one sequence with no padding, so it needs no mask, and a score never depends on what else is
+being scored. Its input is the sequence's word vectors: their table is the larger part of a model,
+and is mapped from a file of its own, so that only the rows in use take memory.
 """
 
 import json
@@ -16,33 +17,51 @@ from safetensors import safe_open
 
 from breezed.models.graphs import RUNTIME, Array, Port
 from breezed.models.int8 import Int8Graph
-from breezed.models.small.files import GRAPH, VECTORS, WEIGHTS
+from breezed.models.small.files import GRAPH, VECTORS, WEIGHTS, Head
+
+LARGE_VOCABULARY = 200_000  # That of a model for many languages. Its table is kept as int8.
+ROWS_AT_ONCE = 10_000
+_WORDS = "embeddings.word_embeddings.weight"
 
 
-def build(source: Path, target: Path) -> None:
-    """Raises ValueError for a model of another kind."""
+def build(source: Path, target: Path, head: Head) -> None:
+    """Write the graph and the table of words. Raises ValueError for a model of another kind."""
     config = json.loads((source / "config.json").read_text())
-    kind = {"bert": _Bert, "deberta-v2": _Deberta}.get(config.get("model_type"))
-    if kind is None or config.get("hidden_act") != "gelu":
-        raise ValueError("only BERT and DeBERTa-v3 classifiers can be used")
+    body = BODIES.get(config.get("model_type"))
+    if body is None or config.get("hidden_act") != "gelu":
+        raise ValueError("only BERT, RoBERTa, XLM-R and DeBERTa-v3 models can be used")
     published = safe_open(source / "model.safetensors", framework="numpy")
     with published as weights, (target / WEIGHTS).open("wb") as file:
-        network = kind(file, weights, config)
-        network.write(target / GRAPH)
-        vectors = weights.get_tensor(f"{network.prefix}.embeddings.word_embeddings.weight")
-    np.save(target / VECTORS, vectors.astype(np.float16))
+        network = body(file, weights, config)
+        network.write(target / GRAPH, head)
+        words = weights.get_tensor(network.prefix + _WORDS)
+    is_large = len(words) >= LARGE_VOCABULARY
+    np.save(target / VECTORS, _as_int8(words) if is_large else words.astype(np.float16))
+
+
+def _as_int8(words: Array) -> Array:
+    """A table in which each row has a scale of its own."""
+    table = np.empty(len(words), [("scale", np.float32, (1,)), ("steps", np.int8, words.shape[1:])])
+    for start in range(0, len(words), ROWS_AT_ONCE):
+        at = slice(start, start + ROWS_AT_ONCE)
+        rows = words[at].astype(np.float32)
+        table["scale"][at] = np.maximum(np.abs(rows).max(axis=1, keepdims=True), 1e-12) / 127
+        table["steps"][at] = np.rint(rows / table["scale"][at])
+    return table
 
 
 class _Encoder(Int8Graph):
-    """The layers that both kinds share."""
+    """The layers and the heads that all kinds share."""
 
-    prefix = ""
     inputs: tuple[Port, ...] = ()
 
     def __init__(self, file: BinaryIO, weights: Any, config: dict[str, Any]) -> None:
         super().__init__(file)
         self._weights, self.config = weights, config
         self.width, self.heads = config["hidden_size"], config["num_attention_heads"]
+        # Such as "bert.". A model that was published without a head has none.
+        names = (name for name in weights.keys() if name.endswith(_WORDS))  # noqa: SIM118
+        self.prefix = next(names, _WORDS).removesuffix(_WORDS)
 
     def embedded(self) -> str:
         raise NotImplementedError
@@ -54,20 +73,28 @@ class _Encoder(Int8Graph):
     def classified(self, first: str) -> str:
         raise NotImplementedError
 
-    def write(self, path: Path) -> None:
-        states = self.norm(f"{self.prefix}.embeddings.LayerNorm", self.embedded())
+    def write(self, path: Path, head: Head) -> None:
+        states = self.norm(f"{self.prefix}embeddings.LayerNorm", self.embedded())
         layers = self.config["num_hidden_layers"]
         for layer in range(layers):
-            states = self._layer(
-                f"{self.prefix}.encoder.layer.{layer}", states, layer == layers - 1
-            )
-        self.node("Identity", self.classified(states), named=["logits"])
+            only_first = head == "classify" and layer == layers - 1
+            states = self._layer(f"{self.prefix}encoder.layer.{layer}", states, only_first)
+        heads = {"classify": self.classified, "span": self._spanned, "embed": self._pooled}
+        self.node("Identity", heads[head](states), named=["logits"])
         vectors: Port = ("vectors", TensorProto.FLOAT, ["tokens", self.width])
         self.save(path, [vectors, *self.inputs], [("logits", TensorProto.FLOAT, None)])
 
-    def _layer(self, name: str, states: str, is_last: bool) -> str:
+    def _spanned(self, states: str) -> str:
+        """Each token's score as the start of the answer, and as its end."""
+        return self.exact("qa_outputs", states)
+
+    def _pooled(self, states: str) -> str:
+        """The mean of all tokens, scaled to length 1."""
+        return self.node("LpNormalization", self.node("ReduceMean", states, axes=[0]), axis=1)
+
+    def _layer(self, name: str, states: str, only_first: bool) -> str:
         scores, values = self.scores(f"{name}.attention.self", states)
-        if is_last:  # The classifier reads only the first token.
+        if only_first:  # A classifier reads only the first token of the last layer.
             scores, states = self.first(scores, axis=1), self.first(states, axis=0)
         mixed = self.node("MatMul", self.node("Softmax", scores, axis=-1), values)
         mixed = self.reshaped(self.node("Transpose", mixed, perm=[1, 0, 2]), -1, self.width)
@@ -105,18 +132,18 @@ class _Encoder(Int8Graph):
 
 
 class _Bert(_Encoder):
-    prefix = "bert"
-    inputs = (
+    inputs: tuple[Port, ...] = (
         ("positions", TensorProto.INT64, ["tokens"]),
         ("types", TensorProto.INT64, ["tokens"]),
     )
 
     def embedded(self) -> str:
-        total = "vectors"
-        for table, indexes in (("position", "positions"), ("token_type", "types")):
-            rows = self.constant(self.tensor(f"bert.embeddings.{table}_embeddings.weight"))
-            total = self.node("Add", total, self.node("Gather", rows, indexes))
-        return total
+        positions = self.node("Gather", self.constant(self.table("position")), "positions")
+        types = self.node("Gather", self.constant(self.table("token_type")), "types")
+        return self.node("Sum", "vectors", positions, types)
+
+    def table(self, name: str) -> Array:
+        return self.tensor(f"{self.prefix}embeddings.{name}_embeddings.weight")
 
     def scores(self, name: str, states: str) -> tuple[str, str]:
         scale = 1 / math.sqrt(self.width // self.heads)
@@ -126,7 +153,23 @@ class _Bert(_Encoder):
         return self.node("MatMul", queries, keys), values
 
     def classified(self, first: str) -> str:
-        return self.exact("classifier", self.node("Tanh", self.exact("bert.pooler.dense", first)))
+        pooled = self.node("Tanh", self.exact(f"{self.prefix}pooler.dense", first))
+        return self.exact("classifier", pooled)
+
+
+class _Roberta(_Bert):
+    """A BERT with one type of token, whose positions start after the padding's. So is XLM-R."""
+
+    inputs = (("positions", TensorProto.INT64, ["tokens"]),)
+
+    def embedded(self) -> str:
+        rows = self.table("position")[self.config["pad_token_id"] + 1 :]
+        typed = self.constant(rows + self.table("token_type")[0])
+        return self.node("Add", "vectors", self.node("Gather", typed, "positions"))
+
+    def classified(self, first: str) -> str:
+        pooled = self.node("Tanh", self.exact("classifier.dense", first))
+        return self.exact("classifier.out_proj", pooled)
 
 
 class _Deberta(_Encoder):
@@ -136,7 +179,6 @@ class _Deberta(_Encoder):
     tokens, its bucket counted from the start of that range.
     """
 
-    prefix = "deberta"
     inputs = (
         ("buckets", TensorProto.INT64, ["buckets"]),
         ("distances", TensorProto.INT64, ["heads", "tokens", "tokens"]),
@@ -148,10 +190,12 @@ class _Deberta(_Encoder):
         is_v3 = config.get("share_att_key") and config.get("norm_rel_ebd") == "layer_norm"
         if not is_v3 or config.get("position_biased_input") or config.get("conv_kernel_size"):
             raise ValueError("of DeBERTa, only version 3 can be used")
-        table = self.tensor("deberta.encoder.rel_embeddings.weight")
+        table = self.tensor(f"{self.prefix}encoder.rel_embeddings.weight")
         centred = table - table.mean(axis=1, keepdims=True)
         normal = centred / np.sqrt(centred.var(axis=1, keepdims=True) + config["layer_norm_eps"])
-        scale, shift = (self.tensor(f"deberta.encoder.LayerNorm.{p}") for p in ("weight", "bias"))
+        scale, shift = (
+            self.tensor(f"{self.prefix}encoder.LayerNorm.{p}") for p in ("weight", "bias")
+        )
         self._distances = normal * scale + shift
 
     def embedded(self) -> str:
@@ -180,3 +224,12 @@ class _Deberta(_Encoder):
     def classified(self, first: str) -> str:
         pooled = self.node("Gelu", self.exact("pooler.dense", first), domain=RUNTIME)
         return self.exact("classifier", pooled)
+
+
+# By `model_type` in a model's config.json.
+BODIES: dict[str, type[_Encoder]] = {
+    "bert": _Bert,
+    "roberta": _Roberta,
+    "xlm-roberta": _Roberta,
+    "deberta-v2": _Deberta,
+}

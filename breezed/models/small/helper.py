@@ -1,4 +1,4 @@
-"""The process that holds both encoders. Each is loaded on its first request."""
+"""The process that holds the encoders. Each is loaded on its first request."""
 
 import os
 from pathlib import Path
@@ -6,8 +6,9 @@ from pathlib import Path
 from breezed.children.inside import Link
 from breezed.models.small.encoder import Encoder
 from breezed.models.small.files import READY
+from breezed.models.small.matching import matches
 from breezed.models.small.prepare import is_whole
-from breezed.models.small.wire import Request, Scores
+from breezed.models.small.wire import Match, Request, Score, Scores
 
 THREADS = min(4, os.cpu_count() or 1)  # More would compete with the model that is answering.
 
@@ -23,9 +24,15 @@ def main() -> None:
                 return Scores(is_damaged=True)
             encoders[request.folder] = Encoder(folder, THREADS)
         encoder = encoders[request.folder]
-        return Scores(encoder.labels, encoder.logits(request.pairs))
+        match request:
+            case Score(pairs=pairs):
+                rows = encoder.logits(pairs)
+                return Scores([dict(zip(encoder.labels, row, strict=True)) for row in rows])
+            case Match(texts=texts, examples=examples):
+                return Scores(matches(encoder, texts, examples))
+        return Scores()
 
-    Link().serve(Request, answer)
+    Link().serve(Request, answer)  # type: ignore[arg-type]  # msgspec takes a union as a type.
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ Nothing here makes a turn wait for a download, or fail: with no model, wording d
 """
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import structlog
 import trio
@@ -13,16 +13,15 @@ from breezed.children.child import Child, Died, Limits, hub_environment
 from breezed.config.file import Evidence
 from breezed.models.builtin.files import is_folder
 from breezed.models.small import files
-from breezed.models.small.files import Job, Small
+from breezed.models.small.files import JOBS, Job, Small
 from breezed.models.small.prepare import Progress
-from breezed.models.small.wire import Request, Scores
+from breezed.models.small.wire import Load, Match, Request, Score, Scores
 
 IDLE_SECONDS = 300  # Loading them again takes about a second, and overlaps with the search.
 SILENCE_SECONDS = 60
 LOOK_SECONDS = 0.2
 REST_SECONDS = 3600  # After a download has failed.
 DEATHS = 3  # In a row. Then the process is not started again until the rest is over.
-BY_WORDING = "Until they are ready, wording alone ranks and checks."
 log = structlog.get_logger()
 
 
@@ -45,13 +44,13 @@ class SmallModels:
                 nursery.start_soon(self._load if is_ready else self._prepare, model)
 
     def scorer(self, job: Job, config: Evidence, tell: Callable[[str], None]) -> "Scorer":
-        """For one turn, which `tell` reaches."""
-        return Scorer(self, files.chosen(config), job, tell)
+        """A job's model for one turn, which `tell` reaches."""
+        return Scorer(self, config, job, tell)
 
-    def make_ready(self, models: Sequence[Small], tell: Callable[[str], None]) -> None:
+    def make_ready(self, models: Mapping[Job, Small], tell: Callable[[str], None]) -> None:
         """Start to load or to download them, and return at once."""
-        started = []
-        for model in models:
+        started: dict[Job, Small] = {}
+        for job, model in models.items():
             if failure := self._untold.pop(model, None):
                 tell(f"{failure} Meanwhile, wording does its job.")
             is_ready = model.is_ready
@@ -62,23 +61,19 @@ class SmallModels:
             if is_ready or is_folder(model.name) or not files.is_offline():
                 with contextlib.suppress(trio.WouldBlock):
                     self._chores.send_nowait((model, is_ready))
-                    started += [] if is_ready else [model]
-        self._preparing.update(started)
+                    if not is_ready:
+                        started[job] = model
+        self._preparing.update(started.values())
         if started:
-            size = sum(model.megabytes for model in started)
-            tell(
-                f"The small models that rank and check{f' ({size} MB)' * bool(size)} are being"
-                f" fetched in the background, as `breezed models pull` would. {BY_WORDING}"
-            )
+            tell(_fetching(started))
 
-    async def score(
-        self, model: Small, pairs: Sequence[tuple[str, str]], tell: Callable[[str], None]
-    ) -> list[dict[str, float]] | None:
-        """Each pair's raw scores, by label. None while the model cannot be used."""
+    async def call(
+        self, model: Small, request: Request, tell: Callable[[str], None]
+    ) -> Scores | None:
+        """The model's reply, or None while it cannot be used."""
         if self._is_resting(model) or not model.is_ready:
             return None
         try:
-            request = Request(str(model.folder), list(pairs))
             scores = await self._child.call(request, Scores, worth_keeping=True)
         except Died as death:
             log.warning("encoders.died", reason=str(death))
@@ -90,9 +85,7 @@ class SmallModels:
         self._deaths = 0
         if scores.is_damaged:
             tell(f"The files of {model.name} are damaged, so wording took its place.")
-            self.make_ready([model], tell)
-            return None
-        return [dict(zip(scores.labels, logits, strict=True)) for logits in scores.logits]
+        return scores
 
     def is_coming(self, model: Small) -> bool:
         return model in self._preparing
@@ -101,7 +94,13 @@ class SmallModels:
         return trio.current_time() < self._resting.get(model, -1)
 
     async def _load(self, model: Small) -> None:
-        await self.score(model, [], lambda text: self._untold.update({model: text}))
+        def keep(text: str) -> None:
+            self._untold[model] = text
+
+        scores = await self.call(model, Load(str(model.folder)), keep)
+        if scores and scores.is_damaged and model not in self._preparing:
+            self._preparing.add(model)
+            await self._prepare(model)
 
     async def _prepare(self, model: Small) -> None:
         # At low priority, and apart from the encoders, which may be scoring meanwhile.
@@ -123,21 +122,44 @@ class SmallModels:
             self._untold[model] = progress.error
 
 
+def _fetching(models: Mapping[Job, Small]) -> str:
+    """The notice that these downloads have begun."""
+    described = (
+        f"the {job}, which {JOBS[job].purpose}"
+        + (f" ({model.megabytes} MB)" if model.megabytes else "")
+        for job, model in models.items()
+    )
+    return (
+        f"Fetching in the background, once: {', and '.join(described)}. Meanwhile breezed goes by"
+        ' wording alone. To do without a small model, set it to "off" under [evidence].'
+    )
+
+
 class Scorer:
-    """One job's model, as a ranker or a checker sees it."""
+    """One job's model, as a turn sees it."""
 
     def __init__(
-        self, host: SmallModels, models: dict[Job, Small], job: Job, tell: Callable[[str], None]
+        self, host: SmallModels, config: Evidence, job: Job, tell: Callable[[str], None]
     ) -> None:
-        self._host, self._models, self._model, self._tell = host, models, models.get(job), tell
+        self._host, self._config, self._job, self._tell = host, config, job, tell
+        self._models = files.chosen(config)
+        self._model = self._models.get(job)
 
     @property
     def is_ready(self) -> bool:
         return self._model is not None and self._model.is_ready
 
     def prepare(self) -> None:
-        """Both models, since a turn that ranks will check too."""
-        self._host.make_ready(list(self._models.values()), self._tell)
+        """Start to load or fetch it. Those that come at once come together, since a turn that
+        ranks will check too.
+        """
+        needed = {
+            job: model
+            for job, model in self._models.items()
+            if job == self._job or (JOBS[job].at_once and JOBS[self._job].at_once)
+            if files.may_fetch(job, self._config) or model.is_ready
+        }
+        self._host.make_ready(needed, self._tell)
 
     async def arrival(self) -> None:
         """Wait for a download that is under way."""
@@ -145,5 +167,19 @@ class Scorer:
             await trio.sleep(LOOK_SECONDS)
 
     async def score(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]] | None:
-        """As `SmallModels.score`."""
-        return await self._host.score(self._model, pairs, self._tell) if self._model else None
+        """Each pair's raw scores, by label. None while the model cannot be used."""
+        return await self._call(lambda folder: Score(folder, list(pairs)))
+
+    async def match(
+        self, texts: Sequence[str], examples: dict[str, list[str]]
+    ) -> list[dict[str, float]] | None:
+        """How well each text matches each group of examples. None as for `score`."""
+        return await self._call(lambda folder: Match(folder, list(texts), examples))
+
+    async def _call(self, request: Callable[[str], Request]) -> list[dict[str, float]] | None:
+        if not (model := self._model):
+            return None
+        scores = await self._host.call(model, request(str(model.folder)), self._tell)
+        if scores and scores.is_damaged:
+            self.prepare()
+        return scores.rows if scores and not scores.is_damaged else None

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from breezed.children.inside import Link
-from breezed.errors import BreezedError, Invalid, Unavailable
+from breezed.errors import BreezedError, Invalid, NotFound, Unavailable
 from breezed.models import hub
 from breezed.models.builtin.files import is_folder
 from breezed.models.small.files import PREPARED, READY, Small
@@ -56,17 +56,15 @@ def _build(model: Small, folder: Path, tell: hub.Tell) -> None:
 
     source = Path(os.path.expanduser(model.name)) if is_folder(model.name) else folder / "download"
     if not is_folder(model.name):
-        for name, digest in (
-            ("config.json", ""),
-            ("tokenizer.json", ""),
-            ("model.safetensors", model.digest),
-        ):
-            hub.download(model.name, model.revision, source / name, tell, digest)
+        _download(model, source, tell)
     tell(f"Preparing {model.name}")
     try:
-        graph.build(source, folder)
-        for name in ("config.json", "tokenizer.json"):
-            shutil.copyfile(source / name, folder / name)
+        graph.build(source, folder, model.head)
+        shutil.copyfile(source / "config.json", folder / "config.json")
+        if (source / "merges.txt").exists() and not (source / "tokenizer.json").exists():
+            (folder / "tokenizer.json").write_text(json.dumps(_roberta_tokenizer(source)))
+        else:
+            shutil.copyfile(source / "tokenizer.json", folder / "tokenizer.json")
     except OSError:
         raise  # The download is kept for the next try.
     except Exception as error:  # safetensors and onnx have no common base class for a bad file.
@@ -74,6 +72,36 @@ def _build(model: Small, folder: Path, tell: hub.Tell) -> None:
         raise Invalid(f"{model.name} cannot be used: {error}.") from None
     (folder / READY).write_text(json.dumps(_checksums(folder)))
     shutil.rmtree(folder / "download", ignore_errors=True)
+
+
+def _download(model: Small, target: Path, tell: hub.Tell) -> None:
+    def fetch(name: str, digest: str = "") -> None:
+        hub.download(model.name, model.revision, target / name, tell, digest)
+
+    fetch("config.json")
+    try:
+        fetch("tokenizer.json")
+    except NotFound:  # An older RoBERTa has these in its place.
+        fetch("vocab.json")
+        fetch("merges.txt")
+    fetch("model.safetensors", model.digest)
+
+
+def _roberta_tokenizer(source: Path) -> dict[str, object]:
+    """The tokenizer.json that a vocabulary and its merges stand for."""
+    vocabulary = json.loads((source / "vocab.json").read_bytes())
+    merges = (source / "merges.txt").read_text(encoding="utf-8").splitlines()
+    merges = [line for line in merges if line and not line.startswith("#version")]
+    as_bytes = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True}
+    marks = {"cls": ["<s>", vocabulary["<s>"]], "sep": ["</s>", vocabulary["</s>"]]}
+    return {
+        "version": "1.0",
+        "added_tokens": [],
+        "model": {"type": "BPE", "vocab": vocabulary, "merges": merges},
+        "pre_tokenizer": as_bytes,
+        "post_processor": as_bytes | {"type": "RobertaProcessing", **marks},
+        "decoder": as_bytes,
+    }
 
 
 def _checksums(folder: Path) -> dict[str, int]:

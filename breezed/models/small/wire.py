@@ -3,12 +3,30 @@
 import msgspec
 
 
-class Request(msgspec.Struct):
+class Load(msgspec.Struct, tag=True):
+    """Have the model in this folder ready. Every other request does that too."""
+
     folder: str
-    pairs: list[tuple[str, str]]  # With none, the model is only loaded.
+
+
+class Score(Load):
+    """For a classifier: the raw scores of each pair of texts."""
+
+    pairs: list[tuple[str, str]]
+
+
+class Match(Load):
+    """For an embedder: how well each text matches each group of examples."""
+
+    texts: list[str]
+    examples: dict[str, list[str]]
+
+
+Request = Load | Score | Match
 
 
 class Scores(msgspec.Struct):
-    labels: list[str] = []
-    logits: list[list[float]] = []  # For each pair, one for each label.
+    """A row for each pair or text of the request, with a score for each label."""
+
+    rows: list[dict[str, float]] = []
     is_damaged: bool = False
