@@ -22,11 +22,12 @@ from breezed.documents.document import Raw
 from breezed.evidence.pool import Candidate
 from breezed.evidence.quote import SURE, ranked_quotes
 from breezed.evidence.rerank import ByModel
-from breezed.models.builtin.host import PROFILE
 from breezed.models.small import files
 from breezed.models.small.encoder import Encoder
 from breezed.models.small.prepare import prepare
 from breezed.text.words import fold
+from breezed.turn.intent import need_of
+from breezed.turn.profiles import SMALL
 from breezed.turn.sources.budget import Room
 from breezed.turn.sources.selecting import choose
 
@@ -68,11 +69,11 @@ def candidate(row: dict[str, Any]) -> Candidate:
 
 async def main(questions: str, documents: str) -> None:
     by_id, scorer = {row["id"]: row for row in rows_of(documents)}, InProcess()
-    chars, outcomes = PROFILE.evidence_chars or 0, []
+    chars, outcomes = SMALL.evidence_chars or 0, []
     for row in rows_of(questions):
         found = [candidate(by_id[key]) for key in row["docs"]]
         sources = await choose(
-            ByModel(scorer), row["question"], [], found, Room(chars, chars, chars)
+            ByModel(scorer), need_of(row["question"]), [], found, Room(chars, chars, chars)
         )
         ranked = await ranked_quotes(scorer, row["question"], sources)
         score, text = (ranked[0][0], ranked[0][1].text) if ranked else (float("-inf"), "")

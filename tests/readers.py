@@ -5,18 +5,21 @@ import contextlib
 import trio
 
 from breezed.checking.links import with_markers
+from breezed.config.file import Evidence
 from breezed.documents import formats
 from breezed.documents.document import Raw, Unreadable
 from breezed.evidence.pool import Candidate
 from breezed.evidence.rank import ByWording
 from breezed.kernel.cell import Cell
 from breezed.library import chunks, terms
+from breezed.models.small.host import SmallModels
 from breezed.models.think import without_thinking
 from breezed.render.document import as_markdown
 from breezed.render.markdown import render
 from breezed.service.logfile import printable
 from breezed.store.index import comparable
-from breezed.turn import cues, replies
+from breezed.store.records import Ask
+from breezed.turn import intent, replies
 from breezed.turn.answer.continuing import Continuation
 from breezed.turn.sources.selecting import best_passages
 from breezed.web.links import without_urls
@@ -49,8 +52,10 @@ def selected(text):
 
 
 def as_a_message(text):
-    tests = (cues.reading, cues.links_to_read, cues.wants_everything, cues.compared, cues.simpler)
-    return [test(text) for test in (*tests, cues.is_follow_up, cues.names_a_file, without_urls)]
+    without_embedder = SmallModels().scorer("embedder", Evidence(embedder="off"), print)
+    setting = intent.Setting("Who?", "who", follows_own_text=True, titles=["a.txt"])
+    understood = trio.run(intent.understand, text, Ask(), setting, without_embedder)
+    return understood, intent.is_harmless(text), intent.simpler(text), without_urls(text)
 
 
 def printed(text):

@@ -32,6 +32,7 @@ from breezed.store.records import (
     new_id,
     timestamp,
 )
+from breezed.turn.intent import asks_about_markup
 from breezed.workspace import files, resources
 from breezed_protocol import Message, Mode
 from breezed_protocol.chat import Attachment, ChatRequest, ModelRef
@@ -49,12 +50,6 @@ _EXAMPLES = {
     "recall": "which paint did we choose?",
 }
 _COMMAND = regex(r"\s*/(\S+)\s*(.*)", re.S)
-# With these words, an HTML file is meant as source code, and not as the page that it shows.
-_ABOUT_MARKUP = regex(
-    r"\b(?:markup|source code|code|css|javascript|tags?|attributes?|div|script"
-    r"|th[ei]s? html)\b(?! page)",
-    re.I,
-)
 
 
 def require_message(text: str) -> None:
@@ -116,7 +111,7 @@ async def _compose(
         ask, text = await _expand(shared, sessions, request, ask, command[1], command[2].strip())
     if ask.quote_only and ask.mode != "agent":
         raise Invalid("A quote cannot be asked for with research or /run, which need a model.")
-    as_source = _ABOUT_MARKUP.search(text[:2000]) is not None
+    as_source = asks_about_markup(text)
     attached = [await attach(shared, given, as_source=as_source) for given in request.attachments]
     message = Message(new_id(), "user", [TextPart(request.message)], timestamp())
     message.attachments = [
@@ -164,6 +159,7 @@ async def _choices(
         thinking=thinking or ask.thinking,
         depth=request.depth or ask.depth,
         quote_only=request.quote_only,
+        look_anyway=request.look_anyway or ask.look_anyway,
         continues=request.continues,
         steps=tuple(request.steps or ask.steps),
     )
@@ -188,7 +184,9 @@ async def _earlier_choices(
         command = _COMMAND.fullmatch(entry.message.text)
         if request.continues or ask.plan_action == "execute" or (command and command[1] in MODES):
             ask = replace(ask, mode="agent", plan_action=None)
-        return replace(ask, forced_query=None, command=None, continues=False, steps=())
+        return replace(
+            ask, forced_query=None, look_anyway=False, command=None, continues=False, steps=()
+        )
     # Format 1 stored no choices, so a report is known by its card. The card also has its plan,
     # which a later one may have replaced.
     replies = (other for other in view.entries.values() if other.parent_id == request.replaces)

@@ -28,7 +28,7 @@ from breezed.turn.output import Output
 from breezed.turn.research import plans
 from breezed.turn.roles import Roles
 from breezed.turn.run import run_turn
-from breezed.workspace import resources
+from breezed.workspace import notes, resources
 from breezed_protocol import Frame, Message
 from breezed_protocol import parts as wire
 
@@ -144,10 +144,11 @@ class Run:
         branch, state = conversation.branch, conversation.record.state
         if self.ask.plan_action == "execute":
             await self._settle_plan_card()
-        history = History(branch[: len(branch) - len(self.messages)] + self._continued)
-        held = await material.of(conversation, self._shared.store, self.messages, history)
         is_answered = self.ask.command != "remember"
         instructions = await resources.instructions(Path(self.cwd), config) if is_answered else ""
+        before = branch[: len(branch) - len(self.messages)] + self._continued
+        history = History(before, has_memory=notes.MEMORY_HEADING in instructions)
+        held = await material.of(conversation, self._shared.store, self.messages, history)
         thinking = (
             self.ask.thinking or state.thinking_level or config.settings.default_thinking_level
         )

@@ -50,7 +50,8 @@ async def _session(core: Core, view: mail.View, args: str) -> Result:
 
 
 async def _system(core: Core, view: mail.View) -> str:
-    return prompts.system(await resources.instructions(Path(view.record.cwd), core.config))
+    instructions = await resources.instructions(Path(view.record.cwd), core.config)
+    return prompts.system(prompts.ANSWER, instructions)
 
 
 async def _system_prompt(core: Core, view: mail.View, args: str) -> Result:

@@ -102,6 +102,7 @@ def timeline(events: list[dict[str, Any]], run_id: str) -> str:
 
     total = max(at(own[-1]), 1)
     lines = [f"run {run_id} of session {own[0].get('session_id')}, at {own[0]['timestamp'][:19]}"]
+    lines += [_intent(event) for event in own if event["event"] == "turn.intent"]
     for event in sorted((e for e in own if e["event"] == "stage"), key=lambda e: at(e) - e["ms"]):
         start = max(0, at(event) - event["ms"])
         bar = " " * int(start / total * BAR) + "█" * max(1, round(event["ms"] / total * BAR))
@@ -117,3 +118,10 @@ def timeline(events: list[dict[str, Any]], run_id: str) -> str:
         f"outcome: {next((e['outcome'] for e in own if e['event'] == 'turn.end'), 'not finished')}"
     )
     return printable("\n".join(lines))
+
+
+def _intent(event: dict[str, Any]) -> str:
+    """How the message was understood, on one line."""
+    names = ("language", "time", "whole", "follows_up", "links", "kept_off_web", "question")
+    facts = (f", {name.replace('_', ' ')}: {event[name]}" for name in names if name in event)
+    return " ".join(f"intent: {event.get('kind')}, by {event.get('by')}{''.join(facts)}".split())

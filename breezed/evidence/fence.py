@@ -13,10 +13,10 @@ from breezed_protocol.parts import Source
 _FORGERY = regex(r"</?sources|\n\s{0,4}\[\d{1,3}\] ", re.I)
 
 
-def fenced(sources: Sequence[Source], *, tersely: bool = False) -> str:
-    """The numbered block of sources. `tersely` leaves out every locator but a page."""
+def fenced(sources: Sequence[Source], *, with_locators: bool = True) -> str:
+    """The numbered block of sources. Without locators, only a page is named, and it is denser."""
     # Contained again here, since passages may have been stored, or imported.
-    entries = [contain(_entry(source, tersely)) for source in sources]
+    entries = [contain(_entry(source, with_locators)) for source in sources]
     if not any(map(_FORGERY.search, entries)):
         return "<sources>\n" + "\n\n".join(entries) + "\n</sources>"
     # No text can hold a digest of itself, so none can close this fence.
@@ -24,14 +24,14 @@ def fenced(sources: Sequence[Source], *, tersely: bool = False) -> str:
     return "\n".join(f"<{tag}>\n{entry}\n</{tag}>" for entry in entries)
 
 
-def _entry(source: Source, tersely: bool) -> str:
+def _entry(source: Source, with_locators: bool) -> str:
     head = f"[{source.n}] {source.title}" + (f" ({source.date})" if source.date else "")
     coverage = source.coverage
-    if source.origin == "attachment" and coverage and coverage.read < coverage.of and not tersely:
+    if source.origin == "attachment" and coverage and coverage.read < coverage.of and with_locators:
         head += f" (you are shown {source.extent})"
     passages = []
     for passage, locator in zip_longest(source.passages, source.locators or (), fillvalue=""):
-        tells_nothing = passage.startswith("#") or locator == source.title or tersely
+        tells_nothing = passage.startswith("#") or locator == source.title or not with_locators
         is_shown = locator.startswith(("page ", "slide ")) or (locator and not tells_nothing)
         passages.append(f"({locator})\n{passage}" if is_shown else passage)
-    return head + "\n" + ("\n" if tersely else "\n\n").join(passages)
+    return head + "\n" + ("\n\n" if with_locators else "\n").join(passages)

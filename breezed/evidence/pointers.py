@@ -1,37 +1,17 @@
 """The units that a question points at by their place, or that an earlier answer cited."""
 
-import re
+from collections.abc import Sequence
 
+from breezed.evidence.need import Place
 from breezed.evidence.pool import Pool, Standing
 from breezed.evidence.units import Kind, Unit
-from breezed.patterns import regex
 
 NEIGHBOURS = 2  # On each side of a cited sentence: a follow-up often asks what stands beside it.
 QUOTE_CHARS = 40  # Enough of a quote to find it again.
 
-_NUMBERS = r"\d{1,6}(?:\s?(?:[-–,&]|to|through|and|bis|und|à|et|y)\s?\d{1,6}){0,20}"
-_NOUNS = {
-    "page": r"pages?|pp?\.|seiten?|p[aá]ginas?|pagin[ae]|страниц[аеыу]|стр\.",
-    "slide": r"slides?|folien?|diapositiv[ae]s?",
-    "line": r"lines?|zeilen?|lignes?|l[ií]neas?",
-    "row": r"rows?",
-}
-# Such as "page 47", "rows 3–9 and 12", or 第47页.
-_POINTER = regex(
-    rf"\b(?:{'|'.join(f'(?P<{kind}>{noun})' for kind, noun in _NOUNS.items())})\s?"
-    rf"(?P<numbers>{_NUMBERS})\b|(?P<han>\d{{1,4}})\s?(?:[页頁]|ページ)",
-    re.I,
-)
-_RANGE = regex(r"(\d+)(?:\s?(?:[-–]|to|through|bis|à)\s?(\d+))?", re.I)
 
-
-def pointed_at(question: str, pool: Pool) -> list[int]:
-    """The units on the pages, slides, lines or rows that it names, in the user's own documents."""
-    wanted = [
-        (next((kind for kind in _NOUNS if found[kind]), "page"), int(low), int(high or low))
-        for found in _POINTER.finditer(question)
-        for low, high in _RANGE.findall(found["numbers"] or found["han"])
-    ]
+def pointed_at(wanted: Sequence[Place], pool: Pool) -> list[int]:
+    """The units on these pages, slides, lines or rows, in the user's own documents."""
     if not wanted:
         return []
     cited = [index for index, candidate in enumerate(pool.candidates) if candidate.n]

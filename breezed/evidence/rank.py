@@ -13,10 +13,11 @@ from typing import Protocol
 
 import trio
 
-from breezed.evidence import dates
+from breezed.evidence.need import Need, Sought
 from breezed.evidence.pool import Pool
 from breezed.evidence.units import Kind
 from breezed.patterns import regex
+from breezed.text import dates
 from breezed.text.words import STOP_WORDS, content_stems, fold, is_unspaced, stem, words
 
 # These weights were fitted to the evidence set of docs/quality.md.
@@ -70,26 +71,18 @@ _AMOUNT = (
     r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|dozen|hundred"
     r"|thousand|million)"
 )
-# What a question asks for, and what a sentence that answers it must then hold.
-_KINDS = (
-    (
-        regex(r"\bwhen\b|\b(?:what|which) (?:year|date|day|month)|何时|哪一?[年天]"),
-        regex(rf"\d{{4}}|{_MONTH}"),
-    ),
-    (
-        regex(r"\bhow (?:many|much|long|old|far|tall|big|high)|\bpercent|多少|几"),
-        regex(_AMOUNT),
-    ),
-    (regex(r"\b(?:who|which|where|name)\b"), regex(r"[a-z,] [A-Z][a-z]+")),
-)
-
+# What a sentence must hold to answer a question that seeks this.
+_HOLDS: dict[Sought, re.Pattern[str]] = {
+    "date": regex(rf"\d{{4}}|{_MONTH}"),
+    "amount": regex(_AMOUNT),
+    "name": regex(r"[a-z,] [A-Z][a-z]+"),
+}
 
 _BACK_MATTER = regex(
     r"[#\d. ]*(?:references|bibliography|works cited|citations|footnotes|further reading|see also"
     r"|external links|literatur|einzelnachweise|références|referencias|参考文献)\s*(?:\n|$)",
     re.I,
 )
-_ASKS_FOR_REFERENCES = regex(r"referenc|bibliograph|cite|citation|further reading", re.I)
 
 
 class Ranker(Protocol):
@@ -98,7 +91,7 @@ class Ranker(Protocol):
     def prepare(self) -> None:
         """Says that ranking is near, so that a model can load meanwhile."""
 
-    async def rank(self, question: str, pool: Pool) -> list[float]:
+    async def rank(self, need: Need, pool: Pool) -> list[float]:
         """One score for each of the pool's units.
 
         Zero means that nothing ties it to the question.
@@ -112,13 +105,13 @@ class ByWording:
     def prepare(self) -> None:
         pass
 
-    async def rank(self, question: str, pool: Pool) -> list[float]:
-        return await trio.to_thread.run_sync(score, question, pool, abandon_on_cancel=True)
+    async def rank(self, need: Need, pool: Pool) -> list[float]:
+        return await trio.to_thread.run_sync(score, need, pool, abandon_on_cancel=True)
 
 
-def score(question: str, pool: Pool) -> list[float]:
+def score(need: Need, pool: Pool) -> list[float]:
     """As `Ranker.rank`."""
-    text = _Text(pool)
+    text, question = _Text(pool), need.text
     titles = [set(content_stems(title)) for title in pool.titles]
     scores, title_scores = [0.0] * len(pool.units), [0.0] * len(titles)
     weights: dict[str, float] = {}
@@ -137,8 +130,8 @@ def score(question: str, pool: Pool) -> list[float]:
             for index in text.holding(f"{left} {right}"):
                 scores[index] += bonus
 
-    _weigh_by_context(question, pool, scores, title_scores)
-    if not _ASKS_FOR_REFERENCES.search(question):
+    _weigh_by_context(need, pool, scores, title_scores)
+    if not need.wants_references:
         for index in _back_matter(pool):
             scores[index] *= BACK_MATTER
     return scores
@@ -206,15 +199,14 @@ class _Text:
 
 
 def _weigh_by_context(
-    question: str, pool: Pool, scores: list[float], title_scores: list[float]
+    need: Need, pool: Pool, scores: list[float], title_scores: list[float]
 ) -> None:
-    kind = next((holds for asks, holds in _KINDS if asks.search(question.lower())), None)
+    kind = _HOLDS[need.seeks] if need.seeks else None
     best = [max(scores[start:end], default=0) for start, end in pairwise(pool.first)]
     worth_a_look = max(best, default=0) / 4  # Looking for the kind in every unit is slow.
-    wants_recent = dates.recency_of(question) is not None
     for document, candidate in enumerate(pool.candidates):
         context = title_scores[document] + DOCUMENT_WEIGHT * best[document]
-        weight = dates.freshness(candidate.document.date) if wants_recent else 1
+        weight = dates.freshness(candidate.document.date) if need.recency else 1
         weight *= candidate.weight / (1 + ORDER_PENALTY * min(document, 8))
         for position, index in enumerate(pool.span(document)):
             if not (own := scores[index]):

@@ -5,6 +5,7 @@ from typing import Protocol
 
 import trio
 
+from breezed.evidence.need import Need
 from breezed.evidence.pool import Pool
 from breezed.evidence.rank import ByWording
 from breezed.evidence.units import Kind
@@ -36,8 +37,8 @@ class ByModel:
     def prepare(self) -> None:
         self._scorer.prepare()
 
-    async def rank(self, question: str, pool: Pool) -> list[float]:
-        scores = await ByWording().rank(question, pool)
+    async def rank(self, need: Need, pool: Pool) -> list[float]:
+        scores, question = await ByWording().rank(need, pool), need.text
         if not (self._scorer.is_ready and is_english(question)):
             return scores  # It knows only English, and would harm any other language.
         scored = (at for at, score in enumerate(scores) if score)

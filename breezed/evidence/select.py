@@ -14,6 +14,7 @@ from itertools import count
 from typing import NamedTuple
 
 from breezed.evidence import pointers
+from breezed.evidence.need import Place
 from breezed.evidence.passages import source_of
 from breezed.evidence.pool import Pool, Standing
 from breezed.evidence.units import LONGEST, SHORTEST, Kind
@@ -37,7 +38,7 @@ class Budget(NamedTuple):
 
 
 def select(
-    pool: Pool, question: str, rankings: Sequence[list[float]], budget: Budget
+    pool: Pool, places: Sequence[Place], rankings: Sequence[list[float]], budget: Budget
 ) -> dict[int, Source]:
     """The numbered sources, by the index of their document. There is a ranking for each topic."""
     choice = _Choice(pool)
@@ -53,7 +54,7 @@ def select(
             choice.take(pool.span(document))
     choice.left = min(budget.chars, budget.whole - (room - choice.left))
 
-    choice.take(pointers.pointed_at(question, pool))
+    choice.take(pointers.pointed_at(places, pool))
     choice.take(pointers.cited_before(pool), most=choice.left // 2)
     # What the user pointed at comes in at least by its opening.
     unranked = (d for d in given if not any(rankings[0][at] for at in pool.span(d)))

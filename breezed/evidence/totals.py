@@ -20,13 +20,6 @@ MOST_COLUMNS = 12
 MOST_GROUPS = 3
 FEW_VALUES = 12  # A column with so few different values is a category, and each is counted.
 
-_ASKS = regex(
-    r"\b(?:totals?|sum|add(?:ed|s)? up|altogether|in all|how many|count|number of|average|mean"
-    r"|median|m(?:ax|in)(?:imum)?|(?:high|low|larg|small|bigg|cheap)est|most|least|summe|gesamt\w*"
-    r"|wie viele|durchschnitt\w*|combien|moyenne|cu[aá]nt[oa]s|promedio|сумма|сколько|всего)\b"
-    r"|总|合计|平均|多少|合計",
-    re.I,
-)
 _TOTAL_ROW = regex(r"(?:grand |sub-?)?totals?\b|sum(?:me)?$|gesamt|合[计計]|итого", re.I)
 _DECORATION = regex(r"[$€£¥%\s'’]")
 # By decimal mark: 1,234.5 and 1.234,5.
@@ -34,11 +27,6 @@ _FIGURES = {
     ".": regex(r"[-+]?(?:[1-9]\d{0,2}(?:,\d{3}){1,6}|\d{1,20})(?:\.\d{1,12})?(?:[eE][-+]?0?\d)?"),
     ",": regex(r"[-+]?(?:[1-9]\d{0,2}(?:\.\d{3}){1,6}|\d{1,20})(?:,\d{1,12})?(?:[eE][-+]?0?\d)?"),
 }
-
-
-def asks_for_totals(question: str) -> bool:
-    """Whether it may take all of a table's rows to answer it."""
-    return _ASKS.search(question) is not None
 
 
 def computed(document: Document, question: str) -> list[str]:

@@ -6,10 +6,12 @@ from typing import Any, Literal, Protocol
 import msgspec
 
 from breezed.errors import UpstreamError
-from breezed.limits import PLAN_STEPS
 from breezed.patterns import regex
 from breezed_protocol import ThinkingLevel
 from breezed_protocol.parts import Usage
+
+# How a model is best used: see `turn/profiles.py`. Any that follows instructions is capable.
+ProfileName = Literal["capable", "small"]
 
 
 class Image(msgspec.Struct, frozen=True):
@@ -114,19 +116,6 @@ class ModelInfo(msgspec.Struct, frozen=True):
     # What prompts are held to after a refusal or a cut. Apart from `window`, which is what Ollama
     # is told to load.
     usable_window: int | None = None
-
-
-class Profile(msgspec.Struct, frozen=True):
-    """How a model is best used. The defaults suit any model that follows instructions."""
-
-    # It follows examples better than instructions, and judges poorly. So it gets short prompts,
-    # and rules of wording decide and write its queries wherever they can.
-    is_terse: bool = False
-    evidence_chars: int | None = None  # Where its speed, and not its window, is the limit.
-    chars_per_second: float | None = None  # How fast it has been seen to read a prompt.
-    plan_steps: int = PLAN_STEPS
-    patience_seconds: float = 180  # For a whole reply. Enough for a local server to load a model.
-    can_be_interrupted: bool = True  # If not, background work would hold up the next message.
 
 
 class Sink(Protocol):

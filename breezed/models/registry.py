@@ -1,6 +1,7 @@
 """Finds the model that a key names, and the default one when nothing is configured."""
 
 import contextlib
+import math
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
@@ -15,9 +16,9 @@ from breezed.config.catalog import CATALOG, Known
 from breezed.config.effective import Effective, Provider
 from breezed.errors import Invalid
 from breezed.models.anthropic import Anthropic
-from breezed.models.base import ModelApi, ModelError, ModelInfo, Profile, has_cloud_name
+from breezed.models.base import ModelApi, ModelError, ModelInfo, ProfileName, has_cloud_name
 from breezed.models.builtin import files
-from breezed.models.builtin.host import PROFILE, Builtin
+from breezed.models.builtin.host import Builtin
 from breezed.models.ollama import Ollama
 from breezed.models.openai import OpenAi
 from breezed.patterns import regex
@@ -46,7 +47,10 @@ class Model(msgspec.Struct, frozen=True):
     info: ModelInfo
     window: int
     local: bool
-    profile: Profile
+    profile: ProfileName = "capable"
+    chars_per_second: float | None = None  # How fast it has been seen to read a prompt.
+    patience_seconds: float = 180  # For a whole reply. Enough for a local server to load a model.
+    can_be_interrupted: bool = True  # If not, background work would hold up the next message.
 
 
 class Models:
@@ -115,7 +119,16 @@ class Models:
         name, _, model = key.partition("/")
         if name == "builtin":
             info = await self.builtin.describe(model)
-            return Model(key, self.builtin, info, info.window or FALLBACK_WINDOW, True, PROFILE)
+            return Model(
+                key,
+                self.builtin,
+                info,
+                info.window or FALLBACK_WINDOW,
+                local=True,
+                profile="small",
+                patience_seconds=math.inf,  # It may have to download, and has bounds of its own.
+                can_be_interrupted=False,
+            )
         provider = self.provider(config, name)
         api = self.api(provider)
         until, info = self._described.get((provider, model), (0, ModelInfo(model)))
@@ -130,9 +143,9 @@ class Models:
         window = info.window or CATALOG.get(name, Known(name)).window or FALLBACK_WINDOW
         usable = min(window, info.usable_window or window)
         # The best of a few: a slow reading may have been spent on loading, or in a queue.
-        profile = Profile(chars_per_second=max(self._speeds.get(key, ()), default=None))
+        speed = max(self._speeds.get(key, ()), default=None)
         info = replace(info, window=window)
-        return Model(key, api, info, usable, self.is_local(config, key), profile)
+        return Model(key, api, info, usable, self.is_local(config, key), chars_per_second=speed)
 
     def remember(self, provider: Provider, info: ModelInfo, seconds: float) -> None:
         if len(self._described) >= MODELS_REMEMBERED:

@@ -97,6 +97,7 @@ class Ask(msgspec.Struct, frozen=True, omit_defaults=True):
     is_remote: bool = False  # It came from a paired device, and gets no MCP tools.
     quote_only: bool = False
     device: str | None = None  # The name of that device.
+    look_anyway: bool = False  # No guess may keep it off the web.
 
 
 class Entry(msgspec.Struct, omit_defaults=True):

@@ -30,6 +30,7 @@ _ENGLISH = frozenset(
     how when where why does did not be been they their he she his her at on or than
     my you your please""".split()
 )
+_SHARED = frozenset("was on at by had her he be".split())  # Other languages have these too.
 # The commonest words of other languages in Latin letters, but for those that English has too.
 _OTHERS = {
     language: frozenset(listed.split())
@@ -80,6 +81,13 @@ def language_of(text: str) -> str:
 def is_english(text: str) -> bool:
     """Whether a text is in English, the one language that the ranker and the checker know."""
     return language_of(text) == ENGLISH
+
+
+def has_english_words(text: str) -> bool:
+    """Whether a text shows that it is English, and does not just lack signs of anything else."""
+    found = [word.lower() for word in _WORD.findall(text[:SAMPLE_CHARS])]
+    telling = (word in _ENGLISH and word not in _SHARED for word in found)
+    return any(telling) and is_english(text)
 
 
 def _by_script(letters: list[str]) -> str:

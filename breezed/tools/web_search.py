@@ -10,11 +10,12 @@ from msgspec.structs import replace
 
 from breezed.documents.document import Document, Paragraph
 from breezed.errors import UpstreamError
-from breezed.evidence.dates import Recency
 from breezed.models.base import ToolSpec, object_of
+from breezed.text.dates import Recency
 from breezed.tools import fetch_url
 from breezed.tools.base import Arguments, Tool, ToolContext, Use, text_argument
 from breezed.web.backends.base import Hit, Query
+from breezed.web.links import page_key
 from breezed.web.searcher import Results
 from breezed_protocol.parts import SearchInput, SearchOutput, SearchResult, WebSearchPart
 
@@ -41,7 +42,10 @@ async def _run(uses: Sequence[Use], context: ToolContext) -> list[Document]:
             nursery.start_soon(search, use)
     # Every search's best result comes before any second best, so that each gets its pages read.
     by_rank = (hit for rank in zip_longest(*found.values()) for hit in rank if hit)
-    hits = list({hit.url: hit for hit in by_rank}.values())
+    by_page: dict[str, Hit] = {}
+    for hit in by_rank:
+        by_page.setdefault(page_key(hit.url), hit)
+    hits = list(by_page.values())
     best = hits[: context.read_pages]
     async with trio.open_nursery() as nursery:
         pace = fetch_url.Pace(len(best))

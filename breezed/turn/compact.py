@@ -105,7 +105,7 @@ async def compact(
 async def title(roles: Roles, question: str, sink: Sink) -> str:
     """A name for the session that opens with this question. Failing a model, its first words."""
     model, written = await roles.model("summary"), ""
-    if model.profile.can_be_interrupted:
+    if model.can_be_interrupted:
         prompt = prompts.TITLE.format(text=question[:600])
         written = await _write(roles, "title", model, prompt, 200, sink)
     first_line = written.partition("\n")[0].removeprefix("Title:").strip(" \"'“”*#.")

@@ -1,4 +1,4 @@
-"""What a turn is given. Only `run` and `research` see all of it: a step takes what it needs."""
+"""What a turn is given. Only `run` sees all of it: a step takes what it needs."""
 
 from pathlib import Path
 from typing import Protocol
@@ -56,6 +56,11 @@ class Material(msgspec.Struct, frozen=True):
     pages: dict[str, Document] = {}  # That recent answers have read, by URL.
     images: tuple[Image, ...] = ()
     images_are_earlier: bool = False  # Then a model that cannot see goes without them.
+
+    @property
+    def all_files(self) -> list[Document]:
+        """The files of all messages, the newest first."""
+        return [*self.files, *(file for files in self.earlier_files for file in files)]
 
 
 class Turn(msgspec.Struct, frozen=True):

@@ -1,13 +1,14 @@
 """The conversation so far, as a model is shown it."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from breezed.checking.claims import without_markers
 from breezed.documents.document import Document
-from breezed.evidence.contain import contain_line
 from breezed.models.base import Said
 from breezed.store.records import Entry
-from breezed.turn import cues
+from breezed.turn.glimpse import Exchange, glimpse
+from breezed.web.links import typed_urls
 from breezed_protocol import Message
 from breezed_protocol.parts import Source, WebFetchPart, WebSearchPart
 
@@ -15,9 +16,10 @@ BYTES_PER_TOKEN = (
     3.3  # Cautious for English; for other scripts, bytes track tokens better than characters do.
 )
 MESSAGE_TOKENS = 4  # What a chat template adds to each message.
+LOOKED_BACK = 60  # So many messages are looked through for private text and for typed links.
+TYPED_CHARS = 10_000  # How far into a message its links are looked for.
 RECENT_ANSWERS = 3  # A follow-up may draw on the sources of so many,
 RECENT_MESSAGES = 12  # unless the talk has moved on by more messages than these.
-PRIVATE_ANSWER = "(An answer from the user's own files.)"
 
 
 def tokens(text: str) -> int:
@@ -40,7 +42,7 @@ def clipped(text: str, most_tokens: int) -> str:
 class Past:
     """One message, with what every later turn needs of it worked out once."""
 
-    __slots__ = ("entry", "marked", "plain", "sources", "tokens")
+    __slots__ = ("_exchange", "entry", "marked", "plain", "sources", "tokens")
 
     def __init__(self, entry: Entry) -> None:
         message = entry.message
@@ -51,13 +53,22 @@ class Past:
             self.marked if message.role == "user" else Said(message.role, without_markers(text))
         )
         self.sources = found.sources if (found := message.sources) else []
+        self._exchange: Exchange | None = None
+
+    def exchange(self, following: "Past | None") -> Exchange:
+        """This message of the user's, with the one that follows if that is its answer."""
+        answer = following.entry.message if following and following.plain.role != "user" else None
+        if self._exchange is None or self._exchange.answer is not answer:
+            self._exchange = Exchange(self.plain.text, self.entry.ask, answer)
+        return self._exchange
 
 
 class History:
     """The branch before a message, from its last summary on."""
 
-    def __init__(self, branch: Sequence[Past]) -> None:
-        self.branch = branch
+    def __init__(self, branch: Sequence[Past], *, has_memory: bool = False) -> None:
+        """With `has_memory`, any answer may repeat what the user asked to be remembered."""
+        self.branch, self._has_memory = branch, has_memory
         start = next(
             (at + 1 for at in range(len(branch) - 1, -1, -1) if branch[at].entry.summary), 0
         )
@@ -83,6 +94,11 @@ class History:
     def last_question(self) -> str:
         asked = (past.plain.text for past in reversed(self.branch) if past.plain.role == "user")
         return next(asked, "")
+
+    @property
+    def ends_with_own_text(self) -> bool:
+        """Whether the last message brought a text of the user's own, or went on with one."""
+        return any(exchange.is_own_text for exchange in self._exchanges(2)[-1:])
 
     def recent_sources(self) -> list[Source]:
         """Of the last few answers that had any, the newest first."""
@@ -120,10 +136,9 @@ class History:
 
     def known_urls(self) -> set[str]:
         """What the user typed, or a search returned."""
-        urls: set[str] = set()
+        typed = (e.text for e in self._exchanges(LOOKED_BACK) if not e.is_own_text)
+        urls = {url for text in typed for url in typed_urls(text[:TYPED_CHARS])}
         for past in self.branch:
-            if past.marked.role == "user":
-                urls.update(cues.links_to_read(past.marked.text))
             for part in past.entry.message.parts:
                 if isinstance(part, WebSearchPart) and part.output:
                     urls.update(result.url for result in part.output.results or ())
@@ -149,18 +164,21 @@ class History:
             keep_markers = keep_markers and not past.sources
         return opening + kept[::-1]
 
-    def glimpse(self, messages: int, chars: int) -> list[Said]:
-        """A little, for a model that holds tools.
+    def glimpse(self, messages: int, *, for_the_web: bool) -> list[Said]:
+        """A little of the last few messages, with nothing private, for a model that holds tools."""
+        # What came before those that are looked at is taken to have been private.
+        is_private = len(self.branch) > LOOKED_BACK or (self._has_memory and for_the_web)
+        shown = glimpse(self._exchanges(LOOKED_BACK), messages, is_private, for_the_web)
+        return shown[-messages:]
 
-        An answer may quote a page, so it is contained. From the first one that drew on the user's
-        folders or other chats, any answer may repeat those, and so none is shown.
-        """
-        shown, is_private = list[Said](), False
-        for past in self.branch:
-            is_private = is_private or any(s.origin in ("library", "chat") for s in past.sources)
-            is_hidden = is_private and past.plain.role == "assistant"
-            shown.append(Said("assistant", PRIVATE_ANSWER) if is_hidden else past.plain)
-        return [Said(said.role, contain_line(said.text, chars)) for said in shown[-messages:]]
+    def _exchanges(self, messages: int) -> list[Exchange]:
+        """Each of the user's messages among the last few, with its answer."""
+        last = self.branch[-messages:]
+        return [
+            past.exchange(following)
+            for past, following in zip_longest(last, last[1:])
+            if past.plain.role == "user"
+        ]
 
 
 def alternating(messages: Sequence[Said]) -> list[Said]:

@@ -67,6 +67,7 @@ class Output:
             earlier.model,
         )
         draft.notices = [text for text in earlier.notices or () if not text.startswith(CUT_OFF)]
+        draft.kept_off_web = earlier.kept_off_web
         for part in earlier.parts:
             if isinstance(part, ThinkingPart):
                 await self.thinking(part.input.thought)

@@ -1,12 +1,9 @@
 """Every instruction that breezed gives a model."""
 
-import re
 from datetime import date
 from typing import NamedTuple
 
-from breezed.models.base import Profile, Said
-from breezed.patterns import regex
-from breezed.store.records import Ask
+from breezed.models.base import Said
 
 
 class Lesson(NamedTuple):
@@ -115,7 +112,8 @@ sentence, like [1].
 
 Question: {question}"""
 
-WIDGETS = """\
+WIDGETS = """
+
 After a short answer in words, show the data in one fenced block of JSON marked breeze-ui, \
 like this:
 ```breeze-ui
@@ -164,18 +162,6 @@ SEARCH_OR_ANSWER = Lesson(
         ("what is 12 percent of 80", '"answer"'),
         ("any warnings about the roads in Chile", '"search"'),
         ("what are you good at", '"answer"'),
-    ),
-)
-WRITE_QUERY = Lesson(
-    "Write a web search for the message, from its own words. Leave out everything about the"
-    " writer.",
-    (
-        (
-            "My sister and I fly to Peru soon, is it safe there?",
-            '{"query": "is Peru safe to visit"}',
-        ),
-        ("can you look up who directed Dark Harbour", '{"query": "who directed Dark Harbour"}'),
-        ("how many euros do i get for 50 rand", '{"query": "50 rand in euros"}'),
     ),
 )
 
@@ -242,33 +228,11 @@ TITLE = (
     " title alone.\n\n{text}"
 )
 
-_CALLS_FOR_WIDGET = regex(
-    r"\b(?:chart|graph|plot|visuali[sz]e|dashboard|compar(?:e|ison)|versus|vs|pros and cons"
-    r"|trend|over time|breakdown"
-    r"|(?:by|per|each) (?:year|month|quarter|country)|key (?:figures|metrics|numbers)"
-    r"|side by side)\b",
-    re.I,
-)
-
 
 def today() -> str:
     return f"{date.today():%A %d %B %Y} ({date.today()})"
 
 
-def system(instructions: str, *, dated: bool = True, terse: bool = False) -> str:
-    """The same all day, so that a server's prefix cache holds."""
-    template = ANSWER_BRIEFLY if terse else ANSWER
-    answer = template.format(today=f" Today is {today()}." if dated else "")
-    return f"{answer}\n\n{instructions}".strip()
-
-
-def offers_widgets(text: str, ask: Ask) -> bool:
-    """Whether the user wants widgets for this message."""
-    is_called_for = ask.widgets == "auto" and _CALLS_FOR_WIDGET.search(text[:2000]) is not None
-    return ask.widgets == "on" or is_called_for
-
-
-def widgets_for(text: str, ask: Ask, profile: Profile) -> str:
-    """What follows the question. A terse model is told of widgets only if the user insists."""
-    is_told = ask.widgets == "on" or (offers_widgets(text, ask) and not profile.is_terse)
-    return f"\n\n{WIDGETS}" if is_told else ""
+def system(template: str, instructions: str) -> str:
+    """The system prompt. It is the same all day, so that a server's prefix cache holds."""
+    return f"{template.format(today=f' Today is {today()}.')}\n\n{instructions}".strip()

@@ -76,11 +76,11 @@ class Roles:
         self._record(purpose, model, call)
         with self.trace.span(f"{purpose}.model", "generation", call.messages[-1].text) as span:
             span.model = model.key
-            with trio.move_on_after(model.profile.patience_seconds):
+            with trio.move_on_after(model.patience_seconds):
                 reply = await model.api.complete(model.info, call, sink)
                 span.usage, span.output = reply.usage, reply.text or repr(reply.calls)
                 return reply
-            raise ModelError(f"{model.key} did not answer in {model.profile.patience_seconds:g} s.")
+            raise ModelError(f"{model.key} did not answer in {model.patience_seconds:g} s.")
 
     async def complete_json(
         self, model: Model, call: Call, schema: Schema, sink: Sink

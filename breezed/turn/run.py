@@ -1,133 +1,200 @@
-"""The whole product: look up, select, answer, check."""
+"""The whole product: understand, look up, select, answer, check.
+
+This is the one module that takes a Turn apart. Each step is given what it needs.
+"""
+
+from contextlib import AbstractAsyncContextManager
+from functools import partial
 
 import trio
 
+from breezed.checking.checker import ByEntailment
 from breezed.evidence.pool import Candidate
+from breezed.evidence.rerank import ByModel
 from breezed.models.registry import Model
-from breezed.turn import compact, cues, prompts, setup
-from breezed.turn.answer.streaming import answer
-from breezed.turn.check.live import Check
-from breezed.turn.context import Turn
-from breezed.turn.lookup import personal, tasks
-from breezed.turn.lookup.loop import LookupResult
-from breezed.turn.research import plans, reports
+from breezed.models.small.files import Job
+from breezed.models.small.host import Scorer
+from breezed.tools.base import ToolContext
+from breezed.turn import compact
+from breezed.turn.answer import choosing
+from breezed.turn.answer.writing import Writer
+from breezed.turn.check.live import Check, checking
+from breezed.turn.context import SessionHost, Turn
+from breezed.turn.intent import Intent, Setting, understand
+from breezed.turn.lookup import library, shortfall, tasks
+from breezed.turn.lookup.deciding import Decision, LookupTask
+from breezed.turn.lookup.loop import Lookup, LookupResult
+from breezed.turn.research import plans
+from breezed.turn.research.reports import ReportWriter
 from breezed.turn.sources import candidates, quote
-from breezed.turn.sources.budget import Framing, Prompt
-from breezed.turn.sources.sections import cover
-from breezed.turn.sources.selecting import choose
+from breezed.turn.sources.budget import Framing
+from breezed.web.links import Links
+from breezed.workspace import notes
+
+REMEMBERED = "Remembered. You can read and edit the memory in Settings."
 
 
 async def run_turn(turn: Turn) -> None:
     """Answer one message. Whatever this raises is shown to the user."""
-    if turn.ask.command == "remember":
-        return await personal.remember(turn)
-    if turn.session and turn.ask.plan_action == "execute":
-        return await reports.execute(turn, turn.session)
-    if turn.session and turn.ask.mode == "plan":
-        return await plans.draft(turn, turn.session)
+    ask, roles, out = turn.ask, turn.roles, turn.out
+    intent = await understand(turn.text, ask, _setting(turn), _scorer(turn, "embedder"))
+    if ask.command == "remember":
+        intent.record()
+        await trio.to_thread.run_sync(notes.remember, roles.config.config.data_dir, turn.text)
+        return await out.text(REMEMBERED)
+    if turn.session and ask.mode == "plan":
+        intent.record()
+        return await _research(turn, intent, turn.session)
 
-    found, candidates = await _look_up(turn)
-    question = turn.text + tasks.tell_shortfall(found, turn.ask, turn.out)
-    if turn.ask.quote_only:
-        return await quote.as_the_answer(turn, found.queries, candidates)
+    intent, found, offered = await _look_up(turn, intent)
+    remarks = shortfall.tell_shortfall(found, ask, out)
+    if ask.quote_only:
+        return await quote.as_the_answer(
+            intent, found.queries, offered, _scorer(turn, "ranker"), out
+        )
 
-    model = await setup.answering_model(turn, has_sources=bool(candidates))
-    history = await compact.when_due(turn.history, model, turn.roles, turn.out, turn.session)
-    framing = setup.framing(turn, model, history)
-    if not turn.ask.continues:
-        question += prompts.widgets_for(turn.text, turn.ask, model.profile)
-
-    async with setup.check(turn) as check:
-        if not await _answer_from_everything(turn, model, framing, question, candidates, check):
-            await _answer_from_the_best(turn, model, framing, question, candidates, found, check)
+    model = await _answering_model(turn, intent, has_sources=bool(offered))
+    history = await compact.when_due(turn.history, model, roles, out, turn.session)
+    framing = Framing.of(turn.instructions, ask, roles.config, history)
+    framing = choosing.with_images(framing, model, turn.material, out)
+    async with _checking(turn) as check:
+        writer = Writer(roles, model, framing, _scorer(turn, "ranker"), check, out)
+        if ask.continues:
+            return await writer.go_on(turn.text, turn.history.branch[-1].sources)
+        question = turn.text + remarks + choosing.widgets_for(intent, ask, model)
+        await writer.answer(question, intent, found.queries, offered, may_quote=ask.mode == "agent")
     return None
 
 
-async def _look_up(turn: Turn) -> tuple[LookupResult, list[Candidate]]:
-    """What the tools find, and with it all else that the answer may draw on."""
-    text, ask, material, session = turn.text, turn.ask, turn.material, turn.session
+async def _look_up(turn: Turn, intent: Intent) -> tuple[Intent, LookupResult, list[Candidate]]:
+    """The settled Intent, what the tools found, and all that the answer may draw on."""
+    ask, material, history = turn.ask, turn.material, turn.history
+    roles, out = turn.roles, turn.out
     if ask.continues:
-        return LookupResult(), []
-    if session and ask.command == "recall":
-        return LookupResult(), await personal.from_chats(turn, session)
-    if session and (name := cues.command_in(text)):  # A known one has been expanded by now.
-        turn.out.notice(f"There is no command /{name} for a message, so nothing was looked up.")
-        return LookupResult(), candidates.candidates(text, material, turn.history, [], [], False)
-    shelved = [] if ask.forced_query else await personal.from_library(turn, text)
-    has_pages = bool(material.pages) and await trio.to_thread.run_sync(
-        candidates.has_the_answer, text, material
+        intent.record()
+        return intent, LookupResult(), []
+    if turn.session and ask.command == "recall":
+        intent.record()
+        chats = await library.from_chats(intent.need.text, turn.session.past_chats, out)
+        return intent, LookupResult(), chats
+    if turn.session and (name := intent.unknown_command):  # A known one has been expanded by now.
+        intent.record()
+        out.notice(f"There is no command /{name} for a message, so nothing was looked up.")
+        return intent, LookupResult(), candidates.gathered(intent, material, history)
+
+    shelved = [] if ask.forced_query else await _from_library(turn, intent.subjects)
+    at_hand = await _at_hand(turn, intent, has_library_hits=bool(shelved))
+    found = LookupResult()
+    if tools := tasks.tools_for(ask, at_hand):
+        task = await tasks.for_message(turn.text, intent, ask, history, tools, at_hand, roles)
+        if not ask.quote_only:
+            await roles.warm()
+        with roles.trace.span("tools.acquire"):
+            decision = Decision()
+            try:
+                decision = await tasks.first_decision(task, intent, ask, at_hand, roles, out)
+                intent = intent.with_whole(decision.whole)
+            finally:  # A turn that is stopped while the model decides has its Intent logged too.
+                intent.record(decision.kept_off)
+            if decision.kept_off:
+                shortfall.tell_kept_off(decision.kept_off, intent, out)
+            found = await _run_lookup(turn, intent, task, decision)
+    else:
+        intent.record()
+    offered = candidates.gathered(
+        intent, material, history, found.candidates, shelved, pages_answer=at_hand.pages_answer
     )
-    task = await tasks.for_message(
-        text,
-        ask,
-        turn.history,
+    return intent, found, offered
+
+
+async def _research(turn: Turn, intent: Intent, session: SessionHost) -> None:
+    if turn.ask.plan_action != "execute":
+        return await plans.draft(turn.text, turn.ask, turn.history, session, turn.roles, turn.out)
+    writer = ReportWriter(
+        turn.ask,
+        session,
         turn.roles,
         turn.out,
-        files=await session.place_files() if session and ask.mode == "harness" else (),
-        has_files=bool(material.files or material.earlier_files or shelved),
-        has_attached=bool(material.files),
-        has_pages=has_pages,
-        server_tools=() if ask.quote_only else await personal.server_tools(turn),
-    )
-    found = LookupResult()
-    if task:
-        if not ask.quote_only:
-            await turn.roles.warm()
-        with turn.roles.trace.span("tools.acquire"):
-            found = await setup.lookup(turn, task).run()
-    return found, candidates.candidates(
-        text, material, turn.history, found.candidates, shelved, has_pages
+        framing=Framing.of(turn.instructions, turn.ask, turn.roles.config),
+        ranker=ByModel(_scorer(turn, "ranker")),
+        answering_model=partial(_answering_model, turn, intent, has_sources=True),
+        look_up=partial(_run_lookup, turn, intent),
     )
 
+    async def own_files(question: str) -> list[Candidate]:
+        return [*candidates.attached(turn.material), *await _from_library(turn, (question,))]
 
-async def _answer_from_the_best(
-    turn: Turn,
-    model: Model,
-    framing: Framing,
-    question: str,
-    candidates: list[Candidate],
-    found: LookupResult,
-    check: Check,
-) -> None:
-    """One call, with the passages that best answer the question."""
-
-    async def select_for(sized: Model) -> Prompt:
-        sources = turn.history.branch[-1].sources if turn.ask.continues else []
-        if candidates:
-            room = framing.room(sized, question, at_any_wait=cues.wants_everything(turn.text))
-            with turn.roles.trace.span("pack"):
-                ranker = setup.ranker(turn)
-                sources = await choose(ranker, turn.text, found.queries, candidates, room, turn.out)
-        earlier = turn.out.draft.message().sources if turn.ask.continues else None
-        await check.against(sources, earlier.quote if earlier else None)
-        if candidates:
-            quote.lead_with_one(turn, found.queries, sources, check)
-        is_long = sized.profile.is_terse and cues.needs_length(turn.text)
-        is_long = is_long or (sized.profile.is_terse and turn.ask.continues)
-        return framing.prompt(sized, question, sources, prompts.AT_LENGTH_BRIEFLY * is_long)
-
-    await answer(turn.roles, model, select_for, turn.out, continues=turn.ask.continues)
+    return await writer.execute(own_files, _checking(turn))
 
 
-async def _answer_from_everything(
-    turn: Turn,
-    model: Model,
-    framing: Framing,
-    question: str,
-    candidates: list[Candidate],
-    check: Check,
-) -> bool:
-    """For a question about the whole of what does not fit. False when this is not one."""
-    if not (candidates and cues.wants_everything(turn.text)):
-        return False
-    room = framing.room(model, question, at_any_wait=True)
-    covered = await cover(turn.text, candidates, room, turn.roles, model, turn.out)
-    if covered is None:
-        return False
-    await check.against(covered.sources)
-    template = prompts.AT_LENGTH_BRIEFLY if model.profile.is_terse else prompts.FROM_NOTES
-    for notes in covered.notes:
-        if turn.out.draft.text:
-            await turn.out.text("\n\n")
-        await answer(turn.roles, model, framing.builder(question, notes, template), turn.out)
-    return True
+def _setting(turn: Turn) -> Setting:
+    history, material = turn.history, turn.material
+    return Setting(
+        history.last_question,
+        history.last_query,
+        history.ends_with_own_text,
+        [file.title for file in material.all_files],
+        len(material.files),
+        bool(material.pages),
+    )
+
+
+def _scorer(turn: Turn, job: Job) -> Scorer:
+    return turn.services.small.scorer(job, turn.roles.config.config.evidence, turn.out.notice)
+
+
+def _checking(turn: Turn) -> AbstractAsyncContextManager[Check]:
+    checker = ByEntailment(_scorer(turn, "checker"))
+    return checking(turn.out, turn.roles, checker, turn.history.last_sources)
+
+
+async def _answering_model(turn: Turn, intent: Intent, *, has_sources: bool) -> Model:
+    return await choosing.answering_model(
+        intent, turn.ask, turn.material, turn.history, turn.roles, turn.out, has_sources=has_sources
+    )
+
+
+async def _from_library(turn: Turn, subjects: tuple[str, ...]) -> list[Candidate]:
+    folders = turn.services.library
+    if not (turn.ask.library and turn.session and folders.folders):
+        return []
+    with turn.roles.trace.span("library"):
+        scorer = _scorer(turn, "ranker")
+        return await library.from_library(subjects, turn.session.cwd, folders, scorer, turn.out)
+
+
+async def _at_hand(turn: Turn, intent: Intent, *, has_library_hits: bool) -> tasks.AtHand:
+    ask, material, session = turn.ask, turn.material, turn.session
+    servers = turn.services.mcp
+    return tasks.AtHand(
+        has_files=bool(material.all_files),
+        has_new_files=bool(material.files),
+        has_library_hits=has_library_hits,
+        pages_answer=await candidates.pages_answer(intent, material),
+        paths=await session.place_files() if session and ask.mode == "harness" else (),
+        server_tools=await tasks.server_tools(intent, ask, servers, turn.roles, turn.out)
+        if session
+        else (),
+    )
+
+
+async def _run_lookup(
+    turn: Turn, intent: Intent, task: LookupTask, first: Decision, most_pages: int | None = None
+) -> LookupResult:
+    """Run the loop, with tools that are given nothing of the conversation but its addresses."""
+    config, session = turn.roles.config, turn.session
+    pages = config.config.search.read_pages
+    typed = " ".join(intent.links) if intent.kind == "own-text" else turn.text
+    context = ToolContext(
+        config,
+        turn.services.web,
+        turn.out,
+        turn.roles.trace,
+        Links(typed, turn.history.known_urls),
+        read_pages=min(pages, most_pages or pages),
+        at_hand=turn.material.pages,
+        run_python=session.run_python if session else None,
+        keep_page=session.keep_page if session else None,
+    )
+    ranker, approve = ByModel(_scorer(turn, "ranker")), session.approve if session else None
+    return await Lookup(task, turn.roles, context, ranker, turn.out, approve).run(first)

@@ -24,6 +24,9 @@ export const isSearchable = (question) =>
 export const searchFor = (question) =>
   say(`/search ${textOf(question).replace(/^\/search /, "")}`, { replaces: question.id });
 
+/** Ask again, with no guess keeping the message off the web. @param {Message} question */
+export const lookAnyway = (question) => say(textOf(question), { replaces: question.id, lookAnyway: true });
+
 export const carryOn = () => say("Continue", { continues: true });
 
 /** @param {Message} message */

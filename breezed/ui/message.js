@@ -1,6 +1,15 @@
 // One message on the page.
 
-import { actions, carryOn, isSearchable, questionFor, regenerate, searchFor, versioned } from "./actions.js";
+import {
+  actions,
+  carryOn,
+  isSearchable,
+  lookAnyway,
+  questionFor,
+  regenerate,
+  searchFor,
+  versioned,
+} from "./actions.js";
 import { panel, webRow, webSummary } from "./activity.js";
 import { thumbnail } from "./attachments.js";
 import { cards, leadingQuote, tally } from "./citations.js";
@@ -132,8 +141,9 @@ export class AnswerView {
     this.#status.textContent = state.status || (text ? "Writing" : thought ? "Thinking" : "Working");
     this.#status.hidden = !live || asking;
     this.element.setAttribute("aria-busy", String(live));
-    this.#foot.show([live, isLast, state.running, versioned(message)?.branches, message.notices], () =>
-      live ? [] : [...notes(message, found, isLast), actions(message)],
+    this.#foot.show(
+      [live, isLast, state.running, versioned(message)?.branches, message.notices, state.switches.webSearch],
+      () => (live ? [] : [...notes(message, found, isLast), actions(message)]),
     );
   }
 }
@@ -148,12 +158,23 @@ function notes(message, found, isLast) {
   ];
   const isPlan = toolsOf(message, "PlanWrite").length > 0;
   const mayRetry = isLast && question?.role === "user" && !state.running;
-  const maySearch = question?.role === "user" && isSearchable(question) && !state.running;
+  const keptOff = message.keptOffWeb?.notice; // Its last sentence names a command, which the button stands in for.
+  const mayLook = Boolean(keptOff) && question?.role === "user" && !state.running && state.switches.webSearch;
+  const maySearch = !mayLook && question?.role === "user" && isSearchable(question) && !state.running;
   return [
     ...errors.map((part) =>
       h("p", { class: "note error" }, part.message, mayRetry && button("Try again", () => regenerate(question))),
     ),
-    ...(message.notices ?? []).map((text) => h("p", { class: "note notice" }, text)),
+    ...(message.notices ?? []).map((text) =>
+      text === keptOff && mayLook
+        ? h(
+            "p",
+            { class: "note notice" },
+            text.replace(/ [^.]*\/search\.$/, ""),
+            button("Search anyway", () => lookAnyway(question)),
+          )
+        : h("p", { class: "note notice" }, text),
+    ),
     stopped && h("p", { class: "note" }, stopped, isLast && hasText && !isPlan && button("Continue", carryOn)),
     hasText && found && h("p", { class: "note" }, tally(found)),
     hasText &&

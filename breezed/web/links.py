@@ -15,6 +15,7 @@ _URL = regex(rf"(?:https?://|(?<![a-z0-9.])www\.)[^{_ENDS}]{{1,{URL_CHARS}}}", r
 # Where there are no spaces, the sentence goes on right after the address: "see example.org/a这个".
 # After a slash, as in "/wiki/灯塔", such words are the path.
 _SENTENCE_GOES_ON = regex(rf"(?<=[A-Za-z0-9),;!])[{UNSPACED}]")
+_TRACKING = ("utm_", "gclid=", "fbclid=", "msclkid=", "srsltid=", "igshid=", "mc_cid=", "mc_eid=")
 
 
 def typed_urls(text: str) -> list[str]:
@@ -30,9 +31,23 @@ def typed_urls(text: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def without_urls(text: str) -> str:
-    """The words around the addresses."""
-    return _URL.sub(" ", text)
+def without_urls(text: str, mark: str = " ") -> str:
+    """The words around the addresses, with this mark in the place of each."""
+    return _URL.sub(mark, text)
+
+
+def starts_with_url(text: str) -> bool:
+    return _URL.match(text) is not None
+
+
+def page_key(url: str) -> str:
+    """What is the same for all the addresses of one page, whatever they track or scroll to."""
+    address, _, fragment = url.partition("#")
+    address, _, query = address.partition("://")[2].removeprefix("www.").partition("?")
+    host, _, path = address.partition("/")
+    fields = sorted(field for field in query.split("&") if not field.lower().startswith(_TRACKING))
+    route = fragment if fragment.startswith(("/", "!")) else ""  # In an app, that is the page.
+    return f"{host.lower()}/{unquote(path).rstrip('/')}?{'&'.join(filter(None, fields))}#{route}"
 
 
 class Links:

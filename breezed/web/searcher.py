@@ -18,6 +18,7 @@ from breezed.web.backends import BACKENDS
 from breezed.web.backends.base import Endpoint, Hit, Query, Refused
 from breezed.web.cache import Cache
 from breezed.web.guard import web_url
+from breezed.web.links import page_key
 
 CACHE_SECONDS = 300
 SNIPPET_CHARS = 2000
@@ -150,7 +151,8 @@ def _tidy(hits: list[Hit]) -> list[Hit]:
                 " ".join(hit.title.split())[:300],
                 " ".join(hit.snippet.split())[:SNIPPET_CHARS],
             )
-            tidy.setdefault(hit.url, Hit(title or url.host, hit.url, snippet, iso_date(hit.date)))
+            own = Hit(title or url.host, hit.url, snippet, iso_date(hit.date))
+            tidy.setdefault(page_key(hit.url), own)
     return list(tidy.values())
 
 

@@ -7,6 +7,8 @@ from breezed.config import saved
 from breezed.errors import Invalid, TooLarge
 from breezed.limits import MEMORY_CHARS
 
+MEMORY_HEADING = "The user asked you to remember this. Use it only where it matters:"
+
 
 def memory_path(data_dir: Path) -> Path:
     """What the user asked to be remembered."""
@@ -43,7 +45,7 @@ def instructions(data_dir: Path) -> str:
             f"{memory_path(data_dir)} has more than {MEMORY_CHARS:,} characters, and goes into"
             " every prompt. Shorten it in Settings."
         )
-    return text and f"The user asked you to remember this. Use it only where it matters:\n{text}"
+    return text and f"{MEMORY_HEADING}\n{text}"
 
 
 def remember(data_dir: Path, fact: str) -> None:

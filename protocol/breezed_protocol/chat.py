@@ -61,6 +61,7 @@ class ChatRequest(SessionRef):
     )
     library: bool | None = None
     quote_only: bool = False  # Find the sources and the quote, and call no language model.
+    look_anyway: bool = False  # Search, though the message looks private or seems to need no web.
 
 
 class AttachmentRequest(Wire):

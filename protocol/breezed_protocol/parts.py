@@ -284,6 +284,13 @@ class AttachmentInfo(Wire):
     file: str | None = None  # The route that serves the original, if that was kept.
 
 
+class KeptOffWeb(Wire):
+    """A guess about a message kept it off the web. `lookAnyway` overrules that."""
+
+    reason: str  # own-text, unclear, task, talk or at-hand. Later releases may add more.
+    notice: str  # The same in words. It is among the message's notices too.
+
+
 class Message(Wire):
     id: str
     role: Literal["user", "assistant"]
@@ -298,6 +305,7 @@ class Message(Wire):
         None  # The ids of this message and its alternatives, when it has any.
     )
     notices: list[str] | None = None  # What the user should know about how it was made.
+    kept_off_web: KeptOffWeb | None = None
 
     @property
     def text(self) -> str:

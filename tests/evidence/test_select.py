@@ -13,6 +13,7 @@ from breezed.evidence.contain import contain
 from breezed.evidence.fence import fenced
 from breezed.evidence.pool import Candidate, Pool, Standing
 from breezed.evidence.select import Budget, select
+from breezed.turn.intent import need_of
 
 NOISE = "\n".join(
     f"On day {n} the council talked for hours about paint, gulls and the summer fair."
@@ -56,8 +57,8 @@ def file(name, text):
 
 def pack(question, candidates, budget, topics=None):
     pool = Pool(candidates, budget)
-    rankings = [rank.score(topic, pool) for topic in topics or [question]]
-    return list(select(pool, question, rankings, Budget(budget, budget)).values())
+    rankings = [rank.score(need_of(topic), pool) for topic in topics or [question]]
+    return list(select(pool, need_of(question).places, rankings, Budget(budget, budget)).values())
 
 
 def passages(question, text, budget=400):

@@ -20,22 +20,13 @@ from breezed.patterns import regex
 from breezed.store.records import Entry
 from breezed.turn.context import Material
 from breezed.turn.history import History, Past
+from breezed.turn.intent import is_a_clients_chore
 from breezed_protocol import Message
 from breezed_protocol import openai as wire
 from breezed_protocol.chat import Attachment
 from breezed_protocol.parts import TextPart
 
 _DATA_URL = regex(r"data:([\w.+-]+/[\w.+-]+)?(?:;[\w-]+=[\w.-]+)*;base64,")
-# A client's own prompt for a title, tags or suggestions. It holds the chat, and is no question.
-_CHORE = regex(
-    r"\A\s*### Task:|<chat_history>"
-    r"|\b(?:generate|write|create|suggest|provide|give)\b[^.?\n]{0,80}"
-    r"\b(?:titles?|tags|follow-up (?:questions|prompts))\b[^?]{0,200}"
-    r"\b(?:th[ei]s?|following|above|our) (?:chat|conversation|dialogue)\b"
-    r"|\b(?:chat|conversation)\b[^?]{0,200}\b(?:concise|short|brief)\b[^.?\n]{0,30}\btitle\b",
-    re.I,
-)
-CHORE_CHARS = 1500  # Its instruction comes before the chat, or after it.
 
 
 def refuse_own_requests() -> None:
@@ -76,7 +67,7 @@ async def question_in(core: Core, asked: wire.CompletionRequest) -> stateless.Qu
     )
     if asked.web_search is not None:
         ask = replace(ask, web_search=asked.web_search)
-    elif any(map(_CHORE.search, (text[:CHORE_CHARS], text[-CHORE_CHARS:], instructions[:300]))):
+    elif is_a_clients_chore(text, instructions):
         ask = replace(ask, web_search=False)
     if forced := re.fullmatch(r"/search\s+(\S.*)", text, re.S):
         ask, text = replace(ask, forced_query=forced[1]), forced[1]

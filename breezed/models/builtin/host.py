@@ -17,7 +17,6 @@ from breezed.models.base import (
     ModelError,
     ModelInfo,
     Overflow,
-    Profile,
     Sink,
 )
 from breezed.models.builtin import files
@@ -26,13 +25,6 @@ from breezed.models.builtin.wire import Event, Request
 IDLE_SECONDS = 600
 SEND_SECONDS = 2  # A stopped turn still tells the model to stop, and waits no longer than this.
 MAX_TOKENS = 700
-PROFILE = Profile(
-    is_terse=True,
-    evidence_chars=2000,  # A processor reads a few hundred characters a second.
-    plan_steps=4,  # Past this it repeats itself.
-    patience_seconds=float("inf"),  # It may have to download, and has bounds of its own.
-    can_be_interrupted=False,
-)
 
 
 class _Collector:

@@ -15,7 +15,7 @@ import numpy as np
 from breezed.models.graphs import Array
 from breezed.models.small.encoder import Encoder
 
-# Both were chosen by leaving out each of the examples in turn.
+# Leaving out each example in turn, half or three times either value scores about the same.
 SHARPNESS = 2.0  # How quickly likeness falls with the angle between two vectors.
 RIDGE = 0.1
 

@@ -19,6 +19,7 @@ class Draft:
         self.cut_off = False
         self.errors: list[wire.ErrorPart] = []
         self.notices: list[str] = []
+        self.kept_off_web: wire.KeptOffWeb | None = None
         self.status: str | None = None
         self.changes = self.length = 0
         self._text: list[str] = []
@@ -73,7 +74,8 @@ class Draft:
             parts.append(wire.ErrorPart(error))
         stop = stop or ("length" if self.cut_off else None)
         about = (self.created_at, self.model, self.usage, stop)
-        return Message(self.id, "assistant", parts, *about, notices=list(self.notices) or None)
+        notices, kept_off = list(self.notices) or None, self.kept_off_web
+        return Message(self.id, "assistant", parts, *about, notices=notices, kept_off_web=kept_off)
 
 
 def ended(part: wire.ToolPart) -> wire.ToolPart:

@@ -1,10 +1,13 @@
-"""Decides what to look up. The model that does has tools, so it is never given a page or a file."""
+"""Asks the acquire model what to look up. It has tools, so it is never given a page or a file."""
 
 import json
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
+import msgspec
+
+from breezed.evidence.need import Need
 from breezed.models.base import (
     Busy,
     Call,
@@ -13,27 +16,33 @@ from breezed.models.base import (
     Said,
     Schema,
     Sink,
+    ToolSpec,
     object_of,
     strings,
 )
-from breezed.models.builtin.files import is_missing
 from breezed.models.registry import Model
 from breezed.models.think import without_thinking
 from breezed.patterns import regex
-from breezed.tools import fetch_url, web_search
 from breezed.tools.base import Tool
-from breezed.turn import cues, prompts
+from breezed.turn import prompts
 from breezed.turn.history import alternating
-from breezed.turn.replies import Request, request, requests_in
+from breezed.turn.intent import Intent, Whole
+from breezed.turn.replies import Request, requests_in
 from breezed.turn.roles import Roles
+from breezed_protocol import Depth
 
 REPLY_TOKENS = 1024  # Room for a model that thinks first,
 SECOND_TRY_TOKENS = 6144  # and for one that thinks at length.
-BRIEF_REPLY_TOKENS = 50
 SHOWN_CHARS = 2000  # Of a message. Its start says what it is about.
 
-_CHOICE = Schema("choice", {"type": "string", "enum": ["search", "answer"]})
-_QUERY = Schema("query", object_of(query={"type": "string", "maxLength": 100}))
+KeptOff = Literal["own-text", "unclear", "task", "talk", "at-hand", "known"]
+
+# No Tool, since it gives nothing: calling it adds to the Intent.
+_READ_WHOLE = ToolSpec(
+    "read_whole_file",
+    "The user has attached files. Call this only if answering takes all of one, and not a passage.",
+    object_of(purpose={"type": "string", "enum": list(get_args(Whole))}),
+)
 # As Ollama, llama.cpp, vLLM, OpenRouter and OpenAI's copies word it.
 _TOOLS_REFUSED = regex(
     r"(?:not|n't) support\w*\W+(?:\w+\W+){0,2}(?:tool|function)|--jinja|enable-auto-tool-choice"
@@ -52,14 +61,50 @@ class Briefing(NamedTuple):
     with_tools: str
     with_json: str
     schema: Schema
+    may_read_whole: bool = False
 
 
-def web_briefing(*, has_pages: bool = False, has_others: bool = False) -> Briefing:
-    """For deciding whether a message needs the web, or one of the other tools."""
-    task = prompts.DECIDE.format(today=prompts.today()) + prompts.PAGES_AT_HAND * has_pages
+class LookupTask(msgspec.Struct, frozen=True, kw_only=True):
+    """What to look up, and how far to go."""
+
+    need: Need
+    tools: Sequence[Tool]
+    briefing: Briefing
+    asked: Sequence[Said] = ()  # What the acquire model is shown.
+    depth: Depth = "quick"
+    insists: bool = False  # It searches again, in other words, if it finds nothing.
+
+
+class Situation(NamedTuple):
+    """What a Profile decides a message's first lookups from."""
+
+    task: LookupTask
+    intent: Intent
+    links: list[Request]  # To read those that the user typed.
+    server_tools: Sequence[Tool]
+    may_search: bool
+    has_text: bool  # A file, or a page that was read already, may hold the answer.
+
+
+class Decision(NamedTuple):
+    """What to look up, and what deciding that has shown."""
+
+    requests: Sequence[Request] = ()
+    whole: Whole | None = None  # The model says that all of a file must be read.
+    kept_off: KeptOff | None = None  # Why a guess keeps the message off the web.
+    has_failed: bool = False
+
+
+def web_briefing(
+    *, has_pages: bool = False, has_others: bool = False, may_read_whole: bool = False
+) -> Briefing:
+    """The briefing for deciding whether a message needs the web, or one of the other tools."""
+    task = prompts.DECIDE.format(today=prompts.today())
+    if has_pages:
+        task += prompts.PAGES_AT_HAND
+    with_tools = task + (prompts.OTHER_TOOLS if has_others else "") + prompts.DECIDE_WITH_TOOLS
     schema = Schema("acquire", object_of(searches=strings(3, 120), urls=strings(3, 500)))
-    with_tools = task + prompts.OTHER_TOOLS * has_others + prompts.DECIDE_WITH_TOOLS
-    return Briefing(with_tools, task + prompts.DECIDE_WITH_JSON, schema)
+    return Briefing(with_tools, task + prompts.DECIDE_WITH_JSON, schema, may_read_whole)
 
 
 def code_briefing(files: Sequence[str]) -> Briefing:
@@ -72,13 +117,15 @@ def code_briefing(files: Sequence[str]) -> Briefing:
 
 async def consult(
     roles: Roles, briefing: Briefing, asked: Sequence[Said], tools: Sequence[Tool], sink: Sink
-) -> list[Request]:
+) -> Decision:
     """The calls that the acquire model wants. Raises unless it has really decided."""
-    model = await roles.model("acquire")
+    model, specs = await roles.model("acquire"), [tool.spec for tool in tools]
+    if briefing.may_read_whole:
+        specs.append(_READ_WHOLE)
     for room in reply_rooms(model):
         if model.info.tools:
             messages = alternating([Said("system", briefing.with_tools), *asked])
-            call = Call(messages, room, tools=tuple(tool.spec for tool in tools))
+            call = Call(messages, room, tools=tuple(specs))
             try:
                 reply = await roles.complete("acquire", model, call, sink)
             except ModelError as error:
@@ -88,13 +135,24 @@ async def consult(
         if not model.info.tools:
             call = Call(alternating([Said("system", briefing.with_json), *asked]), room)
             reply = await roles.complete_json(model, call, briefing.schema, sink)
-        if requests := requests_in(reply, tools):
-            return requests
+        requests = requests_in(reply, tools)
+        whole = _whole_in(reply) if briefing.may_read_whole else None
+        if requests or whole:
+            return Decision(requests, whole)
         if reply.calls:
             raise ModelError(f"{model.key} called a tool that it was not given, or wrongly.")
         if not was_still_thinking(reply):
-            return []
+            return Decision()
     raise ModelError(f"{model.key} thought for {room:,} tokens without deciding.")
+
+
+def _whole_in(reply: Completion) -> Whole | None:
+    for call in reply.calls:
+        if call.name == _READ_WHOLE.name:
+            return next(
+                (kind for kind in get_args(Whole) if kind in str(call.arguments)), "summary"
+            )
+    return None
 
 
 def reply_rooms(model: Model) -> tuple[int, int]:
@@ -130,38 +188,3 @@ def _refuses_tools(error: ModelError) -> bool:
     if isinstance(error, Busy):
         return "--jinja" in str(error)
     return bool(_TOOLS_REFUSED.search(str(error)) and not _OTHER_CAUSE.search(str(error)))
-
-
-async def by_rules(
-    roles: Roles, model: Model, message: str, last_query: str | None, sink: Sink, *, has_text: bool
-) -> list[Request]:
-    """For a terse model, which is asked little, and only where the wording leaves a doubt.
-
-    `has_text` is whether a file, or a page that was read already, may hold the answer.
-    """
-    if urls := cues.links_to_read(message):
-        return [call for url in urls for call in request(fetch_url.TOOL, url)]
-    reading = cues.reading(message)
-    if reading == "no" or (has_text and reading != "search"):
-        return []
-
-    def by_example(lesson: prompts.Lesson, schema: Schema) -> Call:
-        messages = [*lesson.messages(), Said("user", message[: 2 * cues.SHORT])]
-        return Call(messages, BRIEF_REPLY_TOKENS, schema=schema)
-
-    follows = last_query if cues.is_follow_up(message) else None
-    # A question is searched for at once, rather than after the download of a model to ask.
-    if reading == "unsure" and not (message.endswith("?") and (follows or is_missing(model.key))):
-        call = by_example(prompts.SEARCH_OR_ANSWER, _CHOICE)
-        if "search" not in (await roles.complete("acquire", model, call, sink)).text:
-            return []
-    query = message  # The model's own queries drop what matters, and add words of their own.
-    if not cues.is_fit_to_send(message):
-        reply = await roles.complete(
-            "acquire", model, by_example(prompts.WRITE_QUERY, _QUERY), sink
-        )
-        if not (written := requests_in(reply, [web_search.TOOL])):
-            raise ModelError(f"{model.key} wrote no query.")
-        query = written[0].arguments["query"]
-    queries = [cues.standing_alone(query, follows)] if follows else cues.compared(query) or [query]
-    return [call for query in queries for call in request(web_search.TOOL, query)]

@@ -8,16 +8,14 @@ Each round runs the calls that were asked for. What comes next depends on what t
 No failure here fails the turn, and none passes without a word.
 """
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 
 import msgspec
-import structlog
 import trio
 from msgspec.structs import replace
 
 from breezed.documents.document import Document
 from breezed.errors import BreezedError
-from breezed.evidence.dates import recency_of
 from breezed.evidence.fence import fenced
 from breezed.evidence.pool import Candidate, Standing
 from breezed.evidence.rank import Ranker
@@ -25,34 +23,22 @@ from breezed.limits import KERNEL_ROUNDS, SEARCH_ROUNDS, TOOL_CALLS
 from breezed.models.base import Call, Said, Schema, object_of, strings
 from breezed.tools import web_search
 from breezed.tools.base import Tool, ToolContext, Use
-from breezed.turn import cues, prompts
+from breezed.turn import prompts
+from breezed.turn.intent import simpler
 from breezed.turn.lookup import deciding
+from breezed.turn.lookup.deciding import Decision, LookupTask
 from breezed.turn.output import Output
+from breezed.turn.profiles import profile_of
 from breezed.turn.replies import Request, request, requests_in
 from breezed.turn.roles import Roles
 from breezed.turn.sources import budget
 from breezed.turn.sources.selecting import choose
-from breezed_protocol import Depth
+from breezed.web.links import page_key
 
 FEEDBACK_CHARS = 2000  # Of a run's output, for the model that wrote the code.
 NEXT_CHARS = 6000  # Of the web's text, for deciding on a further round.
 NOT_ALLOWED = "The run was not allowed."
 _NEXT = Schema("next", object_of(searches=strings(3, 120)))
-log = structlog.get_logger()
-
-
-class LookupTask(msgspec.Struct, frozen=True, kw_only=True):
-    """What to look up, and how far to go."""
-
-    question: str
-    tools: Sequence[Tool]
-    briefing: deciding.Briefing
-    asked: Sequence[Said]  # What the acquire model is shown.
-    # In place of asking that model what to do first.
-    opening: Callable[[], Awaitable[list[Request]]] | None = None
-    fallback: Sequence[Request] = ()  # For when it cannot be asked.
-    depth: Depth = "quick"
-    insists: bool = False  # It searches whatever the model says, and again if it finds nothing.
 
 
 class LookupResult(msgspec.Struct):
@@ -86,9 +72,9 @@ class Lookup:
         self._asked, self._done = list(task.asked), list[Request]()
         self._was_refused = False
 
-    async def run(self) -> LookupResult:
-        """Run rounds until nothing more is asked for."""
-        requests = await self._first()
+    async def run(self, first: Decision) -> LookupResult:
+        """Run rounds, from this decision on, until nothing more is asked for."""
+        requests, self._found.undecided = list(first.requests), first.has_failed
         for round_number in range(1, KERNEL_ROUNDS + 1):
             if not (requests := self._worth_running(requests)):
                 break
@@ -100,25 +86,8 @@ class Lookup:
                 break
         return self._found
 
-    async def _first(self) -> list[Request]:
-        task = self._task
-        try:
-            if task.opening:
-                return await task.opening()
-            requests = await self._consult(task.tools)
-            return requests or list(task.fallback if task.insists else ())
-        except BreezedError as error:
-            log.warning("acquire.failed", kind=type(error).__name__, private={"reason": str(error)})
-            self._found.undecided = True
-            self._out.notice(f"What to look up could not be decided: {error}")
-            return list(task.fallback)
-
-    async def _consult(self, tools: Sequence[Tool]) -> list[Request]:
-        briefing = self._task.briefing
-        return await deciding.consult(self._roles, briefing, self._asked, tools, self._out)
-
     def _worth_running(self, requests: list[Request]) -> list[Request]:
-        recency = recency_of(self._task.question[: deciding.SHOWN_CHARS])
+        recency = self._task.need.recency
         fresh = []
         for tool, arguments in requests:
             if tool is web_search.TOOL and arguments["query"] in self._found.queries:
@@ -151,7 +120,8 @@ class Lookup:
                 await use.fail(NOT_ALLOWED)
             elif tool.question or tool.is_private:  # In order, each once it has been approved.
                 documents = await self._run(tool, [use])
-                private += [(use, documents)] * tool.is_private
+                if tool.is_private:
+                    private.append((use, documents))
             else:
                 together.setdefault(tool.spec.name, []).append(use)
         tools = {tool.spec.name: tool for tool, _ in requests}
@@ -164,7 +134,8 @@ class Lookup:
         documents = await tool.run(uses, self._context)
         candidates = self._found.candidates
         for document in documents:
-            twin = next((c for c in candidates if c.document.url == document.url != ""), None)
+            page = document.url and page_key(document.url)
+            twin = next((c for c in candidates if page and page_key(c.document.url) == page), None)
             if twin and not (tool.is_pointed or twin.document.is_snippet):
                 continue
             if document.url and not document.is_snippet and self._context.keep_page:
@@ -201,39 +172,43 @@ class Lookup:
     async def _after_output(self, used: list[tuple[Use, list[Document]]]) -> list[Request]:
         model = await self._roles.model("acquire")
         has_failed = any(use.problem for use, _ in used)
-        # A terse model never knows that it is done, so it is asked again only to mend an error.
-        if not all(output for _, output in used) or (model.profile.is_terse and not has_failed):
+        wants_to_see = has_failed or profile_of(model).knows_when_done
+        if not (wants_to_see and all(output for _, output in used)):
             return []
         room = budget.Room.of_tokens(model.window // 8 + 60, FEEDBACK_CHARS)
         for use, output in used:
             given = [Candidate(document, Standing.GIVEN) for document in output]
-            sources = await choose(self._ranker, self._task.question, [], given, room)
+            sources = await choose(self._ranker, self._task.need, [], given, room)
             self._asked += [
                 Said("assistant", "\n".join(map(str, use.arguments.values()))),
                 Said("user", prompts.HARNESS_RESULT.format(block=fenced(sources))),
             ]
         await self._out.status("Writing code")
-        return await self._consult([tool for tool in self._task.tools if tool.is_private])
+        briefing, tools = self._task.briefing, [t for t in self._task.tools if t.is_private]
+        decision = await deciding.consult(self._roles, briefing, self._asked, tools, self._out)
+        return list(decision.requests)
 
     async def _after_reading(self) -> list[Request]:
         await self._out.status("Deciding whether to search further")
         model, queries = await self._roles.answering({"evidence"}), self._found.queries
-        question = self._task.question[: deciding.SHOWN_CHARS]
-        room = budget.Room.of_tokens(model.window // 2, model.profile.evidence_chars or NEXT_CHARS)
+        need, chars = self._task.need, profile_of(model).evidence_chars or NEXT_CHARS
+        room = budget.Room.of_tokens(model.window // 2, chars)
         public = [c for c in self._found.candidates if c.document.origin == "web"]
-        sources = await choose(self._ranker, question, queries, public, room)
+        sources = await choose(self._ranker, need, queries, public, room)
         text = prompts.NEXT.format(
-            block=fenced(sources), question=question, tried="; ".join(queries)
+            block=fenced(sources), question=need.text, tried="; ".join(queries)
         )
         call = Call([Said("user", text)], deciding.REPLY_TOKENS)
         reply = await self._roles.complete_json(model, call, _NEXT, self._out)
         return requests_in(reply, [web_search.TOOL])
 
     async def _in_other_words(self) -> list[Request]:
-        question, tried = self._task.question, self._found.queries
+        question, tried = self._task.need.text, self._found.queries
         others = []
-        if not ((await self._roles.model("acquire")).profile.is_terse or self._found.undecided):
-            self._asked = [Said("user", prompts.STEP_AGAIN.format(tried=tried[0], step=question))]
-            others = [call.arguments["query"] for call in await self._consult([web_search.TOOL])]
-        untried = (query for query in [*others, *cues.simpler(question)] if query not in tried)
+        if not self._found.undecided:
+            write_queries = profile_of(await self._roles.model("acquire")).write_queries
+            order = prompts.STEP_AGAIN.format(tried=tried[0], step=question)
+            written = await write_queries(self._roles, order, self._out)
+            others = [call.arguments["query"] for call in written]
+        untried = (query for query in [*others, *simpler(question)] if query not in tried)
         return request(web_search.TOOL, next(untried, ""))

@@ -1,138 +1,151 @@
-"""What a message sends the lookup out for, and what the user is told of how that went."""
+"""What a message or a plan's step sends the lookup out for, and the first decision on that."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+import structlog
+
+from breezed.errors import BreezedError
 from breezed.evidence.contain import contain_line
+from breezed.mcp.host import McpServers
 from breezed.models.base import Said
 from breezed.store.records import Ask
-from breezed.tools import TOOLS, fetch_url, web_search
+from breezed.tools import TOOLS, fetch_url, from_servers, web_search
 from breezed.tools.base import Tool
-from breezed.turn import cues, prompts
+from breezed.turn import prompts
 from breezed.turn.history import History, clipped
+from breezed.turn.intent import Intent, need_of
 from breezed.turn.lookup import deciding
-from breezed.turn.lookup.loop import NOT_ALLOWED, LookupResult, LookupTask
+from breezed.turn.lookup.deciding import Decision, LookupTask, Situation
 from breezed.turn.output import Output
+from breezed.turn.profiles import profile_of
 from breezed.turn.replies import Request, request
 from breezed.turn.roles import Roles
-from breezed.web.links import typed_urls
-from breezed_protocol.parts import IPythonPart, McpPart, WebFetchPart, WebSearchPart
 
 PATH_CHARS = 1000
+EARLIER_MESSAGES = 4
+log = structlog.get_logger()
+
+
+class AtHand(NamedTuple):
+    """What a turn has before anything is looked up on the web."""
+
+    has_files: bool = False  # Attached, now or earlier.
+    has_new_files: bool = False
+    has_library_hits: bool = False
+    pages_answer: bool = False  # Pages that were read already have the question's words.
+    paths: Sequence[Path] = ()  # Where code can open the files.
+    server_tools: Sequence[Tool] = ()
+
+
+async def server_tools(
+    intent: Intent, ask: Ask, servers: McpServers, roles: Roles, out: Output
+) -> list[Tool]:
+    """The tools of the user's MCP servers that the acquire model is offered."""
+    if not roles.config.mcp_servers or ask.is_remote or ask.mode != "agent":
+        return []
+    if ask.forced_query or ask.quote_only or intent.is_a_pleasantry or intent.kind == "own-text":
+        return []
+    tools = await from_servers.offered(servers, out.notice)
+    try:
+        return profile_of(await roles.model("acquire")).fitting_tools(tools, intent)
+    except BreezedError:
+        return []  # The decision meets the same failure, and tells of it.
+
+
+def tools_for(ask: Ask, at_hand: AtHand) -> list[Tool]:
+    """The tools that a message may use."""
+    tools = [*(tool for tool in TOOLS.values() if tool.is_offered(ask)), *at_hand.server_tools]
+    return tools or ([web_search.TOOL] if ask.forced_query else [])
 
 
 async def for_message(
     text: str,
+    intent: Intent,
     ask: Ask,
     history: History,
+    tools: Sequence[Tool],
+    at_hand: AtHand,
     roles: Roles,
-    out: Output,
-    *,
-    files: Sequence[Path] = (),
-    has_files: bool = False,
-    has_attached: bool = False,
-    has_pages: bool = False,
-    server_tools: Sequence[Tool] = (),
-) -> LookupTask | None:
-    """None when there is nothing to look up. `has_pages`: pages at hand seem to answer it."""
-    tools = [tool for tool in TOOLS.values() if tool.is_offered(ask)] + [*server_tools]
-    if ask.continues or not (tools or ask.forced_query):
-        return None
-    links = [call for url in cues.links_to_read(text) for call in request(fetch_url.TOOL, url)]
-    links = links if fetch_url.TOOL in tools else []
-    earlier = history.glimpse(4, 300)
-
+) -> LookupTask:
+    """The task of looking a message up with these tools."""
+    earlier = history.glimpse(EARLIER_MESSAGES, for_the_web=ask.web_search)
     if ask.mode == "harness":
-        await out.status("Writing code")
-        window = (await roles.model("acquire")).window
-        briefing = deciding.code_briefing([contain_line(str(path), PATH_CHARS) for path in files])
-        asked = [*earlier, Said("user", clipped(text, window // 3))]
-        return LookupTask(question=text, tools=tools, briefing=briefing, asked=asked)
-
-    briefing = deciding.web_briefing(has_pages=has_pages, has_others=bool(server_tools))
-    asked = [*earlier, Said("user", text[: deciding.SHOWN_CHARS])]
-
-    async def opening() -> list[Request]:
-        if ask.forced_query:
-            return request(web_search.TOOL, ask.forced_query)
-        if cues.brings_own_text(text):
-            if len(typed_urls(text[: deciding.SHOWN_CHARS])) > len(links):
-                out.notice("The links in your text were not opened.")
-            return links
-        if ask.quote_only:
-            may_search = web_search.TOOL in tools and not (links or has_attached)
-            return request(web_search.TOOL, text) if may_search else links
-        await out.status("Deciding whether to search")
-        model = await roles.model("acquire")
-        if server_tools and (model.profile.is_terse or not model.info.tools):
-            chosen = await deciding.by_name(roles, model, asked, server_tools, out)
-            if chosen or not ask.web_search:
-                return chosen
-        if not model.profile.is_terse:
-            return await deciding.consult(roles, briefing, asked, tools, out)
-        has_text = has_files or has_pages
-        return await deciding.by_rules(
-            roles, model, text, history.last_query, out, has_text=has_text
-        )
-
+        paths = [contain_line(str(path), PATH_CHARS) for path in at_hand.paths]
+        asked = Said("user", clipped(text, (await roles.model("acquire")).window // 3))
+        briefing = deciding.code_briefing(paths)
+        return LookupTask(need=intent.need, tools=tools, briefing=briefing, asked=[*earlier, asked])
+    briefing = deciding.web_briefing(
+        has_pages=at_hand.pages_answer,
+        has_others=bool(at_hand.server_tools),
+        may_read_whole=at_hand.has_files and not intent.whole,
+    )
     return LookupTask(
-        question=text,
+        need=intent.need,
         tools=tools,
         briefing=briefing,
-        asked=asked,
-        opening=opening,
-        fallback=links,
-        depth="quick" if ask.quote_only else ask.depth,
+        asked=[*earlier, Said("user", text[: deciding.SHOWN_CHARS])],
+        depth=ask.depth if ask.web_search and not ask.quote_only else "quick",
     )
 
 
-async def for_step(step: str, ask: Ask, roles: Roles) -> LookupTask:
-    """A step of an approved plan, which is searched for in any case."""
+async def first_decision(
+    task: LookupTask, intent: Intent, ask: Ask, at_hand: AtHand, roles: Roles, out: Output
+) -> Decision:
+    """What a message's lookup does first: as the user chose, or else as the acquire model does."""
+    if ask.mode == "harness":
+        await out.status("Writing code")
+        consulting = deciding.consult(roles, task.briefing, task.asked, task.tools, out)
+        return await _or_else([], consulting, out)
+    urls = intent.links if ask.web_search else ()
+    links = [call for url in urls for call in request(fetch_url.TOOL, url)]
+    as_typed = request(web_search.TOOL, intent.need.text) if ask.web_search else []
+    if ask.forced_query:
+        return Decision(request(web_search.TOOL, ask.forced_query))
+    if intent.kind == "own-text":
+        return Decision(links, kept_off="own-text" if ask.web_search else None)
+    if ask.quote_only:
+        return Decision(links if links or at_hand.has_new_files else as_typed)
+
+    await out.status("Deciding whether to search")
+    has_text = at_hand.has_files or at_hand.has_library_hits or at_hand.pages_answer
+    situation = Situation(task, intent, links, at_hand.server_tools, ask.web_search, has_text)
+    decision = await _or_else(links, _decide(situation, roles, out), out)
+    if ask.look_anyway and not decision.requests:
+        return decision._replace(requests=links or as_typed, kept_off=None)
+    return decision
+
+
+async def for_step(step: str, ask: Ask, roles: Roles, out: Output) -> tuple[LookupTask, Decision]:
+    """The task for a step of an approved plan, which is searched for in any case."""
     itself = request(web_search.TOOL, step)
+    profile = profile_of(await roles.model("acquire"))
 
-    async def as_it_stands() -> list[Request]:
-        return itself
+    async def decide() -> Decision:
+        written = await profile.write_queries(roles, prompts.STEP.format(step=step), out)
+        return Decision(written or itself)
 
-    # A terse model's steps are queries already, and it would only spoil them.
-    is_terse = (await roles.model("acquire")).profile.is_terse
-    return LookupTask(
-        question=step,
+    task = LookupTask(
+        need=need_of(step),
         tools=[web_search.TOOL],
         briefing=deciding.web_briefing(),
-        asked=[Said("user", prompts.STEP.format(step=step))],
-        opening=as_it_stands if is_terse else None,
-        fallback=itself,
         depth=ask.depth,
         insists=True,
     )
+    return task, await _or_else(itself, decide(), out)
 
 
-def tell_shortfall(found: LookupResult, ask: Ask, out: Output) -> str:
-    """Tell the user what was meant to be looked up and was not. Returns the same for the model."""
-    parts = [use.part for use in found.uses]
-    told = ""
-    if ask.mode == "harness" and not ask.continues and not found.has("kernel"):
-        outputs = (part.output for part in parts if isinstance(part, IPythonPart))
-        why = next((str(output.error) for output in outputs if output), "The model wrote none.")
-        out.notice(f"No code was run. {'' if found.undecided else why}".strip())
-        told += prompts.NOT_RUN.format(
-            why="the user declined" if why == NOT_ALLOWED else "it failed"
-        )
-    for part in parts:
-        if isinstance(part, WebFetchPart) and part.output and part.output.error:
-            out.notice(f"{part.input.url[:200]} was not read: {part.output.error}.")
-        if isinstance(part, McpPart) and part.output and part.output.error:
-            name, why = f"{part.input.server}: {part.input.tool[:100]}", part.output.error
-            out.notice(f"{name} gave nothing: {why.rstrip('.')}.")
-            told += prompts.TOOL_FAILED * (prompts.TOOL_FAILED not in told)
-    searches = [part.output for part in parts if isinstance(part, WebSearchPart) and part.output]
-    errors = [output.error for output in searches if output.error]
-    looked = any(isinstance(part, WebSearchPart | WebFetchPart) for part in parts)
-    if found.has("web"):
-        if errors:
-            out.notice(f"{len(errors)} of {len(searches)} searches gave nothing. {errors[0]}")
-    elif looked or (found.undecided and ask.mode != "harness"):
-        cause = errors[0] if errors else "The search found nothing." if searches else ""
-        out.notice(f"{cause} Nothing in this answer comes from the web just now.".strip())
-        told += prompts.SEARCH_FAILED
-    return told
+async def _decide(situation: Situation, roles: Roles, out: Output) -> Decision:
+    model = await roles.model("acquire")
+    return await profile_of(model).decide(roles, model, situation, out)
+
+
+async def _or_else(fallback: list[Request], decision: Awaitable[Decision], out: Output) -> Decision:
+    """The decision, or these requests and a notice if the model fails."""
+    try:
+        return await decision
+    except BreezedError as error:
+        log.warning("acquire.failed", kind=type(error).__name__, private={"reason": str(error)})
+        out.notice(f"What to look up could not be decided: {error}")
+        return Decision(fallback, has_failed=True)

@@ -9,45 +9,46 @@ from collections.abc import Sequence
 from breezed.evidence.contain import contain_line
 from breezed.limits import QUERY_CHARS
 from breezed.models.base import Call, Said, Schema, object_of, strings
-from breezed.store.records import Research, Step
-from breezed.turn import cues, prompts
-from breezed.turn.context import SessionHost, Turn
-from breezed.turn.history import alternating
+from breezed.store.records import Ask, Research, Step
+from breezed.turn import prompts
+from breezed.turn.context import SessionHost
+from breezed.turn.history import History, alternating
 from breezed.turn.lookup.deciding import SHOWN_CHARS, reply_rooms, was_still_thinking
 from breezed.turn.output import Output
+from breezed.turn.profiles import profile_of
 from breezed.turn.replies import as_list, json_objects
+from breezed.turn.roles import Roles
 from breezed_protocol import Mode
 from breezed_protocol.frames import PlanProgress, PlanState
 from breezed_protocol.parts import Plan, PlanInput, PlanWritePart, Todo
 
 
-async def draft(turn: Turn, session: SessionHost) -> None:
+async def draft(
+    text: str, ask: Ask, history: History, session: SessionHost, roles: Roles, out: Output
+) -> None:
     """Write a plan, or change the one that waits."""
-    out, earlier = turn.out, session.research if turn.ask.plan_action == "refine" else None
-    question = asked = earlier.question if earlier else turn.text
+    earlier = session.research if ask.plan_action == "refine" else None
+    question = asked = earlier.question if earlier else text
     if earlier:
-        earlier.steps = edited(earlier.steps, turn.ask.steps)
+        earlier.steps = edited(earlier.steps, ask.steps)
         shown = question[:SHOWN_CHARS]
-        asked = prompts.REFINE.format(question=shown, steps=_numbered(earlier), wish=turn.text)
+        asked = prompts.REFINE.format(question=shown, steps=_numbered(earlier), wish=text)
     await out.status("Drafting a plan")
-    model = await turn.roles.model("acquire")
-    out.draft.model, most = model.key, model.profile.plan_steps
+    model = await roles.model("acquire")
+    profile = profile_of(model)
+    out.draft.model, most = model.key, profile.plan_steps
     messages = [
         *prompts.PLAN.messages(today=prompts.today(), steps=most),
-        *turn.history.glimpse(2, 300),
+        *history.glimpse(2, for_the_web=True),
         Said("user", asked[: 3 * SHOWN_CHARS]),
     ]
     schema = Schema("plan", object_of(steps=strings(most, 120, least=1)))
     for room in reply_rooms(model):
-        reply = await turn.roles.complete_json(
-            model, Call(alternating(messages), room), schema, out
-        )
+        reply = await roles.complete_json(model, Call(alternating(messages), room), schema, out)
         if not was_still_thinking(reply):
             break
     listed = (step for value in json_objects(reply.text) for step in as_list(value.get("steps")))
-    written = [step for step in listed if isinstance(step, str)]
-    if model.profile.is_terse:
-        written = [cues.with_subject(step, question) for step in written]
+    written = [profile.finish_step(step, question) for step in listed if isinstance(step, str)]
     if not (steps := edited([], written)):
         kept = "The plan is as it was" if earlier else "The question itself is the only step"
         out.notice(f"{model.key} wrote no plan that could be read. {kept}.")
@@ -92,7 +93,8 @@ def card(research: Research, *, pending: bool) -> PlanWritePart:
     state = PlanInput(
         "update" if research.approved else "create", pending, executing, completed, len(todos), plan
     )
-    return PlanWritePart(research.card_id + "-run" * research.approved, "output-available", state)
+    card_id = f"{research.card_id}-run" if research.approved else research.card_id
+    return PlanWritePart(card_id, "output-available", state)
 
 
 async def show(out: Output, research: Research, message: str) -> None:

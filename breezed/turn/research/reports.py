@@ -1,115 +1,179 @@
 """Research, part two: run an approved plan's steps side by side, and report on each in turn."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 
+import msgspec
 import trio
 from msgspec.structs import replace
 
-from breezed.checking.claims import claims, without_markers
+from breezed.checking.claims import claims
 from breezed.errors import Conflict, TooLarge
 from breezed.evidence.contain import contain
-from breezed.evidence.pool import Candidate, Standing
+from breezed.evidence.pool import Candidate
+from breezed.evidence.rank import Ranker
 from breezed.limits import PAGES_PER_STEP, RESEARCH_SECONDS
 from breezed.models.base import ModelError
 from breezed.models.registry import Model
 from breezed.render.verdicts import is_alarm
-from breezed.store.records import Research, Step
-from breezed.turn import prompts, setup
+from breezed.store.records import Ask, Research, Step
+from breezed.turn import prompts
 from breezed.turn.answer.streaming import answer
-from breezed.turn.context import SessionHost, Turn
+from breezed.turn.check.live import Check
+from breezed.turn.context import SessionHost
 from breezed.turn.history import clipped, identity, tokens
-from breezed.turn.lookup import personal, tasks
+from breezed.turn.intent import need_of
+from breezed.turn.lookup import tasks
+from breezed.turn.lookup.deciding import Decision, LookupTask
+from breezed.turn.lookup.loop import LookupResult
+from breezed.turn.output import Output
+from breezed.turn.profiles import profile_of
 from breezed.turn.research import plans
+from breezed.turn.roles import Roles
 from breezed.turn.sources.budget import Framing, Prompt, Room
 from breezed.turn.sources.selecting import choose
 from breezed_protocol.parts import Source, SourcesOutput
 
 STEP_CHARS = 12_000  # Of sources for one section, however large the window.
+QUESTION_CHARS = 500  # Of the plan's question, in a section's prompt.
 OWN_FILES = "What your files say"
 OPEN_HEADING = "## What could not be established"
 
 
-async def execute(turn: Turn, session: SessionHost) -> None:
-    """Steps that have found something are not run again."""
-    research = session.research
-    if research is None:
-        raise Conflict("There is no plan to execute. Start one with /plan and a question.")
-    research.steps = plans.edited(research.steps, turn.ask.steps)
-    research.approved, research.reported = True, False
-    await session.save_research(research)
-    await plans.show(turn.out, research, "Researching")
-    model = await setup.answering_model(turn, has_sources=True)
-    framing = replace(setup.framing(turn, model, None), images=())
+class ReportWriter(msgspec.Struct, frozen=True):
+    """Carries out a session's plan."""
 
-    try:
-        await _gather(turn, session, research, model, framing)
-        in_files = await _from_files(turn, research, model, framing)
-    finally:  # A stopped turn shows what was found, too.
-        is_stopped = trio.current_effective_deadline() < trio.current_time()
-        if is_stopped and (sources := _renumbered([s.found or [] for s in research.steps])[0]):
-            await turn.out.sources(SourcesOutput(sources, []))
-    steps = [*research.steps, *([Step(OWN_FILES, in_files)] if in_files else [])]
-    sources, by_step = _renumbered([step.found or [] for step in steps])
-    gaps = {step.text: "the search found nothing" for step in steps if step.found == []}
-    gaps |= {step.text: "the time ran out" for step in steps if step.found is None}
+    ask: Ask
+    session: SessionHost
+    roles: Roles
+    out: Output
+    framing: Framing
+    ranker: Ranker
+    # It is asked anew for each section, since the one before may have shown its real window.
+    answering_model: Callable[[], Awaitable[Model]]
+    look_up: Callable[[LookupTask, Decision, int], Awaitable[LookupResult]]
 
-    async with setup.check(turn) as check:
-        await check.against(sources)
-        parts = [
-            Step(step.text, found) for step, found in zip(steps, by_step, strict=True) if found
-        ]
-        sections = await _write_sections(turn, research.question, parts, framing, gaps)
-        if len(sections) > 1:
-            await _conclude(turn, research.question, list(sections.values()), framing)
-    supported = {f.citation.claim for f in check.findings if not is_alarm(f.citation)}
-    for heading, text in sections.items():
-        if supported.isdisjoint(claim.text for claim in claims(text)):
-            gaps.setdefault(heading, "no sentence of its section was found in the sources")
-    listed = "".join(f"\n- {_escaped(step)}: {_escaped(why)}" for step, why in gaps.items())
-    nothing = "\nNothing: every step has an answer that was found in its sources."
-    await _begin(turn, f"{OPEN_HEADING}\n{listed or nothing}")
+    async def execute(
+        self,
+        own_files: Callable[[str], Awaitable[list[Candidate]]],
+        checking: AbstractAsyncContextManager[Check],
+    ) -> None:
+        """Gather and report. Steps that have found something are not run again."""
+        research, out = self.session.research, self.out
+        if research is None:
+            raise Conflict("There is no plan to execute. Start one with /plan and a question.")
+        research.steps = plans.edited(research.steps, self.ask.steps)
+        research.approved, research.reported = True, False
+        await self.session.save_research(research)
+        await plans.show(out, research, "Researching")
+        model, need = await self.answering_model(), need_of(research.question)
 
-    research.reported = True
-    await session.save_research(research)
-    await plans.show(turn.out, research, "Research complete")
+        try:
+            await self._gather(research, model)
+            room = self._room(model, research.question[:QUESTION_CHARS])
+            in_files = await choose(self.ranker, need, [], await own_files(need.text), room, out)
+        finally:  # A stopped turn shows what was found, too.
+            is_stopped = trio.current_effective_deadline() < trio.current_time()
+            if is_stopped and (sources := _renumbered([s.found or [] for s in research.steps])[0]):
+                await out.sources(SourcesOutput(sources, []))
+        steps = [*research.steps, *([Step(OWN_FILES, in_files)] if in_files else [])]
+        await self._report(research.question, steps, checking)
 
+        research.reported = True
+        await self.session.save_research(research)
+        await plans.show(out, research, "Research complete")
 
-async def _gather(
-    turn: Turn, session: SessionHost, research: Research, model: Model, framing: Framing
-) -> None:
-    async def take(step: Step) -> None:
-        task = await tasks.for_step(step.text, turn.ask, turn.roles)
-        found = await setup.lookup(turn, task, PAGES_PER_STEP).run()
-        room, ranker = _room(framing, model, step.text), setup.ranker(turn)
-        step.found = await choose(
-            ranker, step.text, found.queries, found.candidates, room, turn.out
-        )
-        await session.save_research(research)
-        done = sum(step.found is not None for step in research.steps)
-        await plans.show(turn.out, research, f"{done} of {len(research.steps)} steps tried")
+    async def _gather(self, research: Research, model: Model) -> None:
+        async def take(step: Step) -> None:
+            task, first = await tasks.for_step(step.text, self.ask, self.roles, self.out)
+            found = await self.look_up(task, first, PAGES_PER_STEP)
+            room = self._room(model, step.text)
+            step.found = await choose(
+                self.ranker, task.need, found.queries, found.candidates, room, self.out
+            )
+            await self.session.save_research(research)
+            done = sum(step.found is not None for step in research.steps)
+            await plans.show(self.out, research, f"{done} of {len(research.steps)} steps tried")
 
-    with trio.move_on_after(RESEARCH_SECONDS), turn.roles.trace.span("tools.acquire"):
-        async with trio.open_nursery() as nursery:
-            for step in research.steps:
-                if not step.found:
-                    step.found = None
-                    nursery.start_soon(take, step)
+        with trio.move_on_after(RESEARCH_SECONDS), self.roles.trace.span("tools.acquire"):
+            async with trio.open_nursery() as nursery:
+                for step in research.steps:
+                    if not step.found:
+                        step.found = None
+                        nursery.start_soon(take, step)
 
+    async def _report(
+        self, question: str, steps: list[Step], checking: AbstractAsyncContextManager[Check]
+    ) -> None:
+        sources, by_step = _renumbered([step.found or [] for step in steps])
+        gaps = {step.text: "the search found nothing" for step in steps if step.found == []}
+        gaps |= {step.text: "the time ran out" for step in steps if step.found is None}
+        parts = [Step(step.text, own) for step, own in zip(steps, by_step, strict=True) if own]
+        async with checking as check:
+            await check.against(sources)
+            sections = await self._write_sections(question[:QUESTION_CHARS], parts, gaps)
+            if len(sections) > 1:
+                await self._conclude(question, list(sections.values()))
+        supported = {f.citation.claim for f in check.findings if not is_alarm(f.citation)}
+        for heading, text in sections.items():
+            if supported.isdisjoint(claim.text for claim in claims(text)):
+                gaps.setdefault(heading, "no sentence of its section was found in the sources")
+        listed = "".join(f"\n- {_escaped(step)}: {_escaped(why)}" for step, why in gaps.items())
+        nothing = "\nNothing: every step has an answer that was found in its sources."
+        await self._begin(f"{OPEN_HEADING}\n{listed or nothing}")
 
-async def _from_files(
-    turn: Turn, research: Research, model: Model, framing: Framing
-) -> list[Source]:
-    by_message = [turn.material.files, *turn.material.earlier_files]
-    files = [Candidate(file, Standing.EARLIER) for attached in by_message for file in attached]
-    files += await personal.from_library(turn, research.question)
-    room = _room(framing, model, research.question[:500])
-    return await choose(setup.ranker(turn), research.question, [], files, room, turn.out)
+    async def _write_sections(
+        self, question: str, steps: list[Step], gaps: dict[str, str]
+    ) -> dict[str, str]:
+        """The sections by their headings, each written from its own sources alone.
 
+        So a small window can use many pages, and one section may fail without the others.
+        """
+        sections, out, failure = dict[str, str](), self.out, None
+        for step in steps:
+            model = await self.answering_model()
+            subject = question if step.text == OWN_FILES else step.text
+            asked = profile_of(model).section.format(step=subject, question=question)
+            await self._begin(f"## {_escaped(step.text[0].upper() + step.text[1:])}\n\n")
+            start = len(out.draft.text)
 
-def _room(framing: Framing, model: Model, step: str) -> Room:
-    room = framing.room(model, prompts.SECTION + step)
-    return Room.of_tokens(room.tokens, min(room.chars, STEP_CHARS))
+            async def build(sized: Model, step: Step = step, asked: str = asked) -> Prompt:
+                sources = _fitted(step.found or [], self._room(sized, asked).tokens)
+                return self.framing.prompt(sized, asked, sources)
+
+            try:
+                await answer(self.roles, model, build, out)
+                sections[step.text] = out.draft.text[start:]
+            except (ModelError, TooLarge) as error:
+                failure, gaps[step.text] = error, "its section could not be written"
+                out.draft.cut_off = False
+                out.notice(f"The section “{step.text}” is missing or cut short: {error}")
+        if failure and not sections:
+            raise failure
+        return sections
+
+    async def _conclude(self, question: str, sections: list[str]) -> None:
+        async def build(sized: Model) -> Prompt:
+            profile = profile_of(sized)
+            spare = self.framing.spare_tokens(sized, profile.conclusion + question)
+            texts = (contain(profile.findings(section)) for section in sections)
+            findings = "\n\n".join(clipped(text, spare // len(sections) - 8) for text in texts)
+            asked = profile.conclusion.format(findings=findings, question=question)
+            return self.framing.prompt(sized, asked, [])
+
+        await self._begin("## Conclusion\n\n")
+        try:
+            await answer(self.roles, await self.answering_model(), build, self.out)
+        except (ModelError, TooLarge) as error:
+            self.out.notice(f"The conclusion is missing or cut short: {error}")
+
+    def _room(self, model: Model, step: str) -> Room:
+        room = self.framing.room(model, prompts.SECTION + step)
+        return Room.of_tokens(room.tokens, min(room.chars, STEP_CHARS))
+
+    async def _begin(self, text: str) -> None:
+        await self.out.text(f"\n\n{text}" if self.out.draft.text else text)
 
 
 def _renumbered(found: Sequence[Sequence[Source]]) -> tuple[list[Source], list[list[Source]]]:
@@ -132,36 +196,6 @@ def _renumbered(found: Sequence[Sequence[Source]]) -> tuple[list[Source], list[l
     return list(merged.values()), by_step
 
 
-async def _write_sections(
-    turn: Turn, question: str, steps: list[Step], framing: Framing, gaps: dict[str, str]
-) -> dict[str, str]:
-    """Each from its own sources, so that a small window can use many pages. One may fail alone."""
-    sections: dict[str, str] = {}
-    failure = None
-    for step in steps:
-        model = await setup.answering_model(turn, has_sources=True)
-        subject = question[:500] if step.text == OWN_FILES else step.text
-        asked = prompts.SECTION.format(step=subject, question=question[:500])
-        await _begin(turn, f"## {_escaped(step.text[0].upper() + step.text[1:])}\n\n")
-        start = len(turn.out.draft.text)
-
-        async def build(sized: Model, step: Step = step, asked: str = asked) -> Prompt:
-            asked = step.text if sized.profile.is_terse and step.text != OWN_FILES else asked
-            sources = _fitted(step.found or [], _room(framing, sized, asked).tokens)
-            return framing.prompt(sized, asked, sources)
-
-        try:
-            await answer(turn.roles, model, build, turn.out)
-            sections[step.text] = turn.out.draft.text[start:]
-        except (ModelError, TooLarge) as error:
-            failure, gaps[step.text] = error, "its section could not be written"
-            turn.out.draft.cut_off = False
-            turn.out.notice(f"The section “{step.text}” is missing or cut short: {error}")
-    if failure and not sections:
-        raise failure
-    return sections
-
-
 def _fitted(sources: list[Source], most_tokens: int) -> list[Source]:
     """For a window that has turned out smaller: the last passages go first."""
     fitted = []
@@ -172,27 +206,6 @@ def _fitted(sources: list[Source], most_tokens: int) -> list[Source]:
             locators = (source.locators or [])[: len(kept)]
             fitted.append(replace(source, passages=kept, locators=locators))
     return fitted or [replace(sources[0], passages=[sources[0].passages[0][:500]], locators=None)]
-
-
-async def _conclude(turn: Turn, question: str, sections: list[str], framing: Framing) -> None:
-    async def build(sized: Model) -> Prompt:
-        is_terse = sized.profile.is_terse
-        template = prompts.CONCLUSION_BRIEFLY if is_terse else prompts.CONCLUSION
-        share = framing.spare_tokens(sized, template + question) // len(sections) - 8
-        texts = (without_markers(section) if is_terse else section for section in sections)
-        findings = "\n\n".join(clipped(contain(text), share) for text in texts)
-        return framing.prompt(sized, template.format(findings=findings, question=question), [])
-
-    await _begin(turn, "## Conclusion\n\n")
-    try:
-        model = await setup.answering_model(turn, has_sources=True)
-        await answer(turn.roles, model, build, turn.out)
-    except (ModelError, TooLarge) as error:
-        turn.out.notice(f"The conclusion is missing or cut short: {error}")
-
-
-async def _begin(turn: Turn, text: str) -> None:
-    await turn.out.text(f"\n\n{text}" if turn.out.draft.text else text)
 
 
 def _escaped(text: str) -> str:

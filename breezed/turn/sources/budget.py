@@ -5,12 +5,15 @@ from typing import NamedTuple, Self
 
 import msgspec
 
+from breezed.config.effective import Effective
 from breezed.errors import TooLarge
 from breezed.evidence.fence import fenced
 from breezed.models.base import Call, Image, Said
 from breezed.models.registry import Model
+from breezed.store.records import Ask
 from breezed.turn import prompts
 from breezed.turn.history import BYTES_PER_TOKEN, History, alternating, tokens
+from breezed.turn.profiles import profile_of
 from breezed_protocol import ThinkingLevel
 from breezed_protocol.parts import Source
 
@@ -52,9 +55,18 @@ class Framing(msgspec.Struct, frozen=True):
     thinking: ThinkingLevel = "off"
     max_chars: int | None = None  # The user's own limit on passages.
 
+    @classmethod
+    def of(
+        cls, instructions: str, ask: Ask, config: Effective, history: History | None = None
+    ) -> Self:
+        """The framing that the user's choices and settings give."""
+        return cls(
+            instructions, history, (), ask.thinking or "off", config.config.evidence.max_chars
+        )
+
     def spare_tokens(self, model: Model, question: str) -> int:
         """What is left for sources and history. Raises when the message alone is too much."""
-        fixed = tokens(prompts.system(self.instructions)) + tokens(question)
+        fixed = tokens(prompts.system(prompts.ANSWER, self.instructions)) + tokens(question)
         fixed += IMAGE_TOKENS * len(self.images)
         if fixed + LEAST_REPLY_TOKENS > model.window:
             raise TooLarge(
@@ -73,10 +85,10 @@ class Framing(msgspec.Struct, frozen=True):
         everything = int(model.window * BYTES_PER_TOKEN)
         if self.max_chars:
             return Room.of_tokens(most, self.max_chars)
-        if chars := model.profile.evidence_chars:
+        if chars := profile_of(model).evidence_chars:
             return Room.of_tokens(most, chars, everything if at_any_wait else chars)
         chars = min(MOST_CHARS, everything // 2)
-        if speed := model.profile.chars_per_second:
+        if speed := model.chars_per_second:
             chars = min(chars, max(SLOW_MODEL_CHARS, int(speed * READING_SECONDS)))
         return Room.of_tokens(most, chars, everything)
 
@@ -94,17 +106,15 @@ class Framing(msgspec.Struct, frozen=True):
         self, model: Model, question: str, sources: Sequence[Source], template: str | None = None
     ) -> Prompt:
         """The sources sit in the user's turn, so that all before it is the same as last time."""
-        is_terse, text = model.profile.is_terse, question
+        profile, text = profile_of(model), question
         if sources:
-            template = template or (
-                prompts.WITH_SOURCES_BRIEFLY if is_terse else prompts.WITH_SOURCES
-            )
-            text = template.format(block=fenced(sources, tersely=is_terse), question=question)
+            block = fenced(sources, with_locators=profile.sees_locators)
+            text = (template or profile.from_sources).format(block=block, question=question)
         spare = self.spare_tokens(model, text)
         earlier = self.history.fitted(spare, keep_markers=not sources) if self.history else []
-        # A terse model takes today's date for that of whatever it is retelling.
-        is_dated = not (is_terse and (sources or self.history is None))
-        system = prompts.system(self.instructions, dated=is_dated, terse=is_terse)
+        retells = sources or self.history is None  # Without a history, it writes a report.
+        opening = profile.system_beside_sources if retells else profile.system
+        system = prompts.system(opening, self.instructions)
         used = tokens(system) + tokens(text) + sum(tokens(said.text) for said in earlier)
         left = model.window - used - IMAGE_TOKENS * len(self.images)
         most = min(MOST_REPLY_TOKENS, max(LEAST_REPLY_TOKENS, left))

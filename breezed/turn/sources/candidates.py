@@ -1,56 +1,64 @@
 """Which of a session's documents an answer may draw on, and how strong a claim each has."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+import trio
 from msgspec.structs import replace
 
 from breezed.documents.document import Document, Paragraph
 from breezed.documents.writing import as_markdown
 from breezed.evidence.pool import Candidate, Standing
 from breezed.evidence.rank import share_found
-from breezed.evidence.totals import asks_for_totals
-from breezed.limits import ATTACHMENTS
-from breezed.turn import cues
 from breezed.turn.context import Material
 from breezed.turn.history import History, identity
+from breezed.turn.intent import Intent
+from breezed.web.links import page_key
 
 BEARS_ON = 0.67  # Of a question's words, in one page that is at hand.
+QUESTION_CHARS = 250  # A longer message has some of its words in any page.
 NO_ORIGINAL = "it was attached before breezed kept originals, so only its text is here"
 
 
-def has_the_answer(text: str, material: Material) -> bool:
+async def pages_answer(intent: Intent, material: Material) -> bool:
     """Whether a page that was read already has the words of this question."""
-    if not material.pages or len(text) > cues.SHORT or cues.is_small_talk(text):
+    text = intent.need.text
+    if not material.pages or len(text) > QUESTION_CHARS or intent.is_a_pleasantry:
         return False
     written = (as_markdown(page.blocks) for page in material.pages.values())
-    return any(share_found(text, page) >= BEARS_ON for page in written)
+    shares = (share_found(text, page) for page in written)
+    return await trio.to_thread.run_sync(any, (share >= BEARS_ON for share in shares))
 
 
-def candidates(
-    text: str,
+def attached(material: Material) -> list[Candidate]:
+    """All of a chat's files, none of which the user points at now."""
+    return [Candidate(file, Standing.EARLIER) for file in material.all_files]
+
+
+def gathered(
+    intent: Intent,
     material: Material,
     history: History,
-    found: list[Candidate],
-    shelved: list[Candidate],
-    pages_answer: bool,
+    found: Sequence[Candidate] = (),
+    from_library: Sequence[Candidate] = (),
+    *,
+    pages_answer: bool = False,
 ) -> list[Candidate]:
-    """The user's files, what was just found, and the pages of recent answers that still matter.
-
-    `shelved` is what the library has, which is left out of a question about a whole attachment.
-    """
-    follows_up = cues.is_follow_up(text) and not cues.brings_own_text(text)
+    """The user's files, what was just found, and the pages of recent answers that still matter."""
+    follows_up = intent.follows_up and intent.kind != "own-text"
     has_new = bool(found or material.files)
-    shelf = list(_files(text, material, has_found=bool(found)))
-    is_about_those = cues.wants_everything(text) and (shelf or material.pages) and not found
-    shelf += [*([] if is_about_those else shelved), *found]
-    if follows_up or (pages_answer and not has_new):
-        urls = {candidate.document.url for candidate in found}
-        kept = [page for page in _pages(material, history) if page.url not in urls]
-        is_the_subject = len(kept) == 1 and not shelf and cues.wants_everything(text)
-        shelf += [Candidate(p, Standing.GIVEN if is_the_subject else Standing.FOUND) for p in kept]
+    files = list(_files(intent, material, has_found=bool(found)))
+    offered = [*files, *from_library, *found]
+    is_about_pages = intent.kind == "whole" and not files
+    if follows_up or ((pages_answer or is_about_pages) and not has_new):
+        just_found = {page_key(candidate.document.url) for candidate in found}
+        kept = [page for page in _pages(material, history) if page_key(page.url) not in just_found]
+        is_the_subject = len(kept) == 1 and intent.whole and not (files or found)
+        offered += [
+            Candidate(p, Standing.GIVEN if is_the_subject else Standing.FOUND) for p in kept
+        ]
     if has_new and not follows_up:
-        return shelf  # A new subject is numbered anew.
+        return offered  # A new subject is numbered anew.
     cited = history.cited()
 
     def as_before(candidate: Candidate) -> Candidate:
@@ -59,23 +67,13 @@ def candidates(
         is_new = any(document is file for file in material.files)
         return candidate if is_new else replace(candidate, n=n, quotes=quotes if follows_up else ())
 
-    return list(map(as_before, shelf))
+    return list(map(as_before, offered))
 
 
-def _files(text: str, material: Material, *, has_found: bool) -> Iterator[Candidate]:
-    """With no new file, "this file" is the newest one. A comparison takes the newest two."""
-    by_message = [material.files, *material.earlier_files]
-    files = [file for attached in by_message for file in attached][:ATTACHMENTS]
-    is_about_a_file = cues.names_a_file(text) and not has_found
-    wants_all = cues.wants_everything(text) or asks_for_totals(text[: cues.SHORT])
-    given = set(range(len(material.files)))
-    if wants_all and not has_found:
-        named = {at for at, file in enumerate(files) if file.title.lower() in text.lower()}
-        if given or named or is_about_a_file or asks_for_totals(text[: cues.SHORT]):
-            given |= named
-            given = given or set(range(len(next(filter(None, by_message), []))))
-            given |= {0, 1} if len(given) == 1 and cues.compares(text) else set()
-    is_only_given = given and cues.wants_everything(text)
+def _files(intent: Intent, material: Material, *, has_found: bool) -> Iterator[Candidate]:
+    files = material.all_files
+    given = _pointed_at(intent, material, has_found=has_found)
+    is_only_given = given and intent.whole
     copies, seen = Counter(file.title for file in files), Counter[str]()
     for at, file in enumerate(files):
         version, seen[file.title] = copies[file.title] - seen[file.title], seen[file.title] + 1
@@ -88,6 +86,22 @@ def _files(text: str, material: Material, *, has_found: bool) -> Iterator[Candid
             file = replace(file, notes=(*file.notes, NO_ORIGINAL))
         if at in given or not is_only_given:
             yield Candidate(file, Standing.GIVEN if at in given else Standing.EARLIER)
+
+
+def _pointed_at(intent: Intent, material: Material, *, has_found: bool) -> set[int]:
+    """The places, among all files, of those that came with the message or that it names.
+
+    Failing those, "this file" is the newest one, and a comparison takes the newest two.
+    """
+    named = {at for at, file in enumerate(material.all_files) if file.title in intent.named_files}
+    given = named | set(range(len(material.files)))
+    takes_all = intent.need.wants_totals or (intent.whole and (given or intent.is_about_a_file))
+    if has_found or not takes_all:
+        return given
+    given = given or set(range(len(next(iter(material.earlier_files), []))))
+    if len(given) == 1 and intent.whole == "comparison":
+        given |= {0} if given != {0} else {1}
+    return given
 
 
 def _pages(material: Material, history: History) -> list[Document]:

@@ -11,6 +11,7 @@ from breezed.documents.ranges import as_ranges
 from breezed.errors import TooLarge
 from breezed.evidence.contain import contain
 from breezed.evidence.fence import fenced
+from breezed.evidence.need import Need
 from breezed.evidence.passages import source_of
 from breezed.evidence.pointers import pointed_at
 from breezed.evidence.pool import Candidate, Pool, Standing
@@ -19,18 +20,19 @@ from breezed.limits import COVERED_CHARS
 from breezed.models.base import Call, ModelError, Overflow, Said
 from breezed.models.registry import Model
 from breezed.models.think import without_thinking
-from breezed.turn import cues, prompts
+from breezed.turn import prompts
 from breezed.turn.answer.streaming import with_retries
 from breezed.turn.history import clipped, tokens
+from breezed.turn.intent import Intent
 from breezed.turn.output import Output
+from breezed.turn.profiles import profile_of
 from breezed.turn.roles import Roles
 from breezed.turn.sources.budget import MOST_CHARS, Room
-from breezed.turn.sources.selecting import LEAST_CHARS, NO_ROOM, RANKED_CHARS, tell_what_is_missing
+from breezed.turn.sources.selecting import LEAST_CHARS, NO_ROOM, tell_what_is_missing
 from breezed_protocol.parts import Source
 
 SECTION_SHARE = 0.85  # Of the room. Locators, and a table's header again, take the rest.
 LEAST_NOTE_TOKENS, MOST_NOTE_TOKENS = 120, 1000
-THINKING_TOKENS = 1024  # On top of a note, for a model that thinks first.
 HOSTED_AT_ONCE = 4  # A local server reads one prompt at a time.
 MOST_CUTS = 2
 FAILURES_IN_A_ROW = 3  # Then the model is down, and no later section would fare better.
@@ -49,7 +51,7 @@ class _Section(NamedTuple):
 
 
 async def cover(
-    question: str,
+    intent: Intent,
     candidates: Sequence[Candidate],
     room: Room,
     roles: Roles,
@@ -63,17 +65,17 @@ async def cover(
     if room.whole < LEAST_CHARS:
         raise TooLarge(NO_ROOM)
     pool, sections = await trio.to_thread.run_sync(
-        _divided, question[:RANKED_CHARS], given, room, abandon_on_cancel=True
+        _divided, intent.need, given, room, abandon_on_cancel=True
     )
     if not sections:
         return None
     with roles.trace.span("cover"):
-        return await _Reading(question, pool, room, roles, model, out).of(sections)
+        return await _Reading(intent, pool, room, roles, model, out).of(sections)
 
 
-def _divided(question: str, given: list[Candidate], room: Room) -> tuple[Pool, list[_Section]]:
+def _divided(need: Need, given: list[Candidate], room: Room) -> tuple[Pool, list[_Section]]:
     pool = Pool(given, room.whole // 2)
-    wanted = pointed_at(question, pool) or range(len(pool.units))
+    wanted = pointed_at(need.places, pool) or range(len(pool.units))
     size = sum(pool.units[at].cost for at in wanted)
     if size > COVERED_CHARS:
         raise TooLarge(
@@ -109,11 +111,11 @@ def _halves(source: Source) -> tuple[str, str]:
 
 class _Reading:
     def __init__(
-        self, question: str, pool: Pool, room: Room, roles: Roles, model: Model, out: Output
+        self, intent: Intent, pool: Pool, room: Room, roles: Roles, model: Model, out: Output
     ) -> None:
-        self._question, self._pool, self._room = question[:RANKED_CHARS], pool, room
+        self._question, self._pool, self._room = intent.need.text, pool, room
         self._roles, self._model, self._out = roles, model, out
-        self._is_list = cues.wants_a_list(question)
+        self._is_list = intent.whole == "list"
         self._failures = 0
 
     async def of(self, sections: list[_Section]) -> Covered:
@@ -201,18 +203,13 @@ class _Reading:
         return "\n".join([await self._note_in_halves(h, 2 * among, cuts - 1) for h in halves])
 
     async def _note(self, sources: list[Source], among: int) -> str:
-        model, is_terse = self._model, self._model.profile.is_terse
+        model, profile = self._model, profile_of(self._model)
         size = max(LEAST_NOTE_TOKENS, min(MOST_NOTE_TOKENS, self._room.tokens // (among + 1)))
         size = min(self._room.tokens // 3, 4 * MOST_NOTE_TOKENS if self._is_list else size)
-        template = prompts.LIST_NOTES if self._is_list else prompts.NOTES
-        template = prompts.NOTES_BRIEFLY if is_terse and not self._is_list else template
-        block = fenced(sources, tersely=is_terse)
+        template = prompts.LIST_NOTES if self._is_list else profile.notes
+        block = fenced(sources, with_locators=profile.sees_locators)
         text = template.format(block=block, question=self._question, words=size // 2)
-        most = (
-            size
-            if is_terse
-            else min(size + THINKING_TOKENS, max(size, model.window - tokens(text)))
-        )
+        most = min(size + profile.thinking_tokens, max(size, model.window - tokens(text)))
         call = Call([Said("user", text)], most)
         try:
             reply = await with_retries(

@@ -3,20 +3,25 @@
 from collections.abc import Sequence
 
 import trio
+from msgspec.structs import replace
 
 from breezed.errors import TooLarge
 from breezed.evidence import totals
+from breezed.evidence.excerpt import excerpt
 from breezed.evidence.fence import fenced
+from breezed.evidence.need import Need
 from breezed.evidence.pool import Candidate, Pool, Standing
 from breezed.evidence.rank import Ranker
 from breezed.evidence.select import Budget, select
 from breezed.text.words import content_stems
 from breezed.turn.history import tokens
+from breezed.turn.intent import need_of
 from breezed.turn.output import Output
 from breezed.turn.sources.budget import Room
 from breezed_protocol.parts import Source
 
-RANKED_CHARS = 1000  # Of the message.
+# Of all earlier files together, and at least of each, that are cut into units and ranked.
+EARLIER_CHARS, LEAST_EARLIER_CHARS = 400_000, 20_000
 LEAST_CHARS = 150
 COMPUTED = "computed from all rows"
 NO_ROOM = "The model's window leaves no room for sources. Shorten the message, or use a larger one."
@@ -24,7 +29,7 @@ NO_ROOM = "The model's window leaves no room for sources. Shorten the message, o
 
 async def choose(
     ranker: Ranker,
-    question: str,
+    need: Need,
     queries: Sequence[str],
     candidates: Sequence[Candidate],
     room: Room,
@@ -35,11 +40,11 @@ async def choose(
         return []
     if room.chars < LEAST_CHARS:
         raise TooLarge(NO_ROOM)
-    question = question[:RANKED_CHARS]
-    pool = await trio.to_thread.run_sync(Pool, candidates, room.chars, abandon_on_cancel=True)
-    rankings = [await ranker.rank(topic, pool) for topic in _topics(question, queries)]
+    pool = await trio.to_thread.run_sync(_pool, candidates, need, room, abandon_on_cancel=True)
+    topics = (replace(need, text=topic) for topic in _topics(need.text, queries))
+    rankings = [await ranker.rank(topic, pool) for topic in topics]
     chosen = await trio.to_thread.run_sync(
-        _within, pool, question, rankings, room, abandon_on_cancel=True
+        _within, pool, need, rankings, room, abandon_on_cancel=True
     )
     if out:
         tell_what_is_missing(pool, chosen, out)
@@ -50,7 +55,8 @@ async def best_passages(
     ranker: Ranker, question: str, candidates: Sequence[Candidate], max_chars: int
 ) -> list[tuple[Source, str, str]]:
     """What `choose` would give a model, as (source, locator, text), the best source first."""
-    sources = await choose(ranker, question, [], candidates, Room(max_chars, max_chars, max_chars))
+    room = Room(max_chars, max_chars, max_chars)
+    sources = await choose(ranker, need_of(question), [], candidates, room)
     return [
         (source, locator, text)
         for source in sources
@@ -80,6 +86,22 @@ def tell_what_is_missing(pool: Pool, chosen: dict[int, Source], out: Output) -> 
             out.notice(f"There was no room for {title}.")
 
 
+def _pool(candidates: Sequence[Candidate], need: Need, room: Room) -> Pool:
+    """The candidates in units. Of large earlier files, only what has the question's words."""
+    earlier = [c for c in candidates if c.standing is Standing.EARLIER]
+    share = max(LEAST_EARLIER_CHARS, max(EARLIER_CHARS, room.chars) // max(1, len(earlier)))
+    # A total takes every row, and a page may be named without any of its words.
+    in_full = earlier[0] if earlier and (need.wants_totals or need.places) else None
+
+    def narrowed(candidate: Candidate) -> Candidate:
+        if candidate.standing is not Standing.EARLIER or candidate is in_full:
+            return candidate
+        part = excerpt(candidate.document, need.text, candidate.quotes, share)
+        return replace(candidate, document=part)
+
+    return Pool(list(map(narrowed, candidates)), room.chars)
+
+
 def _topics(question: str, queries: Sequence[str]) -> list[str]:
     """One for each query, with those of the question's words that are no other query's alone."""
     if len(queries) < 2:
@@ -89,14 +111,12 @@ def _topics(question: str, queries: Sequence[str]) -> list[str]:
     return [" ".join([query, *common]) for query in queries]
 
 
-def _within(
-    pool: Pool, question: str, rankings: list[list[float]], room: Room
-) -> dict[int, Source]:
-    figures = _figures(pool, question, room.chars // 2)
+def _within(pool: Pool, need: Need, rankings: list[list[float]], room: Room) -> dict[int, Source]:
+    figures = _figures(pool, need.text, room.chars // 2) if need.wants_totals else {}
     reserved = sum(len(passage) for passages in figures.values() for passage in passages)
     budget = Budget(room.chars - reserved, room.whole - reserved)
     while True:
-        chosen = select(pool, question, rankings, budget)
+        chosen = select(pool, need.places, rankings, budget)
         for index in chosen.keys() & figures.keys():
             chosen[index].passages += figures[index]
             chosen[index].locators = [
@@ -114,11 +134,12 @@ def _within(
 
 
 def _figures(pool: Pool, question: str, most_chars: int) -> dict[int, list[str]]:
-    """Counts and totals of the user's own tables, where the question may need them."""
+    """Counts and totals of the user's own tables, but never of a part of one."""
     found: dict[int, list[str]] = {}
     own = pool.having(Standing.GIVEN) or pool.having(Standing.EARLIER)
-    for index in own if totals.asks_for_totals(question) else ():
-        for passage in totals.computed(pool.candidates[index].document, question):
+    for index in own:
+        document = pool.candidates[index].document
+        for passage in () if document.size else totals.computed(document, question):
             fitting = (
                 passage if len(passage) <= most_chars else passage[:most_chars].rpartition("\n")[0]
             )

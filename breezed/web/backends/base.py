@@ -7,9 +7,9 @@ import msgspec
 
 from breezed import net
 from breezed.errors import UpstreamError
-from breezed.evidence.dates import Recency
 from breezed.limits import QUERY_CHARS
 from breezed.patterns import regex
+from breezed.text.dates import Recency
 
 T = TypeVar("T")
 

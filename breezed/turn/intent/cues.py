@@ -1,0 +1,212 @@
+"""The few words that are taken as signs of what a message means.
+
+They are English, but for closed classes such as pronouns, and for what must hold before the
+embedder has been fetched. Other languages are the embedder's: see `examples`.
+"""
+
+import re
+
+from breezed.patterns import regex
+from breezed.text.dates import Recency
+
+# How a message opens and closes.
+
+_PLEASANTRY = (
+    r"hi|hello|hey(?: there)?|thanks?(?: you)?|cheers|ok(?:ay)?|great|perfect|cool|nice|got it|yes"
+    r"|no(?=\W*$|[,.!])|sorry|good ?(?:bye|morning|afternoon|evening|night)|bye|quick question"
+)
+SMALL_TALK = regex(
+    rf"\W*(?:{_PLEASANTRY})\b(?:\W+(?:{_PLEASANTRY}|that|this|it|s|was|is|help\w*"
+    r"|useful|a lot|so|very|really|much|again|for|now|all|there|the|your|please)\b){0,12}\W*",
+    re.I,
+)
+# What may stand before a question or an order, and is no part of it.
+COURTESY = regex(
+    rf"(?:(?:{_PLEASANTRY})[,.!:]+\s*|(?:hi|hey|please|pls|kindly|just|now|quickly|briefly"
+    r"|(?:can|could|would|will) (?:you|u)|help me(?: to)?|(?:i )?(?:want|need|would like) to"
+    r"|i'd like to|i (?:want|need|would like) you to)[ ,]+){0,6}",
+    re.I,
+)
+ASKS_FOR_WEB = regex(
+    r"\b(?:search (?:the web|online|the internet)(?: for)?|search for|on the web"
+    r"|look (?:it |this |that )?up)\b|^google\b",
+    re.I,
+)
+# An order to tell, after which comes what is asked.
+ASKS_TO_BE_TOLD = regex(
+    r"(?:(?:tell|show|give) me(?: about)?|(?:do you |let me )?know|find(?: out)?"
+    r"|explain|describe(?! an? )|define|list|name|compare) ",
+    re.I,
+)
+QUESTION_WORD = regex(
+    r"(?:(?:and|but|so|also|in|on|at|to|for|from|by|with) )?"
+    r"(?:(?P<fact>who|whose|what|which|when|where|how (?:many|much|old|long|tall|far))"
+    r"|(?P<reason>why|how)"
+    r"|is|are|was|were|am|do|does|did|has|have(?= \w+ been| i\b)|can|could|will|would|should|any)\b"
+    r"|.*(?:[谁誰哪吗嗎]|什[么麼]|多少|[几幾][个次年]|(?:です|ます)か)",
+    re.I,
+)
+# "According to a study, which ...?" has no statement before its question.
+LEADS_IN = regex(r"(?:in|on|at|for|from|as of|during|after|before|among|according to) ", re.I)
+# Of a statement, which a few keywords typed as into a search box have none of.
+FINITE_VERB = regex(
+    r"\b(?:is|are|was|were|has|have|had|does|did|will|got|gets|said|told|left|lost|took|went|\w+n't"
+    r"|(?-i:[a-z]{2,}[^e\W]ed)|he|she|they|his|her|their)\b|[他她]",
+    re.I,
+)
+
+# Who a message is about.
+
+ABOUT_THE_WRITER = regex(
+    # "How do I ...?" and "Where can I ...?" are anybody's questions.
+    r"(?<!\bdo )(?<!\bcan )(?<!\bcould )(?<!\bwould )\bi\b(?!\.\w)|\bdo i have\b"
+    r"|\b(?:im|ive|me|my|mine(?=\W*$)|myself|we|our|ours|(?<!the )(?-i:us)(?=\W*$))\b"
+    r"|[\w.+-]@\w|\d(?:[ -]?\d){8}",  # An email address, or the number of a phone or an account.
+    re.I,
+)
+ABOUT_THE_WRITER_ELSEWHERE = regex(
+    r"\b(?:ich|mich|mir|mein\w{0,2}|wir|uns|unser\w{0,2}|je|j(?=['’])|moi|mon|ma|mes|nous|notre|nos"
+    r"|yo|m[ií]s?|tengo|estoy|soy|nuestr[oa]s?|io|mi[oae]|miei|ho|(?-i:[Ee]u)|meus?|minhas?|tenho"
+    r"|estou|fui|ik|mijn|wij|ons|onze|jag|jeg|mig|meg|min|mitt|m[oó]j\w{0,3}|mnie|mam|jestem|ben"
+    r"|benim|bana|saya|aku|tôi|я|мо[йяёеию]\w{0,2}|м[іи]й|меня|мне|мы|наш\w{0,3}|أنا|لدي|عندي)\b"
+    r"|[我私僕俺]|मैं|मुझ|मेर[ाीे]|(?:^| )(?:저는|제가|제|나는|내가|내) ",
+    re.I,
+)
+ABOUT_THE_ASSISTANT = regex(
+    r"(?<!how do )(?<!how can )\b(?:you|u)\b|\b(?:your|yourself)\b"
+    r"|\bhow(?:'s| is) it going|\bam i (?:talk|speak|chatt)ing|你",
+    re.I,
+)
+
+# Whether it brings a text of the user's own.
+
+_A_TEXT = (
+    r"(?:text|e-?mail|mail|(?<!error )message|letter|note|draft|essay|paragraph|sentence|post|reply"
+    r"|cv|bio|speech|complaint|apology|diary|journal)s?"
+)
+# These can be done only to a text.
+REWORKS_A_TEXT = regex(
+    r"\b(?:shorten|rewrite|re-write|reword|rephrase|paraphrase|proof-?read|translate|condense"
+    r"|reformat|reply to|respond to|spell-?check|grammar|spelling|typos|wording|tone|tl;?dr"
+    r"|(?:sounds?|reads?)(?= \w+\W*$|\W*$)|polite\w*|rude|harsh|blunt|(?:in)?formal|friendl\w+)\b"
+    rf"|\b(?:this|these|that|my|our|following|below|here's an?) (?:\w+ ){{0,2}}?{_A_TEXT}\b",
+    re.I,
+)
+# These can be done to a boiler too.
+MAY_REWORK = regex(
+    r"(?:summari[sz]e|correct|edit|fix|polish|improve|tidy|simplify|expand|clean|make|turn|check"
+    r"|review)\b(?: up)?(?:\W*$| (?:it|this|these|that|the (?:above|following)|for|in|into)\b)",
+    re.I,
+)
+DICTATES_A_TEXT = regex(
+    rf"(?:(?:write|draft|compose|send) (?:\w+ ){{0,3}}?{_A_TEXT}|shorten|rewrite|reword|rephrase"
+    r"|proof-?read|translate|reply|tell (?:my|him|her)|(?:fix|check|correct) (?:my|the) "
+    r"(?:spelling|grammar|english))\b",
+    re.I,
+)
+POINTS_AT_A_TEXT = regex(r"\b(?:this|these|the (?:above|following)|below)\b", re.I)
+SALUTATION = regex(
+    r"(?:^|[\n:.?!] ?)(?:Dear|Hi|Hello|Sehr geehrter?|Lieber?|Hallo|Cher|Chère|Bonjour|Estimad[oa]"
+    r"|Querid[oa]|Hola|Gentile|Prezad[oa]|Beste|Уважаем\w+) (?![Bb]reezed|I\b)"
+    r"(?:[A-ZÀ-ÞА-Я][\w.'’-]* ?){1,4}[,\n]"
+)
+# "Check this claim: ..." and "Fix this error: ..." are about the world.
+ABOUT_THE_WORLD = regex(
+    r"\b(?:claims?|facts?|rumou?rs?|headline|news|true|accura\w+|statistic|question"
+    r"|error|bug|exception|warning|crash|fails?|problem|issue)\b",
+    re.I,
+)
+PROGRAM_ERROR = regex(r"\b[A-Z]\w+(?:Error|Exception)\b|^Traceback \(|\bE[A-Z]{5,}\b", re.M)
+
+# What it asks for.
+
+TASK = regex(
+    r"^(?:write|compose|draft|imagine|pretend|act as|implement|create|craft|generate|solve|come up"
+    r"|calculate|compute|convert|prove|translate|rewrite|suppose|describe an?|make)\b"
+    r"|\b(?:spell|spelling|spelled|spelt|square root|divided by|multiplied by|jokes?|riddle)\b"
+    r"|\bhow many \w+ (?:are )?in \d"
+    r"|\bhow (?:do|would|can) (?:i|you|they) say\b"
+    r"|\d\s*(?:[+*×^=]|plus|minus|times| [-/x] |% of)\s*\$?\d|\w ?= ?\d|```",
+    re.I,
+)
+CHANGES = regex(
+    r"\b(?:latest|newest|current(?:ly)?|recent(?:ly)?|right now|today|tonight|tomorrow|yesterday"
+    r"|(?:this|last|next) (?:year|month|week|weekend|season)|20[2-9]\d"
+    r"|(?P<subject>news|weather|forecast|temperature|exchange rate|prices?|alerts?|scores?))\b"
+    r"|20[2-9]\d年|最新|最近|今天|目前",
+    re.I,
+)
+CURRENCY = regex(
+    r"\b(dollar|euro|yen|yuan|peso|rupee|franc|ruble|krona|krone|pound|usd|eur|gbp|jpy)s?\b", re.I
+)
+# Each is wider than it sounds, since a page is often written a while before it matters.
+RECENCY = regex(
+    r"(?P<week>\b(?:today|tonight|yesterday|this (?:morning|week)|heute|gestern|hoy|ayer)\b"
+    r"|[今昨]天)"
+    r"|(?P<month>\b(?:last week|this month|past (?:week|few days)|breaking news)\b|本周|上周)"
+    r"|(?P<year>\b(?:latest|newest|recent(?:ly)?|news|currently|right now|this year|last month"
+    r"|neueste\w*|aktuell\w*|r[ée]c(?:ent|iente)\w*|últim[oa]s?|последн\w+)\b|最新|最近|目前)",
+    re.I,
+)
+RECENCIES: tuple[Recency, ...] = ("week", "month", "year")  # The groups of that, narrowest first.
+NAME = regex(r"(?<=[\w,] )[\"“']?[A-Z][\w-]+")
+
+WHOLE = regex(
+    r"(?P<list>\b(?:list|enumerate|extract|find|name|pull out|give me|show me|what are|which are) "
+    r"(?:\w+ )?(?:all|every|each)\b|\b(?:make|create|build|draw up|give me) (?:me )?an? (?:\w+ )?"
+    r"(?:table|list|timeline) (?:of|with|from)\b|\bliste\w* (?:alle|tou[st])|列出所有)"
+    r"|(?P<summary>\b(?:summari[sz]e|sum (?:it |this )?up|tl;?dr|recap"
+    r"|(?:walk|talk|take) me through"
+    r"|brief me|boil (?:\w+ ){0,3}down|what(?:'s| is) (?:\w+ ){1,3}about\W*$"
+    r"|what(?:'s| is) in (?:it|this)\b|zusammenfass\w+|fasse\b|résume[rz]?\b"
+    r"|^resum[aei]\w* (?:est[aeo]|el|la|o)\b"
+    r"|riassum\w+|samenvat\w+|резюмир\w+|кратко|перескажи)|总结|總結|概括|要約|まとめ|요약)"
+    # These are as often the name of a part of the document, as in "Who wrote the summary?".
+    r"|(?P<noun>\b(?:summar(?:y|ies)|overview|outline|gist|highlights|rundown|synopsis|takeaways"
+    r"|(?:main|key) (?:points|ideas|findings|themes)|r[ée]sum(?:é|en|o)|riassunto|резюме)\b|摘要)"
+    r"|(?P<comparison>\b(?:compar\w+|differ(?:s|ences?)?|what(?:'s| has)? changed|vergleich\w*"
+    r"|unterschied\w*)\b|比较|区别)",
+    re.I,
+)
+# "What are the" before such a noun asks for the thing itself.
+ASKS_FOR_IT = regex(r"what(?:'s| is| are| were) (?:the|its|your) (?:\w+ )?", re.I)
+A_FILE = regex(
+    r"\b(?:this|it|these|them|both|two|files?|doc(?:ument)?s?|pdfs?|attach\w+|reports?|papers?"
+    r"|versions?|contracts?|tables?|sheets?|pages?|datei\w*|do[ck]ument\w*)\b|文件|文档",
+    re.I,
+)
+THE_CHAT = regex(r"\b(?:conversation|chat|discussion|(?:your|last|that) answer)\b", re.I)
+HOW_TO = regex(r"\bhow (?:to|do(?:es)?|can|should)\b|\b(?:steps|explain|why)\b", re.I)
+# "How do Lisbon and Porto compare for rent?", "the difference between X and Y". A "vs" is left
+# whole: it names a lawsuit or a match as often, and search engines know it.
+_THING = r"[\w+#.'-]+(?: [\w+#.'-]+){0,3}?"
+TWO_THINGS = regex(
+    rf"(?:^compare|^how do(?=.* compare)|\bdifferences? between) ({_THING})"
+    rf" (?:and|with|to) ({_THING})(?: compare)?((?: (?:for|in|on|by) [^?]*)?)\W*$",
+    re.I,
+)
+WIDGET = regex(
+    r"\b(?:chart|graph|plot|visuali[sz]e|dashboard|compar(?:e|ison)|versus|vs|pros and cons"
+    r"|trend|over time|breakdown|(?:by|per|each) (?:year|month|quarter|country)"
+    r"|key (?:figures|metrics|numbers)|side by side)\b",
+    re.I,
+)
+
+# Whether it leans on what was said before.
+
+GOES_ON = regex(r"(?:(?:and )?(?:what|how) about|and|also)\b", re.I)
+# The first alternatives use up the pronouns that stand for nothing, or for a word of the message.
+PRONOUN = regex(
+    r"\b(?:(?:is|was) it|it(?: is|'s| was)) \w+ (?:to|that|for|if|in|at)\b"
+    r"|\b(?:is|are|was|were|has|have) there\b|\bthere(?: is|'s| are| was| were| has| have)\b"
+    r"|(?<=\w )(?:when|if|because|while|before|after|and|but|so) "
+    r"(?:it|its|he|she|they|his|her|their)\b"
+    r"|\b(?P<leans>it|its|he|she|they|him|her|his|their|them|there|those|(?:which|that|other) one"
+    r"|that(?=\W*$)|(?:is|was|does|did|about|of|for) that)\b",
+    re.I,
+)
+PRONOUN_ELSEWHERE = regex(
+    r"\b(?:er|sie|(?<!gibt )es|ihr\w{0,2}|sein\w{0,2}|dort|il|elle|ils|él|ella|он|она|они|его|её"
+    r"|там)\b|[它他她]|それ|その",
+    re.I,
+)

@@ -1,0 +1,144 @@
+"""What of a message must stay on the machine, and what may be sent as it stands.
+
+A mistake one way costs the user a click, and the other way cannot be taken back. So every doubt
+counts for staying.
+"""
+
+from typing import Literal
+
+from breezed.text.language import ENGLISH, has_english_words, language_of
+from breezed.text.words import is_unspaced
+from breezed.turn.intent import cues, shape
+from breezed.turn.intent.shape import QUESTION_MARKS, Parts
+
+Verdict = Literal["yes", "doubt", "no"]
+
+QUESTION_CHARS = 250  # A longer message is seldom just a question.
+KEYWORDS, KEYWORD_CHARS = 8, 30  # The most that is typed into a search box, and without spaces.
+PASTED_CHARS = 300
+_STOPS = ".!。！"
+
+
+def without_courtesy(message: str) -> str:
+    """The message from its first telling word on."""
+    found = cues.COURTESY.match(message)
+    return message[found.end() :] if found and found.end() < len(message) else message
+
+
+def is_personal(text: str) -> bool:
+    """Whether a text tells something of its writer."""
+    if cues.ABOUT_THE_WRITER.search(text):
+        return True
+    return not has_english_words(text) and bool(cues.ABOUT_THE_WRITER_ELSEWHERE.search(text))
+
+
+def own_text_in(message: str) -> tuple[Verdict, list[Parts]]:
+    """Whether a message brings a text of the user's to be worked on, by wording alone.
+
+    The readings that led to a yes or a doubt come with it.
+    """
+    if cues.ASKS_FOR_WEB.match(without_courtesy(message)):
+        return "no", []
+    judged = [(_judge(parts), parts) for parts in shape.partings(message)]
+    for verdict in ("yes", "doubt"):
+        if readings := [parts for own, parts in judged if own == verdict]:
+            if verdict == "doubt" and _has_no_order(message):
+                break
+            return verdict, readings
+    return ("yes" if _has_no_order(message) else "no"), []
+
+
+def is_own_text(message: str) -> bool:
+    """Whether a message is, or may be, an order to work on a text of the user's."""
+    return own_text_in(shape.bounded(message))[0] != "no"
+
+
+def quotes_a_text(message: str) -> bool:
+    """Whether a message sets a text apart, whatever it wants done with that."""
+    readings = shape.partings(shape.bounded(message))
+    return any(parts.is_marked and not _only_asks(parts.text) for parts in readings)
+
+
+def is_harmless(message: str) -> bool:
+    """Whether all of a message is small talk, or one question that tells nothing of its writer."""
+    if len(message) > QUESTION_CHARS:
+        return False
+    if cues.SMALL_TALK.fullmatch(message):
+        return True
+    return is_a_question(without_courtesy(message.strip())) == "yes" and not is_own_text(message)
+
+
+def is_a_question(text: str) -> Verdict:
+    """Whether a text is recognisably one question that tells nothing of its writer.
+
+    A doubt is about a language that the rules cannot read, and the embedder may settle it.
+    """
+    told = cues.ASKS_TO_BE_TOLD.match(text)
+    asked = text[told.end() :] if told else text
+    if len(text) > QUESTION_CHARS or is_personal(asked) or len(shape.sentences_of(text)) != 1:
+        return "no"
+    is_english, has_mark = language_of(text) == ENGLISH, text.endswith(QUESTION_MARKS)
+    lead, *rest = text.replace("，", ", ").replace("、", ", ").replace("; ", ", ").split(", ")
+    if told or cues.QUESTION_WORD.match(lead) or text.startswith("¿"):
+        return "yes"
+    if has_mark and not rest:
+        return "yes"
+    if has_mark and is_english and has_english_words(text):
+        # "Anna has cancer, what now?" states something first.
+        asks_later = any(map(cues.QUESTION_WORD.match, rest))
+        return "yes" if cues.LEADS_IN.match(lead) or not asks_later else "no"
+    return "doubt" if has_mark else _are_keywords(text, is_english)
+
+
+def _are_keywords(text: str, is_english: bool) -> Verdict:
+    """Whether it is a question as people type it into a search box, and no statement."""
+    typed = text.split()
+    is_long = len(typed) > KEYWORDS or (any(map(is_unspaced, text)) and len(text) > KEYWORD_CHARS)
+    if is_long or text[-1] in _STOPS or ":" in text or cues.FINITE_VERB.search(text):
+        return "no"
+    has_subject = any(found["subject"] for found in cues.CHANGES.finditer(text))
+    is_a_name = all(not word[0].islower() for word in typed[:-1])  # "Eiffel Tower height"
+    is_readable = has_subject or is_a_name or len(typed) <= 2 or has_english_words(text)
+    return "yes" if is_english and is_readable else "doubt"
+
+
+def _has_no_order(message: str) -> bool:
+    """Whether it is the user's text though nothing parts that from an order: a letter by itself, or
+    one that is dictated, as in "Write a note to my boss that I am ill".
+    """
+    start = without_courtesy(message[: shape.START_CHARS // 4])
+    letter = cues.SALUTATION.search(message[: shape.START_CHARS // 4])
+    if letter and is_a_question(message[letter.end() :].strip() or ".") != "yes":
+        return True
+    dictated = cues.DICTATES_A_TEXT.match(start)
+    return bool(dictated and is_personal(start) and not cues.ASKS_FOR_WEB.search(start))
+
+
+def _judge(parts: Parts) -> Verdict:
+    order, text = without_courtesy(parts.order), parts.text[: shape.START_CHARS // 4]
+    if cues.ASKS_FOR_WEB.search(order) or cues.SMALL_TALK.fullmatch(parts.order):
+        return "no"
+    only_asks = _only_asks(text)
+    is_pointed = parts.is_marked or cues.POINTS_AT_A_TEXT.search(order) or " that" in order
+    if cues.REWORKS_A_TEXT.search(order) and (is_pointed or " it" in order):
+        is_an_order = cues.DICTATES_A_TEXT.match(order) or cues.POINTS_AT_A_TEXT.search(order)
+        return "yes" if is_an_order or not only_asks else "no"
+    if cues.ABOUT_THE_WORLD.search(order) or cues.PROGRAM_ERROR.search(f"{order}\n{text}"):
+        return "no"
+    if is_pointed and cues.MAY_REWORK.match(order) and not only_asks:
+        return "yes"
+    is_private = is_personal(text) or len(text) > PASTED_CHARS
+    if has_english_words(order):
+        return "yes" if cues.POINTS_AT_A_TEXT.search(order) and is_private else "no"
+    # An order that these rules cannot read. It may be "Translate" in any language.
+    is_foreign = language_of(f"{order} {text}") != ENGLISH or not order.isascii()
+    if parts.is_marked:
+        return "doubt" if (is_private or is_foreign) and not only_asks else "no"
+    return "doubt" if is_private and is_foreign and not only_asks else "no"
+
+
+def _only_asks(text: str) -> bool:
+    """As the second half of "Check my lease: what is the notice period?" does."""
+    is_one = len(text) < QUESTION_CHARS and len(shape.sentences_of(text)) == 1
+    has_mark = text.endswith(QUESTION_MARKS) and ", " not in text and "，" not in text
+    return is_one and (has_mark or cues.QUESTION_WORD.match(text) is not None)

@@ -1,0 +1,70 @@
+"""The parts of a message, by its punctuation alone, which holds in every language."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from breezed.patterns import regex
+from breezed.text.sentences import split_sentences
+from breezed.text.words import words
+from breezed.web.links import starts_with_url, without_urls
+
+START_CHARS, END_CHARS = 10_000, 300  # All that is looked at of a long message.
+ORDER_CHARS = 200
+TEXT_WORDS = 3  # Fewer words than these are no text to work on.
+QUESTION_MARKS = ("?", "？", "؟")
+
+# The colon of a link or of a time of day is none.
+_BREAK = regex(r":(?!//|(?<=\d:)\d)|[：\n]")
+_QUOTED = regex(r"[\"“„«「]([^\"“”„«»「」]{10,2000})[\"”“»」]|(?<!\w)['‘](.{10,2000})['’](?!\w)")
+
+
+class Parts(NamedTuple):
+    """One way to read a message as an order and the text that it is about."""
+
+    order: str
+    text: str
+    is_marked: bool  # A colon, a new line or quotation marks part them, and not just a full stop.
+
+
+def bounded(message: str) -> str:
+    """The message, without the middle of a very long one."""
+    if len(message) <= START_CHARS + END_CHARS:
+        return message.strip()
+    return f"{message[:START_CHARS]} {message[-END_CHARS:]}".strip()
+
+
+def sentences_of(message: str) -> list[str]:
+    """Its sentences. The end of a line ends one too."""
+    lines = (line for line in message.split("\n") if line.strip())
+    return [sentence.strip() for line in lines for sentence in split_sentences(line)]
+
+
+def partings(message: str) -> list[Parts]:
+    """Every way in which a message may be an order that comes with a text."""
+    return [
+        Parts(order.strip(), text.strip(), is_marked)
+        for order, text, is_marked in _cuts(message)
+        # "Summarise this: https://..." is about the page, whatever follows the link.
+        if 0 < len(order.strip()) <= ORDER_CHARS and not starts_with_url(text.strip())
+        if _size(text) >= TEXT_WORDS
+    ]
+
+
+def _cuts(message: str) -> Iterator[tuple[str, str, bool]]:
+    if mark := _BREAK.search(message, 0, ORDER_CHARS + 1):
+        yield message[: mark.start()], message[mark.end() :], True
+    if quoted := _QUOTED.search(message, 0, START_CHARS // 4):
+        around = f"{message[: quoted.start()]}this{message[quoted.end() :]}"
+        yield around, quoted[1] or quoted[2], True
+    # Only the two ends matter, and splitting all of a long message would be slow.
+    first, last = sentences_of(message[: 2 * ORDER_CHARS]), sentences_of(message[-END_CHARS:])
+    if len(first) > 1:
+        yield first[0], message[len(first[0]) :], False
+    if len(last) > 1:
+        yield last[-1], message[: -len(last[-1])], False
+
+
+def _size(text: str) -> int:
+    """Its words, where a link counts as one."""
+    start = text[:ORDER_CHARS]
+    return len(words(without_urls(start, " link ")))
