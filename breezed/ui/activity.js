@@ -7,17 +7,19 @@ import { isRemote } from "./state.js";
 
 const ALWAYS_ASKS = "This chat holds text from a file or the web, which could steer the code. So each run asks first.";
 
-/** @param {Part[]} parts searches and fetches */
+/** @param {ToolPart<"WebSearch" | "WebFetch">[]} parts */
 export function webSummary(parts) {
   const queries = parts.filter((part) => part.type === "tool-WebSearch").map((part) => `“${part.input.query}”`);
-  const pages = parts.filter((part) => part.type === "tool-WebFetch" && part.state === "output-available");
+  const pages = parts
+    .filter((part) => part.type === "tool-WebFetch")
+    .filter((part) => part.state === "output-available");
   const read = new Set(pages.map((part) => part.input.url)).size;
   const searched =
     queries.length > 2 ? `Searched ${queries.length} times` : queries.length && `Searched ${queries.join(" and ")}`;
   return [searched, read && `${read} ${read > 1 ? "pages" : "page"} read`].filter(Boolean).join(" · ") || "The web";
 }
 
-/** @param {Part} part */
+/** @param {ToolPart<"WebSearch" | "WebFetch">} part */
 export function webRow({ type, input, output }) {
   const failure = output?.error && h("span", { class: "failed" }, ` · ${output.error}`);
   if (type === "tool-WebFetch") {
@@ -34,7 +36,7 @@ export function webRow({ type, input, output }) {
   );
 }
 
-/** @param {Part} part @param {boolean} mayDecide whether a plan can be acted on now
+/** @param {ToolPart<"IPython" | "Mcp" | "Question" | "PlanWrite">} part @param {boolean} mayDecide whether a plan can be acted on now
  * @param {() => Promise<unknown>} askAgain */
 export function panel(part, mayDecide, askAgain) {
   if (part.type === "tool-IPython") return run(part, askAgain);
@@ -53,11 +55,11 @@ function installer(name, askAgain) {
   return h("div", { class: "row" }, button(`Install ${name} and try again`, install, "primary"), status);
 }
 
-/** @param {Part} part @param {() => Promise<unknown>} askAgain */
+/** @param {Api.IPythonPart} part @param {() => Promise<unknown>} askAgain */
 function run({ input, output = {} }, askAgain) {
   const printed = [output.stdout, output.result, output.stderr].filter(Boolean).join("\n").trimEnd();
-  const error = output.error?.ename ? `${output.error.ename}: ${output.error.evalue}` : output.error;
-  /** @type {string[]} */
+  const raised = typeof output.error === "object" ? output.error : undefined;
+  const error = typeof output.error === "object" ? `${output.error.ename}: ${output.error.evalue}` : output.error;
   const images = output.images ?? [];
   return h(
     "div",
@@ -70,16 +72,15 @@ function run({ input, output = {} }, askAgain) {
     h("pre", { tabindex: 0 }, input.code),
     printed && h("pre", { tabindex: 0 }, printed),
     error && h("p", { class: "failed" }, error),
-    output.error?.traceback &&
-      h("details", {}, h("summary", {}, "Traceback"), h("pre", { tabindex: 0 }, output.error.traceback)),
-    output.error?.package && !isRemote && installer(output.error.package, askAgain),
+    raised?.traceback && h("details", {}, h("summary", {}, "Traceback"), h("pre", { tabindex: 0 }, raised.traceback)),
+    raised?.package && !isRemote && installer(raised.package, askAgain),
     ...images
       .filter((src) => src.startsWith("data:image/"))
       .map((src) => h("img", { src, alt: "A plot made by this code" })),
   );
 }
 
-/** @param {Part} part */
+/** @param {Api.McpPart} part */
 function call({ input, output = {} }) {
   return h(
     "div",
@@ -90,11 +91,10 @@ function call({ input, output = {} }) {
   );
 }
 
-/** @param {Part} part */
+/** @param {Api.QuestionPart} part */
 function question(part) {
   if (part.state !== "input-streaming") return undefined;
-  /** @type {{ title: string, options: { value: string, label: string }[] }} */
-  const { title, options } = part.input.questions[0];
+  const { title, options = [] } = part.input.questions[0];
   const choices = options.map(({ value, label }, at) =>
     button(label, () => respond(part, { kind: "single", selectedIds: [value] }), at ? "" : "primary"),
   );
@@ -108,9 +108,7 @@ function question(part) {
   );
 }
 
-/** @typedef {{ text: string, completed: boolean, foundNothing?: boolean }} Todo */
-
-/** @param {Todo} todo */
+/** @param {Api.Todo} todo */
 const step = ({ text, completed, foundNothing }) =>
   h("li", { class: completed && "done" }, text, foundNothing && h("span", { class: "failed" }, " · found nothing"));
 
@@ -123,10 +121,9 @@ function editableStep(value) {
   return item;
 }
 
-/** @param {Part} part @param {boolean} mayDecide */
+/** @param {Api.PlanWritePart} part @param {boolean} mayDecide */
 function plan(part, mayDecide) {
   const { pendingDecision, executing, completed, total } = part.input;
-  /** @type {{ title: string, todos: Todo[] }} */
   const { title, todos } = part.input.plan;
   const wish = h("input", { "aria-label": "What to change", placeholder: "Or say what to change" });
   const isEditable = mayDecide && pendingDecision;

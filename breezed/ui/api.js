@@ -17,18 +17,26 @@ async function request(path, options) {
   return response;
 }
 
-/** @param {string} path @param {Record<string, string>} query */
-export const get = async (path, query = {}) => (await request(`${path}?${new URLSearchParams(query)}`)).json();
+/** @template {keyof Api.Routes["GET"]} P
+ * @param {P} path @param {Asked<"GET", P>} [query] @returns {Promise<Reply<"GET", P>>} */
+export const get = async (path, query) =>
+  (await request(`${path}?${new URLSearchParams(/** @type {Record<string, string>} */ (query))}`)).json();
 
-/** @param {string} path @param {object} body */
-export const send = async (path, body, method = "POST") =>
-  (await request(path, { method, body: JSON.stringify(body) })).json();
+/** @template {keyof Api.Routes[M]} P @template {Method} [M="POST"]
+ * @param {P} path @param {Asked<M, P>} body @param {M} [method] @returns {Promise<Reply<M, P>>} */
+export const send = async (path, body, method) =>
+  (await request(String(path), { method: method ?? "POST", body: JSON.stringify(body) })).json();
 
 /** @param {string} sessionId @param {string} name */
 export const command = (sessionId, name, args = "", model = "") =>
-  send("chat/command", { sessionId, command: name, args, model });
+  /** @type {Promise<CommandReply>} */ (send("chat/command", { sessionId, command: name, args, model }));
 
-/** Start a turn and return its `start` frame. The rest arrives by SSE, as it does in every other tab. @param {object} body */
+/** @param {string} sessionId */
+export const deleteSession = (sessionId) =>
+  request(`chat/session?${new URLSearchParams({ sessionId })}`, { method: "DELETE" });
+
+/** Start a turn and return its `start` frame. The rest arrives by SSE, as it does in every other tab.
+ * @param {Api.ChatRequest} body @returns {Promise<Api.Start>} */
 export async function startTurn(body) {
   const response = await request("chat", { method: "POST", body: JSON.stringify(body) });
   const reader = /** @type {ReadableStream} */ (response.body).pipeThrough(new TextDecoderStream()).getReader();

@@ -34,7 +34,7 @@ export function openCheck() {
     }
   }
 
-  /** @param {Found & { text: string, queries?: string[], notices?: string[] }} found */
+  /** @param {Api.CheckReply} found */
   function show(found) {
     const prose = new Prose();
     prose.show(found.text, found, false);

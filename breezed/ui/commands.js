@@ -7,7 +7,7 @@ import { button, h } from "./dom.js";
 import { open, sync } from "./session.js";
 import { state, textOf } from "./state.js";
 
-/** @type {Record<string, (reply: Json) => unknown>} */
+/** @type {Record<string, (reply: CommandReply) => unknown>} */
 const SHOW = {
   session: ({ name }) => toast(`${name ?? "Not named yet"} (${state.sessionId})`),
   name: ({ name }) => open(state.sessionId).then(() => toast(name ? `This chat is “${name}”.` : "Try /name NAME.")),
@@ -23,7 +23,7 @@ const SHOW = {
   clone: ({ newSessionId }) => open(newSessionId),
 };
 
-/** @param {Json[]} roots @param {string} move the command that a choice runs */
+/** @param {Api.TreeNode[]} roots @param {string} move the command that a choice runs */
 function showTree(roots, move = "tree") {
   const rows = [];
   const waiting = roots.map((node) => ({ node, depth: 0 })).reverse();

@@ -20,17 +20,17 @@ function isPlanning() {
   return Boolean(last && toolsOf(last, "PlanWrite").some((part) => part.input.pendingDecision));
 }
 
-/** What a message is, settled before anything is sent. @param {string} text @param {object} fields
- * @returns {Promise<[string, object]>} */
+/** What a message is, settled before anything is sent. @param {string} text @param {Choices} fields
+ * @returns {Promise<[string, Choices]>} */
 async function placed(text, fields) {
-  const [mode, name] = [byId("mode").value, text.match(/^\/([^\s/]*)(?:\s|$)/)?.[1]];
+  const mode = /** @type {NonNullable<Choices["mode"]>} */ (byId("mode").value);
+  const name = text.match(/^\/([^\s/]*)(?:\s|$)/)?.[1];
   if (name === undefined) {
     if (mode === "agent" && isPlanning()) return [text, { ...fields, planAction: "refine" }];
     // The mode goes into the text, so that editing or regenerating the message keeps it.
     return [(MODE_COMMANDS[mode] ?? "") + text, fields];
   }
   if (isRemote) return [text, fields]; // The daemon refuses what a device may not use.
-  /** @type {{ commands: Command[], diagnostics?: string[] }} */
   const { commands, diagnostics = [] } = await get("chat/commands", { cwd: state.cwd });
   const known = commands.find((command) => command.name === name);
   if (!known) throw new Error([`There is no command /${name}, so nothing was sent.`, ...diagnostics].join(" "));
@@ -72,7 +72,7 @@ export function mountComposer() {
     drawButtons();
   }
 
-  /** @param {string} streamingBehavior */
+  /** @param {Choices["streamingBehavior"]} streamingBehavior */
   async function submit(streamingBehavior) {
     const text = input.value.trim();
     if (!text || sending) return;

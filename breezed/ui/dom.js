@@ -28,7 +28,7 @@ const GLYPHS = {
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {Record<string, string | number | boolean | undefined | ((event: Json) => unknown)>} attributes a function listens for that event
+ * @param {Record<string, string | number | boolean | undefined | Listener>} attributes a function listens for that event
  * @param {Child[]} children
  */
 export function h(tag, attributes = {}, ...children) {
@@ -76,10 +76,10 @@ export function glyph(name) {
   return svg;
 }
 
-/** @param {string} label @param {(event: Json) => unknown} click @param {string} [style] */
+/** @param {string} label @param {Listener} click @param {string} [style] */
 export const button = (label, click, style) => h("button", { type: "button", class: style, click }, label);
 
-/** @param {Glyph} name @param {string} label @param {(event: Json) => unknown} click */
+/** @param {Glyph} name @param {string} label @param {Listener} click */
 export const iconButton = (name, label, click, disabled = false) =>
   h("button", { type: "button", class: "icon", "aria-label": label, title: label, click, disabled }, glyph(name));
 

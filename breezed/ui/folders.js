@@ -6,7 +6,6 @@ import { button, fill, h } from "./dom.js";
 
 /** @param {HTMLElement} body @param {string} start @param {(path: string) => Promise<unknown>} choose */
 export async function browseFolders(body, start, choose) {
-  /** @type {{ path: string, parent: string | null, entries: FileNode[] }} */
   const { path, parent, entries } = await get("workspace/browse", { path: start }).catch(() =>
     get("workspace/browse", { path: "/" }),
   );

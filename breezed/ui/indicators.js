@@ -13,7 +13,6 @@ let asked = 0;
 async function drawWhere() {
   const [model, mine] = [chosenModel(), ++asked];
   if (!model) return;
-  /** @type {Privacy} */
   const { local, models, library, tools } = await get("chat/privacy", { model: state.pinnedModel || state.model });
   if (mine !== asked) return;
   const cloud = models.filter((recipient) => !recipient.local).map(({ key }) => key);
@@ -45,9 +44,8 @@ async function drawKernel() {
 }
 
 async function drawContext() {
-  const { usage } = state.sessionId
-    ? await command(state.sessionId, "context", state.model).catch(() => ({}))
-    : { usage: undefined };
+  const asking = state.sessionId ? command(state.sessionId, "context", state.model) : undefined;
+  const usage = (await asking?.catch(() => undefined))?.usage;
   const title =
     usage && `${usage.tokens.toLocaleString()} of ${usage.contextWindow.toLocaleString()} tokens of context used`;
   Object.assign(byId("context"), { hidden: !usage, value: usage?.percent ?? 0, title });

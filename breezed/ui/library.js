@@ -14,7 +14,7 @@ const files = (n) => `${n.toLocaleString()} ${n === 1 ? "file" : "files"}`;
 /** It keeps itself current for as long as it is in the page. */
 export function libraryPanel() {
   const [list, progress, failures] = [new Slot(), new Slot(), new Slot()];
-  /** @param {string} path @param {string} method */
+  /** @param {string} path @param {"POST" | "DELETE"} method */
   const change = async (path, method) => {
     draw(await send("library", { path }, method));
     changed("setup");

@@ -125,9 +125,7 @@ export class AnswerView {
     const progress = panels.map((part) => [
       part.state,
       part.type === "tool-IPython" && part.output,
-      part.input.plan?.todos,
-      part.input.executing,
-      part.input.pendingDecision,
+      part.type === "tool-PlanWrite" && [part.input.plan.todos, part.input.executing, part.input.pendingDecision],
     ]);
     this.#panels.show([progress, mayDecide], () =>
       panels.map((part) => panel(part, mayDecide, () => regenerate(questionFor(message)))),

@@ -10,7 +10,10 @@ function modelsWith(chosen) {
   if (!chosen || models.some(({ key }) => key === chosen)) return models;
   const [provider, ...rest] = chosen.split("/");
   const id = rest.join("/");
-  return [...models, { key: chosen, provider, id, name: id, available: false, local: true }];
+  return [
+    ...models,
+    { key: chosen, provider, id, name: id, available: false, local: true, reasoning: false, input: [] },
+  ];
 }
 
 /** Options for every model, grouped by provider. @param {string} chosen */
@@ -64,7 +67,7 @@ function draw() {
 export function mountOptions() {
   /** @param {string} id @param {(input: HTMLInputElement) => unknown} action */
   const onChange = (id, action) => byId(id).addEventListener("change", () => action(byId(id)));
-  /** @param {object} switches */
+  /** @param {Partial<Record<keyof Api.Switches, unknown>>} switches */
   const flip = (switches) => saveSettings({ switches });
   onChange("web-search", ({ checked }) => flip({ webSearch: checked }));
   onChange("library", ({ checked }) => flip({ library: checked }));

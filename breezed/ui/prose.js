@@ -5,10 +5,10 @@ import { h } from "./dom.js";
 
 const PAUSE_MS = 50;
 const BATCH = 50;
-/** @type {{ item: object, resolve: (rendered: Promise<Rendered>) => void }[]} */
+/** @type {{ item: Api.RenderItem, resolve: (rendered: Promise<Rendered>) => void }[]} */
 const waiting = [];
 
-/** Requests made in the same moment share a round trip. @param {object} item @returns {Promise<Rendered>} */
+/** Requests made in the same moment share a round trip. @param {Api.RenderItem} item @returns {Promise<Rendered>} */
 function render(item) {
   if (!waiting.length) queueMicrotask(flush);
   return new Promise((resolve) => waiting.push({ item, resolve }));

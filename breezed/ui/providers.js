@@ -30,10 +30,11 @@ function form(action, ...children) {
   return element;
 }
 
-/** @param {Record<string, FormDataEntryValue>} values */
-const save = ({ models = "", ...values }) =>
+/** @param {Api.SaveProvider} given @param {Record<string, FormDataEntryValue>} values a form's */
+const save = (given, { models = "", ...values }) =>
   send("chat/providers", {
     ...values,
+    ...given,
     models: String(models)
       .split(/[\s,]+/)
       .filter(Boolean),
@@ -52,14 +53,10 @@ export async function drawProviders(panel, kind) {
   const list = h("div", {}, ...own.map((provider) => entry(provider)));
   /** @param {Record<string, FormDataEntryValue>} values */
   const addServer = async (values) => {
-    const { providers } = await save({
-      ...values,
-      providerId: "server",
-      createOccInstance: /** @type {Json} */ (true),
-    });
+    const { providers } = await save({ providerId: "server", createOccInstance: true }, values);
     add.reset();
     adding.open = false;
-    await redraw(list.appendChild(h("div")), providers.at(-1).id);
+    await redraw(list.appendChild(h("div")), providers[providers.length - 1].id);
   };
   const add = form(
     addServer,
@@ -122,7 +119,7 @@ function entry(provider, open = false) {
   const warning = h("p", {}, "Its key, and every role that uses it, go too.");
   const remove = () => send("chat/providers", { providerId }, "DELETE").then(again);
   const settings = form(
-    (values) => save({ providerId, ...values }).then(again),
+    (values) => save({ providerId }, values).then(again),
     field(`Address (${ORIGINS[urlOrigin]})`, { name: "baseUrl", type: "url", value: baseUrl, required: true, input }),
     key,
     keyNote,
@@ -144,7 +141,7 @@ function entry(provider, open = false) {
 /** @param {string} providerId @param {HTMLElement} place @param {() => Promise<unknown>} redraw */
 async function logIn(providerId, place, redraw) {
   let login = await send("chat/providers/oauth", { providerId });
-  /** @param {object} fields */
+  /** @param {Partial<Api.LoginRequest>} fields */
   const step = (fields) => send("chat/providers/oauth", { providerId, loginId: login.loginId, ...fields });
   const buttons = h(
     "div",
@@ -152,8 +149,8 @@ async function logIn(providerId, place, redraw) {
     h("button", {}, "Finish"),
     button("Cancel", () => step({ cancel: true })),
   );
-  const paste = form(step, field(login.prompt.message, { name: "promptAnswer", required: true }), buttons);
-  fill(place, h("p", {}, link(login.authUrl, "Open the login page"), `. ${login.instructions}`), paste);
+  const paste = form(step, field(login.prompt?.message ?? "", { name: "promptAnswer", required: true }), buttons);
+  fill(place, h("p", {}, link(login.authUrl ?? "", "Open the login page"), `. ${login.instructions}`), paste);
   while (login.status === "waiting" && place.isConnected) {
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     login = await step({});

@@ -5,8 +5,8 @@ import { send } from "./api.js";
 import { byId, fill, h, iconButton } from "./dom.js";
 import { on, state } from "./state.js";
 
-/** @param {string} text @param {string | undefined} messageId */
-function row(text, messageId) {
+/** @param {string} text @param {string} messageId */
+function row(text, messageId = "") {
   const withdraw = () => send("chat/withdraw", { sessionId: state.sessionId, messageId });
   return h(
     "li",

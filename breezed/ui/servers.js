@@ -8,7 +8,7 @@ import { changed } from "./state.js";
 export async function drawServers(panel) {
   const [list, status] = [h("div"), h("span", { class: "soft", role: "status" })];
 
-  /** @param {object} body */
+  /** @param {Api.SaveServer} body @param {"POST" | "DELETE"} method */
   async function change(body, method = "POST") {
     fill(status, method === "POST" && "Starting it…");
     try {
@@ -39,6 +39,7 @@ export async function drawServers(panel) {
   const token = h("input", { type: "password", autocomplete: "off" });
   async function submit() {
     const typed = target.value.trim();
+    /** @type {Omit<Api.SaveServer, "name">} */
     const how = /^https?:\/\//.test(typed)
       ? { url: typed, headers: token.value ? { Authorization: `Bearer ${token.value.trim()}` } : {} }
       : { command: typed, env: variables.value.match(/\w+/g) ?? [] };

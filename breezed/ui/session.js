@@ -3,7 +3,7 @@
 import { ApiError, get, send, startTurn } from "./api.js";
 import { toast } from "./dialogs.js";
 import { byId } from "./dom.js";
-import { changed, loadSetup, saved, state } from "./state.js";
+import { changed, loadSetup, saved, state, thinkingLevel } from "./state.js";
 
 const RETRY_MS = 1000;
 /** @type {EventSource | undefined} */
@@ -79,25 +79,29 @@ function listen(lastEventId) {
   };
 }
 
-/** @param {Json} frame */
+/** @param {Frame} frame */
 function apply(frame) {
-  const parts = state.messages.findLast((message) => message.id === frame.messageId)?.parts;
-  /** @param {Part} empty */
-  const part = (empty) => parts?.find((other) => other.type === empty.type) ?? (parts?.push(empty) ? empty : undefined);
+  const message = "messageId" in frame ? state.messages.findLast(({ id }) => id === frame.messageId) : undefined;
+  const parts = message?.parts ?? [];
   switch (frame.type) {
-    case "delta":
+    case "delta": {
+      const written = parts.find((part) => part.type === "text");
+      if (written) written.text += frame.text;
+      else parts.push({ type: "text", text: frame.text });
+      state.status = "";
+      break;
+    }
     case "thinking": {
-      const target = part(
-        frame.type === "delta" ? { type: "text", text: "" } : { type: "tool-Thinking", input: { thought: "" } },
-      );
-      if (target?.input) target.input.thought += frame.text;
-      else if (target) target.text += frame.text;
+      const thought = parts.find((part) => part.type === "tool-Thinking");
+      if (thought) thought.input.thought += frame.text;
+      else
+        parts.push({ type: "tool-Thinking", toolCallId: "", state: "input-streaming", input: { thought: frame.text } });
       state.status = "";
       break;
     }
     case "tool": {
-      const at = parts?.findIndex((other) => other.toolCallId === frame.part.toolCallId) ?? -1;
-      parts?.splice(at < 0 ? parts.length : at, 1, frame.part);
+      const at = parts.findIndex((other) => "toolCallId" in other && other.toolCallId === frame.part.toolCallId);
+      parts.splice(at < 0 ? parts.length : at, 1, frame.part);
       if (frame.part.type.startsWith("tool-Web")) state.status = "Searching and reading";
       break;
     }
@@ -106,11 +110,11 @@ function apply(frame) {
       if (frame.state.name === "agent_settled") sync();
       break;
     case "plan":
-      state.status = frame.message;
+      state.status = frame.message ?? "";
       break;
     case "retry":
       if (frame.phase === "start")
-        state.status = `${frame.errorMessage} Trying again in ${Math.ceil(frame.delayMs / 1000)} s (${frame.attempt} of ${frame.maxAttempts})`;
+        state.status = `${frame.errorMessage} Trying again in ${Math.ceil((frame.delayMs ?? 0) / 1000)} s (${frame.attempt} of ${frame.maxAttempts})`;
       break;
     case "compaction":
       state.status = frame.phase === "start" ? "Summarising the conversation so far" : "";
@@ -128,7 +132,7 @@ function apply(frame) {
   }
 }
 
-/** Send a message with the composer's model. @param {string} message @param {object} fields */
+/** Send a message with the composer's model. @param {string} message @param {Choices} fields */
 export async function say(message, fields = {}) {
   if (onItsWay === message) return; // A double click is one turn.
   onItsWay = message;
@@ -139,15 +143,16 @@ export async function say(message, fields = {}) {
   }
 }
 
-/** @param {string} message @param {object} fields */
+/** @param {string} message @param {Choices} fields */
 async function start(message, fields) {
   const from = state.sessionId;
   // The model is always the composer's, since that is what the privacy chip speaks of. The switches are the
   // daemon's own, or for a repeated message those that it had.
+  /** @type {Choices} */
   const chosen = {
     model: state.model || undefined,
     modelChosen: Boolean(state.model),
-    thinkingLevel: byId("thinking").value || undefined,
+    thinkingLevel: thinkingLevel(),
   };
   await saved();
   const { sessionId } = await startTurn({
@@ -162,7 +167,7 @@ async function start(message, fields) {
 
 export const stop = () => send("chat/abort", { sessionId: state.sessionId });
 
-/** @param {Part} part @param {object} answer @param {string[]} [steps] a plan's, as the user left them */
+/** @param {ToolPart<"Question" | "PlanWrite">} part @param {Api.Answer} answer @param {string[]} [steps] a plan's, as the user left them */
 export async function respond(part, answer, steps) {
   const reply = await send("chat/question", { sessionId: state.sessionId, toolCallId: part.toolCallId, answer });
   if (reply.message) await say(reply.message, { planAction: reply.planAction, steps });

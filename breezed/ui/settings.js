@@ -20,7 +20,7 @@ const ROLES = {
   summary: ["Summaries", "Writes titles, and shortens long chats"],
   verify: ["Second opinion", "Judges the sentences that the checks are unsure of"],
 };
-/** @type {Record<string, string>} */
+/** @type {Record<Backend, string>} */
 const BACKENDS = {
   tavily: "Tavily",
   brave: "Brave Search",
@@ -55,7 +55,10 @@ function draw() {
       ),
     ...Object.entries(ROLES).map(roleRow),
   );
-  fill(backends, ...[...new Set([...state.backends, ...Object.keys(BACKENDS)])].map(backendRow));
+  fill(
+    backends,
+    ...[...new Set([...state.backends, .../** @type {Backend[]} */ (Object.keys(BACKENDS))])].map(backendRow),
+  );
   const controls = [roles, backends].flatMap((panel) => [...panel.querySelectorAll("select, input, button")]);
   /** @type {HTMLElement | undefined} */ (controls.find((control) => label && control.ariaLabel === label))?.focus();
 }
@@ -75,7 +78,7 @@ function roleRow([role, [name, purpose]]) {
   );
 }
 
-/** @param {string} name @param {number} at */
+/** @param {Backend} name @param {number} at */
 function backendRow(name, at) {
   const [used, others] = [state.backends.includes(name), state.backends.filter((other) => other !== name)];
   const change = () => saveSettings({ searchBackends: used ? others : [...others, name] });

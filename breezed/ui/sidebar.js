@@ -1,6 +1,6 @@
 // History: search, open, rename, fork, export and delete. Chats of another folder than the usual one are a project.
 
-import { command, get, send } from "./api.js";
+import { command, deleteSession, get } from "./api.js";
 import { confirmWith, menu } from "./dialogs.js";
 import { button, byId, fill, glyph, h, iconButton } from "./dom.js";
 import { folderName, pickFolder } from "./folders.js";
@@ -67,12 +67,12 @@ function choices(id, title) {
   const rename = async () => {
     if (!name.value.trim()) throw new Error("A name needs more than spaces.");
     const named = await command(id, "name", name.value);
-    if (id === state.sessionId) state.name = named.name;
+    if (id === state.sessionId) state.name = named.name ?? "";
     await redraw();
   };
   const remove = async () => {
     if (id === state.sessionId) await open("");
-    await send(`chat/session?${new URLSearchParams({ sessionId: id })}`, {}, "DELETE");
+    await deleteSession(id);
     await redraw();
   };
   const warning = h("p", {}, `“${title}” will be removed from the disk. This cannot be undone.`);
@@ -122,7 +122,7 @@ function project(cwd, sessions) {
 
 async function refresh() {
   const [mine, q] = [++generation, byId("find").value.trim()];
-  /** @type {{ sessions?: SessionRow[], workspace?: string }} */
+  /** @type {Partial<Api.SessionList>} */
   const { sessions, workspace } = await get("chat/sessions", { q, limit: String(limit) }).catch(() => ({}));
   if (!sessions || mine < newestShown) return;
   newestShown = mine;

@@ -16,14 +16,15 @@ export const state = {
   running: false,
   status: "",
   online: true,
-  /** @type {{ steering: string[], followUp: string[], ids?: string[] }} */
+  /** @type {Omit<Api.Queue, "type">} */
   queue: { steering: [], followUp: [] },
   /** @type {Match | undefined} The place that a search of the history led to. */
   found: undefined,
-  /** @type {{ models: Model[], roles: RoleModel[], diagnostics: string[], selectedModelKey?: string, defaultThinkingLevel?: string }} */
+  /** @type {Api.ModelList} */
   catalog: { models: [], roles: [], diagnostics: [] },
+  /** @type {Api.Switches} */
   switches: { webSearch: true, widgets: "auto", depth: "auto", library: true },
-  /** @type {string[]} */
+  /** @type {Backend[]} */
   backends: [],
   model: localStorage.getItem("model") ?? "",
   pinnedModel: "",
@@ -39,7 +40,8 @@ export const on = (topic, listener) => bus.addEventListener(topic, listener);
 export const changed = (topic) => bus.dispatchEvent(new Event(topic));
 
 let [asked, shown] = [0, 0];
-let ownThinking = ""; // A paired device cannot save a setting, so it sends this with each message.
+/** @type {Choices["thinkingLevel"]} */
+let ownThinking; // A paired device cannot save a setting, so it sends this with each message.
 
 export async function loadSetup() {
   const mine = ++asked;
@@ -48,12 +50,14 @@ export async function loadSetup() {
   shown = mine;
   Object.assign(state, {
     switches: settings.switches,
-    backends: settings.searchBackends ?? [],
+    backends: "searchBackends" in settings ? settings.searchBackends : [],
     catalog,
   });
   if (ownThinking) state.catalog.defaultThinkingLevel = ownThinking;
   changed("setup");
 }
+
+export const thinkingLevel = () => /** @type {Choices["thinkingLevel"]} */ (byId("thinking").value || undefined);
 
 /** @param {string} key empty leaves the choice to the roles */
 export function pickModel(key) {
@@ -68,10 +72,10 @@ let saving = Promise.resolve();
 /** A message must not overtake the switch that was flipped just before it, or go out if that failed. */
 export const saved = () => saving;
 
-/** What is shown afterwards is what the daemon has, whether or not it took the change. @param {Json} patch */
+/** What is shown afterwards is what the daemon has, whether or not it took the change. @param {Api.SettingsPatch} patch */
 export async function saveSettings(patch) {
   if (isRemote && !patch.switches) {
-    ownThinking = byId("thinking").value;
+    ownThinking = thinkingLevel();
     return loadSetup();
   }
   const mine = send(isRemote ? "device" : "chat/settings", patch, "PATCH");
@@ -90,6 +94,6 @@ export const textOf = (message) => message.parts.find((part) => part.type === "t
 /** A chat's first message, as its name until it has one. @param {string} text */
 export const asTitle = (text) => text.replace(/^\/(plan|run|search)\s+/, "");
 
-/** @param {Message} message @param {string[]} names */
+/** @template {string} Name @param {Message} message @param {Name[]} names */
 export const toolsOf = (message, ...names) =>
-  message.parts.filter((part) => names.includes(part.type.slice("tool-".length)));
+  /** @type {ToolPart<Name>[]} */ (message.parts.filter((part) => names.some((name) => part.type === `tool-${name}`)));
