@@ -10,6 +10,7 @@ import pytest
 import trio
 
 from tests.documents.pdfs import pdf
+from tests.rig import attached
 from tests.world import looks_up, writes
 
 RENT = "The rent for the Zorvath flat is 940 crowns a month, due on the third."
@@ -70,6 +71,39 @@ async def test_the_switch_and_a_question_about_something_else_leave_it_out(api, 
     await api.send("chat/settings", "PATCH", switches={"library": False})
     assert not (await api.ask("What is the Zorvath rent?")).parts("Sources")
     assert "library" not in await api.get("chat/privacy")
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Hi, when is my rent due",
+        "Check my lease: when is the rent due?",
+        "Rewrite this: the rent for the flat is due",
+        "What is the difference between the flat's rent and the month due?",
+    ],
+)
+async def test_no_guess_about_a_message_takes_the_library_away(api, home, world, message):
+    await shelve(api, home, {"lease.md": f"# Lease\n\n{RENT}"})
+    world.site("Ferry", "The ferry leaves at nine.")
+    session = (await api.ask("/search ferry")).session
+
+    turn = await api.ask(message, sessionId=session)
+
+    assert "library" in [source["origin"] for source in turn.found["sources"]]
+
+
+async def test_it_is_a_source_beside_a_file_that_is_read_in_sections(api, home, world):
+    await shelve(api, home, {"lease.md": RENT, "thanks.md": "Thanks! Summarise this document."})
+    offer = attached("offer.txt", "The landlord may enter on any weekday.\n\n" * 2000)
+
+    turn = await api.ask("Compare this with the Zorvath flat rent", attachments=[offer])
+
+    assert [source["origin"] for source in turn.found["sources"]] == ["attachment", "library"]
+    assert RENT in world.prompts("chat")[-1] and len(world.prompts("chat")) > 2
+    assert (
+        len((await api.ask("Summarise this document", attachments=[offer])).found["sources"]) == 1
+    )
+    assert not (await api.ask("Thanks!")).parts("Sources")
 
 
 async def test_a_model_with_tools_never_sees_it_even_through_an_earlier_answer(api, home, world):

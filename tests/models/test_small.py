@@ -205,3 +205,35 @@ def test_the_real_models_know_a_paraphrase_from_a_near_miss(home, hub):
 
     verdicts = [(citation["verdict"], citation["by"]) for citation in reply.json()["citations"]]
     assert verdicts == [("supported", "entailment"), *[("unsupported", "entailment")] * 2]
+
+
+async def test_the_embedder_is_fetched_for_the_first_message_in_another_language(
+    home, world, publish
+):
+    tiny.publish(world, "org/embedder", tiny.files(NLI, (0, 0, 0)))
+    home.tables["evidence"] |= {"checker": "off", "embedder": "org/embedder"}
+    async with home.daemon() as api:
+        english = await api.ask("How tall is the lighthouse?", webSearch=False)
+        assert not english.notices and not world.at("/org")
+
+        german = await api.ask("Wie hoch ist der Leuchtturm?", webSearch=False)
+        await soon(lambda: files.Small("org/embedder", "embed").is_ready)
+        later = await api.ask("Wie alt ist der Leuchtturm?", webSearch=False)
+
+    assert "in the background, once: the embedder" in german.notices and not later.notices
+    assert list(files.Small("org/embedder", "embed").folder.glob("examples-*"))
+
+
+async def test_whoever_turned_the_other_small_models_off_gets_no_download(home, world, publish):
+    home.tables["evidence"]["checker"] = "wording"
+    async with home.daemon() as api:
+        assert not (await api.ask("Wie hoch ist der Leuchtturm?", webSearch=False)).notices
+
+
+def test_only_pull_all_gets_the_models_that_wait_for_a_need(home, world, publish):
+    publish()
+    tiny.publish(world, "org/embedder", tiny.files(NLI, (0, 0, 0)))
+    home.tables["evidence"]["embedder"] = "org/embedder"
+
+    assert home.command("models", "pull").stdout == "org/tiny is ready.\n"
+    assert "org/embedder is ready" in home.command("models", "pull", "all").stdout

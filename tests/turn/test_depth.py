@@ -6,10 +6,10 @@ import pytest
 import trio
 
 from breezed.documents.document import Document, Table
-from breezed.evidence import totals
+from breezed.evidence import rank, totals
 from tests.documents.pdfs import pdf
 from tests.rig import attached, soon
-from tests.world import HANG, looks_up, one_by_one, refusal, writes
+from tests.world import HANG, looks_up, one_by_one, refusal, uses, writes
 
 FACT = "The Varnholt bridge toll for cars is 47 crowns."
 BESIDE = "Work on the deck ended in 1902, after nine years of storms and strikes."
@@ -196,3 +196,48 @@ async def test_a_section_that_overflows_is_read_in_halves(api, world):
     frames = await ask_about(api, "List every item", "a.txt", "\n\n".join(minutes(600)))
 
     assert len(set(re.findall(r"K\d+Q", frames.text))) == 600 and not frames.notices
+
+
+async def test_a_capable_model_can_say_that_all_of_a_file_is_needed(api, world):
+    world.models["decide"] = uses("read_whole_file", {"purpose": "summary"})
+
+    frames = await api.ask("Tiivistä tämä", attachments=[attached("a.pdf", REPORT)])
+
+    assert frames.found["sources"][0]["extent"] == "all 29 pages"
+    assert len(world.calls_to("decide")) == 1 and "Minute" not in world.prompts("decide")[0]
+
+
+async def test_the_first_of_many_files_is_still_there_when_a_question_names_it(api, world):
+    session = None
+    for n in range(1, 23):
+        file = f"bill-{n}.txt", f"The amount due is {n}00 crowns."
+        session = (await ask_about(api, "Keep this", *file, sessionId=session)).session
+
+    summary = await api.ask("Summarise bill-1", sessionId=session, webSearch=False)
+    asked = await api.ask("What is due in bill-1.txt?", sessionId=session, webSearch=False)
+
+    assert [source["title"] for source in summary.found["sources"]] == ["bill-1.txt"]
+    assert "is 100 crowns" in world.prompts("chat")[-1] and not asked.notices
+
+
+async def test_of_large_earlier_files_only_what_has_the_questions_words_is_ranked(
+    api, world, monkeypatch
+):
+    text = "\n\n".join([*minutes(9000), FACT, *minutes(3000)])
+    session = (await ask_about(api, "Keep this", "a.txt", text)).session
+    await ask_about(api, "And this", "b.csv", fees(40_000), sessionId=session)
+    ranked, score = [], rank.score
+    monkeypatch.setattr(rank, "score", lambda *given: ranked.append(given[1]) or score(*given))
+
+    toll = await api.ask("What is the Varnholt toll?", sessionId=session, webSearch=False)
+    town = await api.ask("What kind is Town 31007?", sessionId=session, webSearch=False)
+    await api.ask("What is the total fee?", sessionId=session, webSearch=False)
+
+    assert sum(unit.cost for unit in ranked[0].units) < len(text) / 2
+    (source,) = (source for source in toll.found["sources"] if source["title"] == "a.txt")
+    at = next(at for at, passage in enumerate(source["passages"]) if FACT in passage)
+    first, _, last = source["locators"][at].split()[-1].partition("–")
+    assert int(first) <= 18_001 <= int(last or first)
+    assert source["coverage"]["of"] == pytest.approx(len(text), rel=0.03)
+    assert "| Town 31007 | farm |" in world.prompts("chat")[-2] and town.found["sources"]
+    assert "| fee | 40000 | 799980000 |" in world.prompts("chat")[-1]

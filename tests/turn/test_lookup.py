@@ -273,3 +273,53 @@ async def test_a_message_that_waits_is_not_searched_for_once_the_web_is_off(api,
             await second.until("done")
 
     assert not world.at("/ddg")
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Fix this error: ModuleNotFoundError: No module named 'trio'",
+        "Help me fix my boiler: it shows F28 and my radiators stay cold",
+    ],
+)
+async def test_a_problem_is_no_text_to_rework_so_the_model_decides(api, world, message):
+    world.models["decide"] = looks_up("the fault")
+
+    assert (await api.ask(message)).parts("WebSearch") and message in world.prompts("decide")[0]
+
+
+async def test_a_link_that_a_message_is_about_is_read_and_one_in_an_error_is_left_to_the_model(
+    api, world
+):
+    link = world.site("Ferry", "The Zorvath ferry leaves at nine.")
+
+    assert not (await api.ask(f"Fix this error: DELETE {link} gave 500")).parts("WebFetch")
+    assert (await api.ask(f"Check this out: {link} what do you think?")).found["sources"]
+
+
+async def test_one_page_under_two_addresses_is_one_source_and_another_page_is_another(api, world):
+    url = world.site("Ferry", "The Zorvath ferry leaves at nine.")
+    addresses = [url, f"{url}?utm_source=x#top", f"{url}?page=2"]
+
+    def results(seen):
+        world.results = [("Ferry", addresses[int(seen.form["q"])], "")]
+        return world._results_page(seen)
+
+    world.routes["/ddg"], world.models["decide"] = results, looks_up("0", "1", "2")
+
+    frames = await api.ask("When does the Zorvath ferry leave?")
+
+    assert [part["input"]["url"] for part in frames.parts("WebFetch")] in (
+        addresses[::2],
+        addresses[::-2],
+    )
+
+
+def test_the_intent_is_logged_once_without_its_words_and_the_timeline_shows_it(home):
+    home.command("ask", "Proofread: my rash is back since Monday")
+
+    log = (home.data / "breezed.log").read_text()
+
+    assert log.count("turn.intent") == 1 and "rash" not in log
+    shown = home.command("logs", "--run", "last").stdout
+    assert "intent: own-text, by wording, language: en, kept off web: own-text" in shown

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.ui.conftest import ask, say
+from tests.ui.conftest import ask, say, serious_faults
 from tests.world import data, looks_up, refusal, writes
 
 pytestmark = pytest.mark.browser
@@ -35,6 +35,18 @@ def test_a_picked_model_stays_picked_when_its_server_is_down_at_start_up(visitor
 
     expect(page.locator("article.assistant .note.error")).to_be_visible()
     assert not world.prompts("chat")
+
+
+def test_what_was_kept_off_the_web_says_so_and_one_click_looks_anyway(visitor, world):
+    world.models["decide"] = looks_up("ferry timetable")
+    page = visitor.open()
+    answer = ask(page, "Improve this: the Zorvath ferry timetable for winter")
+    expect(answer).to_contain_text("The web was not searched")
+    assert not world.at("/ddg") and not serious_faults(page)
+
+    page.get_by_role("button", name="Search anyway").click()
+
+    expect(page.locator("article.assistant")).to_contain_text("Searched “ferry timetable”")
 
 
 def test_a_mistyped_command_and_a_tap_beside_the_drawer_send_nothing(visitor, world):

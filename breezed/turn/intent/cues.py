@@ -65,11 +65,13 @@ ABOUT_THE_WRITER = regex(
     re.I,
 )
 ABOUT_THE_WRITER_ELSEWHERE = regex(
-    r"\b(?:ich|mich|mir|mein\w{0,2}|wir|uns|unser\w{0,2}|je|j(?=['’])|moi|mon|ma|mes|nous|notre|nos"
-    r"|yo|m[ií]s?|tengo|estoy|soy|nuestr[oa]s?|io|mi[oae]|miei|ho|(?-i:[Ee]u)|meus?|minhas?|tenho"
-    r"|estou|fui|ik|mijn|wij|ons|onze|jag|jeg|mig|meg|min|mitt|m[oó]j\w{0,3}|mnie|mam|jestem|ben"
-    r"|benim|bana|saya|aku|tôi|я|мо[йяёеию]\w{0,2}|м[іи]й|меня|мне|мы|наш\w{0,3}|أنا|لدي|عندي)\b"
-    r"|[我私僕俺]|मैं|मुझ|मेर[ाीे]|(?:^| )(?:저는|제가|제|나는|내가|내) ",
+    r"\b(?:ich|mich|mein\w{0,2}|wir|unser\w{0,2}|je|j(?=['’])|moi|nous|notre|mis|tengo|estoy"
+    r"|nuestr[oa]s?|mi[oe]|miei|meus?|minhas?|tenho|estou|ik|mijn|wij|onze|jag|jeg|m[oó]j\w{0,3}"
+    r"|mnie|jestem|benim|bana|saya|aku|tôi|я|мо[йяёею]|мо[еи]\w{1,2}|мои|мій|меня|мне|мы|наш\w{0,3}"
+    r"|أنا|لدي|عندي)\b|[我私僕俺]|मैं|मुझ|मेर[ाीे]|(?:^| )(?:저는|제가|제|나는|내가|내) "
+    # These are English words or names too.
+    r"|\b(?P<shared>mir|uns|mon|ma|mes|nos|yo|m[ií]a?|soy|io|ho|(?-i:[Ee]u)|fui|ons|m[ie]g|min|mitt"
+    r"|mam|ben)\b",
     re.I,
 )
 ABOUT_THE_ASSISTANT = regex(

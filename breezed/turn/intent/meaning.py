@@ -33,9 +33,7 @@ async def is_own_text(
 
     None where the embedder is not there, or has nothing to add.
     """
-    if by_wording == "no":
-        readings = [parts for parts in readings if parts.is_marked]
-    rows = await _matched(embedder, [parts.order for parts in readings]) if readings else None
+    rows = await _matched(embedder, [parts.order for parts in readings])
     if not rows:
         return None
     best = max(row["own-text"] + max(0, row["summary"]) for row in rows)

@@ -29,23 +29,25 @@ def is_personal(text: str) -> bool:
     """Whether a text tells something of its writer."""
     if cues.ABOUT_THE_WRITER.search(text):
         return True
-    return not has_english_words(text) and bool(cues.ABOUT_THE_WRITER_ELSEWHERE.search(text))
+    found = cues.ABOUT_THE_WRITER_ELSEWHERE.finditer(text)
+    return any(not (word["shared"] and has_english_words(text)) for word in found)
 
 
 def own_text_in(message: str) -> tuple[Verdict, list[Parts]]:
     """Whether a message brings a text of the user's to be worked on, by wording alone.
 
-    The readings that led to a yes or a doubt come with it.
+    With it come the readings that led to a yes or a doubt, or that a no leaves open.
     """
     if cues.ASKS_FOR_WEB.match(without_courtesy(message)):
         return "no", []
     judged = [(_judge(parts), parts) for parts in shape.partings(message)]
-    for verdict in ("yes", "doubt"):
-        if readings := [parts for own, parts in judged if own == verdict]:
-            if verdict == "doubt" and _has_no_order(message):
-                break
-            return verdict, readings
-    return ("yes" if _has_no_order(message) else "no"), []
+    if readings := [parts for own, parts in judged if own == "yes"]:
+        return "yes", readings
+    if _has_no_order(message):
+        return "yes", []
+    if readings := [parts for own, parts in judged if own == "doubt"]:
+        return "doubt", readings
+    return "no", [parts for own, parts in judged if own is None and parts.is_marked]
 
 
 def is_own_text(message: str) -> bool:
@@ -114,7 +116,8 @@ def _has_no_order(message: str) -> bool:
     return bool(dictated and is_personal(start) and not cues.ASKS_FOR_WEB.search(start))
 
 
-def _judge(parts: Parts) -> Verdict:
+def _judge(parts: Parts) -> Verdict | None:
+    """Whether this order is one to work on this text. None where no word speaks for or against."""
     order, text = without_courtesy(parts.order), parts.text[: shape.START_CHARS // 4]
     if cues.ASKS_FOR_WEB.search(order) or cues.SMALL_TALK.fullmatch(parts.order):
         return "no"
@@ -127,14 +130,15 @@ def _judge(parts: Parts) -> Verdict:
         return "no"
     if is_pointed and cues.MAY_REWORK.match(order) and not only_asks:
         return "yes"
+    if only_asks:
+        return "no"
     is_private = is_personal(text) or len(text) > PASTED_CHARS
     if has_english_words(order):
-        return "yes" if cues.POINTS_AT_A_TEXT.search(order) and is_private else "no"
+        return "yes" if cues.POINTS_AT_A_TEXT.search(order) and is_private else None
     # An order that these rules cannot read. It may be "Translate" in any language.
     is_foreign = language_of(f"{order} {text}") != ENGLISH or not order.isascii()
-    if parts.is_marked:
-        return "doubt" if (is_private or is_foreign) and not only_asks else "no"
-    return "doubt" if is_private and is_foreign and not only_asks else "no"
+    is_doubtful = (is_private or is_foreign) if parts.is_marked else (is_private and is_foreign)
+    return "doubt" if is_doubtful else None
 
 
 def _only_asks(text: str) -> bool:

@@ -51,8 +51,8 @@ async def understand(message: str, ask: Ask, setting: Setting, embedder: Scorer)
 
     own, readings = ("no", []) if _is_chosen(ask) else privacy.own_text_in(message)
     by = plain.by
-    if own != "yes" and not _is_chosen(ask):
-        judged = await meaning.is_own_text(embedder, readings or shape.partings(message), own)
+    if own != "yes" and readings:
+        judged = await meaning.is_own_text(embedder, readings, own)
         if judged is not None:
             own, by = ("yes" if judged else "no"), "embedder"
     if own != "no":
