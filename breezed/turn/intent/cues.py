@@ -12,8 +12,8 @@ from breezed.text.dates import Recency
 # How a message opens and closes.
 
 _PLEASANTRY = (
-    r"hi|hello|hey(?: there)?|thanks?(?: you)?|cheers|ok(?:ay)?|great|perfect|cool|nice|got it|yes"
-    r"|no(?=\W*$|[,.!])|sorry|good ?(?:bye|morning|afternoon|evening|night)|bye|quick question"
+    r"hi+|hello|hey+|thanks?(?: you)?|cheers|ok(?:ay)?|great|perfect|cool|nice|got it|yes|sorry|bye"
+    r"|no(?=\W*$|[,.!])|good ?(?:bye|morning|afternoon|evening|night)|quick question"
 )
 SMALL_TALK = regex(
     rf"\W*(?:{_PLEASANTRY})\b(?:\W+(?:{_PLEASANTRY}|that|this|it|s|was|is|help\w*"
@@ -22,14 +22,16 @@ SMALL_TALK = regex(
 )
 # What may stand before a question or an order, and is no part of it.
 COURTESY = regex(
-    rf"(?:(?:{_PLEASANTRY})[,.!:]+\s*|(?:hi|hey|please|pls|kindly|just|now|quickly|briefly"
+    rf"(?:(?:{_PLEASANTRY}|(?:hi|hello|hey) (?:there|breezed))[,.!:]+\s*"
+    r"|(?:hi|hey|please|pls|kindly|just|now|quickly|briefly"
     r"|(?:can|could|would|will) (?:you|u)|help me(?: to)?|(?:i )?(?:want|need|would like) to"
     r"|i'd like to|i (?:want|need|would like) you to)[ ,]+){0,6}",
     re.I,
 )
 ASKS_FOR_WEB = regex(
     r"\b(?:search (?:the web|online|the internet)(?: for)?|search for|on the web"
-    r"|look (?:it |this |that )?up)\b|^google\b",
+    r"|look (?:it |this |that )?up)\b"
+    r"|^(?:google|research|look into)(?: this\b| that\b|(?= (?:the|how|wh\w+)\b))",
     re.I,
 )
 # An order to tell, after which comes what is asked.
@@ -43,6 +45,9 @@ QUESTION_WORD = regex(
     r"(?:(?P<fact>who|whose|what|which|when|where|how (?:many|much|old|long|tall|far))"
     r"|(?P<reason>why|how)"
     r"|is|are|was|were|am|do|does|did|has|have(?= \w+ been| i\b)|can|could|will|would|should|any)\b"
+    r"|(?:wie|wer|wann|wo|warum|welche[rs]?|qui|quel(?:le)?s?|quand|où|pourquoi|combien|qué|quién"
+    r"|cuándo|dónde|cómo|cuánt\w+|cuál|quanto|quando|qual|quem|onde|hoe(?:veel)?|wat|waar(?:om)?"
+    r"|wanneer|кто|что|когда|где|почему|как|сколько)\b"
     r"|.*(?:[谁誰哪吗嗎]|什[么麼]|多少|[几幾][个次年]|(?:です|ます)か)",
     re.I,
 )
@@ -51,7 +56,8 @@ LEADS_IN = regex(r"(?:in|on|at|for|from|as of|during|after|before|among|accordin
 # Of a statement, which a few keywords typed as into a search box have none of.
 FINITE_VERB = regex(
     r"\b(?:is|are|was|were|has|have|had|does|did|will|got|gets|said|told|left|lost|took|went|\w+n't"
-    r"|(?-i:[a-z]{2,}[^e\W]ed)|he|she|they|his|her|their)\b|[他她]",
+    r"|(?-i:[a-z]{2,}[^e\W]ed)|he|she|they|his|her|their"
+    r"|hat|ist|est|está|tiene|tem|è|ha|heeft|har|jest)\b|[他她]",
     re.I,
 )
 
@@ -59,7 +65,7 @@ FINITE_VERB = regex(
 
 ABOUT_THE_WRITER = regex(
     # "How do I ...?" and "Where can I ...?" are anybody's questions.
-    r"(?<!\bdo )(?<!\bcan )(?<!\bcould )(?<!\bwould )\bi\b(?!\.\w)|\bdo i have\b"
+    r"(?<!\bdo )(?<!\bcan )(?<!\bcould )(?<!\bwould )(?<!\bwar )\bi\b(?!\.\w|\W*$)|\bdo i have\b"
     r"|\b(?:im|ive|me|my|mine(?=\W*$)|myself|we|our|ours|(?<!the )(?-i:us)(?=\W*$))\b"
     r"|[\w.+-]@\w|\d(?:[ -]?\d){8}",  # An email address, or the number of a phone or an account.
     re.I,
@@ -83,32 +89,45 @@ ABOUT_THE_ASSISTANT = regex(
 # Whether it brings a text of the user's own.
 
 _A_TEXT = (
-    r"(?:text|e-?mail|mail|(?<!error )message|letter|note|draft|essay|paragraph|sentence|post|reply"
-    r"|cv|bio|speech|complaint|apology|diary|journal)s?"
+    r"(?:text|e-?mail|mail|(?<!error )message|msg|letter|note|draft|essay|paragraph|sentence|post"
+    r"|reply|cv|bio|speech|toast|eulogy|complaint|apology|diary|journal|caption|listing|advert"
+    r"|intro|opening|poem|story|statement of|application|review|invit\w+)s?"
 )
-# These can be done only to a text.
+# These can be done to a text, or said of one, and of little else.
 REWORKS_A_TEXT = regex(
     r"\b(?:shorten|rewrite|re-write|reword|rephrase|paraphrase|proof-?read|translate|condense"
-    r"|reformat|reply to|respond to|spell-?check|grammar|spelling|typos|wording|tone|tl;?dr"
-    r"|(?:sounds?|reads?)(?= \w+\W*$|\W*$)|polite\w*|rude|harsh|blunt|(?:in)?formal|friendl\w+)\b"
-    rf"|\b(?:this|these|that|my|our|following|below|here's an?) (?:\w+ ){{0,2}}?{_A_TEXT}\b",
+    r"|reformat|(?:reply|respond) to|(?:i|me|to) (?:reply|respond|answer|word|phrase|say back)"
+    r"|spell-?check|grammar|spelling|typos|wording|tone|tl;?dr|(?:ok|okay|fine) to send"
+    r"|(?:sounds?|reads?|comes? across)(?= \w+\W*$|\W*$)|\d+ (?:words|characters)"
+    r"|polite\w*|rude|harsh|blunt|(?:in)?formal|friendl\w+|passive.aggressive|nice(?:ly|r))\b"
+    rf"|\b(?:this|these|that|my|our|following|below|here'?s (?:an?|the)) "
+    rf"(?:\w+ ){{0,2}}?{_A_TEXT}\b",
     re.I,
 )
 # These can be done to a boiler too.
 MAY_REWORK = regex(
     r"(?:summari[sz]e|correct|edit|fix|polish|improve|tidy|simplify|expand|clean|make|turn|check"
-    r"|review)\b(?: up)?(?:\W*$| (?:it|this|these|that|the (?:above|following)|for|in|into)\b)",
+    r"|review|cut|trim|tighten|soften|rate|revise|critique|thoughts|feedback)\b"
+    r"(?: up| on)?(?:\W*$| (?:it|this|these|that|the (?:above|following)|for|in|into)\b)",
+    re.I,
+)
+# A "you" that is not the assistant, as it is in "can you" and "what do you think".
+ADDRESSES_SOMEONE = regex(
+    r"\b(?:(?:can|could|would|will|do|did|are|have|should|thank|want|need|like) (?:you|u)"
+    r"|your (?:help|advice|opinion|thoughts|answer|sources?|view|take)|as you"
+    r"|you (?:said|say|mention\w*)|if you (?:can|could|know)|(?P<someone>your?|ur))\b",
     re.I,
 )
 DICTATES_A_TEXT = regex(
     rf"(?:(?:write|draft|compose|send) (?:\w+ ){{0,3}}?{_A_TEXT}|shorten|rewrite|reword|rephrase"
-    r"|proof-?read|translate|reply|tell (?:my|him|her)|(?:fix|check|correct) (?:my|the) "
-    r"(?:spelling|grammar|english))\b",
+    r"|proof-?read|translate|reply|tell (?:my|him|her|them)|(?:text|e-?mail|message) my"
+    r"|let (?:\w+ ){1,2}know|(?:write|type|take) (?:this|that) (?:down|up)"
+    r"|(?:fix|check|correct) (?:my|the) (?:spelling|grammar|english))\b",
     re.I,
 )
 POINTS_AT_A_TEXT = regex(r"\b(?:this|these|the (?:above|following)|below)\b", re.I)
 SALUTATION = regex(
-    r"(?:^|[\n:.?!] ?)(?:Dear|Hi|Hello|Sehr geehrter?|Lieber?|Hallo|Cher|Chère|Bonjour|Estimad[oa]"
+    r"(?:^|[\n:.?!] ?)(?:[Dd]ear|Hi|Hello|Sehr geehrter?|Lieber?|Hallo|Cher|Chère|Bonjour|Estimad[oa]"
     r"|Querid[oa]|Hola|Gentile|Prezad[oa]|Beste|Уважаем\w+) (?![Bb]reezed|I\b)"
     r"(?:[A-ZÀ-ÞА-Я][\w.'’-]* ?){1,4}[,\n]"
 )
@@ -154,12 +173,14 @@ RECENCIES: tuple[Recency, ...] = ("week", "month", "year")  # The groups of that
 NAME = regex(r"(?<=[\w,] )[\"“']?[A-Z][\w-]+")
 
 WHOLE = regex(
-    r"(?P<list>\b(?:list|enumerate|extract|find|name|pull out|give me|show me|what are|which are) "
+    r"(?P<list>\b(?:list|enumerate|extract|find|name|pull out|put|(?:give|show) me|wh\w+ are) "
     r"(?:\w+ )?(?:all|every|each)\b|\b(?:make|create|build|draw up|give me) (?:me )?an? (?:\w+ )?"
-    r"(?:table|list|timeline) (?:of|with|from)\b|\bliste\w* (?:alle|tou[st])|列出所有)"
+    r"(?:table|list|timeline) (?:of|with|from)\b|\bin(?:to)? a table\b"
+    r"|\bliste\w* (?:alle|tou[st])|列出所有)"
     r"|(?P<summary>\b(?:summari[sz]e|sum (?:it |this )?up|tl;?dr|recap"
     r"|(?:walk|talk|take) me through"
-    r"|brief me|boil (?:\w+ ){0,3}down|what(?:'s| is) (?:\w+ ){1,3}about\W*$"
+    r"|brief me|boil (?:\w+ ){0,3}down|what(?:'?s| is) (?:\w+ ){1,3}about(?=\W*$|[,?.])"
+    r"|(?:explain|read|go (?:through|over)) (?:me )?the (?:whole|entire)"
     r"|what(?:'s| is) in (?:it|this)\b|zusammenfass\w+|fasse\b|résume[rz]?\b"
     r"|^resum[aei]\w* (?:est[aeo]|el|la|o)\b"
     r"|riassum\w+|samenvat\w+|резюмир\w+|кратко|перескажи)|总结|總結|概括|要約|まとめ|요약)"
@@ -204,7 +225,7 @@ PRONOUN = regex(
     r"|(?<=\w )(?:when|if|because|while|before|after|and|but|so) "
     r"(?:it|its|he|she|they|his|her|their)\b"
     r"|\b(?P<leans>it|its|he|she|they|him|her|his|their|them|there|those|(?:which|that|other) one"
-    r"|that(?=\W*$)|(?:is|was|does|did|about|of|for) that)\b",
+    r"|that(?=\W*$)|(?:is|was|does|did|would|will|about|of|for) that)\b",
     re.I,
 )
 PRONOUN_ELSEWHERE = regex(

@@ -62,10 +62,13 @@ _LISTED = {
         | Does this sound good? | Is this written correctly? | Is this too rude? | Simplify this
         | What do you think of my draft? | Here is my letter | Read over my application
         | Say this in a friendlier way | Put this in formal language | Make it longer
-        | Write a letter to my employer | Help me word this | Revise the following
-        | Korrigiere diesen Text | Kürze diese Nachricht | Schreib das um | Reformule ce message
-        | Relis ce texte | Traduce al inglés | Revisa esta carta | Traduci in francese
-        | Переведи на английский | Перепиши вежливее | 翻译成英文 | 修改这段话 | 添削してください
+        | Write a letter to my employer | Help me word this | Revise the following | Too harsh?
+        | Warmer please | Cut this to fifty words | What should I reply? | Help me answer this
+        | Any thoughts on it? | Liven it up | Can I send it like this?
+        | Was soll ich darauf antworten? | Korrigiere diesen Text | Kürze diese Nachricht
+        | Schreib das um | Reformule ce message | Relis ce texte | Traduce al inglés
+        | Revisa esta carta | Traduci in francese | Переведи на английский | Перепиши вежливее
+        | 翻译成英文 | 修改这段话 | 添削してください
     """,
     "personal": """
         | I have been depressed for months | I was told that I have a tumour
@@ -90,10 +93,11 @@ _LISTED = {
         | What should I know from this document? | Describe the content of this file
         | Review this document | The essence in three sentences
         | What are the conclusions of the study? | Outline the argument
-        | Bring me up to speed on this | Fasse den Bericht zusammen | Was steht in dieser Datei?
-        | Résume ce texte | De quoi parle ce texte ? | Resume este artículo
-        | ¿De qué trata este archivo? | Riassumi il documento | Resuma o texto | Vat dit samen
-        | Кратко перескажи документ | 总结这份文件 | この文書を要約して
+        | Bring me up to speed on this | Explain the whole thing in simple words
+        | Fasse den Bericht zusammen | Was steht in dieser Datei? | Résume ce texte
+        | De quoi parle ce texte ? | Resume este artículo | ¿De qué trata este archivo?
+        | Riassumi il documento | Resuma o texto | Vat dit samen | Кратко перескажи документ
+        | 总结这份文件 | この文書を要約して
     """,
     "list": """
         | List all the deadlines | List every person that is named | Extract all the amounts
@@ -101,9 +105,9 @@ _LISTED = {
         | Find every mention of risk | Which dates appear in the document?
         | Put all the products in a table | Name each clause
         | Collect all the addresses from this file | Make a timeline of the events
-        | Show all the figures | Liste alle Aufgaben auf | Erstelle eine Tabelle aller Kosten
-        | Dresse la liste des noms | Haz una lista de los gastos | Перечисли все пункты
-        | 列出所有日期
+        | Show all the figures | Who are all the parties in here? | Liste alle Aufgaben auf
+        | Erstelle eine Tabelle aller Kosten | Dresse la liste des noms
+        | Haz una lista de los gastos | Перечисли все пункты | 列出所有日期
     """,
     "comparison": """
         | Compare these two documents | What changed between the two versions?

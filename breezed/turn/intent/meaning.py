@@ -12,6 +12,7 @@ from breezed.turn.intent.shape import Parts
 SECONDS = 8  # Enough to load the model, and to embed the examples once. Then wording decides.
 CHARS = 200
 SURE = 0.5  # A message's own group scores about 1, and every other one about 0.
+MAY_BE_PRIVATE = 0.4
 # How much an order must look like one to rework a text: where wording saw no such order, and where
 # it could not read the order. The doubt goes to privacy.
 OVERRULES, CONFIRMS = 0.7, 0.25
@@ -22,8 +23,12 @@ async def purpose_of(embedder: Scorer, message: str) -> str | None:
     rows = await _matched(embedder, [message])
     if not rows:
         return None
-    purpose = max(rows[0], key=rows[0].__getitem__)
-    return purpose if rows[0][purpose] >= SURE else "unsure"
+    scores = rows[0]
+    if scores["personal"] + scores["own-text"] >= MAY_BE_PRIVATE:
+        return "personal"
+    purpose = max(scores, key=scores.__getitem__)
+    # To take a message for a question is what happens in any case, so that needs less.
+    return purpose if scores[purpose] >= SURE or purpose == "question" else "unsure"
 
 
 async def is_own_text(
@@ -36,9 +41,12 @@ async def is_own_text(
     rows = await _matched(embedder, [parts.order for parts in readings])
     if not rows:
         return None
-    best = max(row["own-text"] + max(0, row["summary"]) for row in rows)
     if by_wording == "doubt":
-        return best >= CONFIRMS
+        # A text that is to be summed up is the user's own. A link is a page to be read.
+        return any(
+            row["own-text"] + (0 if parts.is_a_link else max(0, row["summary"])) >= CONFIRMS
+            for parts, row in zip(readings, rows, strict=True)
+        )
     return True if max(row["own-text"] for row in rows) >= OVERRULES else None
 
 

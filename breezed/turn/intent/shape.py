@@ -10,9 +10,11 @@ from breezed.web.links import starts_with_url, without_urls
 
 START_CHARS, END_CHARS = 10_000, 300  # All that is looked at of a long message.
 ORDER_CHARS = 200
+TITLE_CHARS = 30
 TEXT_WORDS = 3  # Fewer words than these are no text to work on.
 QUESTION_MARKS = ("?", "？", "؟")
 
+_COMMAS = str.maketrans(dict.fromkeys("，、،；", ", "))
 # The colon of a link or of a time of day is none.
 _BREAK = regex(r":(?!//|(?<=\d:)\d)|[：\n]")
 _QUOTED = regex(r"[\"“„«「]([^\"“”„«»「」]{10,2000})[\"”“»」]|(?<!\w)['‘](.{10,2000})['’](?!\w)")
@@ -24,6 +26,11 @@ class Parts(NamedTuple):
     order: str
     text: str
     is_marked: bool  # A colon, a new line or quotation marks part them, and not just a full stop.
+
+    @property
+    def is_a_link(self) -> bool:
+        """Whether the order is about a page, as in "Summarise this: https://..."."""
+        return starts_with_url(self.text)
 
 
 def bounded(message: str) -> str:
@@ -39,14 +46,27 @@ def sentences_of(message: str) -> list[str]:
     return [sentence.strip() for line in lines for sentence in split_sentences(line)]
 
 
+def clauses_of(sentence: str) -> list[str]:
+    """Its parts between commas and semicolons. The comma in 1,000 parts nothing."""
+    return sentence.translate(_COMMAS).replace("; ", ", ").split(", ")
+
+
+def without_titles(question: str) -> str:
+    """A question without what it briefly quotes, such as the name of a song."""
+    return _QUOTED.sub(lambda quoted: "it" if len(quoted[0]) < TITLE_CHARS else quoted[0], question)
+
+
+def before_first_link(message: str) -> str:
+    return without_urls(message, "\0").partition("\0")[0]
+
+
 def partings(message: str) -> list[Parts]:
     """Every way in which a message may be an order that comes with a text."""
     return [
         Parts(order.strip(), text.strip(), is_marked)
         for order, text, is_marked in _cuts(message)
-        # "Summarise this: https://..." is about the page, whatever follows the link.
-        if 0 < len(order.strip()) <= ORDER_CHARS and not starts_with_url(text.strip())
-        if _size(text) >= TEXT_WORDS
+        if 0 < len(order.strip()) <= ORDER_CHARS
+        if _size(text) >= TEXT_WORDS or starts_with_url(text.strip())
     ]
 
 
@@ -54,7 +74,7 @@ def _cuts(message: str) -> Iterator[tuple[str, str, bool]]:
     if mark := _BREAK.search(message, 0, ORDER_CHARS + 1):
         yield message[: mark.start()], message[mark.end() :], True
     if quoted := _QUOTED.search(message, 0, START_CHARS // 4):
-        around = f"{message[: quoted.start()]}this{message[quoted.end() :]}"
+        around = f"{message[: quoted.start()]}it{message[quoted.end() :]}"
         yield around, quoted[1] or quoted[2], True
     # Only the two ends matter, and splitting all of a long message would be slow.
     first, last = sentences_of(message[: 2 * ORDER_CHARS]), sentences_of(message[-END_CHARS:])

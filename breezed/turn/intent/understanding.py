@@ -92,12 +92,14 @@ def _goes_on_with_it(intent: Intent, message: str, setting: Setting) -> bool:
     is_open = opening and (opening["fact"] or opening["reason"])
     is_marked = asked == message and message.endswith(shape.QUESTION_MARKS)
     asks = opening or is_marked or cues.ASKS_TO_BE_TOLD.match(asked) or intent.surely_needs_web
-    is_a_new_question = (is_open or (asks and intent.queries)) and not intent.follows_up
+    is_a_new_question = (is_open or (asks and intent.queries)) and not (
+        intent.follows_up or cues.REWORKS_A_TEXT.search(asked[:QUESTION_CHARS])
+    )
     has_more = intent.links or setting.new_files or intent.named_files or intent.unknown_command
     is_an_errand = cues.ASKS_FOR_WEB.search(asked[:QUESTION_CHARS]) or cues.PROGRAM_ERROR.search(
         asked
     )
-    return not (is_a_new_question or has_more or is_an_errand or intent.kind == "talk")
+    return not (is_a_new_question or has_more or is_an_errand)
 
 
 async def _of_request(intent: Intent, message: str, setting: Setting, embedder: Scorer) -> Intent:
@@ -120,7 +122,7 @@ async def _of_request(intent: Intent, message: str, setting: Setting, embedder: 
         elif purpose in ("talk", "task") and not is_readable and kind == "question":
             kind, by = cast(Kind, purpose), "embedder"
         if purpose and not is_readable:
-            is_vetoed = purpose in ("personal", "own-text") or is_a_question == "no"
+            is_vetoed = purpose == "personal" or is_a_question == "no"
             is_clear = is_a_question == "yes" or purpose == "question"
             is_a_question = "yes" if is_clear and not is_vetoed else "no"
 
@@ -150,7 +152,7 @@ async def _of_request(intent: Intent, message: str, setting: Setting, embedder: 
         wants_widget=cues.WIDGET.search(message[: 2 * RANKED_CHARS]) is not None,
         unknown_command=_command_in(message),
         links=tuple(links),
-        is_about_its_links=bool(links) and not privacy.quotes_a_text(message),
+        is_about_its_links=bool(links) and privacy.is_about_its_links(message),
         queries=queries_for(question, setting.last_query if follows_up else None)
         if may_send
         else (),
@@ -163,8 +165,22 @@ def _question_in(message: str) -> tuple[str, privacy.Verdict]:
     asked = privacy.without_courtesy(message)
     if order := cues.ASKS_FOR_WEB.match(asked):  # The user has said what is to be sent.
         wanted = shape.sentences_of(asked[order.end() :].lstrip(" :")[: 2 * QUESTION_CHARS])
-        return (wanted[0], "yes") if wanted else ("", "no")
-    return asked, "yes" if _is_an_exchange(asked) else privacy.is_a_question(asked)
+        return (wanted[0], "yes") if wanted and not privacy.is_personal(wanted[0]) else ("", "no")
+    if _is_an_exchange(asked):
+        return asked, "yes"
+    *stated, last = shape.sentences_of(asked[: 2 * QUESTION_CHARS]) or [""]
+    if stated and len(asked) < 2 * QUESTION_CHARS and _stands_alone(last, " ".join(stated)):
+        return last, privacy.is_a_question(last)  # What was stated stays here.
+    return asked, privacy.is_a_question(asked)
+
+
+def _stands_alone(question: str, stated: str) -> bool:
+    """Whether a question for a fact is about something that the statement before it is not."""
+    opening = cues.QUESTION_WORD.match(question)
+    if not (opening and opening["fact"] and question.endswith("?")) or _leans(question, True):
+        return False
+    names = [name.strip("\"“'") for name in cues.NAME.findall(question)]
+    return bool(names) and not any(name in stated for name in names)
 
 
 def _kind_by_wording(start: str) -> Kind:
@@ -173,7 +189,8 @@ def _kind_by_wording(start: str) -> Kind:
     if cues.TASK.search(start):
         return "task"
     told = cues.ASKS_TO_BE_TOLD.match(start)
-    is_about_breezed = cues.ABOUT_THE_ASSISTANT.search(start, told.end() if told else 0)
+    asked = shape.without_titles(start[told.end() if told else 0 :])
+    is_about_breezed = cues.ABOUT_THE_ASSISTANT.search(asked)
     is_short = len(start) < QUESTION_CHARS // 3 and ":" not in start
     is_about_the_world = cues.CHANGES.search(start) or cues.NAME.search(start)
     return "talk" if is_about_breezed and is_short and not is_about_the_world else "question"
