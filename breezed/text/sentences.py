@@ -17,6 +17,9 @@ def split_sentences(line: str, language: str = "") -> list[str]:
 
     A `language` that is known from the text around the line is surer than one found in it.
     """
+    inside = line.rstrip(".!? ")
+    if line.isascii() and not ("." in inside or "!" in inside or "?" in inside or "\n" in inside):
+        return [line] if line else []  # Most lines, and most messages.
     import sentencex
 
     shown = _HIDDEN.sub(lambda mark: "0" if mark[0] == "m" else " ", line)

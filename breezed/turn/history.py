@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
+import trio
+
 from breezed.checking.claims import without_markers
 from breezed.documents.document import Document
 from breezed.models.base import Said
@@ -164,11 +166,14 @@ class History:
             keep_markers = keep_markers and not past.sources
         return opening + kept[::-1]
 
-    def glimpse(self, messages: int, *, for_the_web: bool) -> list[Said]:
+    async def glimpse(self, messages: int, *, for_the_web: bool) -> list[Said]:
         """A little of the last few messages, with nothing private, for a model that holds tools."""
         # What came before those that are looked at is taken to have been private.
         is_private = len(self.branch) > LOOKED_BACK or (self._has_memory and for_the_web)
-        shown = glimpse(self._exchanges(LOOKED_BACK), messages, is_private, for_the_web)
+        exchanges = self._exchanges(LOOKED_BACK)
+        if not exchanges:
+            return []
+        shown = await trio.to_thread.run_sync(glimpse, exchanges, messages, is_private, for_the_web)
         return shown[-messages:]
 
     def _exchanges(self, messages: int) -> list[Exchange]:

@@ -61,6 +61,46 @@ def test_a_word_of_time_counts_unless_it_is_in_a_name_or_of_the_past(question, r
     assert need_of(question).recency == recency
 
 
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Tell me about the Boeing strike. Use a friendly tone.",
+        "What is the capital of Peru? Translate the answer into German.",
+        "Are you sure? I think you are wrong",
+        'Who sang "I will always love you"?',
+        "Research this: the effect of tariffs on steel",
+        "Summarise the history of Varnholt: when it was founded, and by whom",
+        "How to fix error: ModuleNotFoundError when importing trio",
+        "Which is correct: is the Eiffel Tower 300 or 330 metres tall?",
+        "What is new in Oslo? Summarise it briefly.",
+        "Check this out: https://video.example/watch?v=1",
+    ],
+)
+def test_a_question_that_only_looks_like_an_order_with_a_text_is_none(message):
+    assert intent_of(message).kind != "own-text"
+
+
+@pytest.mark.parametrize(
+    ("message", "is_opened"),
+    [
+        ("Corrige este correo: https://shop.example/confirm?t=abc", False),
+        ("Sell it better. Old bike, photos at https://me.example/bike", False),
+        ("Summarise this: https://news.example/story?id=7", True),
+        ("Translate this page: https://news.example/story", True),
+    ],
+)
+def test_a_link_is_opened_unasked_only_where_the_message_is_about_it(message, is_opened):
+    assert intent_of(message).is_about_its_links == is_opened
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["Summarise this. I need it for my boss", "Summarise this: focus on my risks, please"],
+)
+def test_words_of_the_users_own_beside_a_file_do_not_cost_the_file_its_summary(message):
+    assert intent_of(message, "file").whole == "summary"
+
+
 def test_a_step_that_lost_its_subject_gets_it_back():
     question = "What led to the Zorvath strike of last year, and what did it cost?"
 

@@ -5,7 +5,7 @@ of its own. And when it keeps something off the web, the user is told, and can l
 """
 
 from breezed.turn.intent.needs import asks_about_markup, is_a_clients_chore, need_of
-from breezed.turn.intent.privacy import is_harmless, is_own_text, quotes_a_text
+from breezed.turn.intent.own_text import is_harmless, is_own_text, quotes_a_text
 from breezed.turn.intent.queries import simpler, with_subject
 from breezed.turn.intent.result import Intent, Whole
 from breezed.turn.intent.understanding import Setting, understand

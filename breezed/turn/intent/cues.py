@@ -98,7 +98,7 @@ REWORKS_A_TEXT = regex(
     r"\b(?:shorten|rewrite|re-write|reword|rephrase|paraphrase|proof-?read|translate|condense"
     r"|reformat|(?:reply|respond) to|(?:i|me|to) (?:reply|respond|answer|word|phrase|say back)"
     r"|spell-?check|grammar|spelling|typos|wording|tone|tl;?dr|(?:ok|okay|fine) to send"
-    r"|(?:sounds?|reads?|comes? across)(?= \w+\W*$|\W*$)|\d+ (?:words|characters)"
+    r"|(?:sounds?|reads?|comes? across)(?= \w+\W*$|\W*$)"
     r"|polite\w*|rude|harsh|blunt|(?:in)?formal|friendl\w+|passive.aggressive|nice(?:ly|r))\b"
     rf"|\b(?:this|these|that|my|our|following|below|here'?s (?:an?|the)) "
     rf"(?:\w+ ){{0,2}}?{_A_TEXT}\b",
@@ -127,8 +127,8 @@ DICTATES_A_TEXT = regex(
 )
 POINTS_AT_A_TEXT = regex(r"\b(?:this|these|the (?:above|following)|below)\b", re.I)
 SALUTATION = regex(
-    r"(?:^|[\n:.?!] ?)(?:[Dd]ear|Hi|Hello|Sehr geehrter?|Lieber?|Hallo|Cher|Chère|Bonjour|Estimad[oa]"
-    r"|Querid[oa]|Hola|Gentile|Prezad[oa]|Beste|Уважаем\w+) (?![Bb]reezed|I\b)"
+    r"(?:^|[\n:.?!] ?)(?:[Dd]ear|Hi|Hello|Sehr geehrter?|Lieber?|Hallo|Cher|Chère|Bonjour"
+    r"|Estimad[oa]|Querid[oa]|Hola|Gentile|Prezad[oa]|Beste|Уважаем\w+) (?![Bb]reezed|I\b)"
     r"(?:[A-ZÀ-ÞА-Я][\w.'’-]* ?){1,4}[,\n]"
 )
 # "Check this claim: ..." and "Fix this error: ..." are about the world.

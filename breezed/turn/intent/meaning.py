@@ -6,7 +6,7 @@ import trio
 
 from breezed.models.small.host import Scorer
 from breezed.turn.intent.examples import PURPOSES
-from breezed.turn.intent.privacy import Verdict
+from breezed.turn.intent.questions import Verdict
 from breezed.turn.intent.shape import Parts
 
 SECONDS = 8  # Enough to load the model, and to embed the examples once. Then wording decides.
@@ -33,7 +33,7 @@ async def purpose_of(embedder: Scorer, message: str) -> str | None:
 
 async def is_own_text(
     embedder: Scorer, readings: Sequence[Parts], by_wording: Verdict
-) -> bool | None:
+) -> Verdict | None:
     """Whether any of these orders is one to work on the text that comes with it.
 
     None where the embedder is not there, or has nothing to add.
@@ -43,15 +43,16 @@ async def is_own_text(
         return None
     if by_wording == "doubt":
         # A text that is to be summed up is the user's own. A link is a page to be read.
-        return any(
+        is_own = any(
             row["own-text"] + (0 if parts.is_a_link else max(0, row["summary"])) >= CONFIRMS
             for parts, row in zip(readings, rows, strict=True)
         )
-    return True if max(row["own-text"] for row in rows) >= OVERRULES else None
+        return "yes" if is_own else "no"
+    return "yes" if max(row["own-text"] for row in rows) >= OVERRULES else None
 
 
 async def _matched(embedder: Scorer, texts: list[str]) -> list[dict[str, float]] | None:
-    if not embedder.is_ready:
+    if not (texts and embedder.is_ready):
         return None
     with trio.move_on_after(SECONDS):
         return await embedder.match([text[:CHARS] for text in texts], PURPOSES)

@@ -70,7 +70,7 @@ async def for_message(
     roles: Roles,
 ) -> LookupTask:
     """The task of looking a message up with these tools."""
-    earlier = history.glimpse(EARLIER_MESSAGES, for_the_web=ask.web_search)
+    earlier = await history.glimpse(EARLIER_MESSAGES, for_the_web=ask.web_search)
     if ask.mode == "harness":
         paths = [contain_line(str(path), PATH_CHARS) for path in at_hand.paths]
         asked = Said("user", clipped(text, (await roles.model("acquire")).window // 3))

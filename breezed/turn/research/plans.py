@@ -39,7 +39,7 @@ async def draft(
     out.draft.model, most = model.key, profile.plan_steps
     messages = [
         *prompts.PLAN.messages(today=prompts.today(), steps=most),
-        *history.glimpse(2, for_the_web=True),
+        *await history.glimpse(2, for_the_web=True),
         Said("user", asked[: 3 * SHOWN_CHARS]),
     ]
     schema = Schema("plan", object_of(steps=strings(most, 120, least=1)))

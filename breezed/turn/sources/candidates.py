@@ -95,7 +95,8 @@ def _pointed_at(intent: Intent, material: Material, *, has_found: bool) -> set[i
     """
     named = {at for at, file in enumerate(material.all_files) if file.title in intent.named_files}
     given = named | set(range(len(material.files)))
-    takes_all = intent.need.wants_totals or (intent.whole and (given or intent.is_about_a_file))
+    wants_totals = intent.need.wants_totals and intent.kind != "own-text"
+    takes_all = wants_totals or (intent.whole and (given or intent.is_about_a_file))
     if has_found or not takes_all:
         return given
     given = given or set(range(len(next(iter(material.earlier_files), []))))

@@ -1,0 +1,54 @@
+"""Which documents a message is about, and whether answering it takes all of one."""
+
+import re
+from typing import NamedTuple, cast
+
+from breezed.text.words import content_stems
+from breezed.turn.intent import cues
+from breezed.turn.intent.questions import opens_a_question
+from breezed.turn.intent.result import Whole
+
+NAMING_CHARS = 4  # A shorter name of a file, without its suffix, may be any word.
+
+
+class Request(NamedTuple):
+    """What a message's wording asks of a document."""
+
+    whole: Whole | None
+    words: str  # Those that ask for it. A comparison within one file has them, and is not whole.
+    has_subject: bool  # It speaks of more than "this document".
+
+
+def request_in(asked: str, *, several: bool) -> Request:
+    """The request in a message. `several` is whether it comes with more than one document."""
+    found = cues.WHOLE.search(asked)
+    before, after = (asked[: found.start()], asked[found.end() :]) if found else (asked, "")
+    has_subject = bool(content_stems(cues.A_FILE.sub("", before + after)))
+    if not found:
+        return Request(None, "", has_subject)
+    if found.lastgroup == "comparison":
+        # "The difference between the gross and the net price" stands in one place of one file.
+        is_of_files = several or not has_subject or cues.A_FILE.search(before + after)
+        return Request("comparison" if is_of_files else None, found[0], has_subject)
+    if found.lastgroup != "noun":
+        return Request(cast(Whole, found.lastgroup), found[0], has_subject)
+    # "What are the highlights?", but not "Who wrote the summary?" or "What is the outline fee?".
+    ends_the_phrase = not content_stems("".join(after.split()[:1]))
+    is_asked_for = cues.ASKS_FOR_IT.fullmatch(before) and ends_the_phrase
+    if is_asked_for or not (opens_a_question(asked) or asked.startswith("¿")):
+        return Request("summary", found[0], has_subject)
+    return Request(None, "", True)
+
+
+def speaks_of_a_file(asked: str, *, is_implied: bool) -> bool:
+    """Whether a message is about a file, if only as "this", and not about the chat itself."""
+    return (is_implied or bool(cues.A_FILE.search(asked))) and not cues.THE_CHAT.search(asked)
+
+
+def is_named(title: str, asked: str) -> bool:
+    """Whether a message has a file's name, with or without its suffix."""
+    stem = title.rpartition(".")[0]
+    if (stem or title).lower() not in asked.lower():  # Far quicker than compiling a pattern.
+        return False
+    names = "|".join(map(re.escape, [title, stem] if len(stem) >= NAMING_CHARS else [title]))
+    return re.search(rf"(?<![a-z0-9_-])(?:{names})(?![a-z0-9_-])", asked, re.I) is not None
