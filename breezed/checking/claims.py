@@ -75,7 +75,7 @@ class Claim(msgspec.Struct, frozen=True):
         )
         if is_a_person and not is_a_name:
             return text
-        return subject[0] + "'s" * bool(pronoun["owning"]) + text[pronoun.end() :]
+        return subject[0] + ("'s" if pronoun["owning"] else "") + text[pronoun.end() :]
 
 
 def numbers_in(marker: str) -> list[int]:

@@ -82,7 +82,10 @@ def _likely(question: str, sources: Sequence[Source]) -> list[Quote]:
 def _stretches(passage: str) -> Iterator[str]:
     """A table or code is quoted whole or not at all, since a part of it would mislead."""
     for at, piece in enumerate(_TABLE_OR_CODE.split(passage)):
-        yield from [piece.strip()] * (len(piece) <= QUOTE_CHARS) if at % 2 else _sentences(piece)
+        if at % 2 == 0:
+            yield from _sentences(piece)
+        elif len(piece) <= QUOTE_CHARS:
+            yield piece.strip()
 
 
 def _sentences(passage: str) -> Iterator[str]:

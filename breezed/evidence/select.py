@@ -10,7 +10,7 @@ In this order, while there is room:
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
+from itertools import compress, count
 from typing import NamedTuple
 
 from breezed.evidence import pointers
@@ -100,7 +100,7 @@ def _section(pool: Pool, middle: int) -> Iterator[int]:
         goes_back = before in span and pool.units[before + 1].kind is not Kind.HEADING
         if not (goes_on or goes_back):
             return
-        for at in [after] * goes_on + [before] * goes_back:
+        for at in compress((after, before), (goes_on, goes_back)):
             left -= pool.units[at].cost
             yield at
         after, before = after + goes_on, before - goes_back
@@ -133,7 +133,8 @@ class _Choice:
                 del queues[topic]
             elif not self._has(at):
                 misses = 0 if self._take(at, room, unless_said=True) else misses + 1
-                taken += [at] * (not misses)
+                if not misses:
+                    taken.append(at)
             spent[topic] += before - self.left
         return taken
 

@@ -82,8 +82,8 @@ async def _look_up(turn: Turn, intent: Intent) -> tuple[Intent, LookupResult, li
         out.notice(f"There is no command /{name} for a message, so nothing was looked up.")
         return intent, LookupResult(), candidates.gathered(intent, material, history)
 
-    shelved = [] if ask.forced_query else await _from_library(turn, intent.subjects)
-    at_hand = await _at_hand(turn, intent, has_library_hits=bool(shelved))
+    in_library = [] if ask.forced_query else await _from_library(turn, intent.subjects)
+    at_hand = await _at_hand(turn, intent, has_library_hits=bool(in_library))
     found = LookupResult()
     if tools := tasks.tools_for(ask, at_hand):
         task = await tasks.for_message(turn.text, intent, ask, history, tools, at_hand, roles)
@@ -102,7 +102,7 @@ async def _look_up(turn: Turn, intent: Intent) -> tuple[Intent, LookupResult, li
     else:
         intent.record()
     offered = candidates.gathered(
-        intent, material, history, found.candidates, shelved, pages_answer=at_hand.pages_answer
+        intent, material, history, found.candidates, in_library, pages_answer=at_hand.pages_answer
     )
     return intent, found, offered
 

@@ -101,6 +101,19 @@ def test_words_of_the_users_own_beside_a_file_do_not_cost_the_file_its_summary(m
     assert intent_of(message, "file").whole == "summary"
 
 
+@pytest.mark.parametrize(
+    ("message", "needs_length"),
+    [
+        ("How tall is the tower?", False),
+        ("How do I get up the tower?", True),
+        ("In short, why does the tower lean?", True),
+        ("Explain the tower's lean", True),
+    ],
+)
+def test_a_question_that_no_name_or_figure_answers_needs_length(message, needs_length):
+    assert intent_of(message).needs_length == needs_length
+
+
 def test_a_step_that_lost_its_subject_gets_it_back():
     question = "What led to the Zorvath strike of last year, and what did it cost?"
 

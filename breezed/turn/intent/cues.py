@@ -37,13 +37,13 @@ ASKS_FOR_WEB = regex(
 # An order to tell, after which comes what is asked.
 ASKS_TO_BE_TOLD = regex(
     r"(?:(?:tell|show|give) me(?: about)?|(?:do you |let me )?know|find(?: out)?"
-    r"|explain|describe(?! an? )|define|list|name|compare) ",
+    r"|(?P<reason>explain|describe(?! an? ))|define|list|name|compare) ",
     re.I,
 )
 QUESTION_WORD = regex(
     r"(?:(?:and|but|so|also|in|on|at|to|for|from|by|with) )?"
-    r"(?:(?P<fact>who|whose|what|which|when|where|how (?:many|much|old|long|tall|far))"
-    r"|(?P<reason>why|how)"
+    r"(?:(?P<reason>why|how(?= (?:to|do|does|did|can|could|should|would|is|are|was|were)\b))"
+    r"|(?P<fact>who|whose|what|which|when|where|how)"
     r"|is|are|was|were|am|do|does|did|has|have(?= \w+ been| i\b)|can|could|will|would|should|any)\b"
     r"|(?:wie|wer|wann|wo|warum|welche[rs]?|qui|quel(?:le)?s?|quand|où|pourquoi|combien|qué|quién"
     r"|cuándo|dónde|cómo|cuánt\w+|cuál|quanto|quando|qual|quem|onde|hoe(?:veel)?|wat|waar(?:om)?"
@@ -51,8 +51,6 @@ QUESTION_WORD = regex(
     r"|.*(?:[谁誰哪吗嗎]|什[么麼]|多少|[几幾][个次年]|(?:です|ます)か)",
     re.I,
 )
-# "According to a study, which ...?" has no statement before its question.
-LEADS_IN = regex(r"(?:in|on|at|for|from|as of|during|after|before|among|according to) ", re.I)
 # Of a statement, which a few keywords typed as into a search box have none of.
 FINITE_VERB = regex(
     r"\b(?:is|are|was|were|has|have|had|does|did|will|got|gets|said|told|left|lost|took|went|\w+n't"
@@ -67,11 +65,8 @@ ABOUT_THE_WRITER = regex(
     # "How do I ...?" and "Where can I ...?" are anybody's questions.
     r"(?<!\bdo )(?<!\bcan )(?<!\bcould )(?<!\bwould )(?<!\bwar )\bi\b(?!\.\w|\W*$)|\bdo i have\b"
     r"|\b(?:im|ive|me|my|mine(?=\W*$)|myself|we|our|ours|(?<!the )(?-i:us)(?=\W*$))\b"
-    r"|[\w.+-]@\w|\d(?:[ -]?\d){8}",  # An email address, or the number of a phone or an account.
-    re.I,
-)
-ABOUT_THE_WRITER_ELSEWHERE = regex(
-    r"\b(?:ich|mich|mein\w{0,2}|wir|unser\w{0,2}|je|j(?=['’])|moi|nous|notre|mis|tengo|estoy"
+    r"|[\w.+-]@\w|\d(?:[ -]?\d){8}"  # An email address, or the number of a phone or an account.
+    r"|\b(?:ich|mich|mein\w{0,2}|wir|unser\w{0,2}|je|j(?=['’])|moi|nous|notre|mis|tengo|estoy"
     r"|nuestr[oa]s?|mi[oe]|miei|meus?|minhas?|tenho|estou|ik|mijn|wij|onze|jag|jeg|m[oó]j\w{0,3}"
     r"|mnie|jestem|benim|bana|saya|aku|tôi|я|мо[йяёею]|мо[еи]\w{1,2}|мои|мій|меня|мне|мы|наш\w{0,3}"
     r"|أنا|لدي|عندي)\b|[我私僕俺]|मैं|मुझ|मेर[ाीे]|(?:^| )(?:저는|제가|제|나는|내가|내) "
@@ -80,9 +75,12 @@ ABOUT_THE_WRITER_ELSEWHERE = regex(
     r"|mam|ben)\b",
     re.I,
 )
-ABOUT_THE_ASSISTANT = regex(
-    r"(?<!how do )(?<!how can )\b(?:you|u)\b|\b(?:your|yourself)\b"
-    r"|\bhow(?:'s| is) it going|\bam i (?:talk|speak|chatt)ing|你",
+# A "you" is the assistant in "can you" and "what do you think", and anybody in "how do you".
+YOU = regex(
+    r"\b(?:(?P<anybody>how (?:do|can) you)"
+    r"|(?:can|could|would|will|do|did|are|have|should|thank|want|need|like|as) (?:you|u)"
+    r"|your (?:help|advice|opinion|thoughts|answer|sources?|view|take)|you (?:said|say|mention\w*)"
+    r"|if you (?:can|could|know)|(?P<someone>you(?:r|rself)?|ur))\b",
     re.I,
 )
 
@@ -111,13 +109,6 @@ MAY_REWORK = regex(
     r"(?: up| on)?(?:\W*$| (?:it|this|these|that|the (?:above|following)|for|in|into)\b)",
     re.I,
 )
-# A "you" that is not the assistant, as it is in "can you" and "what do you think".
-ADDRESSES_SOMEONE = regex(
-    r"\b(?:(?:can|could|would|will|do|did|are|have|should|thank|want|need|like) (?:you|u)"
-    r"|your (?:help|advice|opinion|thoughts|answer|sources?|view|take)|as you"
-    r"|you (?:said|say|mention\w*)|if you (?:can|could|know)|(?P<someone>your?|ur))\b",
-    re.I,
-)
 DICTATES_A_TEXT = regex(
     rf"(?:(?:write|draft|compose|send) (?:\w+ ){{0,3}}?{_A_TEXT}|shorten|rewrite|reword|rephrase"
     r"|proof-?read|translate|reply|tell (?:my|him|her|them)|(?:text|e-?mail|message) my"
@@ -137,7 +128,7 @@ ABOUT_THE_WORLD = regex(
     r"|error|bug|exception|warning|crash|fails?|problem|issue)\b",
     re.I,
 )
-PROGRAM_ERROR = regex(r"\b[A-Z]\w+(?:Error|Exception)\b|^Traceback \(|\bE[A-Z]{5,}\b", re.M)
+PROGRAM_ERROR = regex(r"\b[A-Z]\w+(?:Error|Exception)\b|\bTraceback \(")
 
 # What it asks for.
 
@@ -150,23 +141,19 @@ TASK = regex(
     r"|\d\s*(?:[+*×^=]|plus|minus|times| [-/x] |% of)\s*\$?\d|\w ?= ?\d|```",
     re.I,
 )
-CHANGES = regex(
-    r"\b(?:latest|newest|current(?:ly)?|recent(?:ly)?|right now|today|tonight|tomorrow|yesterday"
-    r"|(?:this|last|next) (?:year|month|week|weekend|season)|20[2-9]\d"
-    r"|(?P<subject>news|weather|forecast|temperature|exchange rate|prices?|alerts?|scores?))\b"
-    r"|20[2-9]\d年|最新|最近|今天|目前",
-    re.I,
-)
 CURRENCY = regex(
     r"\b(dollar|euro|yen|yuan|peso|rupee|franc|ruble|krona|krone|pound|usd|eur|gbp|jpy)s?\b", re.I
 )
-# Each is wider than it sounds, since a page is often written a while before it matters.
-RECENCY = regex(
+# The answer changes. A span is wider than it sounds, since a page is often written a while before
+# it matters.
+CHANGES = regex(
     r"(?P<week>\b(?:today|tonight|yesterday|this (?:morning|week)|heute|gestern|hoy|ayer)\b"
     r"|[今昨]天)"
     r"|(?P<month>\b(?:last week|this month|past (?:week|few days)|breaking news)\b|本周|上周)"
     r"|(?P<year>\b(?:latest|newest|recent(?:ly)?|news|currently|right now|this year|last month"
-    r"|neueste\w*|aktuell\w*|r[ée]c(?:ent|iente)\w*|últim[oa]s?|последн\w+)\b|最新|最近|目前)",
+    r"|neueste\w*|aktuell\w*|r[ée]c(?:ent|iente)\w*|últim[oa]s?|последн\w+)\b|最新|最近|目前)"
+    r"|\b(?:current|tomorrow|(?:this|last|next) (?:year|month|week|weekend|season)|weather|forecast"
+    r"|temperature|exchange rate|prices?|alerts?|scores?)\b|(?<!\d)20[2-9]\d(?!\d)",
     re.I,
 )
 RECENCIES: tuple[Recency, ...] = ("week", "month", "year")  # The groups of that, narrowest first.
@@ -191,15 +178,12 @@ WHOLE = regex(
     r"|unterschied\w*)\b|比较|区别)",
     re.I,
 )
-# "What are the" before such a noun asks for the thing itself.
-ASKS_FOR_IT = regex(r"what(?:'s| is| are| were) (?:the|its|your) (?:\w+ )?", re.I)
 A_FILE = regex(
     r"\b(?:this|it|these|them|both|two|files?|doc(?:ument)?s?|pdfs?|attach\w+|reports?|papers?"
     r"|versions?|contracts?|tables?|sheets?|pages?|datei\w*|do[ck]ument\w*)\b|文件|文档",
     re.I,
 )
 THE_CHAT = regex(r"\b(?:conversation|chat|discussion|(?:your|last|that) answer)\b", re.I)
-HOW_TO = regex(r"\bhow (?:to|do(?:es)?|can|should)\b|\b(?:steps|explain|why)\b", re.I)
 # "How do Lisbon and Porto compare for rent?", "the difference between X and Y". A "vs" is left
 # whole: it names a lawsuit or a match as often, and search engines know it.
 _THING = r"[\w+#.'-]+(?: [\w+#.'-]+){0,3}?"

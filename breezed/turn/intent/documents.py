@@ -1,13 +1,13 @@
 """Which documents a message is about, and whether answering it takes all of one."""
 
-import re
 from typing import NamedTuple, cast
 
-from breezed.text.words import content_stems
+from breezed.text.words import content_stems, words
 from breezed.turn.intent import cues
 from breezed.turn.intent.questions import opens_a_question
 from breezed.turn.intent.result import Whole
 
+OPENING_WORDS = 4  # As in "What are the main".
 NAMING_CHARS = 4  # A shorter name of a file, without its suffix, may be any word.
 
 
@@ -15,7 +15,7 @@ class Request(NamedTuple):
     """What a message's wording asks of a document."""
 
     whole: Whole | None
-    words: str  # Those that ask for it. A comparison within one file has them, and is not whole.
+    phrase: str  # That asks for it. A comparison within one file has one, and is not whole.
     has_subject: bool  # It speaks of more than "this document".
 
 
@@ -34,7 +34,8 @@ def request_in(asked: str, *, several: bool) -> Request:
         return Request(cast(Whole, found.lastgroup), found[0], has_subject)
     # "What are the highlights?", but not "Who wrote the summary?" or "What is the outline fee?".
     ends_the_phrase = not content_stems("".join(after.split()[:1]))
-    is_asked_for = cues.ASKS_FOR_IT.fullmatch(before) and ends_the_phrase
+    opens_the_phrase = before.lower().startswith("what") and len(before.split()) <= OPENING_WORDS
+    is_asked_for = opens_the_phrase and ends_the_phrase
     if is_asked_for or not (opens_a_question(asked) or asked.startswith("¿")):
         return Request("summary", found[0], has_subject)
     return Request(None, "", True)
@@ -48,7 +49,5 @@ def speaks_of_a_file(asked: str, *, is_implied: bool) -> bool:
 def is_named(title: str, asked: str) -> bool:
     """Whether a message has a file's name, with or without its suffix."""
     stem = title.rpartition(".")[0]
-    if (stem or title).lower() not in asked.lower():  # Far quicker than compiling a pattern.
-        return False
-    names = "|".join(map(re.escape, [title, stem] if len(stem) >= NAMING_CHARS else [title]))
-    return re.search(rf"(?<![a-z0-9_-])(?:{names})(?![a-z0-9_-])", asked, re.I) is not None
+    name = " ".join(words(stem if len(stem) >= NAMING_CHARS else title))
+    return bool(name) and f" {name} " in f" {' '.join(words(asked))} "

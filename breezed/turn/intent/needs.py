@@ -95,7 +95,7 @@ def _recency_of(question: str) -> Recency | None:
         return None
     spans = {
         found.lastgroup
-        for found in cues.RECENCY.finditer(question)
+        for found in cues.CHANGES.finditer(question)
         if not _is_in_a_name(question, found.start())
     }
     return next((span for span in cues.RECENCIES if span in spans), None)

@@ -155,7 +155,7 @@ def _is_a_bare_text(message: str) -> bool:
 
 def _is_written_to_someone(text: str) -> bool:
     """Whether a text speaks to someone other than the assistant, and asks nothing of the world."""
-    if not any(found["someone"] for found in cues.ADDRESSES_SOMEONE.finditer(text)):
+    if not any(found["someone"] for found in cues.YOU.finditer(text)):
         return False
     clauses = (clause for own in shape.sentences_of(text) for clause in shape.clauses_of(own))
     asks = any(opens_a_question(without_courtesy(clause)) for clause in clauses)

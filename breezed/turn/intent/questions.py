@@ -36,9 +36,8 @@ def without_courtesy(message: str) -> str:
 
 def is_personal(text: str) -> bool:
     """Whether a text tells something of its writer."""
-    if cues.ABOUT_THE_WRITER.search(text):
-        return True
-    found = cues.ABOUT_THE_WRITER_ELSEWHERE.finditer(text)
+    told = cues.ASKS_TO_BE_TOLD.match(text)  # The "me" of "Tell me" tells nothing.
+    found = cues.ABOUT_THE_WRITER.finditer(text, told.end() if told else 0)
     return any(not (word["shared"] and has_english_words(text)) for word in found)
 
 
@@ -50,6 +49,13 @@ def asks_for_a_fact(text: str) -> bool:
     """Whether a text opens as "Who", "When" and "How many" do, and unlike "Why" and "Is"."""
     opening = cues.QUESTION_WORD.match(text)
     return bool(opening and opening["fact"])
+
+
+def asks_for_a_reason(text: str) -> bool:
+    """Whether a text asks why or how, which a sentence or three cannot answer."""
+    openers = (cues.QUESTION_WORD, cues.ASKS_TO_BE_TOLD)
+    openings = (own.match(part) for part in shape.clauses_of(text) for own in openers)
+    return any(opening and opening["reason"] for opening in openings)
 
 
 def only_asks(text: str) -> bool:
@@ -88,9 +94,7 @@ def is_plain(text: str) -> Verdict:
     """Whether a text is recognisably one question, and tells nothing of its writer."""
     if len(text) > QUESTION_CHARS or len(shape.sentences_of(text)) != 1:
         return "no"
-    told = cues.ASKS_TO_BE_TOLD.match(text)
-    asked = text[told.end() :] if told else text
-    if is_personal(shape.without_titles(asked) if opens_a_question(text) else asked):
+    if is_personal(shape.without_titles(text) if opens_a_question(text) else text):
         return "no"
     has_mark = text.endswith(QUESTION_MARKS)
     label, colon, after = text.replace("：", ": ").partition(": ")
@@ -101,13 +105,14 @@ def is_plain(text: str) -> Verdict:
     if colon and not is_in_a_title:
         return "no"
     lead, *rest = shape.clauses_of(text)
-    if told or opens_a_question(lead) or text.startswith("¿") or (has_mark and not rest):
+    opens = cues.ASKS_TO_BE_TOLD.match(text) or opens_a_question(lead) or text.startswith("¿")
+    if opens or (has_mark and not rest):
         return "yes"
     if not has_mark:
         return _are_keywords(text)
     if not has_english_words(text):
         return "doubt"
-    states_first = any(map(opens_a_question, rest)) and not cues.LEADS_IN.match(lead)
+    states_first = any(map(opens_a_question, rest)) and cues.FINITE_VERB.search(lead)
     return "no" if states_first else "yes"  # As "Anna has cancer, what now?" does.
 
 

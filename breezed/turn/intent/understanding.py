@@ -4,7 +4,6 @@ It calls no language model. A capable one adds to the Intent later, in the call 
 to look up.
 """
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple, cast, get_args
 
@@ -131,7 +130,7 @@ async def _of_request(intent: Intent, message: str, setting: Setting, embedder: 
         whole=whole,
         is_about_a_file=is_about_a_file,
         named_files=named,
-        needs_length=bool(whole or request.words or cues.HOW_TO.search(asked[:QUESTION_CHARS])),
+        needs_length=bool(whole or request.phrase or questions.asks_for_a_reason(asked)),
         wants_widget=cues.WIDGET.search(message[: 2 * RANKED_CHARS]) is not None,
         unknown_command=_command_in(message),
         links=tuple(links),
@@ -148,7 +147,9 @@ def _kind_by_wording(asked: str) -> Kind:
         return "task"
     if len(asked) > SHORT_CHARS or ":" in asked:
         return "question"
-    is_about_breezed = cues.ABOUT_THE_ASSISTANT.search(shape.without_titles(asked))
+    is_about_breezed = any(
+        not you["anybody"] for you in cues.YOU.finditer(shape.without_titles(asked))
+    )
     is_about_the_world = cues.CHANGES.search(asked) or cues.NAME.search(asked)
     return "talk" if is_about_breezed and not is_about_the_world else "question"
 
@@ -160,5 +161,7 @@ def _is_about_one_point(asked: str) -> bool:
 
 def _command_in(message: str) -> str | None:
     """The `/name` that it starts with. A path such as `/etc/hosts` is none."""
-    found = re.match(r"/([^\W\d][\w:-]{0,60})(?:\s|$)", message)
-    return found[1] if found and found[1] not in ("think", "no_think") else None  # Qwen's own.
+    first = message[:SHORT_CHARS].split(maxsplit=1)[0] if message.startswith("/") else ""
+    name = first.removeprefix("/")
+    is_a_name = name.replace("-", "_").replace(":", "_").isidentifier()
+    return name if is_a_name and name not in ("think", "no_think") else None  # Those are Qwen's.
