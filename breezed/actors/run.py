@@ -57,7 +57,7 @@ class Run:
         self.messages: list[Entry] = []
         self.streams: list[Outlet] = []
         self.beside: Entry | None = None
-        self.session_reset = False
+        self.session_reset = self.saw_memory = False
         self.stop_reason: wire.StopReason | None = None
         self.error: str | None = None
         self.questions: dict[str, Reply[wire.Answer]] = {}
@@ -147,7 +147,8 @@ class Run:
         is_answered = self.ask.command != "remember"
         instructions = await resources.instructions(Path(self.cwd), config) if is_answered else ""
         before = branch[: len(branch) - len(self.messages)] + self._continued
-        history = History(before, has_memory=notes.MEMORY_HEADING in instructions)
+        self.saw_memory = notes.MEMORY_HEADING in instructions
+        history = History(before, has_memory=self.saw_memory)
         held = await material.of(conversation, self._shared.store, self.messages, history)
         thinking = (
             self.ask.thinking or state.thinking_level or config.settings.default_thinking_level
@@ -157,6 +158,8 @@ class Run:
         then, now = self._switches_when_sent, config.switches_of(ask.device)
         if then.web_search and not now.web_search:
             ask = replace(ask, web_search=False)
+            for entry in self.messages:  # Later turns go by what is stored.
+                await conversation.amend(entry.message.id, ask=replace(self.ask, web_search=False))
         if then.library and not now.library:
             ask = replace(ask, library=False)
         services = self._shared.services

@@ -20,6 +20,7 @@ from breezed.store import prompts, queries
 from breezed.store.records import Ask, Entry, Transcript, new_id
 from breezed.turn import compact
 from breezed.turn.history import History
+from breezed.turn.intent import is_own_text
 from breezed.turn.output import Silence
 from breezed.turn.roles import Roles
 from breezed_protocol import Frame, Message
@@ -191,9 +192,13 @@ class SessionActor:
         alike = [waiting for waiting in self._waiting if waiting.steers == run.steers]
         together = (settings.steering_mode if run.steers else settings.follow_up_mode) == "all"
         # A message keeps its own model and switches, so only one that has the same can share a
-        # turn.
+        # turn. Nor can a text of the user's own, which would be searched for with the other.
         if together and alike and alike[-1].ask == run.ask:
-            return alike[-1]
+            texts = (
+                entry.prompt or entry.message.text for entry in [*alike[-1].messages, send.entry]
+            )
+            if not any(map(is_own_text, texts)):
+                return alike[-1]
         self._waiting.insert(len(alike) if run.steers else len(self._waiting), run)
         return run
 
@@ -231,7 +236,8 @@ class SessionActor:
         assert run
         message = run.final_message()
         try:
-            await conversation.append([Entry(message)], also=run.store_the_rest)
+            entry = Entry(message, saw_memory=run.saw_memory)
+            await conversation.append([entry], also=run.store_the_rest)
         except BreezedError as error:
             run.error = f"{NOT_STORED} {error}"
             conversation.keep_unsaved(message)

@@ -10,7 +10,7 @@ from typing import TypeVar
 import structlog
 import trio
 
-from breezed.children.child import Child, Died, Limits
+from breezed.children.child import Child, Died, Limits, NotStarted
 from breezed.config.file import config_folder
 from breezed.config.live import LiveConfig
 from breezed.errors import Unavailable
@@ -48,6 +48,11 @@ class Library:
     def pending(self) -> int:
         """0 only when the index is current."""
         return self._progress.pending if self._indexing == self.folders else 1
+
+    @property
+    def trouble(self) -> str | None:
+        """Why the index is not being kept current, if it is not."""
+        return self._progress.problems.get(str(self._path))
 
     async def run(self) -> None:
         """Index whichever folders are configured, until cancelled."""
@@ -147,13 +152,19 @@ class Library:
         pause = RESTART_SECONDS
         try:
             while True:
-                with contextlib.suppress(Died):
+                try:
                     await self._child.start()
                     await self._child.send(orders)
                     while True:
                         self._progress = await self._child.receive(Progress)
                         is_on_its_way = self._progress.pending != 1 and not self._progress.problems
                         pause = RESTART_SECONDS if is_on_its_way else pause
+                except NotStarted as error:
+                    self._progress.problems[str(self._path)] = (
+                        f"the indexer is not running: {error}"
+                    )
+                except Died:
+                    pass
                 log.warning("library.indexer_stopped")
                 self._progress.pending, orders.follows_a_death = (
                     max(1, self._progress.pending),

@@ -14,6 +14,7 @@ import trio
 from breezed.config.live import LiveConfig
 from breezed.config.saved import Device
 from breezed.errors import Conflict, Invalid, NotFound, TooMany, Unauthorized
+from breezed_protocol.settings import Switches
 
 CODE_SECONDS = 300
 OPEN_CODES = 8
@@ -71,6 +72,10 @@ class Devices:
 
     async def flip(self, name: str, switches: dict[str, Any]) -> None:
         """Remember a device's own switches. It cannot turn on what is off on the machine."""
+        try:
+            msgspec.convert({k: v for k, v in switches.items() if v is not None}, Switches)
+        except msgspec.ValidationError as error:
+            raise Invalid(f"Invalid `switches`: {error}.") from None
         for key, value in msgspec.to_builtins(self._config.current.switches).items():
             if value is False and switches.get(key) is True:
                 raise Conflict("That is switched off on the machine itself. Switch it on there.")

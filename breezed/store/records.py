@@ -111,6 +111,7 @@ class Entry(msgspec.Struct, omit_defaults=True):
     summary: str | None = None  # Of the branch up to and including this message.
     queued: bool = False  # Acknowledged, and not in the tree yet.
     ask: Ask | None = None  # Of a user's message, since format 2.
+    saw_memory: bool = False  # Of an answer: its model was told what the user had it remember.
 
 
 class Transcript(msgspec.Struct):

@@ -1,13 +1,17 @@
 """Where sentences end. sentencex knows each language's abbreviations, dates and stops."""
 
+from itertools import takewhile
+
 from breezed.patterns import regex
 from breezed.text.language import language_of
 
-# sentencex is shown blanks in place of these. It would take a quotation for one sentence however
-# long it is, and unclosed marks cost it the square of their number. Half a surrogate pair is no
-# text to it, and it takes the unit in "47 m." for an abbreviation.
+# sentencex is shown blanks in place of these. It would take a quotation or an aside for one
+# sentence however long it is, and unclosed marks cost it the square of their number. Half a
+# surrogate pair is no text to it, it panics at "C ." with a space that is not ASCII, and it takes
+# the unit in "47 m." for an abbreviation.
 _HIDDEN = regex(
-    r"[\"“”„‟‘’‚«»‹›「」『』《》〈〉*`\ud800-\udfff]|'(?<!\w')|'(?!\w)|(?<=\d )m(?=\. )"
+    r"[\"“”„‟‘’‚«»‹›「」『』《》〈〉()*`\ud800-\udfff]|[^\S \n]"
+    r"|'(?<!\w')|'(?!\w)|(?<=\d )m(?=\. )"
 )
 _OPENERS = "“„‘「『《〈"
 
@@ -20,24 +24,39 @@ def split_sentences(line: str, language: str = "") -> list[str]:
     inside = line.rstrip(".!? ")
     if line.isascii() and not ("." in inside or "!" in inside or "?" in inside or "\n" in inside):
         return [line] if line else []  # Most lines, and most messages.
-    import sentencex
-
     shown = _HIDDEN.sub(lambda mark: "0" if mark[0] == "m" else " ", line)
     sentences, start, end = [], 0, 0
     has_words = False
-    for piece in sentencex.segment(language or language_of(line), shown)[:-1]:
+    for piece in _segments(shown, language or language_of(line))[:-1]:
         end += len(piece)
         has_words = has_words or any(map(str.isalpha, piece))  # "1." only numbers what follows.
         cut = _before_opening_marks(line, end - len(piece) + len(piece.rstrip()), end)
-        if has_words and not line[cut : cut + 1].islower():
+        # A Latin stop with no space after it is within a name or a tag, as in "it.</b>".
+        is_apart = line[cut - 1].isspace() or not piece.rstrip()[-1:].isascii()
+        if has_words and is_apart and not line[cut : cut + 1].islower():
             sentences.append(line[start:cut])
             start, has_words = cut, False
     return [*sentences, line[start:]] if start < len(line) else sentences
 
 
+def _segments(text: str, language: str) -> list[str]:
+    import sentencex
+
+    try:
+        return list(sentencex.segment(language, text))
+    except BaseException as error:
+        # A panic in Rust is no Exception, so it would pass every handler and end the daemon.
+        if type(error).__name__ != "PanicException":
+            raise
+        return [text]
+
+
 def _before_opening_marks(line: str, stop: int, end: int) -> int:
     """The place between a stop and the next word where the next sentence's marks begin."""
     between = line[stop:end]
-    if spaces := [at for at, mark in enumerate(between) if mark.isspace()]:
-        return stop + spaces[-1] + 1
-    return stop + len(between.rstrip(_OPENERS))
+    closing = "".join(takewhile(lambda mark: not mark.isspace(), between))
+    if closing == between:  # As in Chinese, which has no spaces.
+        return stop + len(between.rstrip(_OPENERS))
+    rest = between[len(closing) :].lstrip()
+    # French sets its closing mark apart.
+    return end - len(rest[1:].lstrip() if rest.startswith("» ") else rest)

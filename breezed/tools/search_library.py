@@ -31,7 +31,9 @@ async def relevant_files(
     except Unavailable as error:
         tell(f"Your folders were not searched. {error}")
         return []
-    if library.pending > 1:
+    if library.trouble:
+        tell(f"Your library may be out of date: {library.trouble}.")
+    elif library.pending > 1:
         tell(f"{library.pending:,} files of your library have not been read yet.")
     passing = {at for at, share in enumerate(found.shares) if share >= ENOUGH_SHARE}
     doubtful = [

@@ -9,7 +9,7 @@ from breezed.checking.claims import without_markers
 from breezed.documents.document import Document
 from breezed.models.base import Said
 from breezed.store.records import Entry
-from breezed.turn.glimpse import Exchange, glimpse
+from breezed.turn.glimpse import Exchange, glimpse, own_texts
 from breezed.web.links import typed_urls
 from breezed_protocol import Message
 from breezed_protocol.parts import Source, WebFetchPart, WebSearchPart
@@ -59,9 +59,9 @@ class Past:
 
     def exchange(self, following: "Past | None") -> Exchange:
         """This message of the user's, with the one that follows if that is its answer."""
-        answer = following.entry.message if following and following.plain.role != "user" else None
-        if self._exchange is None or self._exchange.answer is not answer:
-            self._exchange = Exchange(self.plain.text, self.entry.ask, answer)
+        answered = following.entry if following and following.plain.role != "user" else None
+        if self._exchange is None or self._exchange.answered is not answered:
+            self._exchange = Exchange(self.entry, answered)
         return self._exchange
 
 
@@ -100,7 +100,7 @@ class History:
     @property
     def ends_with_own_text(self) -> bool:
         """Whether the last message brought a text of the user's own, or went on with one."""
-        return any(exchange.is_own_text for exchange in self._exchanges(2)[-1:])
+        return any(own_texts(self._exchanges(RECENT_MESSAGES))[-1:])
 
     def recent_sources(self) -> list[Source]:
         """Of the last few answers that had any, the newest first."""
@@ -138,7 +138,8 @@ class History:
 
     def known_urls(self) -> set[str]:
         """What the user typed, or a search returned."""
-        typed = (e.text for e in self._exchanges(LOOKED_BACK) if not e.is_own_text)
+        exchanges = self._exchanges(LOOKED_BACK)
+        typed = (e.text for e, own in zip(exchanges, own_texts(exchanges), strict=True) if not own)
         urls = {url for text in typed for url in typed_urls(text[:TYPED_CHARS])}
         for past in self.branch:
             for part in past.entry.message.parts:

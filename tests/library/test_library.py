@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import sqlite3
+import sys
 
 import pytest
 import trio
@@ -90,6 +91,22 @@ async def test_no_guess_about_a_message_takes_the_library_away(api, home, world,
     turn = await api.ask(message, sessionId=session)
 
     assert "library" in [source["origin"] for source in turn.found["sources"]]
+
+
+async def test_a_request_for_a_whole_document_is_looked_up_by_what_it_calls_that(api, home):
+    await shelve(api, home, {"contract.txt": RENT})
+
+    assert (await api.ask("Summarise my contract")).found["sources"][0]["origin"] == "library"
+
+
+async def test_an_indexer_that_cannot_start_is_told_of(api, home, monkeypatch):
+    monkeypatch.setattr(sys, "executable", str(home.path / "removed-by-an-upgrade"))
+    put(home.path / "papers", {"lease.md": RENT})
+    await api.send("library", path=str(home.path / "papers"))
+
+    await until(lambda: api.get("library"), lambda status: status["failed"])
+
+    assert "no process could be started" in (await api.ask("When is my rent due?")).notices
 
 
 async def test_it_is_a_source_beside_a_file_that_is_read_in_sections(api, home, world):

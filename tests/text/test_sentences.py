@@ -15,6 +15,10 @@ from breezed.text.sentences import split_sentences
         ["The tower is 47 m. ", "The bridge is longer."],
         ["**It is closed.** ", "*Why* is not known."],
         ['"Why?" she asked. ', "Nobody knew."],
+        ["(It was open.) ", "* Next comes this."],
+        ["It is shut.</b>"],
+        ["Il dit : « C'est haut. » ", "Puis il est parti."],
+        ["Take vitamin C\xa0. ", "Is it good?"],
         ["1. Take the ferry. ", "It leaves at nine."],
         ["他说：“好。”", "“真的？”", "然后走了。"],
         ["यह मीनार ऊँची है। ", "वह पुरानी है।"],
@@ -25,7 +29,22 @@ def test_a_line_is_cut_where_its_sentences_end(sentences):
 
 
 @given(
-    st.lists(st.sampled_from([*".!?。\"“”'* \n\r(1", "\n\n", "Dr", "It", "7 m", "灯", "\ud800"]))
+    st.lists(
+        st.sampled_from(
+            [
+                *".!?。\"“”'* \n\r(1",
+                "\n\n",
+                "Dr",
+                "It",
+                "7 m",
+                "灯",
+                "C",
+                "\xa0",
+                "\u3000",
+                "\ud800",
+            ]
+        )
+    )
 )
 def test_the_sentences_joined_are_the_line_again(pieces):
     assert "".join(split_sentences("".join(pieces))) == "".join(pieces)

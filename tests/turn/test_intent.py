@@ -1,9 +1,11 @@
 """What a message is taken to mean."""
 
 import pytest
+import trio
 
-from breezed.turn.intent import need_of, with_subject
-from tests.turn.messages import ROWS, Embedder, faults, intent_of
+from breezed.store.records import Ask
+from breezed.turn.intent import Setting, need_of, understand, with_subject
+from tests.turn.messages import ROWS, Embedder, NoEmbedder, faults, intent_of
 
 BY_WORDING_ALONE = {"leaves", "shown"}  # The faults that no language may have without the embedder.
 
@@ -38,6 +40,7 @@ def test_with_the_embedder_a_message_is_understood_in_any_language(home, hub, mo
         ("How do Lisbon and Porto compare for rent?", ["Lisbon for rent", "Porto for rent"]),
         ("What is the difference between TCP and UDP?", ["TCP", "UDP"]),
         ("Who founded Marks and Spencer?", ["Who founded Marks and Spencer?"]),
+        ("Wie hoch war der Umsatz im Jahr 2021?", ["Wie hoch war der Umsatz im Jahr 2021?"]),
         ("I fly to Peru soon, is it safe?", []),
         ("What of this? " * 30, []),
     ],
@@ -66,6 +69,9 @@ def test_a_word_of_time_counts_unless_it_is_in_a_name_or_of_the_past(question, r
     [
         "Tell me about the Boeing strike. Use a friendly tone.",
         "What is the capital of Peru? Translate the answer into German.",
+        "Is this so? Most of what we taste is decided by our sense of smell.",
+        'Is this true? Die Hymne ist die dritte Strophe des "Liedes der Deutschen".',
+        'Wer schrieb "Die Leiden des jungen Werthers"?',
         "Are you sure? I think you are wrong",
         'Who sang "I will always love you"?',
         "Research this: the effect of tariffs on steel",
@@ -112,6 +118,15 @@ def test_words_of_the_users_own_beside_a_file_do_not_cost_the_file_its_summary(m
 )
 def test_a_question_that_no_name_or_figure_answers_needs_length(message, needs_length):
     assert intent_of(message).needs_length == needs_length
+
+
+def test_nor_does_a_remark_on_style_cost_an_earlier_file_its_summary():
+    setting = Setting(titles=["report.pdf"])
+    message = "Summarise it. Keep the tone formal."
+
+    intent = trio.run(understand, message, Ask(), setting, NoEmbedder())
+
+    assert intent.whole == "summary" and intent.is_about_a_file
 
 
 def test_a_step_that_lost_its_subject_gets_it_back():

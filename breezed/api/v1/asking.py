@@ -24,7 +24,7 @@ from breezed.turn.intent import is_a_clients_chore
 from breezed_protocol import Message
 from breezed_protocol import openai as wire
 from breezed_protocol.chat import Attachment
-from breezed_protocol.parts import TextPart
+from breezed_protocol.parts import AttachmentInfo, TextPart
 
 _DATA_URL = regex(r"data:([\w.+-]+/[\w.+-]+)?(?:;[\w-]+=[\w.-]+)*;base64,")
 
@@ -72,7 +72,7 @@ async def question_in(core: Core, asked: wire.CompletionRequest) -> stateless.Qu
     if forced := re.fullmatch(r"/search\s+(\S.*)", text, re.S):
         ask, text = replace(ask, forced_query=forced[1]), forced[1]
     said = [
-        Message("", "user", [TextPart(m.text)], "")
+        Message("", "user", [TextPart(m.text)], "", attachments=_attachments(m))
         if m.role == "user"
         else Message("", "assistant", [TextPart(m.text.partition(SOURCES_HEADING)[0])], "")
         for m in earlier
@@ -83,6 +83,11 @@ async def question_in(core: Core, asked: wire.CompletionRequest) -> stateless.Qu
 
 def _parts(message: wire.RequestMessage) -> list[wire.ContentPart]:
     return message.content if isinstance(message.content, list) and message.role == "user" else []
+
+
+def _attachments(message: wire.RequestMessage) -> list[AttachmentInfo]:
+    """That an earlier message had files, which its answer may repeat."""
+    return [AttachmentInfo("", "") for part in _parts(message) if part.file or part.image_url]
 
 
 async def _material(core: Core, dialogue: list[wire.RequestMessage]) -> Material:

@@ -5,8 +5,9 @@ of its own. And when it keeps something off the web, the user is told, and can l
 """
 
 from breezed.turn.intent.needs import asks_about_markup, is_a_clients_chore, need_of
-from breezed.turn.intent.own_text import is_harmless, is_own_text, quotes_a_text
+from breezed.turn.intent.own_text import goes_on_with_one, is_harmless, is_own_text, quotes_a_text
 from breezed.turn.intent.queries import simpler, with_subject
+from breezed.turn.intent.questions import is_a_pleasantry
 from breezed.turn.intent.result import Intent, Whole
 from breezed.turn.intent.understanding import Setting, understand
 
@@ -15,7 +16,9 @@ __all__ = [
     "Setting",
     "Whole",
     "asks_about_markup",
+    "goes_on_with_one",
     "is_a_clients_chore",
+    "is_a_pleasantry",
     "is_harmless",
     "is_own_text",
     "need_of",

@@ -48,7 +48,7 @@ QUESTION_WORD = regex(
     r"|(?:wie|wer|wann|wo|warum|welche[rs]?|qui|quel(?:le)?s?|quand|où|pourquoi|combien|qué|quién"
     r"|cuándo|dónde|cómo|cuánt\w+|cuál|quanto|quando|qual|quem|onde|hoe(?:veel)?|wat|waar(?:om)?"
     r"|wanneer|кто|что|когда|где|почему|как|сколько)\b"
-    r"|.*(?:[谁誰哪吗嗎]|什[么麼]|多少|[几幾][个次年]|(?:です|ます)か)",
+    r"|.*(?:[谁誰哪吗嗎]|什[么麼]|多少|[几幾][个次年]|(?:です|ます)か|ใคร|อะไร|ใด|กี่|ไห[นม]|ทำไม)",
     re.I,
 )
 # Of a statement, which a few keywords typed as into a search box have none of.
@@ -63,13 +63,14 @@ FINITE_VERB = regex(
 
 ABOUT_THE_WRITER = regex(
     # "How do I ...?" and "Where can I ...?" are anybody's questions.
-    r"(?<!\bdo )(?<!\bcan )(?<!\bcould )(?<!\bwould )(?<!\bwar )\bi\b(?!\.\w|\W*$)|\bdo i have\b"
-    r"|\b(?:im|ive|me|my|mine(?=\W*$)|myself|we|our|ours|(?<!the )(?-i:us)(?=\W*$))\b"
+    r"(?P<english>(?<!\bdo )(?<!\bcan )(?<!\bcould )(?<!\bwould )(?<!\bwar )\bi\b(?!\.\w|\W*$)"
+    r"|\bdo i have\b|\b(?:im|ive)\b)"  # Elsewhere these are "in", "and" or "the".
+    r"|\b(?:me|my|mine(?=\W*$)|myself|we|our|ours|(?<!the )(?-i:us)(?=\W*$))\b"
     r"|[\w.+-]@\w|\d(?:[ -]?\d){8}"  # An email address, or the number of a phone or an account.
     r"|\b(?:ich|mich|mein\w{0,2}|wir|unser\w{0,2}|je|j(?=['’])|moi|nous|notre|mis|tengo|estoy"
     r"|nuestr[oa]s?|mi[oe]|miei|meus?|minhas?|tenho|estou|ik|mijn|wij|onze|jag|jeg|m[oó]j\w{0,3}"
     r"|mnie|jestem|benim|bana|saya|aku|tôi|я|мо[йяёею]|мо[еи]\w{1,2}|мои|мій|меня|мне|мы|наш\w{0,3}"
-    r"|أنا|لدي|عندي)\b|[我私僕俺]|मैं|मुझ|मेर[ाीे]|(?:^| )(?:저는|제가|제|나는|내가|내) "
+    r"|أنا|لدي|عندي)\b|[我私僕俺]|ฉัน|ผม|मैं|मुझ|मेर[ाीे]|(?:^| )(?:저는|제가|제|나는|내가|내) "
     # These are English words or names too.
     r"|\b(?P<shared>mir|uns|mon|ma|mes|nos|yo|m[ií]a?|soy|io|ho|(?-i:[Ee]u)|fui|ons|m[ie]g|min|mitt"
     r"|mam|ben)\b",
@@ -125,7 +126,8 @@ SALUTATION = regex(
 # "Check this claim: ..." and "Fix this error: ..." are about the world.
 ABOUT_THE_WORLD = regex(
     r"\b(?:claims?|facts?|rumou?rs?|headline|news|true|accura\w+|statistic|question"
-    r"|error|bug|exception|warning|crash|fails?|problem|issue)\b",
+    r"|error|bug|exception|warning|crash|fails?|problem|issue"
+    r"|(?:this|that) (?:so|the case)(?=\W*$))\b",
     re.I,
 )
 PROGRAM_ERROR = regex(r"\b[A-Z]\w+(?:Error|Exception)\b|\bTraceback \(")
@@ -179,8 +181,8 @@ WHOLE = regex(
     re.I,
 )
 A_FILE = regex(
-    r"\b(?:this|it|these|them|both|two|files?|doc(?:ument)?s?|pdfs?|attach\w+|reports?|papers?"
-    r"|versions?|contracts?|tables?|sheets?|pages?|datei\w*|do[ck]ument\w*)\b|文件|文档",
+    r"\b(?:this|it|these|them|both|two|files?|docs?|pdfs?|attach\w+|versions?|tables?|sheets?"
+    r"|pages?|datei\w*|do[ck]ument\w*|(?P<telling>reports?|papers?|contracts?))\b|文件|文档",
     re.I,
 )
 THE_CHAT = regex(r"\b(?:conversation|chat|discussion|(?:your|last|that) answer)\b", re.I)
@@ -201,19 +203,16 @@ WIDGET = regex(
 
 # Whether it leans on what was said before.
 
-GOES_ON = regex(r"(?:(?:and )?(?:what|how) about|and|also)\b", re.I)
-# The first alternatives use up the pronouns that stand for nothing, or for a word of the message.
-PRONOUN = regex(
-    r"\b(?:(?:is|was) it|it(?: is|'s| was)) \w+ (?:to|that|for|if|in|at)\b"
+LEANS = regex(
+    r"^(?P<goes_on>(?:and )?(?:what|how) about|and|also)\b"
+    # These use up the pronouns that stand for nothing, or for a word of the message itself.
+    r"|\b(?:(?:is|was) it|it(?: is|'s| was)) \w+ (?:to|that|for|if|in|at)\b"
     r"|\b(?:is|are|was|were|has|have) there\b|\bthere(?: is|'s| are| was| were| has| have)\b"
     r"|(?<=\w )(?:when|if|because|while|before|after|and|but|so) "
     r"(?:it|its|he|she|they|his|her|their)\b"
-    r"|\b(?P<leans>it|its|he|she|they|him|her|his|their|them|there|those|(?:which|that|other) one"
-    r"|that(?=\W*$)|(?:is|was|does|did|would|will|about|of|for) that)\b",
-    re.I,
-)
-PRONOUN_ELSEWHERE = regex(
-    r"\b(?:er|sie|(?<!gibt )es|ihr\w{0,2}|sein\w{0,2}|dort|il|elle|ils|él|ella|он|она|они|его|её"
-    r"|там)\b|[它他她]|それ|その",
+    r"|\b(?P<english>it|its|he|she|they|him|her|his|their|them|there|those|(?:which|that|other) one"
+    r"|that(?=\W*$)|(?:is|was|does|did|would|will|about|of|for) that)\b"
+    r"|(?P<foreign>\b(?:er|sie|(?<!gibt )es|ihr\w{0,2}|sein\w{0,2}|dort|il|elle|ils|él|ella|он|она"
+    r"|они|его|её|там)\b|[它他她]|それ|その)",
     re.I,
 )

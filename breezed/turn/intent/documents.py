@@ -41,6 +41,16 @@ def request_in(asked: str, *, several: bool) -> Request:
     return Request(None, "", True)
 
 
+def subject_of(asked: str, request: Request, *, has_documents: bool) -> str:
+    """What a request for a whole document asks the library for. Empty for "Summarise this".
+
+    "The contract" is the one at hand if there is one, and otherwise it is to be found.
+    """
+    rest = asked.replace(request.phrase, "", 1)
+    names_a_kind = any(found["telling"] for found in cues.A_FILE.finditer(rest))
+    return rest if request.has_subject or (names_a_kind and not has_documents) else ""
+
+
 def speaks_of_a_file(asked: str, *, is_implied: bool) -> bool:
     """Whether a message is about a file, if only as "this", and not about the chat itself."""
     return (is_implied or bool(cues.A_FILE.search(asked))) and not cues.THE_CHAT.search(asked)

@@ -6,12 +6,13 @@ from datetime import date
 from breezed.evidence.need import Need, Place, Sought
 from breezed.patterns import regex
 from breezed.text.dates import Recency
+from breezed.text.words import words
 from breezed.turn.intent import cues
 
 RANKED_CHARS = 1000  # Of a message. Its start says what it is about.
+FIRST_YEAR = 1500  # A smaller number is seldom a year.
 CHORE_CHARS = 1500  # A client's instruction comes before the chat, or after it.
 
-_YEAR = regex(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 _SOUGHT = regex(
     r"(?P<date>\bwhen\b|\b(?:what|which) (?:year|date|day|month)|何时|哪一?[年天])"
     r"|(?P<amount>\bhow (?:many|much|long|old|far|tall|big|high)|\bpercent|多少|几)"
@@ -91,7 +92,8 @@ def is_a_clients_chore(message: str, instructions: str) -> bool:
 
 def _recency_of(question: str) -> Recency | None:
     """How far back the answer may lie. None if the question does not say, or names the past."""
-    if any(int(year) < date.today().year for year in _YEAR.findall(question)):
+    years = (int(word) for word in words(question) if len(word) == 4 and word.isdecimal())
+    if any(FIRST_YEAR <= year < date.today().year for year in years):
         return None
     spans = {
         found.lastgroup

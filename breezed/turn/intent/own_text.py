@@ -30,7 +30,11 @@ def judged(message: str) -> tuple[Verdict, list[Parts]]:
     """
     if cues.ASKS_FOR_WEB.match(without_courtesy(message)):
         return "no", []
-    verdicts = [(_judge(parts), parts) for parts in shape.partings(message)]
+    partings = shape.partings(message)
+    opening = [parts for parts in partings if message.startswith(parts.order)]
+    if any(map(_asks_if_true, opening)) and not cues.SALUTATION.search(message[:READ_CHARS]):
+        return "no", []  # However else what follows could be parted.
+    verdicts = [(_judge(parts), parts) for parts in partings]
     if readings := [parts for verdict, parts in verdicts if verdict == "yes"]:
         return "yes", readings
     if _is_a_bare_text(message[:READ_CHARS]):
@@ -78,8 +82,7 @@ def goes_on_with_one(message: str) -> bool:
     opening = cues.QUESTION_WORD.match(asked)
     if opening and (opening["fact"] or opening["reason"]):
         return False
-    # The question mark of "Could you add the date?" is only politeness.
-    has_mark = asked == message and message.endswith(shape.QUESTION_MARKS)
+    has_mark = message.endswith(shape.QUESTION_MARKS) and not questions.is_a_polite_order(message)
     asks = opening or has_mark or cues.ASKS_TO_BE_TOLD.match(asked)
     return not (asks and questions.is_plain(asked) == "yes")
 
@@ -103,15 +106,24 @@ def _judge(parts: Parts) -> Verdict | None:
         return "no"
     if cues.MAY_REWORK.match(order):
         return "yes"
-    is_private = is_personal(text) or len(text) > PASTED_CHARS
+    # A question may bring anything, such as a title or a passage to be explained.
+    asks = only_asks(order) or cues.ASKS_TO_BE_TOLD.match(order)
+    is_private = is_personal(text) or (len(text) > PASTED_CHARS and not asks)
     if has_english_words(order):
-        # "Jazz this up:" is an order, whatever its verb. "What is this:" may be about anything.
-        asks = opens_a_question(order) or cues.ASKS_TO_BE_TOLD.match(order)
+        # "Jazz this up:" is an order, whatever its verb.
         return "yes" if points and (is_private or (parts.is_marked and not asks)) else None
     # An order that these rules cannot read. It may be "Translate" in any language.
     is_foreign = not (is_english(f"{order} {text}") and order.isascii())
-    is_doubtful = (is_private or is_foreign) if parts.is_marked else (is_private and is_foreign)
+    is_sign_enough = parts.is_marked and not asks
+    is_doubtful = (is_private or is_foreign) if is_sign_enough else (is_private and is_foreign)
     return "doubt" if is_doubtful else None
+
+
+def _asks_if_true(parts: Parts) -> bool:
+    """Whether its order is like "Is this true?" or "Check this claim:", and speaks of no text."""
+    order = parts.order
+    is_of_the_world = cues.ABOUT_THE_WORLD.search(order) and cues.POINTS_AT_A_TEXT.search(order)
+    return bool(is_of_the_world) and not cues.REWORKS_A_TEXT.search(order)
 
 
 def _judge_link(order: str, link: str) -> Verdict:

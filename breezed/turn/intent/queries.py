@@ -38,7 +38,7 @@ def with_subject(step: str, question: str) -> str:
 def _standing_alone(question: str, last_query: str) -> str:
     """A follow-up with the subject of the search before it, which has left the machine already."""
     have, has_name = set(content_stems(question)), cues.NAME.search(question)
-    goes_on = cues.GOES_ON.match(question)
+    goes_on = (opening := cues.LEANS.match(question)) and opening["goes_on"]
     if not goes_on and has_name and len(have) > LEANING_WORDS:
         return question
     earlier = [word.strip("?.,!") for word in last_query.split()]

@@ -37,8 +37,14 @@ def without_courtesy(message: str) -> str:
 def is_personal(text: str) -> bool:
     """Whether a text tells something of its writer."""
     told = cues.ASKS_TO_BE_TOLD.match(text)  # The "me" of "Tell me" tells nothing.
-    found = cues.ABOUT_THE_WRITER.finditer(text, told.end() if told else 0)
-    return any(not (word["shared"] and has_english_words(text)) for word in found)
+    for word in cues.ABOUT_THE_WRITER.finditer(text, told.end() if told else 0):
+        # "Im" is English and German, and "ben" is Turkish and a name.
+        is_another_word = (word["english"] and word[0][0] != "I" and not is_english(text)) or (
+            word["shared"] and has_english_words(text)
+        )
+        if not is_another_word:
+            return True
+    return False
 
 
 def opens_a_question(text: str) -> bool:
@@ -69,10 +75,8 @@ def leans(text: str) -> bool:
     """Whether a text leans on what was said before it, as "When was it built?" does."""
     if len(text) > QUESTION_CHARS:
         return False
-    if not is_english(text):
-        return cues.PRONOUN_ELSEWHERE.search(text) is not None
-    pronouns = (found["leans"] for found in cues.PRONOUN.finditer(text))
-    return cues.GOES_ON.match(text) is not None or any(pronouns)
+    signs = ("goes_on", "english") if is_english(text) else ("foreign",)
+    return any(found.lastgroup in signs for found in cues.LEANS.finditer(text))
 
 
 def question_in(asked: str) -> tuple[str, Verdict]:
@@ -114,6 +118,18 @@ def is_plain(text: str) -> Verdict:
         return "doubt"
     states_first = any(map(opens_a_question, rest)) and cues.FINITE_VERB.search(lead)
     return "no" if states_first else "yes"  # As "Anna has cancer, what now?" does.
+
+
+def is_a_polite_order(message: str) -> bool:
+    """Whether its question mark is only politeness, as in "Could you add the date?"."""
+    found = cues.COURTESY.match(message)
+    if not (
+        found and found[0].lower().rstrip(" ,").removesuffix(" please").endswith(("you", " u"))
+    ):
+        return False
+    order = message[found.end() :]
+    asking = (cues.QUESTION_WORD, cues.ASKS_TO_BE_TOLD, cues.ASKS_FOR_WEB, cues.WHOLE)
+    return not any(opener.match(order) for opener in asking)
 
 
 def is_an_exchange(text: str) -> bool:

@@ -51,10 +51,11 @@ async def understand(message: str, ask: Ask, setting: Setting, embedder: Scorer)
     is_own, readings = own_text.judged(message)
     if is_own != "yes" and (settled := await meaning.is_own_text(embedder, readings, is_own)):
         is_own, intent = settled, replace(intent, by="embedder")
-    if is_own != "no" and not setting.new_files:
+    is_a_remark = len(message) < QUESTION_CHARS and not any(own.is_marked for own in readings)
+    if is_own != "no" and not (setting.new_files or (setting.titles and is_a_remark)):
         return _of_own_text(intent, message, readings)
     request = await _of_request(intent, message, setting, embedder)
-    if is_own != "no":  # What it asks of the files that came with it still holds.
+    if is_own != "no":  # What it asks of the chat's files still holds.
         return _of_own_text(request, message, readings)
     is_new = request.links or request.named_files or request.unknown_command or setting.new_files
     may_go_on = setting.follows_own_text and not is_new and request.kind != "whole"
@@ -113,12 +114,15 @@ async def _of_request(intent: Intent, message: str, setting: Setting, embedder: 
         kind = "whole"
 
     follows_up = bool(setting.last_question) and questions.leans(asked)
-    # "Summarise this" has no word that the library could be asked for.
-    subjects = [intent.need.text] if request.has_subject or not request.whole else []
+    subjects = [intent.need.text]
+    if request.whole:
+        subjects = [
+            documents.subject_of(asked, request, has_documents=bool(has_documents or links))
+        ]
     if follows_up:
         subjects.insert(0, f"{setting.last_question[:RANKED_CHARS]} {intent.need.text}")
     last_query = setting.last_query if follows_up else None
-    may_send = is_plain == "yes" and kind == "question"
+    may_send = is_plain == "yes" and kind == "question" and not questions.is_a_polite_order(message)
     is_sure = bool(cues.ASKS_FOR_WEB.search(asked)) or questions.surely_needs_web(question)
     return replace(
         intent,
@@ -126,7 +130,7 @@ async def _of_request(intent: Intent, message: str, setting: Setting, embedder: 
         by=by,
         follows_up=follows_up,
         follows_a_search=last_query is not None,
-        subjects=tuple(subjects),
+        subjects=tuple(filter(None, subjects)),
         whole=whole,
         is_about_a_file=is_about_a_file,
         named_files=named,

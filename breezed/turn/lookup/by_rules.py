@@ -44,7 +44,8 @@ async def decide(roles: Roles, model: Model, situation: Situation, sink: Sink) -
         call = Call(messages, REPLY_TOKENS, schema=_CHOICE)
         if "search" not in (await roles.complete("acquire", model, call, sink)).text:
             return Decision(kept_off="known")
-    return Decision([call for query in intent.queries for call in request(web_search.TOOL, query)])
+    searches = [call for query in intent.queries for call in request(web_search.TOOL, query)]
+    return Decision(searches, sent_question="; ".join(intent.queries))
 
 
 async def write_queries(roles: Roles, order: str, sink: Sink) -> list[Request]:

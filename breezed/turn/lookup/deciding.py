@@ -93,6 +93,7 @@ class Decision(NamedTuple):
     whole: Whole | None = None  # The model says that all of a file must be read.
     kept_off: KeptOff | None = None  # Why a guess keeps the message off the web.
     has_failed: bool = False
+    sent_question: str = ""  # Where only this much of the message may go on to further rounds.
 
 
 def web_briefing(

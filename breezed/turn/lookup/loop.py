@@ -75,6 +75,9 @@ class Lookup:
     async def run(self, first: Decision) -> LookupResult:
         """Run rounds, from this decision on, until nothing more is asked for."""
         requests, self._found.undecided = list(first.requests), first.has_failed
+        if first.sent_question:
+            need = replace(self._task.need, text=first.sent_question)
+            self._task = replace(self._task, need=need)
         for round_number in range(1, KERNEL_ROUNDS + 1):
             if not (requests := self._worth_running(requests)):
                 break
