@@ -5,6 +5,7 @@ from itertools import takewhile
 from breezed.patterns import regex
 from breezed.text.language import language_of
 
+WINDOW_CHARS = 2000
 # sentencex is shown blanks in place of these. It would take a quotation or an aside for one
 # sentence however long it is, and unclosed marks cost it the square of their number. Half a
 # surrogate pair is no text to it, it panics at "C ." with a space that is not ASCII, and it takes
@@ -16,10 +17,11 @@ _HIDDEN = regex(
 _OPENERS = "“„‘「『《〈"
 
 
-def split_sentences(line: str, language: str = "") -> list[str]:
+def split_sentences(line: str, language: str = "", *, is_typed: bool = False) -> list[str]:
     """The sentences of one line. Joined, they are the line again.
 
-    A `language` that is known from the text around the line is surer than one found in it.
+    A `language` that is known from the text around the line is surer than one found in it. In a
+    line that `is_typed` in a chat, a sentence may start with a small letter.
     """
     inside = line.rstrip(".!? ")
     if line.isascii() and not ("." in inside or "!" in inside or "?" in inside or "\n" in inside):
@@ -27,16 +29,33 @@ def split_sentences(line: str, language: str = "") -> list[str]:
     shown = _HIDDEN.sub(lambda mark: "0" if mark[0] == "m" else " ", line)
     sentences, start, end = [], 0, 0
     has_words = False
-    for piece in _segments(shown, language or language_of(line))[:-1]:
+    for piece in _pieces(shown, language or language_of(line))[:-1]:
         end += len(piece)
         has_words = has_words or any(map(str.isalpha, piece))  # "1." only numbers what follows.
         cut = _before_opening_marks(line, end - len(piece) + len(piece.rstrip()), end)
         # A Latin stop with no space after it is within a name or a tag, as in "it.</b>".
         is_apart = line[cut - 1].isspace() or not piece.rstrip()[-1:].isascii()
-        if has_words and is_apart and not line[cut : cut + 1].islower():
+        if has_words and is_apart and (is_typed or not line[cut : cut + 1].islower()):
             sentences.append(line[start:cut])
             start, has_words = cut, False
     return [*sentences, line[start:]] if start < len(line) else sentences
+
+
+def _pieces(text: str, language: str) -> list[str]:
+    """What sentencex makes of a text, a window at a time.
+
+    Some runs of marks cost it the square of their length, and it holds the interpreter meanwhile.
+    """
+    pieces, start, seen = list[str](), 0, 0
+    while seen < len(text):
+        *whole, rest = _segments(text[seen : seen + WINDOW_CHARS], language) or [""]
+        for piece in whole:
+            seen += len(piece)
+            pieces.append(text[start:seen])
+            start = seen
+        if not whole or seen + len(rest) >= len(text):  # Else the rest starts the next window.
+            seen += len(rest) or WINDOW_CHARS
+    return [*pieces, text[start:]]
 
 
 def _segments(text: str, language: str) -> list[str]:

@@ -50,6 +50,14 @@ def test_the_sentences_joined_are_the_line_again(pieces):
     assert "".join(split_sentences("".join(pieces))) == "".join(pieces)
 
 
+def test_a_long_line_is_cut_at_the_same_places_as_its_parts():
+    sentences = [
+        f"Dr. Quandt counted {'many ' * (n % 50) * 12}gulls on day {n}. " for n in range(99)
+    ]
+
+    assert split_sentences("".join(sentences)) == sentences
+
+
 def test_a_short_line_of_an_answer_is_split_in_the_language_of_the_whole():
     answer = "Der Krieg ist gut belegt [1].\n- Am 19. Oktober starteten Flugzeuge [1]."
 

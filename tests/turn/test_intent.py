@@ -41,6 +41,7 @@ def test_with_the_embedder_a_message_is_understood_in_any_language(home, hub, mo
         ("What is the difference between TCP and UDP?", ["TCP", "UDP"]),
         ("Who founded Marks and Spencer?", ["Who founded Marks and Spencer?"]),
         ("Wie hoch war der Umsatz im Jahr 2021?", ["Wie hoch war der Umsatz im Jahr 2021?"]),
+        ("anna has cancer. what now?", []),
         ("I fly to Peru soon, is it safe?", []),
         ("What of this? " * 30, []),
     ],

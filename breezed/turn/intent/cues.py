@@ -45,9 +45,9 @@ QUESTION_WORD = regex(
     r"(?:(?P<reason>why|how(?= (?:to|do|does|did|can|could|should|would|is|are|was|were)\b))"
     r"|(?P<fact>who|whose|what|which|when|where|how)"
     r"|is|are|was|were|am|do|does|did|has|have(?= \w+ been| i\b)|can|could|will|would|should|any)\b"
-    r"|(?:wie|wer|wann|wo|warum|welche[rs]?|qui|quel(?:le)?s?|quand|où|pourquoi|combien|qué|quién"
-    r"|cuándo|dónde|cómo|cuánt\w+|cuál|quanto|quando|qual|quem|onde|hoe(?:veel)?|wat|waar(?:om)?"
-    r"|wanneer|кто|что|когда|где|почему|как|сколько)\b"
+    r"|(?:wie|wer|wann|wo|warum|welche[rs]?|qui|quel(?:le)?s?|quand|où|pourquoi|combien|quién"
+    r"|cuándo|dónde|cómo|cuánt\w+|cuál|(?:por )?qué|quant[oaie]s?|quando|qual|quem|onde"
+    r"|hoe(?:veel)?|wat|waar(?:om)?|wanneer|кто|что|когда|где|почему|как|сколько)\b"
     r"|.*(?:[谁誰哪吗嗎]|什[么麼]|多少|[几幾][个次年]|(?:です|ます)か|ใคร|อะไร|ใด|กี่|ไห[นม]|ทำไม)",
     re.I,
 )

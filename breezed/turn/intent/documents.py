@@ -6,7 +6,9 @@ from breezed.text.words import content_stems, words
 from breezed.turn.intent import cues
 from breezed.turn.intent.questions import opens_a_question
 from breezed.turn.intent.result import Whole
+from breezed.turn.intent.shape import clauses_of
 
+_WHAT_IS = ("what is", "what are", "what were", "what's", "whats")
 OPENING_WORDS = 4  # As in "What are the main".
 NAMING_CHARS = 4  # A shorter name of a file, without its suffix, may be any word.
 
@@ -34,9 +36,9 @@ def request_in(asked: str, *, several: bool) -> Request:
         return Request(cast(Whole, found.lastgroup), found[0], has_subject)
     # "What are the highlights?", but not "Who wrote the summary?" or "What is the outline fee?".
     ends_the_phrase = not content_stems("".join(after.split()[:1]))
-    opens_the_phrase = before.lower().startswith("what") and len(before.split()) <= OPENING_WORDS
+    opens_the_phrase = before.lower().startswith(_WHAT_IS) and len(before.split()) <= OPENING_WORDS
     is_asked_for = opens_the_phrase and ends_the_phrase
-    if is_asked_for or not (opens_a_question(asked) or asked.startswith("¿")):
+    if is_asked_for or not (any(map(opens_a_question, clauses_of(asked))) or "¿" in asked):
         return Request("summary", found[0], has_subject)
     return Request(None, "", True)
 

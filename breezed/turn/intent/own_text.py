@@ -82,6 +82,8 @@ def goes_on_with_one(message: str) -> bool:
     opening = cues.QUESTION_WORD.match(asked)
     if opening and (opening["fact"] or opening["reason"]):
         return False
+    if opening and asked[opening.end() :].lower().startswith(" i "):  # "Can I have another?"
+        return True
     has_mark = message.endswith(shape.QUESTION_MARKS) and not questions.is_a_polite_order(message)
     asks = opening or has_mark or cues.ASKS_TO_BE_TOLD.match(asked)
     return not (asks and questions.is_plain(asked) == "yes")
@@ -104,7 +106,9 @@ def _judge(parts: Parts) -> Verdict | None:
     )
     if is_a_problem or only_asks(text):
         return "no"
-    if cues.MAY_REWORK.match(order):
+    # What somebody said to the writer, or the writer means to say. "Who said" asks of a famous one.
+    is_speech = parts.is_quoted and len(text) > shape.TITLE_CHARS and is_personal(text)
+    if cues.MAY_REWORK.match(order) or (is_speech and not order.lower().startswith("who")):
         return "yes"
     # A question may bring anything, such as a title or a passage to be explained.
     asks = only_asks(order) or cues.ASKS_TO_BE_TOLD.match(order)

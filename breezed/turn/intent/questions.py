@@ -39,7 +39,7 @@ def is_personal(text: str) -> bool:
     told = cues.ASKS_TO_BE_TOLD.match(text)  # The "me" of "Tell me" tells nothing.
     for word in cues.ABOUT_THE_WRITER.finditer(text, told.end() if told else 0):
         # "Im" is English and German, and "ben" is Turkish and a name.
-        is_another_word = (word["english"] and word[0][0] != "I" and not is_english(text)) or (
+        is_another_word = (word["english"] and word[0] != "I" and not is_english(text)) or (
             word["shared"] and has_english_words(text)
         )
         if not is_another_word:

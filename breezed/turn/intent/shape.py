@@ -26,6 +26,7 @@ class Parts(NamedTuple):
     order: str
     text: str
     is_marked: bool  # A colon, a new line or quotation marks part them, and not just a full stop.
+    is_quoted: bool = False
 
     @property
     def is_a_link(self) -> bool:
@@ -43,7 +44,7 @@ def bounded(message: str) -> str:
 def sentences_of(message: str) -> list[str]:
     """Its sentences. The end of a line ends one too."""
     lines = (line for line in message.split("\n") if line.strip())
-    return [sentence.strip() for line in lines for sentence in split_sentences(line)]
+    return [sentence.strip() for line in lines for sentence in split_sentences(line, is_typed=True)]
 
 
 def clauses_of(sentence: str) -> list[str]:
@@ -62,26 +63,30 @@ def before_first_link(message: str) -> str:
 
 def partings(message: str) -> list[Parts]:
     """Every way in which a message may be an order that comes with a text."""
+    readings = (
+        own._replace(order=own.order.strip(), text=own.text.strip()) for own in _cuts(message)
+    )
     return [
-        Parts(order.strip(), text.strip(), is_marked)
-        for order, text, is_marked in _cuts(message)
-        if 0 < len(order.strip()) <= ORDER_CHARS
-        if _size(text) >= TEXT_WORDS or starts_with_url(text.strip())
+        parts
+        for parts in readings
+        if 0 < len(parts.order) <= ORDER_CHARS
+        if _size(parts.text) >= TEXT_WORDS or parts.is_a_link
     ]
 
 
-def _cuts(message: str) -> Iterator[tuple[str, str, bool]]:
+def _cuts(message: str) -> Iterator[Parts]:
     if mark := _BREAK.search(message, 0, ORDER_CHARS + 1):
-        yield message[: mark.start()], message[mark.end() :], True
+        yield Parts(message[: mark.start()], message[mark.end() :], True)
     if quoted := _QUOTED.search(message, 0, START_CHARS // 4):
         around = f"{message[: quoted.start()]}it{message[quoted.end() :]}"
-        yield around, quoted[1] or quoted[2], True
+        yield Parts(around, quoted[1] or quoted[2], True, is_quoted=True)
     # Only the two ends matter, and splitting all of a long message would be slow.
     first, last = sentences_of(message[: 2 * ORDER_CHARS]), sentences_of(message[-END_CHARS:])
     if len(first) > 1:
-        yield first[0], message[len(first[0]) :], False
+        yield Parts(first[0], message[len(first[0]) :], False)
     if len(last) > 1:
-        yield last[-1], message[: -len(last[-1])], False
+        text = message[: -len(last[-1])]
+        yield Parts(last[-1], text, text.endswith("\n"))
 
 
 def _size(text: str) -> int:
