@@ -7,13 +7,14 @@ from breezed.text.language import language_of
 
 WINDOW_CHARS = 2000
 # sentencex is shown blanks in place of these. It would take a quotation or an aside for one
-# sentence however long it is, and unclosed marks cost it the square of their number. Half a
-# surrogate pair is no text to it, it panics at "C ." with a space that is not ASCII, and it takes
-# the unit in "47 m." for an abbreviation.
+# sentence however long it is. Half a surrogate pair is no text to it, and it panics at "C ." with
+# a space that is not ASCII.
 _HIDDEN = regex(
-    r"[\"“”„‟‘’‚«»‹›「」『』《》〈〉()*`\ud800-\udfff]|[^\S \n]"
-    r"|'(?<!\w')|'(?!\w)|(?<=\d )m(?=\. )"
+    r"[\"“”„‟‘’‚«»‹›「」『』《》〈〉()*`\ud800-\udfff"
+    r"\t\r\x0b\x0c\x1c-\x1f\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
 )
+# The same for a single quotation mark, and for a unit that it would take for an abbreviation.
+_DISGUISES = ((" '", "  "), ("' ", "  "), (" m. ", " 0. "))
 _OPENERS = "“„‘「『《〈"
 
 
@@ -26,7 +27,9 @@ def split_sentences(line: str, language: str = "", *, is_typed: bool = False) ->
     inside = line.rstrip(".!? ")
     if line.isascii() and not ("." in inside or "!" in inside or "?" in inside or "\n" in inside):
         return [line] if line else []  # Most lines, and most messages.
-    shown = _HIDDEN.sub(lambda mark: "0" if mark[0] == "m" else " ", line)
+    shown = _HIDDEN.sub(" ", line)
+    for written, disguise in _DISGUISES:
+        shown = shown.replace(written, disguise)
     sentences, start, end = [], 0, 0
     has_words = False
     for piece in _pieces(shown, language or language_of(line))[:-1]:

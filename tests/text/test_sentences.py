@@ -19,6 +19,7 @@ from breezed.text.sentences import split_sentences
         ["It is shut.</b>"],
         ["Il dit : « C'est haut. » ", "Puis il est parti."],
         ["Take vitamin C\xa0. ", "Is it good?"],
+        ["She said 'It is tall. ", "It is old.' ", "That's all."],
         ["1. Take the ferry. ", "It leaves at nine."],
         ["他说：“好。”", "“真的？”", "然后走了。"],
         ["यह मीनार ऊँची है। ", "वह पुरानी है।"],

@@ -81,7 +81,8 @@ def _cuts(message: str) -> Iterator[Parts]:
         around = f"{message[: quoted.start()]}it{message[quoted.end() :]}"
         yield Parts(around, quoted[1] or quoted[2], True, is_quoted=True)
     # Only the two ends matter, and splitting all of a long message would be slow.
-    first, last = sentences_of(message[: 2 * ORDER_CHARS]), sentences_of(message[-END_CHARS:])
+    first = sentences_of(message[: 2 * ORDER_CHARS])
+    last = first if len(message) <= END_CHARS else sentences_of(message[-END_CHARS:])
     if len(first) > 1:
         yield Parts(first[0], message[len(first[0]) :], False)
     if len(last) > 1:

@@ -43,7 +43,7 @@ async def understand(message: str, ask: Ask, setting: Setting, embedder: Scorer)
     if language != ENGLISH:
         embedder.prepare()
     if ask.forced_query or ask.look_anyway or ask.command or ask.mode == "harness":
-        intent = await _of_request(intent, message, setting, embedder)
+        intent = await _of_request(intent, message, ask, setting, embedder)
         return replace(intent, by="choice", kind="task" if ask.mode == "harness" else intent.kind)
     if questions.is_a_pleasantry(message):
         return replace(intent, kind="talk", subjects=())
@@ -54,7 +54,7 @@ async def understand(message: str, ask: Ask, setting: Setting, embedder: Scorer)
     is_a_remark = len(message) < QUESTION_CHARS and not any(own.is_marked for own in readings)
     if is_own != "no" and not (setting.new_files or (setting.titles and is_a_remark)):
         return _of_own_text(intent, message, readings)
-    request = await _of_request(intent, message, setting, embedder)
+    request = await _of_request(intent, message, ask, setting, embedder)
     if is_own != "no":  # What it asks of the chat's files still holds.
         return _of_own_text(request, message, readings)
     is_new = request.links or request.named_files or request.unknown_command or setting.new_files
@@ -81,7 +81,9 @@ def _of_own_text(intent: Intent, message: str, readings: list[shape.Parts]) -> I
     )
 
 
-async def _of_request(intent: Intent, message: str, setting: Setting, embedder: Scorer) -> Intent:
+async def _of_request(
+    intent: Intent, message: str, ask: Ask, setting: Setting, embedder: Scorer
+) -> Intent:
     """The Intent of a message that brings no text of the user's."""
     request_text = questions.without_courtesy(message)
     asked, links = without_urls(request_text[: 2 * QUESTION_CHARS]).strip(), typed_urls(message)
@@ -89,7 +91,7 @@ async def _of_request(intent: Intent, message: str, setting: Setting, embedder: 
     request = documents.request_in(
         asked, several=max(setting.new_files + len(links), len(named)) > 1
     )
-    question, is_plain = questions.question_in(request_text)
+    question, is_plain = questions.question_in(request_text) if ask.web_search else ("", "no")
     kind, whole, by = _kind_by_wording(asked), request.whole, intent.by
 
     # The rules read English well enough, but for the many ways to ask for all of a document.
@@ -123,7 +125,7 @@ async def _of_request(intent: Intent, message: str, setting: Setting, embedder: 
         subjects.insert(0, f"{setting.last_question[:RANKED_CHARS]} {intent.need.text}")
     last_query = setting.last_query if follows_up else None
     may_send = is_plain == "yes" and kind == "question" and not questions.is_a_polite_order(message)
-    is_sure = bool(cues.ASKS_FOR_WEB.search(asked)) or questions.surely_needs_web(question)
+    is_sure = may_send and (cues.ASKS_FOR_WEB.search(asked) or questions.surely_needs_web(question))
     return replace(
         intent,
         kind=kind,
@@ -140,7 +142,7 @@ async def _of_request(intent: Intent, message: str, setting: Setting, embedder: 
         links=tuple(links),
         is_about_its_links=bool(links) and own_text.is_about_its_links(message),
         queries=queries_for(question, last_query) if may_send else (),
-        surely_needs_web=may_send and is_sure,
+        surely_needs_web=bool(is_sure),
     )
 
 
