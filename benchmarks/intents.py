@@ -16,7 +16,7 @@ SLICES = {"odd": slice(0, None, 2), "even": slice(1, None, 2), "all": slice(None
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", nargs="?", type=Path)
-    parser.add_argument("--rows", choices=SLICES, default="even")
+    parser.add_argument("--rows", choices=SLICES, default="all")
     options = parser.parse_args()
     rows = (rows_of(options.file) if options.file else ROWS)[SLICES[options.rows]]
     for name, embedder in (("by wording", None), ("with the embedder", Embedder())):
