@@ -94,6 +94,7 @@ async def test_a_child_that_dies_costs_no_verdict_and_an_idle_one_is_stopped(hom
     async with home.daemon() as api:
         await check(api)
         child = api.core.shared.services.small._child
+        await soon(lambda: not child.is_busy)  # Or it is the loading that would be killed.
         os.kill(child._process.pid, signal.SIGSTOP)
 
         async def kill_it_in_mid_call():
