@@ -79,7 +79,7 @@ class Run:
     def text(self) -> str:
         if self._continued:
             return continuing.request(self._continued[0].plain.text)
-        return "\n\n".join(entry.prompt or entry.message.text for entry in self.messages)
+        return "\n\n".join(entry.model_text for entry in self.messages)
 
     async def publish(self, frame: Frame) -> None:
         await post(

@@ -194,10 +194,8 @@ class SessionActor:
         # A message keeps its own model and switches, so only one that has the same can share a
         # turn. Nor can a text of the user's own, which would be searched for with the other.
         if together and alike and alike[-1].ask == run.ask:
-            texts = (
-                entry.prompt or entry.message.text for entry in [*alike[-1].messages, send.entry]
-            )
-            if not any(map(is_own_text, texts)):
+            sharing = [*alike[-1].messages, send.entry]
+            if not any(is_own_text(entry.model_text) for entry in sharing):
                 return alike[-1]
         self._waiting.insert(len(alike) if run.steers else len(self._waiting), run)
         return run

@@ -1,7 +1,7 @@
 """The stretches of a large document that have a question's words.
 
-Cutting a document into units and ranking those takes about a second for 5 MB. Looking for a few
-words in it takes a hundredth of that, so a chat's earlier files are narrowed down this way first.
+Looking for a few words in a document is far quicker than cutting it into units and ranking those,
+so a chat's earlier files are narrowed down this way first.
 """
 
 import math
@@ -11,6 +11,7 @@ from os.path import commonprefix
 from msgspec.structs import replace
 
 from breezed.documents.document import Block, Document, Heading, Items, Table
+from breezed.evidence.pointers import QUOTE_CHARS
 from breezed.evidence.units import pieces
 from breezed.text.words import STOP_WORDS, fold, stem, words
 
@@ -27,7 +28,7 @@ def excerpt(document: Document, question: str, quotes: Sequence[str], most_chars
         return document
     texts = [text.lower() for _, text in stretches]
     scores = [0.0] * len(texts)
-    for forms in _terms(question) + [(quote.strip()[:40].lower(),) for quote in quotes]:
+    for forms in _terms(question) + [(quote.strip()[:QUOTE_CHARS].lower(),) for quote in quotes]:
         holding = {at for form in forms for at, text in enumerate(texts) if form in text}
         for at in holding:
             scores[at] += math.log(1 + len(texts) / len(holding))

@@ -113,6 +113,11 @@ class Entry(msgspec.Struct, omit_defaults=True):
     ask: Ask | None = None  # Of a user's message, since format 2.
     saw_memory: bool = False  # Of an answer: its model was told what the user had it remember.
 
+    @property
+    def model_text(self) -> str:
+        """The message as a model is sent it."""
+        return self.prompt or self.message.text
+
 
 class Transcript(msgspec.Struct):
     """A session with the messages of all its branches."""

@@ -26,7 +26,7 @@ class Exchange:
     """A message of the user's and its answer, with what its wording says worked out once."""
 
     def __init__(self, asked: Entry, answered: Entry | None) -> None:
-        self.text, self.answered = asked.prompt or asked.message.text, answered
+        self.text, self.answered = asked.model_text, answered
         self._ask, self._has_files = asked.ask, bool(asked.message.attachments)
         self._answer = answered.message if answered else None
 

@@ -48,7 +48,7 @@ class Past:
 
     def __init__(self, entry: Entry) -> None:
         message = entry.message
-        text = entry.prompt or message.text
+        text = entry.model_text
         self.entry, self.tokens = entry, tokens(text)
         self.marked = Said(message.role, text)
         self.plain = (
