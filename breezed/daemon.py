@@ -35,6 +35,7 @@ from breezed.models.listing import Listing
 from breezed.models.oauth import Logins
 from breezed.models.registry import Models
 from breezed.models.small.host import SmallModels
+from breezed.recognition.host import Recogniser
 from breezed.service import listen, logs
 from breezed.service.devices import Devices
 from breezed.service.notify import feed_watchdog, notify
@@ -65,15 +66,16 @@ async def open_core(config: LiveConfig) -> AsyncIterator[Core]:
             broadcaster = Broadcaster(await store.write(queries.count_start))
             models, searcher, workers = Models(data_dir), Searcher(), SearchWorkers()
             pages, files, small = Pages(), Reader(), SmallModels()
-            library, mcp = Library(config), McpServers(config)
-            services = Services(models, Web(searcher, pages, workers), files, small, library, mcp)
+            recogniser, web = Recogniser(), Web(searcher, pages, workers)
+            library, mcp = Library(config, recogniser), McpServers(config)
+            services = Services(models, web, files, recogniser, small, library, mcp)
             shared = Shared(
                 config, store, broadcaster, services, Exporter(config), Readiness(), Traffic()
             )
             sessions = Supervisor(shared)
             for actor in (sessions, broadcaster, workers, shared.exporter):
                 nursery.start_soon(actor.run)
-            for owner in (models.builtin, pages, files, small, library, mcp):
+            for owner in (models.builtin, pages, files, recogniser, small, library, mcp):
                 nursery.start_soon(_keep_running, owner.run)
             nursery.start_soon(_announce_changes, config, broadcaster)
             async with contextlib.aclosing(models), contextlib.aclosing(searcher):

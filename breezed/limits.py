@@ -32,11 +32,15 @@ PARSE_SECONDS = 30
 REDIRECTS = 5
 PDF_BYTES = 25 * MIB
 PDF_PAGES = 500
+PICTURE_BYTES = 50 * MIB
+PICTURE_PIXELS = 50_000_000
+SCANNED_PAGES = 30  # Recognised in one turn. The library has no such limit.
 OFFICE_BYTES = 50 * MIB
 UNPACKED_BYTES = 200 * MIB
 LIBRARY_FILES = 200_000
 MEMORY_CHARS = 8000  # It is a part of every prompt.
 READER_MEMORY_BYTES = 1024 * MIB
+RECOGNISER_MEMORY_BYTES = 2048 * MIB
 
 ANSWER_CHARS = 2_000_000
 MODEL_SILENCE_SECONDS = 600  # A large model can take minutes to load before it sends its headers.

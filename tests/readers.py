@@ -7,9 +7,10 @@ import trio
 from breezed.checking.links import with_markers
 from breezed.config.file import Evidence
 from breezed.documents import formats
-from breezed.documents.document import Raw, Unreadable
+from breezed.documents.document import Document, Raw, Table, Unreadable
 from breezed.evidence.pool import Candidate
 from breezed.evidence.rank import ByWording
+from breezed.evidence.totals import computed
 from breezed.kernel.cell import Cell
 from breezed.library import chunks, terms
 from breezed.models.small.host import SmallModels
@@ -83,6 +84,9 @@ READERS = {
     "a model's tool request": lambda text: replies.json_objects(without_thinking(text)),
     "a message": as_a_message,
     **{f"a .{kind} file": as_a_file(f"a.{kind}") for kind in ("txt", "md", "html", "csv", "json")},
+    "an .rtf file": lambda text: document(r"{\rtf1 " + text, "a.rtf"),
+    "an .eml file": as_a_file("a.eml"),
+    "totals": lambda text: computed(Document([Table([text], [[text]] * 10, text)]), "total"),
     "selecting passages": selected,
     "indexing a file": lambda text: [
         terms.indexable(chunk.text) for chunk in chunks.chunks_of(document(text).blocks)

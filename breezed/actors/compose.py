@@ -17,11 +17,13 @@ from breezed.actors.outlet import Outlet
 from breezed.actors.shared import Shared
 from breezed.actors.supervisor import Supervisor
 from breezed.documents.document import Raw
+from breezed.documents.formats import picture_type
+from breezed.documents.scans import settled
 from breezed.errors import Forbidden, Invalid, NotFound, TooLarge, UpstreamError
 from breezed.evidence.passages import ORIGINAL_ROUTE
 from breezed.limits import ATTACHMENTS, MESSAGE_CHARS, NAME_CHARS, PLAN_STEPS
-from breezed.models.base import image_type
 from breezed.patterns import regex
+from breezed.recognition.host import FETCHING
 from breezed.store.originals import digest_of
 from breezed.store.records import (
     Ask,
@@ -40,7 +42,7 @@ from breezed_protocol.parts import AttachmentInfo, PlanWritePart, TextPart
 
 MODES: dict[str, Mode] = {"plan": "plan", "run": "harness", "search": "agent"}
 MEMORY_COMMANDS: dict[str, MemoryCommand] = {"remember": "remember", "recall": "recall"}
-KINDS = "Attachments may be text, PDF, Office, OpenDocument, EPUB or email files, or images."
+KINDS = "Attachments may be text, PDF, Office, OpenDocument, RTF, EPUB or email files, or pictures."
 ONLY_ASKING = "A paired device can only ask and read history. Do this on the machine itself."
 _EXAMPLES = {
     "plan": "heat pumps or gas?",
@@ -242,13 +244,19 @@ async def attach(
             attachment.path,
         )
     digest = await trio.to_thread.run_sync(digest_of, data)
-    if media_type := image_type(data):
-        return Attached(name, media_type, base64.b64encode(data).decode(), None, digest, data)
+    raw, picture = Raw(data, name, attachment.media_type, as_source=as_source), b""
     try:
-        raw = Raw(data, name, attachment.media_type, as_source=as_source)
-        document = await shared.services.files.read(raw)
+        if media_type := picture_type(data):
+            document, picture = await shared.services.files.read_picture(raw)
+            picture = b"" if document.pages else picture
+        else:
+            document = await shared.services.files.read(raw)
+        if document.scans:  # The turn recognises them. By then the download may be over.
+            obstacle = shared.services.recogniser.prepare(shared.config.current.config.evidence)
+            if obstacle and obstacle != FETCHING and not picture:
+                settled(document, obstacle)
     except UpstreamError as error:
         raise Invalid(f"Cannot read {name}: {error}. {KINDS}") from None
     is_plain = attachment.media_type.startswith("image/") or not attachment.media_type
-    media_type = "text/plain" if is_plain else attachment.media_type[:100]
-    return Attached(name, media_type, "", document, digest, data)
+    media_type = media_type or ("text/plain" if is_plain else attachment.media_type[:100])
+    return Attached(name, media_type, base64.b64encode(picture).decode(), document, digest, data)

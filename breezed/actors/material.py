@@ -1,17 +1,24 @@
 """Gathers what a session holds for its next answer: files, images and the pages that it read."""
 
+import base64
 from collections.abc import Sequence
 from itertools import pairwise
 
 from breezed.actors.conversation import Conversation
+from breezed.documents.formats import picture_type
 from breezed.models.base import Image
 from breezed.store import pages
 from breezed.store.actor import Store
-from breezed.store.records import Entry
+from breezed.store.records import Attached, Entry
 from breezed.turn.context import Material
 from breezed.turn.history import History
 
 IMAGE_MEMORY = 6  # An image is sent again for this many later messages.
+
+
+def image_of(file: Attached) -> Image:
+    """What a model is shown of a picture. A HEIC, or one that was scaled down, is a JPEG by now."""
+    return Image(picture_type(base64.b64decode(file.text[:32])) or file.media_type, file.text)
 
 
 async def of(
@@ -28,13 +35,13 @@ async def of(
     recent = {question.id for question, reply in pairwise(last) if reply.stop_reason != "error"}
 
     documents = {
-        key: [file.read() for file in files if not file.is_image]
+        key: [read for file in files if (read := file.read()).blocks or read.scans]
         for key, files in reversed(attached.items())
     }
 
     def images_of(keys: set[str]) -> tuple[Image, ...]:
         files = (file for key in reversed(attached) if key in keys for file in attached[key])
-        return tuple(Image(file.media_type, file.text) for file in files if file.is_image)
+        return tuple(image_of(file) for file in files if file.is_image)
 
     urls = history.recent_urls()
     return Material(

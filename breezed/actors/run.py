@@ -17,7 +17,7 @@ from breezed.documents.document import Document
 from breezed.kernel.client import Kernel, Show
 from breezed.limits import QUESTION_SECONDS
 from breezed.service.tracing import Trace
-from breezed.store import originals, pages, prompts, recall
+from breezed.store import originals, pages, prompts, queries, recall
 from breezed.store.records import Ask, Entry, Research, new_id
 from breezed.turn.answer import continuing
 from breezed.turn.answer.draft import ended
@@ -219,6 +219,15 @@ class Run:
 
     def keep_page(self, page: Document) -> None:
         self._pages[page.url] = page
+
+    async def original(self, digest: str) -> bytes | None:
+        found = await self._shared.store.read(originals.get, digest)
+        return found[1] if found else None
+
+    async def save_document(self, document: Document) -> None:
+        await self._shared.store.write(
+            queries.save_document, self._conversation.record.id, document
+        )
 
     async def place_files(self) -> list[Path]:
         """Of two files with one name, the newer."""

@@ -8,9 +8,8 @@ from quart import Response
 from breezed.actors import naming
 from breezed.actors.compose import attach
 from breezed.api.route import Core, Routes
-from breezed.documents.formats import binary_format
+from breezed.documents.formats import PDF, binary_format, picture_type
 from breezed.errors import NotFound
-from breezed.models.base import image_type
 from breezed.store import exports, originals
 from breezed_protocol.chat import Attachment, AttachmentRequest, ExportQuery, FileQuery
 
@@ -51,8 +50,10 @@ async def original(core: Core, asked: FileQuery) -> Response:
 def inert(name: str, data: bytes) -> Response:
     """Its type follows from its bytes alone. HTML and SVG are shown as their source."""
     binary, disposition = binary_format(data), "inline"
-    media_type = image_type(data) or "text/plain; charset=utf-8"
-    if binary and binary.module == "pdf":
+    media_type = "text/plain; charset=utf-8"
+    if picture := picture_type(data):
+        media_type = picture
+    elif binary is PDF:
         media_type = "application/pdf"
     elif binary:
         media_type, disposition = "application/octet-stream", "attachment"

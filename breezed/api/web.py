@@ -6,10 +6,12 @@ from msgspec.structs import replace
 from breezed.actors.compose import require_message
 from breezed.api import stateless
 from breezed.api.route import Core, Routes
+from breezed.documents.scans import doubts_in
 from breezed.documents.writing import as_markdown
 from breezed.errors import Invalid, UpstreamError
 from breezed.evidence.pool import Candidate
 from breezed.evidence.rerank import ByModel
+from breezed.recognition.host import Recognition
 from breezed.store.records import new_id
 from breezed.tools.web_search import result_of
 from breezed.turn.output import unheard
@@ -41,18 +43,20 @@ async def read(core: Core, asked: ReadRequest) -> PageText:
     if not url.lower().startswith(("http://", "https://")):
         raise Invalid("`url` must start with http:// or https://.")
     try:
-        page = await services.web.workers.submit(
+        fetched = await services.web.workers.submit(
             new_id(), lambda: services.web.pages.read(config.fetch, url)
         )
+        page = await Recognition(services.recogniser, config.evidence).finished(*fetched)
     except UpstreamError as error:
         raise UpstreamError(f"Cannot read {url[:200]}: {error}.") from None
-    notices = list(page.notes)
+    notices = list(page.notices)
     if asked.query and asked.query.strip():
         ranker = ByModel(services.small.scorer("ranker", config.evidence, notices.append))
         best = await best_passages(ranker, asked.query, [Candidate(page)], PASSAGE_CHARS)
         text = "\n\n".join(passage for _, _, passage in best)
     else:
         text = await trio.to_thread.run_sync(as_markdown, page.blocks)
+    notices += doubts_in([text]) if page.recognised else []
     return PageText(page.title, url, text, page.date or None, notices)
 
 

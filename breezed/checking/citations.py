@@ -11,6 +11,7 @@ from breezed.checking.checker import Checker, Judgement, Statement
 from breezed.checking.claims import Claim
 from breezed.checking.conflicts import conflicts, unmatched
 from breezed.checking.reading import Reading
+from breezed.documents.figures import DOUBT
 from breezed.patterns import regex
 from breezed.text.language import is_english
 from breezed_protocol.parts import Citation, Difference, Dispute
@@ -23,6 +24,7 @@ LIKELY_SOURCES = 4  # That an uncited sentence is compared with, and that may di
 MOST_DISPUTES = 3
 NO_SOURCE = "there is nothing to check it against"
 MOST_FIGURES = 60  # Of one sentence. Each is compared with every other.
+HARD_TO_READ = "the figure was hard to recognise in the picture"
 TOO_MANY_FIGURES = f"it has over {MOST_FIGURES} figures"
 ABSENCE = "no passage can show that something is missing from the sources"
 # Such a sentence repeats the question, and so has the words of the very passage that answers it.
@@ -166,6 +168,10 @@ def _disputes(said: Statement, others: list[Reading]) -> list[Dispute]:
 
 
 def _finding(claim: Claim, n: int, judgement: Judgement) -> Finding:
+    if _rests_on_a_doubt(claim, judgement):
+        judgement = msgspec.structs.replace(
+            judgement, reason="unchecked", differs=None, cause=HARD_TO_READ
+        )
     citation = Citation(
         n,
         claim.text,
@@ -179,6 +185,19 @@ def _finding(claim: Claim, n: int, judgement: Judgement) -> Finding:
         cause=judgement.cause,
     )
     return Finding(citation, judgement)
+
+
+def _rests_on_a_doubt(claim: Claim, judgement: Judgement) -> bool:
+    """Whether the figure that bears the claim out, or contradicts it, was hard to recognise."""
+    words = (word for own in judgement.quoted if DOUBT in own.text for word in own.text.split())
+    doubted = {_digits(word) for word in words if DOUBT in word}
+    decisive = judgement.differs.source if judgement.differs else claim.text
+    is_judged = judgement.is_supported or judgement.differs is not None
+    return is_judged and not doubted.isdisjoint(map(_digits, decisive.split()))
+
+
+def _digits(word: str) -> str:
+    return "".join(filter(str.isdecimal, word.partition("[")[0]))
 
 
 def _unchecked(claim: Claim, n: int, cause: str) -> Finding:

@@ -49,7 +49,7 @@ def _text(path: str | None) -> str:
         raise Invalid("Name a file, or pipe the text in: breezed check answer.md")
     data = _bytes_of(path) if path and path != "-" else sys.stdin.buffer.read(ATTACHED_BYTES)
     try:
-        return text_of(Raw(data))
+        return text_of(Raw(data)).text
     except Unreadable as error:
         raise Invalid(f"Cannot check {path or 'the input'}: {error}.") from None
 

@@ -88,7 +88,8 @@ def closing_lines(message: Message) -> Iterator[tuple[str, str]]:
     yield "Sources", "bold"
     for source in found.sources:
         read = f"read {source.extent}" if source.extent and not source.url else None
-        about = "; ".join(filter(None, (source.date, read)))
+        recognised = "text recognised in a picture" if source.recognised else None
+        about = "; ".join(filter(None, (source.date, read, recognised)))
         yield f"[{source.n}] {source.title}" + (f" ({about})" if about else ""), ""
         if source.url:
             yield f"    {source.url}", "dim"

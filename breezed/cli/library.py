@@ -55,7 +55,10 @@ def _report(status: LibraryStatus) -> str:
     if not status.folders:
         return "The library is empty. Add a folder with: breezed library add FOLDER"
     count = f"{status.files:,} {'file is' if status.files == 1 else 'files are'} read"
-    rest = "; more are being read. `breezed library status --wait` waits for them."
+    more = "more are being read"
+    if status.pending_scans == status.pending:
+        more = f"scans and photos are being recognised ({status.pending:,} to go)"
+    rest = f"; {more}. `breezed library status --wait` waits for them."
     failed = [f"Not read: {failure.path}: {failure.error}." for failure in status.failed]
     return "\n".join([*status.folders, count + (rest if status.pending else "."), *failed])
 

@@ -11,14 +11,17 @@ from breezed.models.builtin import files as builtin
 from breezed.models.builtin.prepare import prepare as prepare_builtin
 from breezed.models.small import files as small
 from breezed.models.small.prepare import prepare
+from breezed.recognition import files as recogniser
 from breezed.service.logfile import printable
 
+RECOGNISER = "recogniser"
 CLEAR_LINE = "\r\x1b[K"
 
 
 def run(options: argparse.Namespace) -> int:
     """It needs no daemon. One that runs uses a model from its next question on."""
-    chosen = small.chosen(file.load(file.named_path(options.config)).evidence)
+    config = file.load(file.named_path(options.config)).evidence
+    chosen = small.chosen(config)
     by_job = {str(job): chosen.get(job, row.default) for job, row in small.JOBS.items()}
     if options.action == "list":
         _list(by_job)
@@ -27,7 +30,7 @@ def run(options: argparse.Namespace) -> int:
     else:
         names = [name for name in options.names if name != "all"]
         if "all" in options.names:
-            names += chosen
+            names += [*chosen, RECOGNISER] if config.recogniser != "off" else chosen
         elif not names:
             names += [job for job in chosen if small.JOBS[job].at_once]
         for name in names:
@@ -61,6 +64,11 @@ def _pull(name: str, by_job: dict[str, small.Small]) -> None:
     try:
         if model := _language_model(name):
             prepare_builtin(model, tell)
+        elif name == RECOGNISER:
+            model = "The recogniser"
+            if not recogniser.is_ready():
+                tell(f"Downloading {recogniser.NAME} ({recogniser.MEGABYTES} MB)")
+            recogniser.fetch()
         elif name in by_job or "/" in name:
             encoder = _small_model(name, by_job)
             prepare(encoder, tell)
@@ -78,6 +86,7 @@ def _pull(name: str, by_job: dict[str, small.Small]) -> None:
 
 def _list(by_job: dict[str, small.Small]) -> None:
     rows = [(job, model.name, model.folder, model.is_ready) for job, model in by_job.items()]
+    rows.append((RECOGNISER, recogniser.NAME, recogniser.folder(), recogniser.is_ready()))
     kept = builtin.cache_folder("a/b").parent.glob("[!-~.]*--*")
     for name in dict.fromkeys(
         [*builtin.OFFERED, *(path.name.replace("--", "/", 1) for path in kept)]
@@ -90,12 +99,13 @@ def _list(by_job: dict[str, small.Small]) -> None:
         megabytes = _size(folder) / 1e6
         state = "ready" if is_ready else "partly downloaded" if megabytes >= 1 else "not downloaded"
         size = f", {megabytes:,.0f} MB" if megabytes >= 1 else ""
-        print(printable(f"{job:9}{name:60} {state}{size}"))
+        print(printable(f"{job:11}{name:60} {state}{size}"))
 
 
 def _remove(name: str, by_job: dict[str, small.Small]) -> None:
     model = _language_model(name)
     folder = builtin.cache_folder(model) if model else _small_model(name, by_job).folder
+    folder = recogniser.folder() if name == RECOGNISER else folder
     if not folder.exists():
         raise NotFound(f"{name} is not on this machine. `breezed models list` shows what is.")
     size = _size(folder)

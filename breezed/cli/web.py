@@ -11,8 +11,10 @@ import trio
 from breezed.cli.jsonl import print_json
 from breezed.config import effective, file
 from breezed.config.effective import Effective
+from breezed.documents.scans import doubts_in
 from breezed.documents.writing import as_markdown
 from breezed.errors import Invalid, UpstreamError
+from breezed.recognition.host import Recogniser, Recognition
 from breezed.service.logfile import printable
 from breezed.web.backends.base import Query
 from breezed.web.pages import Pages
@@ -53,6 +55,7 @@ async def _search(config: Effective, typed: str, as_json: bool) -> int:
 
 async def _read(config: Effective, urls: list[str], as_json: bool) -> int:
     reader, slots, rows = Pages(), trio.Semaphore(AT_ONCE), dict[str, dict[str, str]]()
+    recogniser = Recogniser()
 
     async def read(url: str) -> None:
         async with slots:
@@ -61,17 +64,20 @@ async def _read(config: Effective, urls: list[str], as_json: bool) -> int:
                     raise UpstreamError(
                         "it is a file, and not an address; attach it with `breezed ask --file`"
                     )
-                page = await reader.read(
+                fetched = await reader.read(
                     config.config.fetch, url if "://" in url else f"https://{url}"
                 )
-                rows[url] = {"url": url, "title": page.title, "text": as_markdown(page.blocks)}
-                for note in page.notes:
+                page = await Recognition(recogniser, config.config.evidence).finished(*fetched)
+                text = as_markdown(page.blocks)
+                rows[url] = {"url": url, "title": page.title, "text": text}
+                for note in (*page.notices, *doubts_in([text] if page.recognised else [])):
                     print(printable(f"breezed: {url}: {note}"), file=sys.stderr)
             except UpstreamError as error:
                 rows[url] = {"url": url, "error": str(error)}
 
     async with trio.open_nursery() as helpers:
         helpers.start_soon(reader.run)
+        helpers.start_soon(recogniser.run)
         async with trio.open_nursery() as nursery:
             for url in urls:
                 nursery.start_soon(read, url)

@@ -101,6 +101,7 @@ class Evidence(_Table, frozen=True):
     ranker: SmallModel = "auto"
     checker: SmallModel = "auto"
     embedder: SmallModel = "auto"
+    recogniser: Literal["auto", "off"] = "auto"
 
 
 class Library(_Table, frozen=True):

@@ -16,13 +16,14 @@ csv.field_size_limit(DOCUMENT_CHARS)
 
 
 def read(raw: Raw) -> Document:
-    text, skipped = plain.text_of(raw), 0
+    own = plain.text_of(raw)
+    text, skipped = own.text, 0
     if text[:4].lower() == "sep=":  # Excel's hint, which it does not show as a row.
         text, skipped = text.partition("\n")[2], 1
     delimiter = max(DELIMITERS, key=lambda candidate: _regularity(text[:SAMPLE_CHARS], candidate))
     if not (blocks := blocks_of(_rows(text, delimiter, skipped))):
         raise Unreadable("it is empty")
-    return Document(blocks)
+    return Document(blocks, remarks=own.remarks)
 
 
 def _rows(text: str, delimiter: str, skipped_lines: int) -> Iterator[Row]:

@@ -1,6 +1,9 @@
 """What was read, with its structure. These structs are stored, so add only optional fields."""
 
+from collections.abc import Sequence
+
 import msgspec
+from msgspec.structs import replace
 
 from breezed.errors import UpstreamError
 from breezed_protocol.parts import SourceOrigin as Origin
@@ -40,9 +43,21 @@ class Table(_Block, frozen=True, tag="table"):
     header: list[str]  # Empty when the rows name themselves, as in a list of properties.
     rows: list[list[str]]  # An empty cell is kept, so that the columns stay in place.
     title: str = ""
-    numbers: list[
-        int
-    ] = []  # Of the rows, as a spreadsheet shows them. Otherwise they count from 1.
+    # Of the rows, as a spreadsheet shows them. Otherwise they count from 1.
+    numbers: list[int] = []
+    levels: list[list[str]] = []  # For each column, its header's lines, where any has several.
+    # A spreadsheet's numbers in full, row by row. Empty for a cell that holds none.
+    values: list[list[str]] = []
+    continues: bool = False  # It is the rest of the table before it, whose head it repeats.
+
+    @property
+    def row_numbers(self) -> Sequence[int]:
+        return self.numbers or range(1, len(self.rows) + 1)
+
+    def part(self, start: int, end: int) -> "Table":
+        """These rows under the same head, each with its number."""
+        rows, numbers = self.rows[start:end], list(self.row_numbers[start:end])
+        return replace(self, rows=rows, numbers=numbers, values=self.values[start:end])
 
 
 class Code(_Block, frozen=True, tag="code"):
@@ -70,6 +85,15 @@ class Document(msgspec.Struct, frozen=True, omit_defaults=True):
     pages: int = 0
     notes: tuple[str, ...] = ()  # What was left out of it, and why.
     is_snippet: bool = False  # A search result's few words, where its page was not read.
+    remarks: tuple[str, ...] = ()  # How it was read, where that took a guess.
+    scans: tuple[int, ...] = ()  # The pages that are pictures, and have not been recognised yet.
+    is_cut: bool = False  # It went on past the limit on text.
+    recognised: bool = False  # Some of its text came from pictures.
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """All that its reader is told of how it was read."""
+        return (*self.notes, *self.remarks)
 
 
 class Raw(msgspec.Struct, frozen=True):
@@ -80,10 +104,26 @@ class Raw(msgspec.Struct, frozen=True):
     media_type: str = ""
     is_file: bool = True  # The user's own, and not from the web.
     as_source: bool = False  # The user asks about its markup, and not about what that shows.
+    depth: int = 0  # How many mails it lies within.
 
     @property
     def suffix(self) -> str:
         return self.name.lower().rpartition(".")[2] if "." in self.name else ""
+
+
+class Request(msgspec.Struct, frozen=True):
+    """What the process that reads binary formats is sent."""
+
+    raw: Raw
+    for_a_model: bool = False  # It is a picture that a model will be shown too.
+
+
+class Read(msgspec.Struct, frozen=True):
+    """That process's reply."""
+
+    document: Document | None
+    picture: bytes = b""  # As a JPEG that models take, unless they take it as it is.
+    problem: str = ""
 
 
 class Unreadable(UpstreamError):

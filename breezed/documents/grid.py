@@ -1,22 +1,26 @@
-"""Finds the table in a spreadsheet's cells: its header, and the titles and notes above that."""
+"""Finds the tables in a spreadsheet's cells: each one's header, and the titles above that."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from breezed.documents.cells import is_a_unit
 from breezed.documents.document import Block, Document, Table
-from breezed.documents.html.tables import joined_header
+from breezed.documents.figures import is_figure, is_year
+from breezed.documents.headers import MOST_ROWS, headed
+from breezed.documents.omissions import Omissions
 from breezed.limits import DOCUMENT_CHARS
 
 TITLE_ROWS = 10  # How far down a header is looked for.
-# A figure, such as 1,200, -4.5 or 12%. A year may as well name a column.
-_FIGURE = re.compile(r"(?!(?:19|20)\d\d$)[-+($€£]*\d[\d,. ]*[%)]?")
+SAMPLE_ROWS = 30  # These show which columns hold figures.
 
 
 class Row(NamedTuple):
     number: int
-    cells: Sequence[str]
+    cells: Sequence[str]  # As they are shown.
+    values: Sequence[str] = ()  # In full, for those that the sheet holds as numbers.
 
 
 class Area(NamedTuple):
@@ -33,6 +37,7 @@ class Sheet(NamedTuple):
     rows: Iterable[Row]
     merged: Sequence[Area] = ()
     is_hidden: bool = False
+    beside: Sequence[Block] = ()  # Its comments and text boxes.
 
     def filled_in(self) -> Iterator[Row]:
         """Its rows, with a merged cell's text in every cell that it covers.
@@ -43,7 +48,7 @@ class Sheet(NamedTuple):
         for area in self.merged:
             starting.setdefault(area.top, []).append(area)
         covering: list[tuple[Area, str]] = []
-        for number, own in self.rows:
+        for number, own, values in self.rows:
             cells, is_title = list(own), sum(map(bool, own)) == 1
             covering = [(area, text) for area, text in covering if area.bottom >= number]
             for area in starting.get(number, ()):
@@ -52,13 +57,13 @@ class Sheet(NamedTuple):
             for area, text in covering if any(own) else ():
                 cells += [""] * (area.right - len(cells))
                 cells[area.left - 1 : area.right] = [text] * (area.right - area.left + 1)
-            yield Row(number, cells)
+            yield Row(number, cells, values)
 
 
-def workbook(sheets: Sequence[Sheet], notes: list[str]) -> Document:
-    """A table for each sheet that is shown."""
+def workbook(sheets: Sequence[Sheet], notes: list[str], remarks: Sequence[str] = ()) -> Document:
+    """The tables of each sheet that is shown."""
     blocks: list[Block] = []
-    left = DOCUMENT_CHARS
+    left, omissions = DOCUMENT_CHARS, Omissions()
 
     def within_the_limit(sheet: Sheet) -> Iterator[Row]:
         nonlocal left
@@ -71,30 +76,56 @@ def workbook(sheets: Sequence[Sheet], notes: list[str]) -> Document:
     for sheet in sheets:
         if sheet.is_hidden:
             notes.append(f"the hidden sheet {sheet.name} was not read")
-        else:
+            continue
+        with omissions.guarding(f"sheet, {sheet.name},"):
             blocks += blocks_of(within_the_limit(sheet), sheet.name)
-    return Document(blocks, notes=tuple(notes))
+        blocks += [replace(block, sheet=sheet.name) for block in sheet.beside]
+    whole = Document(blocks, notes=tuple(notes), remarks=tuple(remarks), is_cut=left < 0)
+    return omissions.told_in(whole)
 
 
 def blocks_of(rows: Iterable[Row], sheet: str = "") -> list[Block]:
-    """The table, without its empty rows and margins. None at all if every cell is empty."""
-    tidy = (Row(number, [" ".join(cell.split()) for cell in cells]) for number, cells in rows)
+    """The tables, without empty rows and margins. None at all if every cell is empty."""
+    tidy = (row._replace(cells=[" ".join(cell.split()) for cell in row.cells]) for row in rows)
     filled = [row for row in tidy if any(row.cells)]
-    if not filled:
-        return []
-    start = _header_row([row.cells for row in filled[:TITLE_ROWS]])
-    title = "\n".join(" ".join(filter(None, row.cells)) for row in filled[:start])
-    left = min(_span(row.cells)[0] for row in filled[start:])
-    right = max(_span(row.cells)[1] for row in filled[start:])
-    header, *body = (
-        [*row.cells[left:right], *[""] * (right - len(row.cells))] for row in filled[start:]
-    )
-    # "2030" twice, above "Cars" and "Lorries": the header takes two rows.
-    is_grouped = any(cell and cell == following for cell, following in pairwise(header))
-    if is_grouped and body[1:] and not any(map(_FIGURE.fullmatch, body[0])):
-        header = joined_header([header, body.pop(0)])
-    numbers = [row.number for row in filled[len(filled) - len(body) :]]
-    return [Table(header, body, title, numbers, sheet=sheet)]
+    return [replace(_table(own), sheet=sheet) for own in _stacked(filled) if own]
+
+
+def _stacked(rows: list[Row]) -> Iterator[list[Row]]:
+    """A sheet's tables. After figures and an empty row, another header begins another table."""
+    start, headers = 0, {tuple(row.cells) for row in rows[:TITLE_ROWS]}
+    for at in range(2, len(rows) - 1):
+        if rows[at].number == rows[at - 1].number + 1 or not _figures(rows[at - 1]):
+            continue
+        opening = rows[at : at + 4]
+        first = next((n for n, row in enumerate(opening) if _figures(row)), 0)
+        named = {column for column, cell in enumerate(opening[first - 1].cells) if cell}
+        is_headed = first and len(named) > 1 and _figures(opening[first]) - {0} <= named
+        if is_headed and tuple(opening[first - 1].cells) not in headers:
+            yield rows[start:at]
+            start = at
+    yield rows[start:]
+
+
+def _figures(row: Row) -> set[int]:
+    return {at for at, cell in enumerate(row.cells) if is_figure(cell)}
+
+
+def _table(rows: list[Row]) -> Table:
+    start = _header_row([row.cells for row in rows[:TITLE_ROWS]])
+    title = "\n".join(" ".join(filter(None, row.cells)) for row in rows[:start])
+    rows = rows[start:]
+    left, right = min(_span(r.cells)[0] for r in rows), max(_span(r.cells)[1] for r in rows)
+
+    def cut(cells: Sequence[str]) -> list[str]:
+        return [*cells[left:right], *[""] * (right - max(left, len(cells)))]
+
+    texts = [cut(row.cells) for row in rows]
+    depth = _header_depth(texts[:SAMPLE_ROWS])
+    header = [_spread(upper, lower) for upper, lower in pairwise(texts[:depth])]
+    values = [cut(row.values) for row in rows[depth:]] if any(any(r.values) for r in rows) else []
+    table = headed([*header, *texts[:depth][-1:]], texts[depth:])
+    return replace(table, title=title, numbers=[row.number for row in rows[depth:]], values=values)
 
 
 def _header_row(rows: list[Sequence[str]]) -> int:
@@ -104,11 +135,59 @@ def _header_row(rows: list[Sequence[str]]) -> int:
         filled, reach = sum(map(bool, cells)), _span(cells)[1]
         if reach == width or filled > 2:
             return at
-        # Two cells are a note such as "Exported, 3 May", unless only data follows them.
+        # Two cells are a note such as "Exported, 3 May", unless only data follows them, or they
+        # name the groups of the next row.
         wider = next(later for later in rows[at:] if _span(later)[1] == width)
-        if filled == 2 and any(map(_FIGURE.fullmatch, wider)):
+        if filled == 2 and (any(map(is_figure, wider)) or _has_repeats(rows[at + 1])):
             return at
     return 0
+
+
+def _header_depth(rows: list[list[str]]) -> int:
+    """None for a file that is only data, and more for groups of columns or a row of units."""
+    figured = [
+        at for at, column in enumerate(zip(*rows[1:], strict=True)) if _is_of_figures(column)
+    ]
+    first = [rows[0][at] for at in figured]
+    is_a_count = len(first) > 2 and first == [str(n) for n in range(1, len(first) + 1)]
+    if first and all(map(is_figure, first)) and rows[0][0] and not is_a_count:
+        return 0
+    depth = 1
+    while depth < min(MOST_ROWS, len(rows) - 1) and _goes_on(rows[depth - 1], rows[depth], figured):
+        depth += 1
+    return depth
+
+
+def _is_of_figures(column: Sequence[str]) -> bool:
+    filled = [cell for cell in column if cell]
+    return bool(filled) and 2 * sum(is_figure(c) or is_year(c) for c in filled) >= len(filled)
+
+
+def _goes_on(upper: list[str], lower: list[str], figured: list[int]) -> bool:
+    """Whether the lower row is more of the header."""
+    if any(map(is_figure, lower)):
+        return False
+    own = [lower[at] for at in figured if lower[at]]
+    is_grouped = any(cell and cell == following for cell, following in pairwise(upper))
+    if is_grouped or (_has_repeats(own) and not all(upper[at] for at in figured)):
+        return True
+    labels = [(upper[at], cell) for at, cell in enumerate(lower) if at not in figured]
+    is_unnamed = bool(labels) and all(below in ("", above) or not above for above, below in labels)
+    return bool(own) and (is_unnamed or all(map(is_a_unit, own)))
+
+
+def _has_repeats(cells: Sequence[str]) -> bool:
+    filled = [cell for cell in cells if cell]
+    return 1 < len(set(filled)) < len(filled)
+
+
+def _spread(upper: list[str], lower: list[str]) -> list[str]:
+    """CSV keeps a merged heading in its first column alone."""
+    spread = list(upper)
+    for at in range(1, len(upper)):
+        if lower[at] and lower[at - 1] and not upper[at]:
+            spread[at] = spread[at - 1]
+    return spread
 
 
 def _span(cells: Sequence[str]) -> tuple[int, int]:

@@ -2,15 +2,20 @@
 
 from breezed.children.inside import Link
 from breezed.documents import formats
-from breezed.documents.document import Document, Raw, Unreadable
+from breezed.documents.document import Read, Request, Unreadable
 
 
-def _read(raw: Raw) -> tuple[Document | None, str]:
+def _read(request: Request) -> Read:
     try:
-        return formats.read(raw), ""
+        document = formats.read(request.raw)
+        if not request.for_a_model:
+            return Read(document)
+        from breezed.documents import pictures
+
+        return Read(document, pictures.for_a_model(request.raw.data))
     except Unreadable as error:
-        return None, str(error)
+        return Read(None, problem=str(error))
 
 
 if __name__ == "__main__":
-    Link().serve(Raw, _read)
+    Link().serve(Request, _read)

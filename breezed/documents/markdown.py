@@ -17,9 +17,10 @@ _parser = MarkdownIt("commonmark").enable("table").disable(["inline", "reference
 
 
 def read(raw: Raw) -> Document:
-    blocks = blocks_of(plain.text_of(raw))
+    own = plain.text_of(raw)
+    blocks = blocks_of(own.text)
     title = next((b.text for b in blocks if isinstance(b, Heading) and b.level == 1), "")
-    return Document(blocks, title)
+    return Document(blocks, title, remarks=own.remarks)
 
 
 def blocks_of(text: str) -> list[Block]:

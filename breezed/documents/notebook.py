@@ -28,7 +28,7 @@ class _Notebook(msgspec.Struct):
 
 def read(raw: Raw) -> Document:
     # Not `text_of`: with its pictures, a notebook may be far longer than a text may be.
-    notebook = msgspec.json.decode(plain.decoded(raw, "; charset=utf-8"), type=_Notebook)
+    notebook = msgspec.json.decode(plain.decoded(raw, "; charset=utf-8").text, type=_Notebook)
     blocks: list[Block] = []
     for number, cell in enumerate(notebook.cells, 1):
         source = "".join(cell.source)

@@ -2,7 +2,9 @@
 
 import json
 import re
+from typing import NamedTuple
 
+from frostwork import detect_encoding
 from w3lib.encoding import html_to_unicode
 
 from breezed.documents.document import Block, Code, Document, Paragraph, Raw, Unreadable
@@ -20,37 +22,56 @@ _OPENS_AS_JSON = regex(r'\s*(?:\{\s*"|\[\s*[{"\[])')
 _PARAGRAPH = regex(r"^[^\S\n]*\S.*(?:\n[^\S\n]*\S.*)*", re.M)
 
 
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """What its owner is told. Any other encoding than Unicode's own is a guess."""
+        if self.encoding.startswith("utf") or self.text.isascii():
+            return ()
+        name = {"cp932": "Shift-JIS", "cp949": "EUC-KR"}.get(self.encoding, self.encoding.upper())
+        remedy = "if letters or signs look wrong, save it again as UTF-8"
+        return (f"it is not UTF-8, and was read as {name.replace('CP1', 'Windows-1')}; {remedy}",)
+
+
 def read(raw: Raw) -> Document:
-    text = text_of(raw)
-    if _OPENS_AS_JSON.match(text):
-        text = _JSON_ESCAPES.sub(_unescaped, text)
-    if raw.suffix in PROSE_SUFFIXES or (not raw.suffix and _is_prose(text)):
-        return Document(paragraphs(text))
-    return Document([as_code(text)])
+    own = text_of(raw)
+    text = _JSON_ESCAPES.sub(_unescaped, own.text) if _OPENS_AS_JSON.match(own.text) else own.text
+    is_prose = raw.suffix in PROSE_SUFFIXES or (not raw.suffix and _is_prose(text))
+    return Document(paragraphs(text) if is_prose else [as_code(text)], remarks=own.remarks)
 
 
-def decoded(raw: Raw, content_type: str) -> str:
-    """In the encoding that a byte order mark, the content type or a meta tag declares."""
-    text: str = html_to_unicode(content_type, raw.data)[1]
+def in_charset(data: bytes, charset: str) -> str:
+    """As a browser would decode it, and so by its look where the charset is not known."""
+    return str(html_to_unicode(f"; charset={charset}", data)[1])
+
+
+def decoded(raw: Raw, content_type: str) -> Decoded:
+    """As a byte order mark, the content type or a meta tag declares, or else by its look."""
+    encoding, text = html_to_unicode(content_type, raw.data)
     if "\x00" in text[:SAMPLE_CHARS]:
         raise Unreadable("it is not text, or any other format that breezed reads")
     if raw.is_file and "\ufffd" in text and "\ufffd".encode() not in raw.data:
-        raise Unreadable("it is not UTF-8 text; save it again as UTF-8")
+        raise Unreadable(f"some of it is not valid {encoding.upper()}; save it again as UTF-8")
     if text.count("\ufffd", 0, SAMPLE_CHARS) > min(len(text), SAMPLE_CHARS) / 10:
         raise Unreadable("it is not in the encoding that it declares")
-    return text
+    return Decoded(text, encoding)
 
 
-def text_of(raw: Raw) -> str:
+def text_of(raw: Raw) -> Decoded:
     """A text file, with plain line ends and without a terminal's codes."""
-    # A guess at a file's encoding could quietly change its text.
-    text = decoded(raw, "text/plain; charset=utf-8" if raw.is_file else raw.media_type)
+    content_type = raw.media_type
+    if raw.is_file:  # A meta tag that it quotes declares nothing.
+        content_type = f"; charset={detect_encoding(raw.data.replace(b'<', b' '))}"
+    text, encoding = decoded(raw, content_type)
     if len(text) > DOCUMENT_CHARS:
         raise Unreadable(f"it has over {DOCUMENT_CHARS:,} characters; split it")
     text = ESCAPE_CODE.sub("", text).replace("\r\n", "\n").replace("\r", "\n").replace("\f", " ")
     if not text.strip():
         raise Unreadable("it is empty")
-    return text
+    return Decoded(text, encoding if raw.is_file else "utf-8")
 
 
 def paragraphs(text: str) -> list[Block]:

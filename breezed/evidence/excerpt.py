@@ -78,11 +78,9 @@ def _parts(block: Block) -> Iterator[tuple[Block, str]]:
     """Each part keeps the numbers of its rows or lines."""
     line = block.line
     if isinstance(block, Table):
-        numbers = block.numbers or list(range(1, len(block.rows) + 1))
         for at in range(0, len(block.rows), ROWS):
-            rows = block.rows[at : at + ROWS]
-            text = "\n".join(map(" | ".join, [block.header, *rows]))
-            yield replace(block, rows=rows, numbers=numbers[at : at + ROWS]), text
+            part = block.part(at, at + ROWS)
+            yield part, "\n".join(map(" | ".join, [block.header, *part.rows]))
     elif isinstance(block, Items):
         for at in range(0, len(block.items), ROWS):
             text = "\n".join(items := block.items[at : at + ROWS])

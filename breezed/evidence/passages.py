@@ -59,6 +59,7 @@ def source_of(pool: Pool, document: int, chosen: Collection[int], n: int) -> Sou
         coverage=None if about.is_snippet else coverage,
         extent=_extent(about, units, indexes, coverage),
         file=ORIGINAL_ROUTE + about.original if about.original else about.route or None,
+        recognised=about.recognised or None,
     )
 
 
@@ -112,6 +113,10 @@ def _extent(document: Document, units: list[Unit], indexes: list[int], coverage:
         return "only an excerpt"
     rows = sum(len(block.rows) for block in document.blocks if isinstance(block, Table))
     is_table = rows > 0 and not document.size and all(unit.kind is not Kind.PROSE for unit in units)
+    if coverage.read == coverage.of and document.scans and document.pages:
+        return f"{document.pages - len(document.scans)} of {document.pages} pages"
+    if coverage.read == coverage.of and document.notes:
+        return "all that could be read"
     if coverage.read == coverage.of:
         total, noun = (document.pages, "pages") if document.pages else (rows * is_table, "rows")
         return f"all {total:,} {noun}" if total > 1 else "all of it"

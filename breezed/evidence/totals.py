@@ -1,107 +1,236 @@
 """Counts and totals over all of a table's rows, which a model would only guess from a part."""
 
-import re
-import unicodedata
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from statistics import median
+from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from breezed.documents.cells import Cell, Column, columns_of
 from breezed.documents.document import Document, Table
+from breezed.documents.figures import DOUBT
+from breezed.documents.ranges import as_ranges
 from breezed.documents.writing import row_line
+from breezed.evidence import sums
 from breezed.evidence.contain import contain, contain_line
-from breezed.patterns import regex
 from breezed.text.words import words
 
-LEAST_ROWS = 10  # A model adds up fewer by itself.
-NUMERIC_SHARE = 0.8  # Of a column's filled cells, so that a few "n/a" leave it a column of figures.
+LEAST_ROWS = 10  # A model adds up fewer by itself, if it is shown their values.
+NUMERIC_SHARE = 0.5  # Of a column's filled cells, so that some "n/a" leave it a column of figures.
+MOST_UNITS = 4  # A column with more is no measure: "12 High Street".
+FILLED_SHARE = 0.7  # Of a column, where a row that leaves it empty stands out.
 MOST_TABLES = 3
 MOST_COLUMNS = 12
 MOST_GROUPS = 3
+MOST_QUOTED = 8  # Further cells that were left out are named by their rows alone.
 FEW_VALUES = 12  # A column with so few different values is a category, and each is counted.
-
-_TOTAL_ROW = regex(r"(?:grand |sub-?)?totals?\b|sum(?:me)?$|gesamt|合[计計]|итого", re.I)
-_DECORATION = regex(r"[$€£¥%\s'’]")
-# By decimal mark: 1,234.5 and 1.234,5.
-_FIGURES = {
-    ".": regex(r"[-+]?(?:[1-9]\d{0,2}(?:,\d{3}){1,6}|\d{1,20})(?:\.\d{1,12})?(?:[eE][-+]?0?\d)?"),
-    ",": regex(r"[-+]?(?:[1-9]\d{0,2}(?:\.\d{3}){1,6}|\d{1,20})(?:,\d{1,12})?(?:[eE][-+]?0?\d)?"),
-}
+_HEADER = ["Column", "Filled cells", "Total sum", "Average mean", "Median", "Lowest", "Highest"]
 
 
-def computed(document: Document, question: str) -> list[str]:
-    """A passage of figures for each large table, and for its rows that the question singles out."""
-    tables = [b for b in document.blocks if isinstance(b, Table) and len(b.rows) >= LEAST_ROWS]
-    largest = sorted(tables, key=lambda table: -len(table.rows))[:MOST_TABLES]
-    return [contain(_of_table(table, question)) for table in largest if table.header]
+class Computed(NamedTuple):
+    """What was worked out from one table."""
+
+    passage: str
+    caveats: list[str]  # What was left out or taken for granted. The passage has them too.
 
 
-def _of_table(table: Table, question: str) -> str:
-    rows = [row for row in table.rows if not _TOTAL_ROW.match(next(filter(None, row), ""))]
-    columns = [
-        [row[at] if at < len(row) else "" for row in rows] for at in range(len(table.header))
-    ]
-    names = [contain_line(name, 60) or f"column {at + 1}" for at, name in enumerate(table.header)]
-    where = f"sheet {table.sheet}" if table.sheet else "the table"
-    lines = [f"Computed by breezed from every row: {where} has {len(rows)} rows."]
-    if len(rows) < len(table.rows):
-        lines.append("Its own rows of totals are not counted.")
-    figures: dict[str, list[Decimal | None]] = {}
-    for name, column in zip(names, columns, strict=True):
-        counts = Counter(filter(None, column))
-        if (values := _as_figures(column, name, lines)) and len(figures) < MOST_COLUMNS:
-            figures[name] = values
-        elif 0 < len(counts) <= FEW_VALUES < len(rows):
-            listed = (f"{contain_line(value, 40)} {n}" for value, n in counts.most_common())
-            lines.append(f"Rows by {name}: {', '.join(listed)}.")
-    lines += _summary(figures, range(len(rows)))
-    asked = f" {' '.join(words(question))} "
-    named = [
-        (name, column, value)
-        for name, column in zip(names, columns, strict=True)
-        if name not in figures
-        for value, n in Counter(column).items()
-        if n > 1 and 1 < len(value) < 60 and f" {' '.join(words(value)) or '?'} " in asked
-    ]
-    for name, column, value in named[:MOST_GROUPS]:
-        matching = [at for at, cell in enumerate(column) if cell == value]
-        lines.append(f"{len(matching)} rows have {value} as their {name}. Of those alone:")
-        lines += _summary(figures, matching)
-    return "\n".join(lines)
+def computed(document: Document, question: str) -> list[Computed]:
+    """The figures of each large table, and of its rows that the question singles out.
 
-
-def _as_figures(column: list[str], name: str, notes: list[str]) -> list[Decimal | None]:
-    """Empty unless it is a column of figures.
-
-    Where both decimal marks fit, `notes` says which won.
+    There are none for a document of which only a part is at hand.
     """
-    cells = [
-        _DECORATION.sub("", unicodedata.normalize("NFKC", cell)).replace("−", "-")
-        for cell in column
-    ]
-    cells = [f"-{cell[1:-1]}" if cell[:1] + cell[-1:] == "()" else cell for cell in cells]
-    fits = {mark: sum(bool(form.fullmatch(c)) for c in cells) for mark, form in _FIGURES.items()}
-    mark = max(fits, key=fits.__getitem__)
-    if not fits[mark] or fits[mark] < NUMERIC_SHARE * sum(map(bool, cells)):
+    if document.size or document.is_cut or document.scans:
         return []
-    if fits["."] == fits[","] and any("." in cell or "," in cell for cell in cells):
-        notes.append(f"In {name}, a point is taken as the decimal mark and a comma as thousands.")
-    grouping = "," if mark == "." else "."
-    return [
-        Decimal(cell.replace(grouping, "").replace(mark, "."))
-        if _FIGURES[mark].fullmatch(cell)
-        else None
-        for cell in cells
+    tables = [t for t in _whole_tables(document) if len(t.rows) >= LEAST_ROWS or _hides_digits(t)]
+    largest = sorted(tables, key=lambda table: -len(table.rows))[:MOST_TABLES]
+    return [_Totals(table, is_alone=len(tables) == 1).computed(question) for table in largest]
+
+
+def _whole_tables(document: Document) -> list[Table]:
+    """A table that runs over several pages is one."""
+    tables: list[Table] = []
+    for block in document.blocks:
+        if isinstance(block, Table) and block.continues and tables:
+            tables[-1] = replace(tables[-1], rows=[*tables[-1].rows, *block.rows])
+        elif isinstance(block, Table):
+            tables.append(block)
+    return tables
+
+
+def _hides_digits(table: Table) -> bool:
+    cells = (cell for column in columns_of(table) for cell in column.cells) if table.values else ()
+    return any(cell.is_rounded for cell in cells)
+
+
+def _is_of_figures(column: Column) -> bool:
+    figures = [cell for cell in column.cells if cell.value is not None]
+    filled = sum(bool(cell.text) for cell in column.cells)
+    is_a_measure = len({cell.unit.lower() for cell in figures}) <= MOST_UNITS
+    return bool(figures) and len(figures) >= NUMERIC_SHARE * filled and is_a_measure
+
+
+def _half_a_digit(cell: Cell) -> Decimal:
+    """By how much the value may have been rounded before it was written down."""
+    exponent = 0 if cell.value is None else int(cell.value.as_tuple().exponent)
+    return Decimal("0.5").scaleb(min(0, exponent)) * cell.scale
+
+
+class _Totals:
+    def __init__(self, table: Table, *, is_alone: bool) -> None:
+        self._table, self._is_alone, self._caveats = table, is_alone, list[str]()
+        self._columns = [
+            replace(column, name=contain_line(column.name, 60) or f"column {number}")
+            for number, column in enumerate(columns_of(table), 1)
+        ]
+        self._figured = [column for column in self._columns if _is_of_figures(column)]
+
+    def computed(self, question: str) -> Computed:
+        rows = self._counted_rows()
+        if rest := self._figured[MOST_COLUMNS:]:
+            self._caveats.append(f"The columns of figures from {rest[0].name} on are not added up.")
+        for column in self._figured[:MOST_COLUMNS]:
+            self._caveats += self._about(column, rows)
+        opening = f"Computed by breezed from every row: {self._name()} has {len(rows)} rows."
+        lines = [opening, *self._caveats, *self._summary(rows), *self._groups(rows, question)]
+        return Computed(contain("\n".join(lines)), list(map(contain, self._caveats)))
+
+    def _name(self) -> str:
+        table = self._table
+        if self._is_alone:
+            return f"sheet {table.sheet}" if table.sheet else "the table"
+        where = f"on page {table.page}" if table.page else f"at row {table.row_numbers[0]}"
+        sheet = f" of sheet {table.sheet}" if table.sheet else ""
+        return f"the table that begins {where}{sheet}"
+
+    def _counted_rows(self) -> list[int]:
+        """The rows that are entries, and neither sums, headers nor notes."""
+        table, every = self._table, range(len(self._table.rows))
+        header_lines = [table.header, *map(list, zip(*table.levels, strict=False))]
+        headers = [at for at in every if table.rows[at] in header_lines]
+        with_figures = list(self._rows_with_figures(set(headers)))
+        found = sums.own_sums(with_figures)
+        last = with_figures[-1].at if with_figures else len(every)
+        figured = {row.at for row in with_figures}
+        notes = [
+            at
+            for at in every
+            if at not in figured and figured and len(set(table.rows[at]) - {""}) == 1
+            if len(self._columns) > 2 or at > last
+        ]
+        for rows, why in (
+            (sorted(found.sums), "as it only sums up other rows"),
+            (headers, "as it repeats the header"),
+            (notes, "as it holds only a name or a note"),
+        ):
+            if rows:
+                why = why if len(rows) == 1 else why.replace("as it", "as each")
+                self._caveats.append(f"Not counted, {why}: {self._listed(rows)}.")
+        if found.doubtful is not None:
+            self._caveats.append(
+                f"Not counted, as it looks like a sum, though the other rows do not add up to it:"
+                f" {self._listed([found.doubtful])}. If it is an entry, it has to be added."
+            )
+        left_out = {*found.sums, *headers, *notes, found.doubtful}
+        return [at for at in every if at not in left_out]
+
+    def _rows_with_figures(self, headers: set[int]) -> Iterator[sums.Row]:
+        size, columns = len(self._table.rows), self._figured[:MOST_COLUMNS]
+        usual = [
+            column
+            for column in self._columns
+            if sum(bool(cell.text) for cell in column.cells) >= FILLED_SHARE * size
+            if column not in columns or column is self._columns[0]
+        ]
+        follows_a_break = False
+        for at in range(size):
+            cells = [column.cells[at] for column in columns]
+            values = [None if cell.value is None else cell.value * cell.scale for cell in cells]
+            if at in headers or all(value is None for value in values):
+                follows_a_break = True
+                continue
+            slack = list(map(_half_a_digit, cells))
+            lacks_its_number = self._columns[0] in columns and values[0] is None
+            stands_out = lacks_its_number or any(not column.cells[at].text for column in usual)
+            yield sums.Row(at, values, slack, stands_out, follows_a_break)
+            follows_a_break = False
+
+    def _listed(self, rows: Sequence[int], column: Column | None = None) -> str:
+        """These rows, or their cells in one column, each by its number and its text."""
+
+        def text(at: int) -> str:
+            cells = [column.cells[at].text] if column else dict.fromkeys(self._table.rows[at])
+            return contain_line(", ".join(filter(None, cells)), 50)
+
+        numbers = self._table.row_numbers
+        quoted = [f"row {numbers[at]} ({text(at)})" for at in rows[:MOST_QUOTED]]
+        if rest := [numbers[at] for at in rows[MOST_QUOTED:]]:
+            quoted.append(f"and {len(rest):,} more, in {as_ranges('row', rest)}")
+        return "; ".join(quoted)
+
+    def _about(self, column: Column, rows: list[int]) -> Iterator[str]:
+        """What a reader must know of one column's total."""
+        cells, name = {at: column.cells[at] for at in rows}, column.name
+        if skipped := [at for at, cell in cells.items() if cell.text and cell.value is None]:
+            yield f"Not added in {name}, as no figure: {self._listed(skipped, column)}."
+        if doubted := [at for at, cell in cells.items() if DOUBT in cell.text]:
+            yield f"Added in {name}, but hard to read in the scan: {self._listed(doubted, column)}."
+        figures = [cell for cell in cells.values() if cell.value is not None]
+        if column.is_ambiguous and any("." in cell.text for cell in figures):
+            yield f'In {name}, the point is taken as the decimal mark, so that "1.200" is 1.2.'
+        elif column.is_ambiguous:
+            yield f'In {name}, the comma is taken to part thousands, so that "1,200" is 1200.'
+        if any(cell.is_rounded for cell in figures):
+            yield f"The sheet shows {name} rounded. Its full values were added."
+        units = Counter(cell.unit.lower() for cell in figures)
+        if len(units.keys() - {""}) > 1:
+            yield f"{name} is in several units, and has a total for each."
+        elif len(units) > 1 and units[""] > len(figures) / 2:
+            marked = [at for at, cell in cells.items() if cell.value is not None and cell.unit]
+            yield f"Added in {name} as if in the others' unit: {self._listed(marked, column)}."
+
+    def _summary(self, rows: Sequence[int]) -> list[str]:
+        lines = []
+        for column in self._figured[:MOST_COLUMNS]:
+            cells = [cell for at in rows if (cell := column.cells[at]).value is not None]
+            by_unit: dict[str, list[Cell]] = defaultdict(list)
+            is_mixed = len({cell.unit.lower() for cell in cells} - {""}) > 1
+            for cell in cells:
+                by_unit[cell.unit.lower() if is_mixed else ""].append(cell)
+            lines += [_figures_of(column.name, own, is_mixed) for own in by_unit.values()]
+        return [row_line(_HEADER), "|---" * len(_HEADER) + "|", *lines] if lines else []
+
+    def _groups(self, rows: list[int], question: str) -> Iterator[str]:
+        """The rows by category, and the figures of those categories that the question names."""
+        asked, named = f" {' '.join(words(question))} ", []
+        for column in (column for column in self._columns if column not in self._figured):
+            counts = Counter(filter(None, (column.cells[at].text for at in rows)))
+            if 0 < len(counts) <= FEW_VALUES < len(rows):
+                listed = (f"{contain_line(value, 40)} {n}" for value, n in counts.most_common())
+                yield f"Rows by {column.name}: {', '.join(listed)}."
+            named += [
+                (column, value)
+                for value, n in counts.items()
+                if n > 1 and 1 < len(value) < 60 and f" {' '.join(words(value)) or '?'} " in asked
+            ]
+        for column, value in named[:MOST_GROUPS]:
+            matching = [at for at in rows if column.cells[at].text.lower() == value.lower()]
+            yield f"{len(matching)} rows have {value} as their {column.name}. Of those alone:"
+            yield from self._summary(matching)
+
+
+def _figures_of(name: str, cells: list[Cell], is_one_of_several: bool) -> str:
+    scales = {cell.scale for cell in cells}
+    scale = min(scales) if len(scales) == 1 else 1
+    values = [cell.value * (cell.scale // scale) for cell in cells if cell.value is not None]
+    unit = next((cell.unit for cell in cells if cell.unit), "no unit" if is_one_of_several else "")
+    measure = [
+        unit if is_one_of_several or unit not in name else "",
+        f"× {scale:,}" if scale > 1 else "",
     ]
-
-
-def _summary(figures: dict[str, list[Decimal | None]], rows: Sequence[int]) -> list[str]:
-    lines = []
-    for name, column in figures.items():
-        if values := [value for at in rows if (value := column[at]) is not None]:
-            total = sum(values, Decimal())
-            mean = f"{total / len(values):.4f}".rstrip("0").rstrip(".")
-            cells = (name, len(values), total, mean, median(values), min(values), max(values))
-            lines.append(row_line([str(cell) for cell in cells]))
-    header = ["Column", "Filled cells", "Total sum", "Average mean", "Median", "Lowest", "Highest"]
-    return [row_line(header), "|---" * len(header) + "|", *lines] if lines else []
+    label = f"{name} ({' '.join(filter(None, measure))})" if any(measure) else name
+    total = sum(values, Decimal())
+    mean = f"{total / len(values):.4f}".rstrip("0").rstrip(".")
+    exact = (f"{own:f}" for own in (median(values), min(values), max(values)))
+    return row_line([label, str(len(values)), f"{total:f}", mean, *exact])

@@ -7,6 +7,7 @@ from itertools import islice
 
 import msgspec
 
+from breezed.documents.cells import scale_of
 from breezed.documents.document import Block, Code, Document, Heading, Items, Paragraph, Table
 from breezed.documents.writing import fenced, row_line, table_head
 from breezed.evidence.contain import contain, without_footnote_marks
@@ -130,13 +131,18 @@ class _Cutter:
         if head:
             head_at = len(self.units)
             self._append(head, Kind.TABLE_HEAD)
+        scale = next(
+            (line[-SHORTEST:] for line in table.title.split("\n") if not head and scale_of(line)),
+            "",
+        )
         for at, cells in enumerate(table.rows):
             self._gap, self._line = "\n", table.numbers[at] if table.numbers else at + 1
             line = contain(row_line(cells))
             if (head or not table.header) and len(head) + len(line) + 8 < self._budget:
                 self._append(line, Kind.ROW, head_at)
                 continue
-            named = zip(table.header or [""] * len(cells), cells, strict=False)
+            named = list(zip(table.header or [""] * len(cells), cells, strict=False))
+            named.insert(0, ("", scale))
             line = contain(
                 "; ".join(f"{name}: {cell}".lstrip(": ") for name, cell in named if cell)
             )

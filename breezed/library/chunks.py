@@ -60,11 +60,11 @@ def _parts(block: Block) -> Iterator[tuple[Block, int]]:
                 yield from _parts(Paragraph(item, page=block.page, sheet=block.sheet, line=line))
                 line += item.count("\n") + 1 if line else 0
         case Table(rows=rows):
-            numbers, start, size = block.numbers or list(range(1, len(rows) + 1)), 0, 0
+            start, size = 0, 0
             for end, row in enumerate(rows, 1):
                 size += sum(map(len, row)) + 3 * len(row)
                 if size > TABLE_CHARS or end == len(rows):
-                    yield replace(block, rows=rows[start:end], numbers=numbers[start:end]), size
+                    yield block.part(start, end), size
                     start, size = end, 0
             if not rows:
                 yield block, 0

@@ -17,6 +17,7 @@ from breezed.errors import Unavailable
 from breezed.library import index, search, walk
 from breezed.library.wire import Orders, Progress
 from breezed.limits import READER_MEMORY_BYTES
+from breezed.recognition.host import FETCHING, Recogniser
 from breezed_protocol.library import FailedFile, LibraryStatus
 
 T = TypeVar("T")
@@ -32,7 +33,8 @@ log = structlog.get_logger()
 class Library:
     """With no folders, nothing runs and there is no index."""
 
-    def __init__(self, config: LiveConfig) -> None:
+    def __init__(self, config: LiveConfig, recogniser: Recogniser) -> None:
+        self._recogniser = recogniser
         self._config, self._path = config, index.path_in(config.current.config.data_dir)
         limits = Limits(memory_bytes=2 * READER_MEMORY_BYTES, niceness=LOWEST_PRIORITY)
         self._child = Child("breezed.library.indexer", limits)
@@ -46,8 +48,22 @@ class Library:
 
     @property
     def pending(self) -> int:
-        """0 only when the index is current."""
+        """The files whose text has not been read yet."""
         return self._progress.pending if self._indexing == self.folders else 1
+
+    @property
+    def pending_scans(self) -> int:
+        """The files that wait for the recogniser, where that is here or on its way."""
+        return self._progress.scans if self._obstacle() in (None, FETCHING) else 0
+
+    def _obstacle(self) -> str | None:
+        """Why the waiting scans are not being read. Asking starts the download if it is due."""
+        evidence = self._config.current.config.evidence
+        return self._recogniser.prepare(evidence) if self._progress.scans else None
+
+    @property
+    def _recognises(self) -> bool:
+        return self._config.current.config.evidence.recogniser != "off"
 
     @property
     def trouble(self) -> str | None:
@@ -57,10 +73,10 @@ class Library:
     async def run(self) -> None:
         """Index whichever folders are configured, until cancelled."""
         while True:
-            folders = self.folders
+            folders, recognises = self.folders, self._recognises
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._keep_indexing, folders)
-                while self.folders == folders:
+                while (self.folders, self._recognises) == (folders, recognises):
                     await self._config.changed.wait()
                 nursery.cancel_scope.cancel()
 
@@ -74,13 +90,33 @@ class Library:
             rows = db.execute(query, (index.FAILED, FAILURES_LISTED))
             return files, [FailedFile(path.decode(errors="replace"), error) for path, error in rows]
 
-        pending, problems = self.pending, self._progress.problems  # Before the count, never after.
+        # Before the count, never after.
+        pending, scans, problems = self.pending, self.pending_scans, self._progress.problems
+        obstacle = self._obstacle()
         try:
             files, failed = await self._read(counted) or (0, [])
+            if obstacle and obstacle != FETCHING:
+                failed += await self._read(lambda db: self._unrecognised(db, obstacle)) or []
         except Unavailable:
             files, failed, pending = 0, [], 1
         failed = [*(FailedFile(*problem) for problem in problems.items()), *failed]
-        return LibraryStatus(self.folders, files, pending, failed)
+        return LibraryStatus(self.folders, files, pending + scans, failed, scans or None)
+
+    def _unrecognised(self, db: sqlite3.Connection, obstacle: str) -> list[FailedFile]:
+        """Each document with scans. Pictures are only counted, since most have no text."""
+        query = "SELECT path, is_picture FROM unrecognised JOIN files ON id = file"
+        rows = [
+            (path.decode(errors="replace"), is_picture) for path, is_picture in db.execute(query)
+        ]
+        cause = f"its scanned pages were not read: {obstacle}"
+        failed = [FailedFile(path, cause) for path, is_picture in rows if not is_picture]
+        for folder in self.folders if self._recognises else ():
+            if count := sum(own and walk.is_within(path, folder) for path, own in rows):
+                pictures = "1 picture" if count == 1 else f"{count:,} pictures"
+                failed.insert(
+                    0, FailedFile(folder, f"any text in {pictures} was not read: {obstacle}")
+                )
+        return failed[:FAILURES_LISTED]
 
     async def search(self, question: str, cwd: str | None) -> search.Found:
         """A `cwd` that lies in the library is a project, and only its own files are searched.
@@ -148,6 +184,7 @@ class Library:
             str(self._path),
             folders,
             await trio.to_thread.run_sync(lambda: [*map(os.path.realpath, own)]),
+            self._recognises,
         )
         pause = RESTART_SECONDS
         try:
@@ -157,6 +194,7 @@ class Library:
                     await self._child.send(orders)
                     while True:
                         self._progress = await self._child.receive(Progress)
+                        self._obstacle()  # For the download that it starts.
                         is_on_its_way = self._progress.pending != 1 and not self._progress.problems
                         pause = RESTART_SECONDS if is_on_its_way else pause
                 except NotStarted as error:

@@ -11,7 +11,7 @@ from breezed.documents.document import Document
 from breezed.library import terms
 from breezed.library.chunks import Chunk, chunks_of
 
-VERSION = 1  # Raise it when the tables, `terms.indexable` or a format's reading change.
+VERSION = 2  # Raise it when the tables, `terms.indexable` or a format's reading change.
 CHUNK_BITS = 20  # A chunk's id is its file's id, and then its place in the file in so many bits.
 OPENING_CHARS = 1000  # A cover page says whose report it is, and of which year.
 
@@ -22,7 +22,11 @@ _WORDS = (
 _SCHEMA = f"""
 CREATE TABLE files (
     id INTEGER PRIMARY KEY, path BLOB UNIQUE NOT NULL, stamp TEXT NOT NULL, device INTEGER NOT NULL,
-    state TEXT NOT NULL, error TEXT, about BLOB, name TEXT, opening TEXT);
+    state TEXT NOT NULL, error TEXT, about BLOB, name TEXT, opening TEXT,
+    scan TEXT);  -- The digest of a file with pages to recognise.
+CREATE TABLE unrecognised (file INTEGER PRIMARY KEY, is_picture INTEGER NOT NULL);
+CREATE TABLE recognised (
+    digest TEXT, page INTEGER, result BLOB NOT NULL, PRIMARY KEY (digest, page));
 CREATE INDEX files_by_state ON files (state);
 CREATE TABLE folders (path BLOB PRIMARY KEY, identity TEXT NOT NULL);
 CREATE TABLE chunks (id INTEGER PRIMARY KEY, chunk BLOB NOT NULL);
@@ -140,6 +144,7 @@ def forget(db: sqlite3.Connection, path: str) -> None:
         if named is not None:
             _unindex(db, "file_words", "name, opening", file_id, named, opening)
         db.execute(f"DELETE {own}", chunk_ids(file_id))
+        db.execute("DELETE FROM unrecognised WHERE file = ?", (file_id,))
         db.execute("DELETE FROM files WHERE id = ?", (file_id,))
 
 

@@ -7,16 +7,19 @@ import signal
 import sqlite3
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from breezed.children.inside import Link
 from breezed.documents import formats
 from breezed.documents.document import Document, Raw, Unreadable
+from breezed.documents.scans import with_scans_told
 from breezed.library import index, walk
 from breezed.library.index import File
+from breezed.library.scans import Scans, digest_of
 from breezed.library.wire import Orders, Progress
 from breezed.limits import LIBRARY_FILES, MIB, OFFICE_BYTES, PARSE_SECONDS
+from breezed.recognition import files as recogniser
 
 TELL_SECONDS = 0.25
 LOOK_MS = 2000  # How often a folder is looked for, in case its disk has come or gone.
@@ -24,7 +27,10 @@ SETTLE_MS = 300  # A program that saves a file touches it several times.
 RESCAN_SECONDS = 60  # Where the system will not watch a folder.
 MANY_CHANGES = 200  # Past this, one walk of everything is quicker than one for each.
 READING_SECONDS = 4 * PARSE_SECONDS  # It runs at low priority, so it gets longer.
+RECOGNISING_SECONDS = 2
 SNIFFED_BYTES = 4096
+NOT_YET = "the library has not recognised it yet"
+NO_TEXT = "no text was found in it"
 UNPLUGGED = "the folder is not there now, so its files are kept as they were last read"
 CRASHED = "reading it crashed, took too long or needed too much memory"
 
@@ -41,6 +47,9 @@ class Indexer:
                 self._db.execute("UPDATE files SET error = NULL WHERE state = ?", (index.READING,))
         self._problems: dict[str, str] = {}
         self._told = 0.0
+        self._scans = Scans(self._db, follows_a_death=orders.follows_a_death)
+        self._recognises = orders.recognises
+        self._recognising: Iterator[None] = iter(())
 
     def run(self) -> None:
         self._forget_other_folders()
@@ -50,8 +59,11 @@ class Indexer:
             except OSError as error:  # As when the system's limit on watches is reached.
                 self._sync(self._roots)
                 late = f"changes are noticed only once a minute ({error})"
-                self._link.send(Progress(0, dict.fromkeys(self._roots, late) | self._problems))
-                time.sleep(RESCAN_SECONDS)
+                self._problems = dict.fromkeys(self._roots, late) | self._problems
+                self._tell(0)
+                until = time.monotonic() + RESCAN_SECONDS
+                self._recognise(RESCAN_SECONDS)
+                time.sleep(max(0, until - time.monotonic()))
 
     def _watch(self) -> None:
         """Returns when a folder has come or gone."""
@@ -79,7 +91,39 @@ class Indexer:
                 return None
             if paths := self._affected(path for _, path in changes):
                 self._sync(paths if len(paths) < MANY_CHANGES else self._roots)
+            self._recognise(RECOGNISING_SECONDS)
         return None
+
+    def _tell(self, pending: int) -> None:
+        self._told = time.monotonic()
+        self._link.send(Progress(pending, self._problems, self._scans.waiting))
+
+    def _recognise(self, seconds: float) -> None:
+        """Go on with the scans for a while, and then give way to files that have changed."""
+        until = time.monotonic() + seconds
+        if self._recognises and recogniser.is_ready():
+            for _ in self._recognising:
+                if time.monotonic() > until:
+                    return self._tell(0)
+        return None
+
+    def _all_scans(self) -> Iterator[None]:
+        """Yields after each page."""
+        for file in self._scans.in_line():
+            try:
+                document, data = self._read(file, in_full=True)
+            except (Unreadable, OSError):
+                document, data = None, b""  # Indexing it says why, or finds it gone.
+            digest = digest_of(data)
+            for number in self._scans.as_far_as_known(document, digest).scans if document else ():
+                signal.alarm(READING_SECONDS)
+                self._scans.recognise(data, digest, number)
+                signal.alarm(0)
+                yield
+            self._index(file, self._root_of(file.path), in_full=True)
+        self._scans.rest()
+        self._scans.forget_unused()
+        self._tell(0)
 
     def _affected(self, changed: Iterable[str]) -> list[str]:
         paths = {path.removesuffix("/.gitignore") for path in changed}
@@ -95,7 +139,7 @@ class Indexer:
 
     def _sync(self, paths: list[str]) -> None:
         """Bring the index up to date with all that is at or under these paths."""
-        self._link.send(Progress(1, self._problems))
+        self._tell(1)
         waiting: dict[str, tuple[File, str]] = {}
         for path in paths:
             root = self._root_of(path)
@@ -105,8 +149,7 @@ class Indexer:
         (room,) = self._db.execute(f"SELECT {LIBRARY_FILES} - count(*) FROM files").fetchone()
         for done, (file, root) in enumerate(in_order):
             if time.monotonic() - self._told > TELL_SECONDS:
-                self._told = time.monotonic()
-                self._link.send(Progress(len(in_order) - done, self._problems))
+                self._tell(len(in_order) - done)
             known = self._db.execute(
                 "SELECT 1 FROM files WHERE path = ?", (os.fsencode(file.path),)
             )
@@ -116,7 +159,10 @@ class Indexer:
                 self._problems[root] = (
                     f"the library is full at {LIBRARY_FILES:,} files; the rest is left out"
                 )
-        self._link.send(Progress(0, self._problems))
+        if not self._scans.waiting:  # One that waits may be a file that was only moved.
+            self._scans.forget_unused()
+        self._recognising = self._all_scans()
+        self._tell(0)
 
     def _changed(self, root: str, path: str) -> list[File]:
         """The files that need reading. Those that are gone are forgotten here."""
@@ -169,15 +215,17 @@ class Indexer:
                 self._db.execute("INSERT OR REPLACE INTO folders VALUES (?, ?)", (key, identity))
         return False
 
-    def _index(self, file: File, root: str) -> None:
+    def _index(self, file: File, root: str, *, in_full: bool = False) -> None:
         name = _printable(os.path.relpath(file.path, os.path.dirname(root)))
         try:
-            document = self._read(file, name)
+            document, data = self._read(file, in_full=in_full)
+            digest = digest_of(data) if document and document.scans else ""
+            if document and digest:
+                document = self._scans.as_far_as_known(document, digest)
             with self._db:
-                if document:
-                    index.put(self._db, file, document, name)
-                else:
-                    index.note(self._db, file, index.NOT_A_DOCUMENT)
+                self._put(file, document, name)
+                if document and digest:
+                    self._scans.note(file, document, digest)
         except (Unreadable, PermissionError, MemoryError) as error:
             with self._db:
                 cause = getattr(error, "strerror", None) or str(error) or CRASHED
@@ -187,11 +235,22 @@ class Indexer:
         finally:
             signal.alarm(0)
 
-    def _read(self, file: File, name: str) -> Document | None:
-        """None for a picture, a program or an empty file, which nobody expects to be read."""
+    def _put(self, file: File, document: Document | None, name: str) -> None:
+        if document and document.blocks:
+            index.put(self._db, file, with_scans_told(document, NOT_YET), name)
+        elif document and not document.scans and (document.pages or document.notes):
+            index.note(self._db, file, index.FAILED, "; ".join(document.notes) or NO_TEXT)
+        else:  # As a photo with no text is.
+            index.note(self._db, file, index.NOT_A_DOCUMENT)
+
+    def _read(self, file: File, *, in_full: bool) -> tuple[Document | None, bytes]:
+        """It and its bytes. None for a program or an empty file, which nobody expects to be read.
+
+        Until it is read `in_full`, with the scans, a picture is only known to be one.
+        """
         if file.path != _printable(file.path):
             raise Unreadable("its name is not UTF-8 text; rename it")
-        suffix = Raw(b"", os.path.basename(name)).suffix
+        suffix = Raw(b"", name := os.path.basename(file.path)).suffix
         named = formats.by_suffix(suffix)
         with open(os.open(file.path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as opened:
             data = opened.read(SNIFFED_BYTES)
@@ -200,14 +259,16 @@ class Indexer:
             if not data.strip() or (
                 not is_a_document and (is_binary or formats.binary_format(data))
             ):
-                return None
+                return None, b""
+            if formats.picture_type(data) and not in_full:
+                return Document([], scans=(1,)), b""
             data += opened.read(OFFICE_BYTES) if len(data) == SNIFFED_BYTES else b""
         binary = formats.binary_format(data)
         if len(data) > (most := binary.most_bytes if binary else OFFICE_BYTES):
             raise Unreadable(f"it is over {most // MIB} MiB")
-        if binary or len(data) > SNIFFED_BYTES * 16:
+        if not in_full and (binary or named is formats.EML or len(data) > SNIFFED_BYTES * 16):
             self._note_the_risk(file)
-        return formats.read(Raw(data, os.path.basename(name)))
+        return formats.read(Raw(data, name)), data
 
     def _note_the_risk(self, file: File) -> None:
         """A file that was in hand at two deaths of this process is not tried again."""
@@ -227,6 +288,7 @@ class Indexer:
         with self._db:
             for path in others:
                 index.forget(self._db, path)
+            self._scans.forget_unused()
             # Or their words would stay.
             for table in ("chunk_words", "file_words") if others else ():
                 self._db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")

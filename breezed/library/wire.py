@@ -9,9 +9,11 @@ class Orders(msgspec.Struct):
     index: str
     folders: list[str]
     private: list[str]  # breezed's own data and config, which are never read.
+    recognises: bool  # The recogniser is not turned off.
     follows_a_death: bool = False
 
 
 class Progress(msgspec.Struct):
     pending: int
     problems: dict[str, str] = {}  # With a whole folder, by its path.
+    scans: int = 0  # Files that wait for the recogniser, beside those that are pending.

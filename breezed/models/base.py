@@ -1,12 +1,10 @@
 """What every model API takes and gives."""
 
-import re
 from typing import Any, Literal, Protocol
 
 import msgspec
 
 from breezed.errors import UpstreamError
-from breezed.patterns import regex
 from breezed_protocol import ThinkingLevel
 from breezed_protocol.parts import Usage
 
@@ -19,17 +17,6 @@ class Image(msgspec.Struct, frozen=True):
 
     media_type: str
     base64: str
-
-
-_IMAGE = regex(
-    rb"(?P<png>\x89PNG)|(?P<jpeg>\xff\xd8\xff)|(?P<gif>GIF8[79]a)|(?P<webp>RIFF....WEBP)", re.S
-)
-
-
-def image_type(data: bytes) -> str | None:
-    """The media type, if these bytes are an image of a kind that models take."""
-    found = _IMAGE.match(data)
-    return f"image/{found.lastgroup}" if found else None
 
 
 class Said(msgspec.Struct, frozen=True):

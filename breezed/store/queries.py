@@ -6,7 +6,9 @@ from itertools import islice
 from sqlite3 import Connection
 
 import msgspec
+from msgspec.structs import replace
 
+from breezed.documents.document import Document
 from breezed.errors import NotFound
 from breezed.store import index, originals
 from breezed.store.records import Attached, Entry, SessionRecord, SessionState, Transcript
@@ -97,6 +99,22 @@ def require(db: Connection, session_id: str) -> Transcript:
     raise NotFound(
         f"There is no session {session_id[:100]}. `breezed sessions list` shows their ids."
     )
+
+
+def save_document(db: Connection, session_id: str, document: Document) -> None:
+    """Store a newer reading of an attachment, for every message of the session that has it."""
+    query = "SELECT message_id, files FROM attachments WHERE session_id = ? AND instr(files, ?)"
+    for message_id, stored in db.execute(
+        query, (session_id, document.original.encode())
+    ).fetchall():
+        files = [
+            replace(file, document=document) if file.original == document.original else file
+            for file in msgspec.json.decode(stored, type=list[Attached])
+        ]
+        db.execute(
+            "UPDATE attachments SET files = ? WHERE session_id = ? AND message_id = ?",
+            (msgspec.json.encode(files), session_id, message_id),
+        )
 
 
 def attachments(

@@ -60,20 +60,21 @@ class Attached(msgspec.Struct, omit_defaults=True):
 
     name: str
     media_type: str
-    text: str = ""  # An image as base64. In format 1, also a document's text.
+    text: str = ""  # A picture as models take it, in base64. In format 1, also a document's text.
     document: Document | None = None
     original: str = ""  # The digest of its bytes. Format 1 kept none.
     data: bytes | None = None  # Those bytes, on their way into the store or in an export.
 
     def read(self) -> Document:
         """What it says, whichever release stored it."""
-        document = self.document or format1.document_of(self.text)
+        document = self.document or format1.document_of("" if self.is_image else self.text)
         own = {"title": self.name, "origin": "attachment", "original": self.original}
         return msgspec.structs.replace(document, **own)
 
     @property
     def is_image(self) -> bool:
-        return self.media_type.startswith("image/")
+        """Whether a model is shown it. A TIFF of several pages is only read."""
+        return self.media_type.startswith("image/") and bool(self.text)
 
 
 MemoryCommand = Literal["remember", "recall"]

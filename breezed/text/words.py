@@ -14,6 +14,7 @@ UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\ua
 _WORD = regex(rf"[{UNSPACED}]+|(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
 _IS_UNSPACED = regex(f"[{UNSPACED}]").match
 _ACCENTS = regex("[\u0300-\u036f\u064b-\u0655\u0640]")
+_POWER = regex("(?<=[0-9])(?=[⁰¹²³⁴-⁹⁻])")  # Or 10⁶ would be folded to 106.
 
 STOP_WORDS = frozenset(
     """a about above after again all also am an and any are as at be because been before
@@ -35,9 +36,8 @@ def fold(text: str) -> str:
     """Lower case, without accents."""
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize(
-        "NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
-    )
+    plain = unicodedata.normalize("NFKD", _POWER.sub("^", text.casefold()))
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", plain))
 
 
 def is_unspaced(word: str) -> bool:

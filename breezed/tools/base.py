@@ -10,6 +10,7 @@ from breezed.config.effective import Effective
 from breezed.documents.document import Document
 from breezed.kernel.client import Show
 from breezed.models.base import ToolSpec
+from breezed.recognition.host import Recognition
 from breezed.service.tracing import Trace
 from breezed.store.records import Ask
 from breezed.web.links import Links
@@ -53,6 +54,7 @@ class ToolContext(msgspec.Struct, frozen=True):
     read_pages: int
     at_hand: Mapping[str, Document] = {}  # Pages that earlier turns have read, by URL.
     run_python: Callable[[str, Show], Awaitable[wire.KernelOutput]] | None = None
+    recognition: Recognition | None = None  # For a scan that the user has linked.
     keep_page: Callable[[Document], None] | None = None  # For later turns.
 
 

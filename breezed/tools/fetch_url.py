@@ -5,15 +5,19 @@ from collections.abc import Sequence
 import trio
 
 from breezed.documents.document import Document
+from breezed.documents.scans import settled
 from breezed.errors import UpstreamError
 from breezed.models.base import ToolSpec, object_of
+from breezed.recognition.host import Recognition
 from breezed.tools.base import Arguments, Tool, ToolContext, Use, text_argument
 from breezed.web.guard import URL_CHARS
+from breezed.web.pages import Fetched
 from breezed_protocol.parts import FetchInput, FetchOutput, WebFetchPart
 
 # One slow site must not set the pace: once half of the pages are in, the rest get a moment more.
 PATIENCE_SECONDS = 3.0
 GRACE_SECONDS = 0.7
+ONLY_LINKED = "a scan is recognised only when your message has its address"
 
 
 class Pace:
@@ -37,13 +41,16 @@ class Pace:
             other.deadline = min(other.deadline, trio.current_time() + GRACE_SECONDS)
 
 
-async def read(use: Use, context: ToolContext, url: str, pace: Pace) -> Document | None:
+async def read(
+    use: Use, context: ToolContext, url: str, pace: Pace, recognition: Recognition | None = None
+) -> Document | None:
     """The page, through the search workers.
 
-    None, with the reason in its part, if it is no source.
+    None, with the reason in its part, if it is no source. A scan takes seconds a page, so only
+    one that the user linked comes with a `recognition`.
     """
 
-    async def job() -> Document:
+    async def job() -> Fetched:
         with trio.CancelScope() as scope:
             pace.begin(scope)
             config = context.config.config.fetch
@@ -52,7 +59,12 @@ async def read(use: Use, context: ToolContext, url: str, pace: Pace) -> Document
 
     try:
         with context.trace.span("fetch_url", "tool", url):
-            page = await context.web.workers.submit(context.trace.session_id, job)
+            page, data = await context.web.workers.submit(context.trace.session_id, job)
+            page = (
+                await recognition.finished(page, data)
+                if recognition
+                else settled(page, ONLY_LINKED)
+            )
     except UpstreamError as error:
         await use.fail(str(error))
         return None
@@ -71,7 +83,7 @@ async def _run(uses: Sequence[Use], context: ToolContext) -> list[Document]:
             pages[use] = context.at_hand[url]
             await use.finish(FetchOutput(context.at_hand[url].title, url))
         else:
-            pages[use] = await read(use, context, url, Pace(1, float("inf")))
+            pages[use] = await read(use, context, url, Pace(1, float("inf")), context.recognition)
 
     async with trio.open_nursery() as nursery:
         for use in uses:

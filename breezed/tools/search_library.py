@@ -35,6 +35,8 @@ async def relevant_files(
         tell(f"Your library may be out of date: {library.trouble}.")
     elif library.pending > 1:
         tell(f"{library.pending:,} files of your library have not been read yet.")
+    elif scans := library.pending_scans:
+        tell(f"Your library's scans and photos are still being recognised: {scans:,} to go.")
     passing = {at for at, share in enumerate(found.shares) if share >= ENOUGH_SHARE}
     doubtful = [
         at for at, share in enumerate(found.shares[:LOOKED_AT]) if share >= WORTH_A_LOOK_SHARE

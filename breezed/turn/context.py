@@ -13,6 +13,7 @@ from breezed.mcp.host import McpServers
 from breezed.models.base import Image
 from breezed.models.registry import Models
 from breezed.models.small.host import SmallModels
+from breezed.recognition.host import Recogniser, Recognition
 from breezed.store.records import Ask, Research
 from breezed.tools.base import Web
 from breezed.turn.history import History
@@ -27,6 +28,7 @@ class Services(msgspec.Struct, frozen=True):
     models: Models
     web: Web
     files: Reader
+    recogniser: Recogniser
     small: SmallModels
     library: Library
     mcp: McpServers
@@ -43,6 +45,8 @@ class SessionHost(Protocol):
     async def save_research(self, research: Research) -> None: ...
     async def save_summary(self, message_id: str, summary: str) -> None: ...
     def keep_page(self, page: Document) -> None: ...
+    async def original(self, digest: str) -> bytes | None: ...
+    async def save_document(self, document: Document) -> None: ...
     async def approve(self, question: str, identity: str) -> bool: ...
     async def place_files(self) -> list[Path]: ...
     async def run_python(self, code: str, show: Show) -> KernelOutput: ...
@@ -56,6 +60,7 @@ class Material(msgspec.Struct, frozen=True):
     pages: dict[str, Document] = {}  # That recent answers have read, by URL.
     images: tuple[Image, ...] = ()
     images_are_earlier: bool = False  # Then a model that cannot see goes without them.
+    originals: dict[str, bytes] = {}  # Of scans, by digest, where no session keeps them.
 
     @property
     def all_files(self) -> list[Document]:
@@ -75,3 +80,4 @@ class Turn(msgspec.Struct, frozen=True):
     services: Services
     out: Output
     session: SessionHost | None = None
+    recognition: Recognition | None = None  # Its files and its links share one limit on pages.

@@ -7,6 +7,7 @@ from contextlib import AbstractAsyncContextManager
 from functools import partial
 
 import trio
+from msgspec.structs import replace
 
 from breezed.checking.checker import ByEntailment
 from breezed.evidence.pool import Candidate
@@ -14,19 +15,20 @@ from breezed.evidence.rerank import ByModel
 from breezed.models.registry import Model
 from breezed.models.small.files import Job
 from breezed.models.small.host import Scorer
+from breezed.recognition.host import Recognition
 from breezed.tools.base import ToolContext
 from breezed.turn import compact
 from breezed.turn.answer import choosing
 from breezed.turn.answer.writing import Writer
 from breezed.turn.check.live import Check, checking
-from breezed.turn.context import SessionHost, Turn
+from breezed.turn.context import Material, SessionHost, Turn
 from breezed.turn.intent import Intent, Setting, understand
 from breezed.turn.lookup import library, shortfall, tasks
 from breezed.turn.lookup.deciding import Decision, LookupTask
 from breezed.turn.lookup.loop import Lookup, LookupResult
 from breezed.turn.research import plans
 from breezed.turn.research.reports import ReportWriter
-from breezed.turn.sources import candidates, quote
+from breezed.turn.sources import candidates, quote, scans
 from breezed.turn.sources.budget import Framing
 from breezed.web.links import Links
 from breezed.workspace import notes
@@ -37,6 +39,10 @@ REMEMBERED = "Remembered. You can read and edit the memory in Settings."
 async def run_turn(turn: Turn) -> None:
     """Answer one message. Whatever this raises is shown to the user."""
     ask, roles, out = turn.ask, turn.roles, turn.out
+    recognition = Recognition(turn.services.recogniser, roles.config.config.evidence, out.status)
+    turn = replace(
+        turn, material=await _with_scans_read(turn, recognition), recognition=recognition
+    )
     intent = await understand(turn.text, ask, _setting(turn), _scorer(turn, "embedder"))
     if ask.command == "remember":
         intent.record()
@@ -127,6 +133,17 @@ async def _research(turn: Turn, intent: Intent, session: SessionHost) -> None:
     return await writer.execute(own_files, _checking(turn))
 
 
+async def _with_scans_read(turn: Turn, recognition: Recognition) -> Material:
+    async def can_see() -> bool:
+        if turn.ask.quote_only:
+            return False
+        return (await turn.roles.answering(["vision"])).info.vision is not False
+
+    return await scans.with_scans_read(
+        turn.material, turn.text, recognition, turn.session, turn.out, can_see
+    )
+
+
 def _setting(turn: Turn) -> Setting:
     history, material = turn.history, turn.material
     return Setting(
@@ -194,6 +211,7 @@ async def _run_lookup(
         read_pages=min(pages, most_pages or pages),
         at_hand=turn.material.pages,
         run_python=session.run_python if session else None,
+        recognition=turn.recognition,
         keep_page=session.keep_page if session else None,
     )
     ranker, approve = ByModel(_scorer(turn, "ranker")), session.approve if session else None

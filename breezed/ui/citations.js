@@ -10,13 +10,14 @@ export function cards(sources) {
 }
 
 /** @param {Source} source */
-function card({ n, title, url, passages, date, extent, file }) {
+function card({ n, title, url, passages, date, extent, file, recognised }) {
   const about = { class: "card", "data-title": title, "data-quote": passages.join("\n…\n").slice(0, CARD_CHARS) };
   const origin = [hostOf(url) || "On this machine", date].filter(Boolean).join(" · ");
   const content = [
     h("span", {}, title),
     h("small", {}, h("b", {}, String(n)), origin),
     extent && h("small", { class: "extent" }, `Read ${extent}`),
+    recognised && h("small", { class: "extent" }, "Text recognised in a picture"),
   ];
   const href = isWeb(url) ? url : isOwnFile(file) && file;
   if (!href) return h("button", { ...about, type: "button" }, ...content);

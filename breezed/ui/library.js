@@ -29,12 +29,13 @@ export function libraryPanel() {
     );
 
   /** @param {LibraryStatus} status */
-  function draw({ folders, files: read, pending, failed }) {
+  function draw({ folders, files: read, pending, pendingScans, failed }) {
     list.show(folders, () => folders.map(row));
     progress.show([folders, read, pending], () => [
       pending > 0 && h("progress", { value: read, max: read + pending, "aria-label": "Files read" }),
       folders.length > 0 &&
         h("p", { role: "status" }, `${files(read)} read`, pending ? `, ${pending.toLocaleString()} to go.` : "."),
+      pendingScans && h("p", {}, "Scans and photos come last, and take a second or two for each page with text."),
     ]);
     const shown = failed.slice(0, FAILURES_SHOWN);
     failures.show(failed, () => [

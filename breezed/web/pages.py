@@ -1,6 +1,7 @@
 """Turns a URL into a Document."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import httpx
 import msgspec
@@ -19,6 +20,11 @@ CACHE_SECONDS = 900
 CACHE_BYTES = 4 * MIB
 
 
+class Fetched(NamedTuple):
+    document: Document
+    data: bytes = b""  # The file itself, where it has scanned pages for the recogniser.
+
+
 class Pages:
     """Fetches and reads pages, and remembers them for a while."""
 
@@ -33,23 +39,25 @@ class Pages:
 
     async def read(
         self, config: Fetch, url: str, on_download: Callable[[], None] = lambda: None
-    ) -> Document:
+    ) -> Fetched:
         """`on_download` is called once the site has done its part, and only parsing is left."""
         if cached := self._cache.get(url):
             on_download()
-            return msgspec.msgpack.decode(cached, type=Document)
+            return Fetched(msgspec.msgpack.decode(cached, type=Document))
         try:
-            document = await self._follow(config, url, on_download)
+            document, data = await self._follow(config, url, on_download)
         except trio.TooSlowError:
             raise UpstreamError(f"not read within {config.timeout_s:g} s") from None
         document = replace(document, url=url, title=document.title or url)
+        if document.scans:
+            return Fetched(document, data)
         encoded = msgspec.msgpack.encode(document)
         self._cache.put(url, encoded, len(encoded))
-        return document
+        return Fetched(document)
 
     async def _follow(
         self, config: Fetch, address: str, on_download: Callable[[], None]
-    ) -> Document:
+    ) -> Fetched:
         """A page that redirects by a meta tag passes the same guard as any other redirect."""
         deadline = trio.current_time() + config.timeout_s
         for _ in range(REDIRECTS + 1):
@@ -66,5 +74,7 @@ class Pages:
                     raise UpstreamError("it redirects to no valid address") from None
                 continue
             cut = f"only its first {PAGE_BYTES // MIB} MiB were read"
-            return replace(document, notes=(*document.notes, cut)) if page.is_cut else document
+            if page.is_cut:
+                document = replace(document, notes=(*document.notes, cut), is_cut=True)
+            return Fetched(document, page.body)
         raise UpstreamError(f"more than {REDIRECTS} redirects")

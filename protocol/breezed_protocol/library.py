@@ -17,6 +17,7 @@ class LibraryStatus(Wire):
     files: int
     pending: int  # 0 only when the index is current.
     failed: list[FailedFile]
+    pending_scans: int | None = None  # Those of `pending` that only wait for the recogniser.
 
 
 class LibraryQuery(Wire):

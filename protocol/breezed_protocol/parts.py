@@ -90,6 +90,7 @@ class Source(Wire):
     coverage: Coverage | None = None
     extent: str | None = None  # The coverage in words, such as "12 of 29 pages".
     file: str | None = None  # The route that serves the original of a file.
+    recognised: bool | None = None  # True when some of its text came from pictures.
 
 
 class Difference(Wire):

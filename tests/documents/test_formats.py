@@ -92,11 +92,16 @@ def test_escapes_and_colours_give_way_to_the_words():
 
 
 @pytest.mark.parametrize(
-    "saved", ["The café opens at nine.".encode("cp1252"), "灯塔高四十七米".encode("gbk")]
+    ("text", "encoding", "name"),
+    [
+        ("Name;Betrag\r\nMüller;12,50 €\r\nWeiß;3,20 €", "cp1252", "Windows-1252"),
+        ("名前;金額\r\n山田太郎;1200\r\n佐藤花子;800", "cp932", "Shift-JIS"),
+        ("Имя;Сумма\r\nИванов;12", "cp1251", "Windows-1251"),
+    ],
 )
-def test_a_file_in_an_undeclared_encoding_is_refused_with_the_remedy(saved):
-    with pytest.raises(Unreadable, match="save it again as UTF-8"):
-        read(saved, "notes.txt")
+def test_a_table_as_windows_saves_it_is_read_and_its_encoding_is_named(text, encoding, name):
+    document, clean = read(text.encode(encoding), "a.csv"), read(text, "a.csv")
+    assert document.blocks == clean.blocks and name in document.remarks[0] and not clean.remarks
 
 
 def test_a_text_file_that_quotes_a_meta_tag_is_still_utf8():
@@ -130,9 +135,8 @@ def test_a_table_in_a_pdf_keeps_its_title_its_header_and_its_empty_cell():
     ]
 
 
-def test_a_pdf_gives_what_a_viewer_shows_and_names_a_page_without_text():
+def test_a_pdf_gives_only_what_a_viewer_shows():
     field = b"/Annots [<< /Subtype /FreeText /Rect [40 500 240 520] /F 4 /AP << /N 4 0 R >> >>]"
     shown = at(40, 700, "On the page") + at(900, 600, "Beside the page")
-    document = read(pdf(shown, b"0 0 99 99 re f", first_page=field + b" /Rotate 90"), "a.pdf")
-    assert as_markdown(document.blocks).split("\n") == ["On the page", "Filled in"]
-    assert "page 2" in document.notes[0]
+    text = text_of(pdf(shown, first_page=field + b" /Rotate 90"), "a.pdf")
+    assert text.split("\n") == ["On the page", "Filled in"]

@@ -13,8 +13,8 @@ import xlwt
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from breezed.documents.cells import shown
 from breezed.documents.document import Unreadable
+from breezed.documents.office.number_formats import shown
 from tests.documents.test_formats import read, text_of
 
 ODF = " ".join(
@@ -28,12 +28,14 @@ def saved(document):
     return buffer.getvalue()
 
 
-def zipped(members, base=b""):
+def zipped(members, base=b"", moves=()):
     """With `base`, that archive with these members added or changed by a function."""
     old = zipfile.ZipFile(io.BytesIO(base)) if base else None
     files = {name: old.read(name).decode("latin-1") for name in old.namelist()} if old else {}
     for name, content in members.items():
         files[name] = content(files[name]) if callable(content) else content
+    for name in moves:
+        files[moves[name]] = files.pop(name)
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
             archive.writestr(name, content.encode("latin-1"))
@@ -160,7 +162,7 @@ def test_a_book_is_read_in_the_order_of_its_spine():
     assert text_of(zipped(book), "gulls.epub") == "# One\nIt began.\nThe end."
 
 
-def test_an_email_is_decoded_and_names_the_attachments_that_it_leaves_out():
+def test_an_email_is_decoded_and_names_an_attachment_that_it_cannot_read():
     mail = (
         "Subject: =?utf-8?q?Caf=C3=A9?=\nDate: Sun, 4 May 2031 10:00:00 +0000\n"
         'Content-Type: multipart/mixed; boundary="x"\n\n--x\n'

@@ -179,7 +179,7 @@ async def test_hidden_and_linked_files_are_left_out_and_broken_ones_are_named(ap
     put(home.path, {"outside.txt": "Zorvath OUTSIDE", "papers/.env": "Zorvath HIDDEN"})
     (home.path / "papers/link.txt").symlink_to(home.path / "outside.txt")
     os.mkfifo(home.path / "papers/pipe.txt")
-    await shelve(api, home, {"lease.md": RENT, "a.docx": "No.", "cat.png": b"\x89PNG\0\0"})
+    await shelve(api, home, {"lease.md": RENT, "a.docx": "No.", "cat.mp4": b"\0\0\0 ftypisom"})
 
     status = await api.get("library")
 

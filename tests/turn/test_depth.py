@@ -5,8 +5,7 @@ import re
 import pytest
 import trio
 
-from breezed.documents.document import Document, Table
-from breezed.evidence import rank, totals
+from breezed.evidence import rank
 from tests.documents.pdfs import pdf
 from tests.rig import attached, soon
 from tests.world import HANG, looks_up, one_by_one, refusal, uses, writes
@@ -106,12 +105,10 @@ async def test_a_total_over_a_table_that_does_not_fit_is_computed_and_run_is_off
     assert frames.found["citations"][0]["verdict"] == "supported"
 
 
-@pytest.mark.parametrize(
-    ("cell", "total"), [("1,200.50", "12005.00"), ("1.200,50 €", "12005.00"), ("(3)", "-30")]
-)
-def test_figures_are_added_as_they_are_meant_and_a_row_of_totals_is_not(cell, total):
-    table = Table(["town", "fee"], [*[["Zorvath", cell]] * 10, ["Elsby", "n/a"], ["Total", "99"]])
-    assert f"| fee | 10 | {total} |" in totals.computed(Document([table]), "total?")[0]
+async def test_what_a_total_leaves_out_is_told_to_the_user(api):
+    rows = "".join(f"Item {n},{101 + n}\n" for n in range(20))
+    frames = await ask_about(api, "What is the total?", "a.csv", f"what,cost\n{rows}X,n/a\n,2210")
+    assert "row 23 (2210)" in frames.notices and "row 22 (n/a)" in frames.notices
 
 
 async def test_this_file_is_the_newest_and_versions_are_told_apart(api, world):

@@ -6,6 +6,7 @@ import pytest
 
 from breezed.models.base import Completion
 from breezed.models.builtin.host import Builtin
+from tests.documents.pictures import PIXEL
 from tests.rig import attached
 from tests.turn.messages import ROWS
 from tests.world import looks_up, writes
@@ -46,7 +47,7 @@ async def test_with_the_built_in_model_no_private_message_leaves_and_each_says_s
         ("/remeber My biopsy was positive", {}),
         ("My biopsy was positive. What now?", {"webSearch": False}),
         ("/plan What follows my biopsy?", {"webSearch": False}),
-        ("What does it say?", {"attachments": [attached("a.png", b"\x89PNG\r\n\x1a\n")]}),
+        ("What does it say?", {"attachments": [attached("a.png", PIXEL)]}),
         ("What does it say?", {"attachments": [attached("a.txt", "The biopsy was positive.")]}),
     ],
 )

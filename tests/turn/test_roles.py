@@ -4,11 +4,12 @@ import pytest
 
 from breezed.models.base import Completion
 from breezed.models.builtin.host import Builtin
+from tests.documents import pictures
 from tests.rig import attached, soon
 from tests.world import HANG, looks_up, refusal, writes
 
 ROLES = ("evidence", "thinking", "widgets", "vision")
-PIXEL = attached("a.png", b"\x89PNG\r\n\x1a\n")
+PIXEL = attached("a.png", pictures.PIXEL)
 
 
 @pytest.fixture

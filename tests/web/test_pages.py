@@ -9,7 +9,7 @@ from breezed.errors import UpstreamError
 from breezed.limits import MIB, PAGE_BYTES, PDF_BYTES, PDF_PAGES, REDIRECTS
 from breezed.web.fetch import download
 from breezed.web.pages import CACHE_SECONDS, Pages
-from tests.documents.pdfs import pdf
+from tests.documents.pdfs import SCAN, pdf
 from tests.world import DROP, HANG, Answer, looks_up, page, writes
 
 FACT = "The Zorvath lighthouse is 47 m tall."
@@ -24,7 +24,7 @@ def read(world, nursery):
 
     async def read(answer, **config):
         world.routes["/page"] = answer
-        return await pages.read(Fetch(ALLOWED, **config), f"{world.url}/page")
+        return (await pages.read(Fetch(ALLOWED, **config), f"{world.url}/page")).document
 
     return read
 
@@ -35,7 +35,7 @@ def zipped(body, encoding="gzip"):
 
 async def test_a_pdf_of_any_declared_type_is_cited_with_its_page_and_a_scan_is_reported(api, world):
     world.site("Report", answer=Answer(pdf("The harbour has a fish market.", FACT), kind=BYTES))
-    world.site("Scan", answer=Answer(pdf(""), kind=BYTES), snippet="")
+    world.site("Scan", answer=Answer(pdf(SCAN), kind=BYTES), snippet="")
     world.models |= {"decide": looks_up("zorvath"), "chat": writes("It is 47 m tall [1].")}
 
     frames = await api.ask("How tall is the Zorvath lighthouse?")

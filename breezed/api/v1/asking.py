@@ -1,23 +1,24 @@
 """From an OpenAI client's messages to a question."""
 
 import base64
+import contextlib
 import re
 
 from msgspec.structs import replace
 from quart import request
 
 from breezed.actors.compose import attach, require_message
-from breezed.actors.material import IMAGE_MEMORY
+from breezed.actors.material import IMAGE_MEMORY, image_of
 from breezed.api import stateless
 from breezed.api.route import Core
 from breezed.api.v1.replies import SOURCES_HEADING
-from breezed.documents.document import Document
+from breezed.documents.formats import picture_type
 from breezed.errors import Invalid, NotFound, TooLarge
 from breezed.limits import ATTACHMENTS
 from breezed.models.base import Image
 from breezed.models.server import RELAY_HEADER
 from breezed.patterns import regex
-from breezed.store.records import Entry
+from breezed.store.records import Attached, Entry
 from breezed.turn.context import Material
 from breezed.turn.history import History, Past
 from breezed.turn.intent import is_a_clients_chore
@@ -52,7 +53,7 @@ async def question_in(core: Core, asked: wire.CompletionRequest) -> stateless.Qu
     *earlier, last = dialogue
     material, text = await _material(core, dialogue), last.text
     if not text.strip() and (material.files or _images(last)):
-        text = "Summarise this." if material.files else "Describe this image."
+        text = "Describe this image." if _images(last) else "Summarise this."
     require_message(text)
     if asked.model != "breezed":
         try:
@@ -95,23 +96,40 @@ async def _material(core: Core, dialogue: list[wire.RequestMessage]) -> Material
     files = [[part.file for part in _parts(message) if part.file] for message in newest_first]
     if sum(map(len, files)) > ATTACHMENTS:
         raise TooLarge(f"A conversation takes at most {ATTACHMENTS} files.")
-    own, *earlier = [[await _document(core, file) for file in given] for given in files]
-    images = _images(dialogue[-1])
+    attached = [[await _attached(core, file) for file in given] for given in files]
+    shown = [image_of(file) for file in attached[0] if file.is_image]
+    for number, image in enumerate(_images(dialogue[-1]), 1):
+        read = await _picture(core, image, number)
+        shown.append(image_of(read) if read and read.is_image else image)
+        attached[0] += [read] if read else []
+    own, *earlier = [[file.read() for file in given] for given in attached]
     # An earlier one at an address is passed over: it must not fail every later message.
     recent = (image for m in newest_first[1:IMAGE_MEMORY] for image in _images(m, only_data=True))
-    return Material(own, list(filter(None, earlier)), {}, images or tuple(recent), not images)
+    return Material(
+        own,
+        list(filter(None, earlier)),
+        images=tuple(shown or recent),
+        images_are_earlier=not shown,
+        originals={file.original: file.data or b"" for given in attached for file in given},
+    )
 
 
-async def _document(core: Core, file: wire.FileData) -> Document:
+async def _picture(core: Core, image: Image, number: int) -> Attached | None:
+    """None for one that breezed cannot read, which the model may still make sense of."""
+    data = _decoded(image.base64)
+    if number <= ATTACHMENTS and picture_type(data):
+        with contextlib.suppress(Invalid):
+            return await attach(core.shared, Attachment(f"Image {number}", image.media_type, data))
+    return None
+
+
+async def _attached(core: Core, file: wire.FileData) -> Attached:
     head = _DATA_URL.match(file.file_data or "")
     data = _decoded((file.file_data or "")[head.end() if head else 0 :])
     if not data:
         raise Invalid("A file needs its `file_data` in base64: breezed keeps no uploads.")
     media_type = (head[1] or "") if head else ""
-    attached = await attach(core.shared, Attachment(file.filename or "file", media_type, data))
-    if attached.is_image:
-        raise Invalid(f"{attached.name} is an image. Send it as one, and not as a file.")
-    return attached.read()
+    return await attach(core.shared, Attachment(file.filename or "file", media_type, data))
 
 
 def _images(message: wire.RequestMessage, *, only_data: bool = False) -> tuple[Image, ...]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser
 
 from breezed.documents import plain
@@ -63,15 +64,17 @@ SOURCE_TEXT_CHARS = 200  # A file of markup that shows less than this is there f
 
 
 def read(raw: Raw) -> Document:
-    html = plain.decoded(raw, raw.media_type)
+    own = plain.decoded(raw, raw.media_type)
     if not raw.is_file:
-        return read_html(html)
+        return read_html(own.text)
     try:
         if not raw.as_source:
-            return read_html(html, SOURCE_TEXT_CHARS if _PROGRAM.search(html) else 1)
+            least = SOURCE_TEXT_CHARS if _PROGRAM.search(own.text) else 1
+            return replace(read_html(own.text, least), remarks=own.remarks)
     except Unreadable:
         pass  # The user's own file is never a wall or an empty shell: it is source code.
-    return Document([plain.as_code(plain.text_of(Raw(html.encode())))])
+    source = plain.text_of(Raw(own.text.encode())).text
+    return Document([plain.as_code(source)], remarks=own.remarks)
 
 
 def read_html(html: str, least_chars: int = 1) -> Document:

@@ -1,31 +1,9 @@
 """Lays a table's cells out in their columns, with merged cells repeated and empty ones kept."""
 
-from itertools import pairwise, zip_longest
-
 import msgspec
-
-from breezed.documents.document import Table
 
 MOST_COLUMNS = 100
 MOST_SPANNED_ROWS = 1000
-
-
-def joined_header(rows: list[list[str]]) -> list[str]:
-    """Several header rows become one: "2025" above "Cars" gives "2025 Cars"."""
-    columns = zip_longest(*rows, fillvalue="")
-    return [" ".join(dict.fromkeys(filter(None, column))) for column in columns]
-
-
-def table_of(rows: list[list[str]], header_rows: int = 0) -> list[Table]:
-    """A table of a text or a slide, if it has any text. Its first row at least is its header."""
-    rows = [row for row in rows if any(row)]
-    if not rows:
-        return []
-    width = max(map(len, rows))
-    rows = [row + [""] * (width - len(row)) for row in rows]
-    is_grouped = any(cell and cell == following for cell, following in pairwise(rows[0]))
-    depth = min(header_rows or 1 + is_grouped, len(rows) - 1)
-    return [Table(joined_header(rows[:depth]), rows[depth:])]
 
 
 class Cell(msgspec.Struct, gc=False):
@@ -45,10 +23,6 @@ class Grid:
         self.has_body = False
         self.names_its_rows = False  # Its first row is `th` and `td`, as in a list of properties.
         self._from_above: dict[int, tuple[str, int]] = {}  # By column: the text, and rows to go.
-
-    @property
-    def header(self) -> list[str]:
-        return joined_header(self.header_rows)
 
     def add(self, cells: list[Cell]) -> tuple[list[str], bool]:
         """The row in its columns, and whether it belongs to the header."""

@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from msgspec.structs import replace
+
 from breezed.documents import document as typed
+from breezed.documents.headers import headed
 from breezed.documents.html.blocks import Block
 from breezed.documents.html.tables import Grid
 
@@ -36,7 +39,7 @@ def _plain(blocks: Iterator[Block]) -> Iterator[typed.Block]:
 def _table(grid: Grid, rows: list[list[str]]) -> typed.Table:
     if rows[1:] and not (grid.header_rows or grid.names_its_rows):
         grid.header_rows.append(rows.pop(0))  # Many tables mark no header.
-    header = grid.header
-    width = max(map(len, [header, *rows]))
+    width = max(map(len, [*grid.header_rows, *rows]), default=0)
     padded = [row + [""] * (width - len(row)) for row in rows]
-    return typed.Table(header and header + [""] * (width - len(header)), padded, grid.title)
+    header_rows = [row + [""] * (width - len(row)) for row in grid.header_rows]
+    return replace(headed(header_rows, padded), title=grid.title)

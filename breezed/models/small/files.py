@@ -107,14 +107,18 @@ def chosen(config: Evidence) -> dict[Job, Small]:
     return {job: for_job(job, name) for job, name in names.items() if name not in NO_MODEL}
 
 
-def may_fetch(job: Job, config: Evidence) -> bool:
-    """Whether a job's model may be downloaded unasked.
+def wants_downloads(config: Evidence) -> bool:
+    """Whether a model that is left at "auto" may be downloaded unasked.
 
     Whoever turned off all of those that come at once wants no download, and need not say so again
     for each model that a later release adds.
     """
-    wants_some = any(JOBS[other].at_once for other in chosen(config))
-    return wants_some or getattr(config, job) != "auto"
+    return any(JOBS[job].at_once for job in chosen(config))
+
+
+def may_fetch(job: Job, config: Evidence) -> bool:
+    """Whether a job's model may be downloaded unasked."""
+    return wants_downloads(config) or getattr(config, job) != "auto"
 
 
 def is_offline() -> bool:

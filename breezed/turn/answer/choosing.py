@@ -47,9 +47,12 @@ async def answering_model(
 
 
 def with_images(framing: Framing, model: Model, material: Material, out: Output) -> Framing:
-    """The framing with the chat's images. Raises if the model cannot see the message's own."""
+    """The framing with the chat's images. Raises if the model can make nothing of new ones."""
     if not material.images or model.info.vision is not False:
         return replace(framing, images=material.images)
+    if not material.images_are_earlier and any(file.recognised for file in material.files):
+        out.notice(f"{model.key} cannot see images, so it was given only the text in them.")
+        return framing
     if not material.images_are_earlier:
         raise Invalid(
             f"{model.key} cannot see images. Choose a model that can, or set the `vision` role."

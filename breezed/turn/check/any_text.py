@@ -22,6 +22,7 @@ from breezed.limits import (
     DOCUMENT_CHARS,
     SENTENCES_BY_MODEL,
 )
+from breezed.recognition.host import Recognition
 from breezed.tools import web_search
 from breezed.tools.base import ToolContext, Use
 from breezed.turn.check import verify
@@ -92,17 +93,20 @@ async def _read_all(
 ) -> dict[int, Reading]:
     readings: dict[int, Reading] = {}
 
+    recognition = Recognition(services.recogniser, roles.config.config.evidence, out.status)
+
     async def document_of(n: int, source: GivenSource) -> Document:
         if source.text or source.data:
             raw = Raw(source.data or b"", source.title or "")
             raw = Raw(source.text.encode(), "text.md") if source.text else raw
-            document = await services.files.read(raw)
+            document = await recognition.finished(await services.files.read(raw), raw.data)
             title = source.title or f"Source {n}"
             return replace(document, title=title, url=source.url or "", origin="attachment")
         config, web = roles.config.config.fetch, services.web
-        return await web.workers.submit(
+        fetched = await web.workers.submit(
             roles.trace.session_id, lambda: web.pages.read(config, source.url or "")
         )
+        return await recognition.finished(*fetched)
 
     async def read(n: int, source: GivenSource) -> None:
         name = (source.title or source.url or f"Source {n}")[:200]
@@ -114,7 +118,7 @@ async def _read_all(
                 Source(n, name, source.url or "", []), f"it was not read: {error}"
             )
         else:
-            for note in document.notes:
+            for note in document.notices:
                 out.notice(f"{name}: {note}.")
             readings[n] = await trio.to_thread.run_sync(_reading, document, n)
 

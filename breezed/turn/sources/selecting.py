@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import trio
 from msgspec.structs import replace
 
+from breezed.documents.scans import doubts_in
 from breezed.errors import TooLarge
 from breezed.evidence import totals
 from breezed.evidence.excerpt import excerpt
@@ -43,11 +44,20 @@ async def choose(
     pool = await trio.to_thread.run_sync(_pool, candidates, need, room, abandon_on_cancel=True)
     topics = (replace(need, text=topic) for topic in _topics(need.text, queries))
     rankings = [await ranker.rank(topic, pool) for topic in topics]
+    figures: dict[int, list[totals.Computed]] = {}
+    if need.wants_totals:
+        figures = await trio.to_thread.run_sync(
+            _figures, pool, need.text, room.chars // 2, abandon_on_cancel=True
+        )
     chosen = await trio.to_thread.run_sync(
-        _within, pool, need, rankings, room, abandon_on_cancel=True
+        _within, pool, need, rankings, figures, room, abandon_on_cancel=True
     )
     if out:
         tell_what_is_missing(pool, chosen, out)
+        for index in chosen.keys() & figures.keys():
+            for own in figures[index]:
+                if own.caveats:
+                    out.notice(f"{pool.titles[index]}: {' '.join(own.caveats)}")
     return list(chosen.values())
 
 
@@ -69,7 +79,8 @@ def tell_what_is_missing(pool: Pool, chosen: dict[int, Source], out: Output) -> 
     for index, candidate in enumerate(pool.candidates):
         title, source = pool.titles[index], chosen.get(index)
         is_given = candidate.standing is Standing.GIVEN
-        for note in candidate.document.notes if source or is_given else ():
+        doubts = doubts_in(source.passages) if source and source.recognised else []
+        for note in (*candidate.document.notices, *doubts) if source or is_given else ():
             out.notice(f"{title}: {note}.")
         is_partial = source and source.coverage and source.coverage.read < source.coverage.of
         if source and is_partial and COMPUTED in (source.locators or ()):
@@ -111,14 +122,19 @@ def _topics(question: str, queries: Sequence[str]) -> list[str]:
     return [" ".join([query, *common]) for query in queries]
 
 
-def _within(pool: Pool, need: Need, rankings: list[list[float]], room: Room) -> dict[int, Source]:
-    figures = _figures(pool, need.text, room.chars // 2) if need.wants_totals else {}
-    reserved = sum(len(passage) for passages in figures.values() for passage in passages)
+def _within(
+    pool: Pool,
+    need: Need,
+    rankings: list[list[float]],
+    figures: dict[int, list[totals.Computed]],
+    room: Room,
+) -> dict[int, Source]:
+    reserved = sum(len(own.passage) for tables in figures.values() for own in tables)
     budget = Budget(room.chars - reserved, room.whole - reserved)
     while True:
         chosen = select(pool, need.places, rankings, budget)
         for index in chosen.keys() & figures.keys():
-            chosen[index].passages += figures[index]
+            chosen[index].passages += [own.passage for own in figures[index]]
             chosen[index].locators = [
                 *(chosen[index].locators or ()),
                 *[COMPUTED] * len(figures[index]),
@@ -133,17 +149,14 @@ def _within(pool: Pool, need: Need, rankings: list[list[float]], room: Room) -> 
         budget = Budget(min(budget.chars, smaller), smaller)
 
 
-def _figures(pool: Pool, question: str, most_chars: int) -> dict[int, list[str]]:
-    """Counts and totals of the user's own tables, but never of a part of one."""
-    found: dict[int, list[str]] = {}
-    own = pool.having(Standing.GIVEN) or pool.having(Standing.EARLIER)
-    for index in own:
-        document = pool.candidates[index].document
-        for passage in () if document.size else totals.computed(document, question):
-            fitting = (
-                passage if len(passage) <= most_chars else passage[:most_chars].rpartition("\n")[0]
-            )
-            if fitting:
-                found.setdefault(index, []).append(fitting)
-                most_chars -= len(fitting)
+def _figures(pool: Pool, question: str, most_chars: int) -> dict[int, list[totals.Computed]]:
+    """Counts and totals of the user's own tables, as many lines of them as there is room for."""
+    found: dict[int, list[totals.Computed]] = {}
+    for index in pool.having(Standing.GIVEN) or pool.having(Standing.EARLIER):
+        for own in totals.computed(pool.candidates[index].document, question):
+            if len(own.passage) > most_chars:
+                own = own._replace(passage=own.passage[:most_chars].rpartition("\n")[0])
+            if own.passage:
+                found.setdefault(index, []).append(own)
+                most_chars -= len(own.passage)
     return found

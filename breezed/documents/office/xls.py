@@ -7,8 +7,8 @@ from typing import Any
 import xlrd
 
 from breezed.documents import grid
-from breezed.documents.cells import shown
 from breezed.documents.document import Document, Raw, Unreadable
+from breezed.documents.office.number_formats import in_full, shown
 
 PASSWORD = "it needs a password; save a copy without one"
 
@@ -46,4 +46,5 @@ def _rows(book: Any, sheet: Any) -> Iterator[grid.Row]:
         return shown(value, number_format.format_str if number_format else "")
 
     for number, row in enumerate(sheet.get_rows(), 1):
-        yield grid.Row(number, list(map(text_of, row)))
+        values = [in_full(c.value) if c.ctype == xlrd.XL_CELL_NUMBER else "" for c in row]
+        yield grid.Row(number, list(map(text_of, row)), values)

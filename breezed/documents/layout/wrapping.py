@@ -1,0 +1,119 @@
+"""Decides which lines of a table are one row, where a cell's text was wrapped."""
+
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+from breezed.documents.figures import is_figure, is_year
+from breezed.documents.layout.pieces import SOFT_HYPHEN, Line, Piece, Rule, joined
+
+NEARER = 0.85  # Lines of one cell stand this much closer than rows do, where they differ at all.
+RULED_SHARE = 0.3  # With a rule under so many of its lines, a table's rules mark its rows.
+
+
+class Band(NamedTuple):
+    """One line of a table, with its pieces in their columns."""
+
+    line: Line
+    cells: list[list[Piece]]
+
+    @property
+    def texts(self) -> list[str]:
+        return [" ".join(piece.text for piece in own) for own in self.cells]
+
+
+def is_ruled_between(upper: Line, lower: Line, rules: list[Rule]) -> bool:
+    """Whether a rule parts the two lines."""
+    x = lower.pieces[0].x
+    return any(upper.y < rule.at < lower.y and rule.start < x < rule.end for rule in rules)
+
+
+def joined_rows(bands: list[Band], rules: list[Rule]) -> list[list[str]]:
+    """The rows that these lines make."""
+    if not bands:
+        return []
+    body = _Body(bands, rules)
+    rows = [[0]]
+    for at in range(1, len(bands)):
+        if body.goes_on(rows[-1], at):
+            rows[-1].append(at)
+        else:
+            rows.append([at])
+    return [
+        [joined(column) for column in zip(*(body.texts[at] for at in row), strict=True)]
+        for row in rows
+    ]
+
+
+class _Body:
+    def __init__(self, bands: list[Band], rules: list[Rule]) -> None:
+        self._bands, self.texts = bands, [band.texts for band in bands]
+        self._figures = [
+            {at for at, text in enumerate(row) if text and (is_figure(text) or is_year(text))}
+            for row in self.texts
+        ]
+        self._filled = [{at for at, text in enumerate(row) if text} for row in self.texts]
+        pairs = list(pairwise(band.line for band in bands))
+        self._ruled = [False, *(is_ruled_between(*pair, rules) for pair in pairs)]
+        self._rules_mark_rows = sum(self._ruled) > max(1, RULED_SHARE * len(bands))
+        self._steps = [0, *(lower.y - upper.y for upper, lower in pairs)]
+        starts = [at for at in range(1, len(bands)) if self._is_full(at)]
+        self._row_step = median(self._steps[at] for at in starts) if starts else 0
+        self._edges = [
+            max((own[-1].right for own in column if own), default=0)
+            for column in zip(*(band.cells for band in bands), strict=True)
+        ]
+
+    def _is_full(self, at: int) -> bool:
+        return 0 in self._filled[at] and len(self._filled[at]) > 1
+
+    def goes_on(self, row: list[int], at: int) -> bool:
+        """Whether line `at` belongs to the row that these lines have begun."""
+        figures = set[int]().union(*(self._figures[line] for line in row))
+        filled = set[int]().union(*(self._filled[line] for line in row))
+        step, height = self._steps[at], self._bands[at].line.height
+        if self._ruled[at] or figures & self._figures[at] or step > 1.9 * height:
+            return False
+        shared = filled & self._filled[at]
+        if step < 0.7 * height or (not shared and step < NEARER * self._row_step):
+            return True  # One cell is centred on another's several lines.
+        if not shared or (figures - {0} and self._figures[at] - {0}):
+            return False
+        upper, lower = self.texts[row[-1]], self.texts[at]
+        if any(upper[column].endswith((SOFT_HYPHEN, ",")) and lower[column] for column in shared):
+            return True
+        first = min(shared)
+        if upper[first].endswith(":") and filled == {0}:
+            return False
+        continues = lower[first][0].islower() or (lower[first][0] == "(" and not self._is_full(at))
+        if len(filled) > 1 and self._is_full(at):  # Several cells wrap, or a new row begins.
+            is_wrapped = continues and not figures and self._was_wrapped(row[-1], at, 0)
+            is_nearer = step < NEARER * self._row_step
+            return not self._figures[at] and (self._rules_mark_rows or is_nearer or is_wrapped)
+        if continues and not self._starts_rows(first):
+            return True
+        if self._filled[at] == {0} and len(filled) > 1:  # The end of a label, or a new part's name.
+            following = self._steps[at + 1] if at + 1 < len(self._steps) else self._row_step
+            is_nearer = step < NEARER * min(following, self._row_step)
+            return is_nearer and not lower[0].endswith(":")
+        if filled == {0}:
+            # A part's name may be as long as a wrapped label, but ends in no short word.
+            is_open = len(upper[0].rpartition(" ")[2]) <= 4 and self._was_wrapped(row[-1], at, 0)
+            return is_open or step < 0.9 * NEARER * self._row_step
+        is_wrapped = all(self._was_wrapped(row[-1], at, column) for column in shared)
+        return not self._figures[at] and (self._rules_mark_rows or is_wrapped)
+
+    def _starts_rows(self, column: int) -> bool:
+        """Whether this column's cells begin in lower case anyway."""
+        texts = [
+            row[column] for at, row in enumerate(self.texts) if row[column] and self._is_full(at)
+        ]
+        return len(texts) > 2 and sum(text[0].islower() for text in texts) > 0.7 * len(texts)
+
+    def _was_wrapped(self, upper: int, lower: int, column: int) -> bool:
+        """Whether the lower line's first word had no room on the upper."""
+        above, below = self._bands[upper].cells[column], self._bands[lower].cells[column]
+        if not (above and below) or len(above[-1].words) < 2:
+            return False
+        _, left, right = below[0].words[0]
+        return above[-1].right + right - left > self._edges[column] and len(above[-1].text) > 15

@@ -1,0 +1,145 @@
+"""From a picture to a page of placed text, whichever way the picture is turned."""
+
+import math
+import re
+from collections.abc import Iterator
+from statistics import median
+
+from PIL import Image
+
+from breezed.documents.figures import DOUBT
+from breezed.documents.layout.pages import in_reading_order
+from breezed.documents.layout.pieces import SOFT_HYPHEN, Page, Piece, Word
+from breezed.recognition import files
+from breezed.recognition.finding import Strip, strips_in
+from breezed.recognition.networks import Network
+from breezed.recognition.reading import LineReader, Reading
+from breezed.recognition.results import Recognised
+from breezed.recognition.rules import rules_in
+
+GLANCE_PIXELS = 250_000  # Enough to see whether there is text, how large, and which way it runs.
+MOST_PIXELS = 2_500_000
+STRIP_PIXELS = 20  # The picture is searched at the scale where its small lines are this high.
+LONG = 2.5  # Only a strip so many times as long as it is high shows its direction.
+SAMPLES = 4
+# How certain a reading is, from 0 to 1.
+LEGIBLE, SURE, SURE_FIGURE = 0.6, 0.93, 0.8
+TYPE_POINTS = 11.0  # A page is scaled as if its usual line were this high.
+TYPE_SHARE = 0.8  # Of a strip's height. The rest is its margin.
+CELL_GAP = 0.9  # In heights.
+_BROKEN_WORD = re.compile(r"[^\W\d]+[a-zß-ÿ]-")
+
+
+class Engine:
+    def __init__(self, threads: int = 0) -> None:
+        self._finder = Network(files.FINDER, threads)
+        self._reader = LineReader(Network(files.READER, threads))
+
+    def glance(self, picture: Image.Image) -> list[Strip]:
+        """The lines that show at a small size. A picture without any has no text."""
+        return strips_in(picture, _scale_to(picture, GLANCE_PIXELS), self._finder)
+
+    def read(self, picture: Image.Image, number: int, seen: list[Strip]) -> Recognised:
+        """The picture's text, given what a glance at it has seen."""
+        if abs(_direction(seen)) > math.pi / 4:
+            picture = picture.transpose(Image.Transpose.ROTATE_90)
+            seen = self.glance(picture)
+        strips = self._looked_closer(picture, seen)
+        skew = _direction(strips)
+        strips = [_in_line(strip, skew) for strip in strips]
+        longest = sorted(strips, key=lambda strip: -min(strip.length / strip.height, 12))[:SAMPLES]
+        known = {strip: self._reader.read(picture, strip) for strip in longest}
+        if _certainty(known) < SURE:
+            turned = {own: self._reader.read(picture, own) for own in map(_upside_down, longest)}
+            if _certainty(turned) > _certainty(known) + 0.05:
+                strips, known, skew = list(map(_upside_down, strips)), turned, skew + math.pi
+        readings = {own: known.get(own) or self._reader.read(picture, own) for own in strips}
+        legible = {own: read for own, read in readings.items() if read.certainty >= LEGIBLE}
+        illegible = sum(own.length > LONG * own.height for own in readings if own not in legible)
+        return Recognised(_page(picture, number, legible, skew), illegible)
+
+    def _looked_closer(self, picture: Image.Image, seen: list[Strip]) -> list[Strip]:
+        heights = sorted(strip.height for strip in seen)
+        most = min(2, _scale_to(picture, MOST_PIXELS, 2))
+        scale = min(most, STRIP_PIXELS / heights[len(heights) // 4]) if heights else most
+        if seen and scale < 1.15 * _scale_to(picture, GLANCE_PIXELS):
+            return seen
+        return strips_in(picture, scale, self._finder)
+
+
+def _scale_to(picture: Image.Image, pixels: int, most: float = 1.5) -> float:
+    return min(most, math.sqrt(pixels / (picture.width * picture.height)))
+
+
+def _direction(strips: list[Strip]) -> float:
+    """The angle at which most of the text runs, within a quarter turn either way."""
+    long = [strip for strip in strips if strip.length > LONG * strip.height]
+    steep = sum(strip.length for strip in long if abs(strip.angle) > math.pi / 4)
+    if 2 * steep > sum(strip.length for strip in long):
+        return math.pi / 2
+    level = sorted((s for s in long if abs(s.angle) <= math.pi / 4), key=lambda s: -s.length)
+    return median(strip.angle for strip in level[: 1 + len(level) // 2]) if level else 0
+
+
+def _in_line(strip: Strip, skew: float) -> Strip:
+    """A short strip has no direction of its own, and so takes the page's."""
+    off = abs(strip.angle - skew)
+    if strip.length > LONG * strip.height:
+        return strip
+    if off > math.pi / 4:  # A lone digit is higher than it is wide.
+        return strip._replace(length=strip.height, height=strip.length, angle=skew)
+    return strip._replace(angle=skew)
+
+
+def _upside_down(strip: Strip) -> Strip:
+    return strip._replace(angle=strip.angle + math.pi)
+
+
+def _certainty(readings: dict[Strip, Reading]) -> float:
+    return sum(reading.certainty for reading in readings.values()) / max(1, len(readings))
+
+
+def _page(picture: Image.Image, number: int, readings: dict[Strip, Reading], skew: float) -> Page:
+    """The text as it would stand on a level page, in points."""
+    if not readings:
+        return Page(number, 1, [], [], [])
+    usual = median(strip.height for strip in readings)
+    points = TYPE_POINTS / (TYPE_SHARE * usual)
+    shrink = min(1, 2 * points)  # Rules are looked for at two pixels a point.
+    size = max(8, round(picture.width * shrink)), max(8, round(picture.height * shrink))
+    level = picture.convert("L").resize(size, Image.Resampling.BOX)
+    level = level.rotate(math.degrees(skew), Image.Resampling.BILINEAR, expand=True, fillcolor=255)
+    across, down = rules_in(level, TYPE_SHARE * usual * shrink, points / shrink)
+    width, height = (side * points / shrink for side in level.size)
+    cos, sin, pieces = math.cos(skew), math.sin(skew), list[Piece]()
+    for strip, reading in readings.items():
+        dx, dy = (strip.x - picture.width / 2) * points, (strip.y - picture.height / 2) * points
+        x, y = width / 2 + dx * cos + dy * sin, height / 2 + dy * cos - dx * sin
+        # A strip's height varies with its letters, and only a clear difference is one of type.
+        size_of_type = TYPE_POINTS * (strip.height / usual if strip.height > 1.5 * usual else 1)
+        words = [
+            (
+                word.text + DOUBT if word.certainty < SURE_FIGURE else word.text,
+                x + word.start * points,
+                x + word.end * points,
+            )
+            for word in reading.words
+        ]
+        whole = Piece("", 0, y - size_of_type / 2, 0, y + size_of_type / 2, words)
+        walls = [rule.at for rule in down if rule.start < y < rule.end]
+        pieces += map(whole.part, _cells(words, walls, size_of_type))
+    for piece in pieces:
+        if len(piece.words) > 3 and _BROKEN_WORD.fullmatch(piece.words[-1][0]):
+            piece.text = piece.text[:-1] + SOFT_HYPHEN
+    return Page(number, height, in_reading_order(pieces), across, down)
+
+
+def _cells(words: list[Word], walls: list[float], height: float) -> Iterator[list[Word]]:
+    """A strip's words, parted at each wide gap and at each rule."""
+    start = 0
+    for at in range(1, len(words)):
+        end, following = words[at - 1][2], words[at][1]
+        if following - end > CELL_GAP * height or any(end - 1 < x < following + 1 for x in walls):
+            yield words[start:at]
+            start = at
+    yield words[start:]

@@ -1,0 +1,56 @@
+"""Recognises one page of a PDF or a picture. Both the recogniser's process and the indexer do."""
+
+import math
+from typing import Any
+
+import pypdfium2.raw as pdfium
+from PIL import Image
+
+from breezed.documents import formats, pictures
+from breezed.documents.document import Unreadable
+from breezed.documents.layout.pieces import Page
+from breezed.documents.pdf.reading import opened
+from breezed.limits import PICTURE_PIXELS
+from breezed.recognition.engine import GLANCE_PIXELS, Engine
+from breezed.recognition.results import Recognised
+
+PHOTO_PIXELS = 6_000_000  # An A4 page at 250 dots an inch.
+PAGE_PIXELS = 4_000_000
+
+
+def recognise(engine: Engine, data: bytes, number: int) -> Recognised:
+    """What this page says, or why it could not be read."""
+    try:
+        if formats.binary_format(data) is formats.PDF:
+            picture = _rendered(data, number)
+            return engine.read(picture, number, engine.glance(picture))
+        return _of_a_picture(engine, data, number)
+    except Unreadable as error:
+        problem = str(error)
+    except MemoryError:
+        problem = "it needs too much memory"
+    except Exception as error:  # Each library has errors of its own for a broken file.
+        problem = f"it is damaged ({type(error).__name__})"
+    return Recognised(Page(number, 1, [], [], []), problem=problem)
+
+
+def _of_a_picture(engine: Engine, data: bytes, number: int) -> Recognised:
+    """Most photos have no text, so only a small copy is decoded and looked at first."""
+    small = pictures.upright(data, number, GLANCE_PIXELS)
+    if not (seen := engine.glance(small)):
+        return Recognised(Page(number, 1, [], [], []))
+    picture = pictures.upright(data, number, PHOTO_PIXELS)
+    return engine.read(
+        picture, number, [strip.scaled(picture.width / small.width) for strip in seen]
+    )
+
+
+def _rendered(data: bytes, number: int) -> Image.Image:
+    with opened(data) as pdf:
+        page: Any = pdf[number - 1]
+        for picture in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE]):
+            if math.prod(picture.get_px_size()) > PICTURE_PIXELS:
+                raise Unreadable(pictures.TOO_LARGE)
+        scale = math.sqrt(PAGE_PIXELS / max(1, math.prod(page.get_size())))
+        rendered: Image.Image = page.render(scale).to_pil().convert("RGB")
+        return rendered

@@ -1,0 +1,151 @@
+"""Totals are right, or absent, and whatever they leave out is named."""
+
+import csv
+import io
+import random
+import re
+from decimal import Decimal
+
+import openpyxl
+import pytest
+
+from breezed.documents.cells import columns_of
+from breezed.documents.document import Document, Table
+from breezed.evidence import totals
+from tests.documents.test_formats import read
+from tests.documents.test_office import saved
+
+COSTS = [137, 52, 410, 88, 263, 19, 305, 74, 191, 46, 228, 187]  # They add up to 2,000.
+ROWS = [[f"Item {chr(65 + n)}", cost] for n, cost in enumerate(COSTS)]
+HEADER = ["what", "cost"]
+
+
+def as_csv(rows, delimiter=","):
+    csv.writer(text := io.StringIO(), delimiter=delimiter).writerows(rows)
+    return read(text.getvalue(), "a.csv")
+
+
+def as_xlsx(rows, number_format="General"):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cell in book.active["B"]:
+        cell.number_format = number_format
+    return read(saved(book), "a.xlsx")
+
+
+def worked_out(document):
+    """The count of rows, the total of the last column of figures, and the caveats."""
+    passage, caveats = totals.computed(document, "What is the total?")[0]
+    total = [line for line in passage.split("\n") if line.startswith("|")][-1].split(" | ")[2]
+    return int(re.search(r"has (\d+) rows", passage)[1]), Decimal(total), " ".join(caveats)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [*ROWS, ["", 2000]],
+        [*ROWS, ["Summe gesamt", 2000]],
+        [*ROWS, [], ["Yhteensä", "2,000.00"]],
+        [["All", 2000], *ROWS],
+        [*ROWS[:5], ["North", 950], *ROWS[5:], ["South", 1050]],
+        [*ROWS[:5], ["North", 950], *ROWS[5:], ["South", 1050], ["Both", 2000]],
+        [["North", 950], *ROWS[:5], ["South", 1050], *ROWS[5:], ["Both", 2000]],
+        [*ROWS, ["Sum", 2000], ["Mean", 166.67], ["Most", 410]],
+        [*ROWS[:6], HEADER, *ROWS[6:]],
+        [*ROWS, ["Exported on Monday"]],
+        [*ROWS, ["Total", 1948]],
+    ],
+)
+@pytest.mark.parametrize("save", [as_csv, as_xlsx])
+def test_a_row_that_is_no_entry_is_not_counted_and_is_named(save, rows):
+    count, total, caveats = worked_out(save([HEADER, *rows]))
+    assert (count, total) == (12, 2000) and "Not counted" in caveats
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [HEADER, *[["Total Energies", cost] for cost in COSTS]],
+        [HEADER, ["", "EUR"], *ROWS],
+        [HEADER, ["text", "(kg)"], *ROWS],
+        [["", "Harbour"], HEADER, *ROWS],
+        [["Costs of 2031"], [], HEADER, *ROWS],
+        [HEADER, *[[name, f"{cost} kg"] for name, cost in ROWS]],
+        [HEADER, *[[name, f"EUR {cost},00"] for name, cost in ROWS]],
+        [HEADER, *[[name, f"'{cost}"] for name, cost in ROWS]],
+        [HEADER, ["Item A", "137,0"], *ROWS[1:]],
+        [["no.", *HEADER], *[[n, *row] for n, row in enumerate(ROWS, 1)]],
+        ROWS,
+    ],
+)
+@pytest.mark.parametrize("save", [as_csv, as_xlsx])
+def test_every_entry_counts_however_the_table_was_typed(save, rows):
+    assert worked_out(save(rows)) == (12, 2000, "")
+
+
+def test_rows_that_add_up_by_chance_are_kept():
+    chance = random.Random(4)
+    for _ in range(300):
+        top = chance.choice([3, 10, 100])
+        costs = [chance.randint(1, top) * 50 for _ in range(chance.randint(10, 40))]
+        table = Table(HEADER, [[f"Item {n}", str(cost)] for n, cost in enumerate(costs)])
+        assert worked_out(Document([table])) == (len(costs), sum(costs), ""), costs
+
+
+def test_the_values_are_added_and_not_what_is_shown():
+    document = as_xlsx([HEADER, *zip("abcd", [0.25, 1.25, 2.4, 0.4], strict=True)], "0")
+    count, total, caveats = worked_out(document)
+    cell = columns_of(document.blocks[0])[1].cells[2]
+    assert (count, total) == (4, Decimal("4.3")) and "rounded" in caveats
+    assert (cell.text, cell.value, cell.row, cell.row_number) == ("2", Decimal("2.4"), "c", 4)
+
+
+def test_each_cell_that_is_no_figure_is_named():
+    _, total, caveats = worked_out(as_csv([HEADER, ["A", "n/a"], *ROWS, ["B", "10-20"]]))
+    assert total == 2000 and "row 2 (n/a); row 15 (10-20)" in caveats
+
+
+def test_different_units_are_never_added_together():
+    rows = [[name, f"{'$€'[n % 2]}{cost}"] for n, (name, cost) in enumerate(ROWS)]
+    passage, _ = totals.computed(as_csv([HEADER, *rows]), "")[0]
+    assert "| cost ($) | 6 | 1534 |" in passage and "| cost (€) | 6 | 466 |" in passage
+
+
+def test_a_mark_that_may_be_either_is_named():
+    assert "decimal mark" in worked_out(as_csv([HEADER, *[[n, "1.200"] for n, _ in ROWS]], ";"))[2]
+
+
+def test_two_tables_on_one_sheet_have_a_total_each():
+    document = as_xlsx([HEADER, *ROWS, [], ["who", "hours"], ["Ann", 7], ["Bo", 9]])
+    assert [len(table.rows) for table in document.blocks] == [12, 2]
+    assert worked_out(document)[:2] == (12, 2000)
+
+
+def test_a_table_over_two_pages_has_one_total_and_a_part_of_one_has_none():
+    rows = [[name, str(cost)] for name, cost in ROWS]
+    parts = [Table(HEADER, rows[:7], page=1), Table(HEADER, rows[7:], page=2, continues=True)]
+    assert worked_out(Document(parts))[:2] == (12, 2000)
+    assert not totals.computed(Document(parts, is_cut=True), "")
+    assert not totals.computed(Document(parts, scans=(3,)), "")
+
+
+@pytest.mark.parametrize(
+    ("header", "text", "value", "unit", "scale"),
+    [
+        ("Umsatz in Mio. €", "1.234,5", "1234.5", "€", 10**6),
+        ("Sales (£'000)", "(1,250)", "-1250", "£", 1000),
+        ("收入（万元）", "１２", "12", "元", 10**4),
+        ("Mass (kg)", "1 234,5", "1234.5", "kg", 1),
+        ("Sales in millions", "−4.5%", "-4.5", "%", 1),
+        ("Cost", "$2.5bn", "2.5", "$", 10**9),
+        ("People", "83,190,556²", "83190556", "", 1),
+        ("Cost", "1,23,456.50", "123456.50", "", 1),
+        ("Cost", "12.50-", "-12.50", "", 1),
+        ("Day", "2031-05-04", None, "", 1),
+        ("Code", "SKU-8847", None, "", 1),
+    ],
+)
+def test_a_cell_has_its_value_its_unit_and_its_scale(header, text, value, unit, scale):
+    (cell,) = columns_of(Table(["", header], [["A", text]]))[1].cells
+    assert (cell.value, cell.unit, cell.scale) == (value and Decimal(value), unit, scale)
