@@ -69,8 +69,9 @@ def _downward(rows: list[Row]) -> set[int]:
     divides_all = len(eager) > 1 and rows[-1].at in eager and 2 * len(eager) < len(rows)
     # Where a few prices recur, rows add up all the time. Then the sums are prices too.
     entries = {tuple(row.values) for row in rows if row.at not in eager}
-    recurring = sum(tuple(row.values) in entries for row in rows if row.at in eager)
-    return eager if divides_all and len(eager) > max(len(wary), 3 * recurring) else wary
+    new = {tuple(row.values) for row in rows if row.at in eager} - entries
+    is_telling = len(new) > 1 and 2 * len(new) > len(eager)
+    return eager if divides_all and is_telling and len(eager) > len(wary) else wary
 
 
 class _Running:

@@ -174,6 +174,9 @@ class _Totals:
         cells, name = {at: column.cells[at] for at in rows}, column.name
         if skipped := [at for at, cell in cells.items() if cell.text and cell.value is None]:
             yield f"Not added in {name}, as no figure: {self._listed(skipped, column)}."
+        empty = [at for at, cell in cells.items() if not cell.text]
+        if 0 < len(empty) <= (1 - FILLED_SHARE) * len(cells):  # More are meant to be empty.
+            yield f"Empty in {name}: {as_ranges('row', (cells[at].row_number for at in empty))}."
         if doubted := [at for at, cell in cells.items() if DOUBT in cell.text]:
             yield f"Added in {name}, but hard to read in the scan: {self._listed(doubted, column)}."
         figures = [cell for cell in cells.values() if cell.value is not None]

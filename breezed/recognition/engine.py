@@ -1,39 +1,49 @@
 """From a picture to a page of placed text, whichever way the picture is turned."""
 
 import math
+import os
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from statistics import median
 
 from PIL import Image
 
 from breezed.documents.figures import DOUBT
 from breezed.documents.layout.pages import in_reading_order
-from breezed.documents.layout.pieces import SOFT_HYPHEN, Page, Piece, Word
+from breezed.documents.layout.pieces import SOFT_HYPHEN, Line, Page, Piece, Rule, Word, lines_of
 from breezed.recognition import files
 from breezed.recognition.finding import Strip, strips_in
 from breezed.recognition.networks import Network
 from breezed.recognition.reading import LineReader, Reading
-from breezed.recognition.results import Recognised
+from breezed.recognition.results import LEAST_LETTERS, Recognised
 from breezed.recognition.rules import rules_in
 
 GLANCE_PIXELS = 250_000  # Enough to see whether there is text, how large, and which way it runs.
 MOST_PIXELS = 2_500_000
-STRIP_PIXELS = 20  # The picture is searched at the scale where its small lines are this high.
+STRIP_PIXELS = 32  # The picture is searched at the scale where its small lines are this high.
 LONG = 2.5  # Only a strip so many times as long as it is high shows its direction.
-SAMPLES = 4
+SAMPLES = 4  # Strips that tell whether the page is upside down.
+MOST_THREADS = 4  # More gain little on networks this small, and each takes memory.
 # How certain a reading is, from 0 to 1.
 LEGIBLE, SURE, SURE_FIGURE = 0.6, 0.93, 0.8
 TYPE_POINTS = 11.0  # A page is scaled as if its usual line were this high.
 TYPE_SHARE = 0.8  # Of a strip's height. The rest is its margin.
+LARGER = 1.35
 CELL_GAP = 0.9  # In heights.
 _BROKEN_WORD = re.compile(r"[^\W\d]+[a-zß-ÿ]-")
 
 
 class Engine:
     def __init__(self, threads: int = 0) -> None:
+        threads = threads or min(MOST_THREADS, os.cpu_count() or 1)
         self._finder = Network(files.FINDER, threads)
-        self._reader = LineReader(Network(files.READER, threads))
+        # A strip to a core is quicker than all cores on each strip: no thread waits for another.
+        self._reader, self._threads = (
+            LineReader(Network(files.READER, 1)),
+            ThreadPoolExecutor(threads),
+        )
 
     def glance(self, picture: Image.Image) -> list[Strip]:
         """The lines that show at a small size. A picture without any has no text."""
@@ -48,15 +58,22 @@ class Engine:
         skew = _direction(strips)
         strips = [_in_line(strip, skew) for strip in strips]
         longest = sorted(strips, key=lambda strip: -min(strip.length / strip.height, 12))[:SAMPLES]
-        known = {strip: self._reader.read(picture, strip) for strip in longest}
-        if _certainty(known) < SURE:
-            turned = {own: self._reader.read(picture, own) for own in map(_upside_down, longest)}
-            if _certainty(turned) > _certainty(known) + 0.05:
-                strips, known, skew = list(map(_upside_down, strips)), turned, skew + math.pi
-        readings = {own: known.get(own) or self._reader.read(picture, own) for own in strips}
+        readings = self._readings(picture, longest)
+        if _certainty(readings) < SURE:
+            turned = self._readings(picture, list(map(_upside_down, longest)))
+            if _certainty(turned) > _certainty(readings) + 0.05:
+                strips, readings, skew = list(map(_upside_down, strips)), turned, skew + math.pi
+        readings |= self._readings(picture, [strip for strip in strips if strip not in readings])
         legible = {own: read for own, read in readings.items() if read.certainty >= LEGIBLE}
+        if not any(_is_plainly_text(read) for read in legible.values()):
+            legible = {}
         illegible = sum(own.length > LONG * own.height for own in readings if own not in legible)
-        return Recognised(_page(picture, number, legible, skew), illegible)
+        page = _page(picture, number, legible, skew)
+        return Recognised(page, illegible, is_unclear=_certainty(legible) < SURE)
+
+    def _readings(self, picture: Image.Image, strips: list[Strip]) -> dict[Strip, Reading]:
+        read = self._threads.map(partial(self._reader.read, picture), strips)
+        return dict(zip(strips, read, strict=True))
 
     def _looked_closer(self, picture: Image.Image, seen: list[Strip]) -> list[Strip]:
         heights = sorted(strip.height for strip in seen)
@@ -65,6 +82,14 @@ class Engine:
         if seen and scale < 1.15 * _scale_to(picture, GLANCE_PIXELS):
             return seen
         return strips_in(picture, scale, self._finder)
+
+
+def _is_plainly_text(reading: Reading) -> bool:
+    """Leaves and brickwork read as a few uncertain letters."""
+    return (
+        reading.certainty >= SURE_FIGURE
+        and sum(len(word.text) for word in reading.words) >= LEAST_LETTERS
+    )
 
 
 def _scale_to(picture: Image.Image, pixels: int, most: float = 1.5) -> float:
@@ -96,7 +121,9 @@ def _upside_down(strip: Strip) -> Strip:
 
 
 def _certainty(readings: dict[Strip, Reading]) -> float:
-    return sum(reading.certainty for reading in readings.values()) / max(1, len(readings))
+    """The mean over these strips, by their length."""
+    weighted = sum(strip.length * reading.certainty for strip, reading in readings.items())
+    return weighted / max(1, sum(strip.length for strip in readings))
 
 
 def _page(picture: Image.Image, number: int, readings: dict[Strip, Reading], skew: float) -> Page:
@@ -111,12 +138,12 @@ def _page(picture: Image.Image, number: int, readings: dict[Strip, Reading], ske
     level = level.rotate(math.degrees(skew), Image.Resampling.BILINEAR, expand=True, fillcolor=255)
     across, down = rules_in(level, TYPE_SHARE * usual * shrink, points / shrink)
     width, height = (side * points / shrink for side in level.size)
-    cos, sin, pieces = math.cos(skew), math.sin(skew), list[Piece]()
+    cos, sin, strips = math.cos(skew), math.sin(skew), list[Piece]()
     for strip, reading in readings.items():
         dx, dy = (strip.x - picture.width / 2) * points, (strip.y - picture.height / 2) * points
         x, y = width / 2 + dx * cos + dy * sin, height / 2 + dy * cos - dx * sin
         # A strip's height varies with its letters, and only a clear difference is one of type.
-        size_of_type = TYPE_POINTS * (strip.height / usual if strip.height > 1.5 * usual else 1)
+        size_of_type = TYPE_POINTS * (strip.height / usual if strip.height > LARGER * usual else 1)
         words = [
             (
                 word.text + DOUBT if word.certainty < SURE_FIGURE else word.text,
@@ -125,21 +152,26 @@ def _page(picture: Image.Image, number: int, readings: dict[Strip, Reading], ske
             )
             for word in reading.words
         ]
-        whole = Piece("", 0, y - size_of_type / 2, 0, y + size_of_type / 2, words)
-        walls = [rule.at for rule in down if rule.start < y < rule.end]
-        pieces += map(whole.part, _cells(words, walls, size_of_type))
+        strips.append(
+            Piece("", 0, y - size_of_type / 2, 0, y + size_of_type / 2, words).part(words)
+        )
+    pieces = [piece for line in lines_of(strips) for piece in _cells(line, down)]
     for piece in pieces:
         if len(piece.words) > 3 and _BROKEN_WORD.fullmatch(piece.words[-1][0]):
             piece.text = piece.text[:-1] + SOFT_HYPHEN
     return Page(number, height, in_reading_order(pieces), across, down)
 
 
-def _cells(words: list[Word], walls: list[float], height: float) -> Iterator[list[Word]]:
-    """A strip's words, parted at each wide gap and at each rule."""
-    start = 0
-    for at in range(1, len(words)):
-        end, following = words[at - 1][2], words[at][1]
-        if following - end > CELL_GAP * height or any(end - 1 < x < following + 1 for x in walls):
-            yield words[start:at]
-            start = at
-    yield words[start:]
+def _cells(line: Line, down: list[Rule]) -> Iterator[Piece]:
+    """A line's words, parted at each wide gap and at each rule, however its strips were found."""
+    walls = [rule.at for rule in down if rule.start < line.y < rule.end]
+    first, words = line.pieces[0], list[Word]()
+    for strip in line.pieces:
+        for word in strip.words:
+            end = words[-1][2] if words else word[1]
+            is_apart = not -strip.height < word[1] - end < CELL_GAP * strip.height
+            if words and (is_apart or any(end - 1 < x < word[1] + 1 for x in walls)):
+                yield first.part(words)
+                first, words = strip, []
+            words.append(word)
+    yield first.part(words)

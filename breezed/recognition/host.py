@@ -68,7 +68,7 @@ class Recogniser:
 
     async def arrival(self) -> None:
         """Wait a little for a download that is under way."""
-        if self._fetched:
+        if self._fetched is not None:
             with trio.move_on_after(PATIENCE_SECONDS):
                 await self._fetched.wait()
 
@@ -103,7 +103,7 @@ class Recogniser:
             self._failure = f"the recogniser could not be fetched ({error})"
         finally:
             await child.stop()
-            if self._fetched:
+            if self._fetched is not None:
                 self._fetched.set()
             self._fetched = None
         log.info("recogniser.fetched", error_text=self._failure or None)

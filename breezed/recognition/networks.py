@@ -1,6 +1,5 @@
 """Runs the recogniser's two networks."""
 
-import os
 from typing import Any
 
 import numpy as np
@@ -10,15 +9,14 @@ from PIL import Image
 from breezed.recognition import files
 
 Array = npt.NDArray[np.float32]
-MOST_THREADS = 4  # More gain nothing on networks this small.
 
 
 class Network:
-    def __init__(self, name: str, threads: int = 0) -> None:
+    def __init__(self, name: str, threads: int) -> None:
         import onnxruntime  # After `breezed.models`, which turns its telemetry off.
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads or min(MOST_THREADS, os.cpu_count() or 1)
+        options.intra_op_num_threads = threads
         options.log_severity_level = 4
         # Every input has another size, so memory that was kept for one would only pile up.
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False

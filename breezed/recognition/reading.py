@@ -4,15 +4,19 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import numpy.typing as npt
 from PIL import Image
 
 from breezed.recognition.finding import Strip
-from breezed.recognition.networks import Network
+from breezed.recognition.networks import Array, Network
 
 HEIGHT = 48  # The network's, in pixels.
 STEP = 8  # It names one character, or none, for each so many pixels.
 LONGEST = 3200
+REACH = 3  # In steps: half the width of the widest character.
+MOST_UNREAD = 0.2
 WORD_GAP = 1.1  # In heights. Letters this far apart are two words, with a space or without.
+Steps = npt.NDArray[np.intp]
 
 
 class Word(NamedTuple):
@@ -31,6 +35,7 @@ class LineReader:
     def __init__(self, network: Network) -> None:
         self._network = network
         self._characters = ["", *network.about["character"].removesuffix("\n").split("\n"), " "]
+        self._digits = [self._characters.index(digit) for digit in "0123456789"]
 
     def read(self, picture: Image.Image, strip: Strip) -> Reading:
         """What the strip says."""
@@ -38,10 +43,11 @@ class LineReader:
         chances = self._network.run(cut)
         best = chances.argmax(axis=1)
         steps = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
-        if not len(steps):
+        if not len(steps) or _unread_share(cut, steps) > MOST_UNREAD:
             return Reading([], 0)
         # A character may take several steps, and is as sure as the best of them.
         sure = np.maximum.reduceat(chances.max(axis=1) * (best != 0), steps)
+        sure = np.minimum(sure, 1 - self._missed_digits(chances, best, steps))
         pixels = strip.length / cut.width * STEP
         words: list[list[tuple[str, float, float]]] = [[]]
         for step, certainty in zip(steps.tolist(), sure, strict=True):
@@ -56,6 +62,27 @@ class LineReader:
         return Reading(
             [_word(word, half) for word in words if word], sum(letters) / max(1, len(letters))
         )
+
+    def _missed_digits(self, chances: Array, best: Steps, steps: Steps) -> Array:
+        """For each character, how likely it is that a digit beside it was passed over."""
+        digits = chances[:, self._digits]
+        for step in np.flatnonzero(np.isin(best, self._digits)):  # Its own edges are no other.
+            digits[max(0, step - 1) : step + 2, self._digits.index(best[step])] = 0
+        other = np.pad(digits.max(axis=1) * (best == 0), REACH)
+        return np.array([other[step : step + 2 * REACH + 1].max() for step in steps])
+
+
+def _unread_share(cut: Image.Image, steps: Steps) -> float:
+    """How much of a strip's ink lies far from any character that was read in it.
+
+    The network passes over a script that it does not know, and is sure of the digits in between.
+    """
+    shades = np.asarray(cut.convert("L"), np.int16)
+    contrast = np.abs(shades - np.median(shades))
+    is_ink = contrast > contrast.max() / 2
+    inked = np.flatnonzero(is_ink.reshape(HEIGHT, -1, STEP).any(axis=2).sum(axis=0) > HEIGHT / 4)
+    distances = np.abs(inked[:, None] - steps[None, :]).min(axis=1)
+    return float((distances > REACH).sum() / max(1, len(inked)))
 
 
 def _word(letters: list[tuple[str, float, float]], half: float) -> Word:

@@ -14,20 +14,22 @@ from breezed.documents.limited import limited
 from breezed.documents.ranges import as_ranges
 from breezed.documents.writing import as_markdown
 
-LEAST_LETTERS = 4  # Leaves and brickwork give fewer.
-LEAST_LINES = 3  # Fewer illegible ones on an otherwise empty page are no text.
-ILLEGIBLE = "it may be handwriting, blurred, or in a script that the recogniser does not know"
+LEAST_LETTERS = 4  # Fewer on a page are no text.
+LEAST_LINES = 2  # Fewer illegible ones on an otherwise empty page are no text.
+ILLEGIBLE = "the recogniser knows only clear print in Latin letters, Chinese and Japanese"
 
 
 class Recognised(NamedTuple):
     page: Page
     illegible: int = 0  # Lines that were found, and could not be read.
     problem: str = ""  # Why nothing of it could be.
+    is_unclear: bool = False  # Even what was read is uncertain.
 
 
 def with_pages(document: Document, results: Sequence[Recognised]) -> Document:
     """The document with these pages' text in its place, and a note of what was not legible."""
-    pages = sorted((_new_text(own.page, document) for own in results), key=attrgetter("number"))
+    results = [own._replace(page=_new_text(own.page, document)) for own in results]
+    pages = sorted((own.page for own in results), key=attrgetter("number"))
     blocks, done = blocks_of(pages), {page.number for page in pages}
     return limited(
         replace(
@@ -35,6 +37,7 @@ def with_pages(document: Document, results: Sequence[Recognised]) -> Document:
             blocks=sorted([*document.blocks, *blocks], key=attrgetter("page")),
             scans=tuple(number for number in document.scans if number not in done),
             notes=(*document.notes, *_notes(results, has_pages=bool(document.pages))),
+            remarks=(*document.remarks, *_remarks(results, has_pages=bool(document.pages))),
             recognised=document.recognised or bool(blocks),
         )
     )
@@ -67,3 +70,9 @@ def _notes(results: Sequence[Recognised], *, has_pages: bool) -> Iterable[str]:
             f" on {as_ranges('page', (own.page.number for own in unclear))}" if has_pages else ""
         )
         yield f"{count} {'line' if count == 1 else 'lines'}{where} could not be read: {ILLEGIBLE}"
+
+
+def _remarks(results: Sequence[Recognised], *, has_pages: bool) -> Iterable[str]:
+    if unclear := [own.page.number for own in results if own.is_unclear and own.page.pieces]:
+        where = f" on {as_ranges('page', unclear)}" if has_pages else ""
+        yield f"the text{where} was hard to recognise and may be wrong: {ILLEGIBLE}"

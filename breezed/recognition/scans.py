@@ -15,6 +15,7 @@ from breezed.recognition.engine import GLANCE_PIXELS, Engine
 from breezed.recognition.results import Recognised
 
 PHOTO_PIXELS = 6_000_000  # An A4 page at 250 dots an inch.
+LEAST_LENGTH = 1.8  # Of a word, in its own heights.
 PAGE_PIXELS = 4_000_000
 
 
@@ -36,12 +37,14 @@ def recognise(engine: Engine, data: bytes, number: int) -> Recognised:
 
 def _of_a_picture(engine: Engine, data: bytes, number: int) -> Recognised:
     """Most photos have no text, so only a small copy is decoded and looked at first."""
-    small = pictures.upright(data, number, GLANCE_PIXELS)
-    if not (seen := engine.glance(small)):
+    is_jpeg = formats.picture_type(data) == "image/jpeg"  # Only that is quicker to decode small.
+    first = pictures.upright(data, number, GLANCE_PIXELS if is_jpeg else PHOTO_PIXELS)
+    seen = engine.glance(first)
+    if not any(strip.length > LEAST_LENGTH * strip.height for strip in seen):
         return Recognised(Page(number, 1, [], [], []))
-    picture = pictures.upright(data, number, PHOTO_PIXELS)
+    picture = pictures.upright(data, number, PHOTO_PIXELS) if is_jpeg else first
     return engine.read(
-        picture, number, [strip.scaled(picture.width / small.width) for strip in seen]
+        picture, number, [strip.scaled(picture.width / first.width) for strip in seen]
     )
 
 

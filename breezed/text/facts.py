@@ -8,7 +8,7 @@ import msgspec
 
 from breezed.patterns import regex
 from breezed.text.amounts import Amount, amounts
-from breezed.text.words import STOP_WORDS, content_stems, fold, stem, words
+from breezed.text.words import STOP_WORDS, content_stems, fold, stem, with_powers_marked, words
 
 _MONTHS = (
     "January February March April May June July August September October November December".split()
@@ -67,7 +67,7 @@ class Facts(msgspec.Struct, frozen=True):
 
 def facts(sentence: str) -> Facts:
     """What is compared of a sentence, in a claim or in a source."""
-    sentence = unicodedata.normalize("NFKC", sentence)
+    sentence = unicodedata.normalize("NFKC", with_powers_marked(sentence))
     folded = fold(sentence)
     calendar = {
         match[0][:3] for match in _CALENDAR.finditer(sentence) if match[0] != "May" or match.start()

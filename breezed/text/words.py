@@ -14,7 +14,7 @@ UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\ua
 _WORD = regex(rf"[{UNSPACED}]+|(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
 _IS_UNSPACED = regex(f"[{UNSPACED}]").match
 _ACCENTS = regex("[\u0300-\u036f\u064b-\u0655\u0640]")
-_POWER = regex("(?<=[0-9])(?=[⁰¹²³⁴-⁹⁻])")  # Or 10⁶ would be folded to 106.
+_POWER = regex("(?<=[0-9])(?=[⁰¹²³⁴-⁹⁻])")
 
 STOP_WORDS = frozenset(
     """a about above after again all also am an and any are as at be because been before
@@ -32,11 +32,16 @@ STOP_WORDS = frozenset(
 _stemmers = threading.local()  # A stemmer keeps state, so threads cannot share one.
 
 
+def with_powers_marked(text: str) -> str:
+    """To be done before Unicode's normalising, which would make 106 of 10⁶."""
+    return _POWER.sub("^", text)
+
+
 def fold(text: str) -> str:
     """Lower case, without accents."""
     if text.isascii():
         return text.lower()
-    plain = unicodedata.normalize("NFKD", _POWER.sub("^", text.casefold()))
+    plain = unicodedata.normalize("NFKD", with_powers_marked(text.casefold()))
     return unicodedata.normalize("NFC", _ACCENTS.sub("", plain))
 
 

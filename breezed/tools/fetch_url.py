@@ -8,7 +8,6 @@ from breezed.documents.document import Document
 from breezed.documents.scans import settled
 from breezed.errors import UpstreamError
 from breezed.models.base import ToolSpec, object_of
-from breezed.recognition.host import Recognition
 from breezed.tools.base import Arguments, Tool, ToolContext, Use, text_argument
 from breezed.web.guard import URL_CHARS
 from breezed.web.pages import Fetched
@@ -41,13 +40,11 @@ class Pace:
             other.deadline = min(other.deadline, trio.current_time() + GRACE_SECONDS)
 
 
-async def read(
-    use: Use, context: ToolContext, url: str, pace: Pace, recognition: Recognition | None = None
-) -> Document | None:
+async def read(use: Use, context: ToolContext, url: str, pace: Pace) -> Document | None:
     """The page, through the search workers.
 
     None, with the reason in its part, if it is no source. A scan takes seconds a page, so only
-    one that the user linked comes with a `recognition`.
+    one that the user linked is recognised.
     """
 
     async def job() -> Fetched:
@@ -60,11 +57,10 @@ async def read(
     try:
         with context.trace.span("fetch_url", "tool", url):
             page, data = await context.web.workers.submit(context.trace.session_id, job)
-            page = (
-                await recognition.finished(page, data)
-                if recognition
-                else settled(page, ONLY_LINKED)
-            )
+            if context.recognition and context.links.was_just_typed(url):
+                page = await context.recognition.finished(page, data)
+            else:
+                page = settled(page, ONLY_LINKED)
     except UpstreamError as error:
         await use.fail(str(error))
         return None
@@ -83,7 +79,7 @@ async def _run(uses: Sequence[Use], context: ToolContext) -> list[Document]:
             pages[use] = context.at_hand[url]
             await use.finish(FetchOutput(context.at_hand[url].title, url))
         else:
-            pages[use] = await read(use, context, url, Pace(1, float("inf")), context.recognition)
+            pages[use] = await read(use, context, url, Pace(1, float("inf")))
 
     async with trio.open_nursery() as nursery:
         for use in uses:

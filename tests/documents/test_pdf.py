@@ -185,3 +185,9 @@ def test_a_page_that_is_a_picture_waits_for_the_recogniser_even_under_a_stamp():
     document = read(pdf("Typed text.", SCAN, SCAN + at(40, 20, "Stamp 12"), SCAN + layer), "a.pdf")
     assert (document.scans, document.recognised) == ((2, 3), True)
     assert "Read by the scanner." in as_markdown(document.blocks)
+
+
+def test_a_first_row_of_measures_is_no_part_of_the_header():
+    rows = [["Sign", "Value"], ["Pressure", "142/88 mmHg"], ["Pulse", "78 bpm"], ["Oxygen", "97%"]]
+    (table,) = tables(rows_at((40, 300), 700, rows))
+    assert [table.header, *table.rows] == rows

@@ -102,8 +102,10 @@ def test_the_values_are_added_and_not_what_is_shown():
 
 
 def test_each_cell_that_is_no_figure_is_named():
-    _, total, caveats = worked_out(as_csv([HEADER, ["A", "n/a"], *ROWS, ["B", "10-20"]]))
-    assert total == 2000 and "row 2 (n/a); row 15 (10-20)" in caveats
+    _, total, caveats = worked_out(
+        as_csv([HEADER, ["A", "n/a"], *ROWS, ["B", "10-20"], ["C", ""], ["D", 0]])
+    )
+    assert total == 2000 and "row 2 (n/a); row 15 (10-20). Empty in cost: row 16." in caveats
 
 
 def test_different_units_are_never_added_together():

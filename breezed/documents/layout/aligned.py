@@ -5,9 +5,16 @@ from itertools import pairwise
 from statistics import median
 
 from breezed.documents.figures import is_figure, is_year
-from breezed.documents.layout.columns import band_of, columns_of, header_rows, overlapped
+from breezed.documents.layout.columns import (
+    band_of,
+    columns_of,
+    header_rows,
+    is_stacked,
+    overlapped,
+)
 from breezed.documents.layout.draft import Draft, Span
 from breezed.documents.layout.pieces import Line, Piece, Rule, joined, lines_of, with_signs_joined
+from breezed.documents.layout.prose import HEADING_SIZE
 from breezed.documents.layout.wrapping import Band, is_ruled_between, joined_rows
 
 # In heights of a line.
@@ -80,7 +87,9 @@ def _goes_on(lines: list[Line], run: list[int], at: int) -> bool:
     last, line, between = lines[run[-1]], lines[at], lines[run[-1] + 1 : at]
     gaps = [lower.top - upper.bottom for upper, lower in pairwise([last, *between, line])]
     height = min(last.height, line.height)
-    if max(gaps) > ROW_GAP * height or max(last.height, line.height) > 2 * height:
+    if max(gaps) > ROW_GAP * height or max(last.height, line.height) > 1.6 * height:
+        return False
+    if any(own.height > HEADING_SIZE * max(last.height, line.height) for own in between):
         return False
     fullest = max((lines[other] for other in run[-4:]), key=lambda other: len(other.pieces))
     fuller, other = sorted([fullest, line], key=lambda one: -len(one.pieces))
@@ -95,11 +104,22 @@ def _goes_on(lines: list[Line], run: list[int], at: int) -> bool:
     has_figures = any(_figures(lines[own]) for own in run[-MOST_HEADER_LINES:])
     if has_figures and _looks_like_header(line) and (between or max(gaps) > HEADER_GAP * height):
         return False
+    is_named = any(piece.left < spans[0][1] for piece in lone)  # A new part, or a new table.
+    is_set_apart = max(gaps) > height and len(line.pieces) != len(fullest.pieces)
+    if is_named and not _figures(line) and (is_set_apart or not _is_in_line(line, fullest)):
+        return False
     if not has_figures and len(run) < MOST_HEADER_LINES and len(line.pieces) > 2:
         return True  # Headings need not be in line.
     crossing = sum(len(overlapped(piece, spans)) > 1 for piece in other.pieces)
     is_a_heading = 2 * len(other.pieces) < len(fuller.pieces) and len(other.text) < PROSE_CHARS
     return 2 * crossing < len(other.pieces) or (is_a_heading and max(gaps) < height)
+
+
+def _is_in_line(line: Line, above: Line) -> bool:
+    """Whether most of a line's later pieces are set as one of the other line's is."""
+    return (
+        2 * sum(is_stacked(piece, above, 0.5) for piece in line.pieces[1:]) >= len(line.pieces) - 1
+    )
 
 
 def _figures(line: Line) -> int:
@@ -176,6 +196,8 @@ def _is_astray(header: list[list[str]], body: list[list[str]], at: int) -> bool:
 def _header_depth(bands: list[Band], rules: list[Rule]) -> int:
     """How many of the first lines are the header."""
     rows = [band.texts for band in bands]
+    if all(row[0].endswith(":") and row[1] for row in rows[:2]):
+        return 0  # A form, whose rows name themselves.
     first = next((at for at in range(len(rows)) if _opens_the_body(rows, at)), None)
     ruled = [
         at
@@ -183,6 +205,8 @@ def _header_depth(bands: list[Band], rules: list[Rule]) -> int:
         if is_ruled_between(bands[at - 1].line, bands[at].line, rules)
     ]
     full = [at for at, row in enumerate(rows) if row[0] and any(row[1:])]
+    if ruled and all(rows[0]) and all(rows[ruled[0]]) and (first is None or ruled[0] <= first):
+        return ruled[0]
     # More full lines than these before the first figure are rows of words.
     if first is not None and sum(at < first for at in full) <= 2 + (
         first in ruled or first - 1 in ruled
@@ -198,8 +222,9 @@ def _header_depth(bands: list[Band], rules: list[Rule]) -> int:
 def _opens_the_body(rows: list[list[str]], at: int) -> bool:
     """Whether a line has figures, and these do not name the columns, as "$10,000 or more" does."""
     row, later = rows[at], rows[at + 1 :]
-    if not any(map(is_figure, row[1:])):
-        return False
+    if not any(map(is_figure, row[1:])):  # Under a whole header, "142/88 mmHg" or a date will do.
+        is_measured = any(cell[:1].isdigit() and not is_year(cell) for cell in row[1:])
+        return bool(row[0] and is_measured and any(all(own) for own in rows[:at]))
     if len(later) < 3:
         return True
     is_unnamed = not row[0] and all(own[0] for own in later[-3:])

@@ -1,5 +1,6 @@
 """Finds a table's columns in the way its pieces line up, and puts each piece in its own."""
 
+from bisect import bisect
 from itertools import pairwise
 
 from breezed.documents.figures import is_figure
@@ -14,21 +15,24 @@ def columns_of(lines: list[Line]) -> list[Span]:
     for line in sorted(lines, key=lambda line: -len(line.pieces)):
         if len(line.pieces) < 2:
             break
-        met = [overlapped(piece, columns) for piece in line.pieces]
+        met, new = [overlapped(piece, columns) for piece in line.pieces], []
         for piece, own in zip(line.pieces, met, strict=True):
             if not own:
-                columns.append((piece.left, piece.right))
-            elif len(own) == 1 and met.count(own) == 1:
+                new.append((piece.left, piece.right))
+            elif len(own) == 1:
                 left, right = columns[own[0]]
-                columns[own[0]] = min(left, piece.left), max(right, piece.right)
-    return _without_strays(sorted(columns), lines)
+                if (piece.left < left or piece.right > right) and met.count(own) == 1:
+                    columns[own[0]] = min(left, piece.left), max(right, piece.right)
+        columns = sorted(columns + new) if new else columns
+    return _without_strays(columns, lines)
 
 
 def overlapped(piece: Piece, columns: list[Span]) -> list[int]:
-    """The columns that the piece reaches into."""
-    return [
-        at for at, (left, right) in enumerate(columns) if left < piece.right and piece.left < right
-    ]
+    """The columns that the piece reaches into. They are in order, from left to right."""
+    first = end = bisect(columns, (piece.right,))
+    while first and columns[first - 1][1] > piece.left:
+        first -= 1
+    return [first] if end - first == 1 else list(range(first, end))
 
 
 def _without_strays(columns: list[Span], lines: list[Line]) -> list[Span]:
@@ -37,19 +41,16 @@ def _without_strays(columns: list[Span], lines: list[Line]) -> list[Span]:
     So a centred heading meets its figures, which are set right, and a label its indented ones.
     """
     while len(columns) > 1:
-        used: list[set[int]] = [set() for _ in columns]
-        for number, line in enumerate(lines):
-            for piece in line.pieces:
-                if len(own := overlapped(piece, columns)) == 1:
-                    used[own[0]].add(number)
-        gaps = [
-            (columns[at + 1][0] - columns[at][1], at)
-            for at in range(len(columns) - 1)
-            if used[at].isdisjoint(used[at + 1]) or columns[at + 1][0] < columns[at][1]
-        ]
-        if not gaps:
+        unsettled = set(range(len(columns) - 1))
+        for line in sorted(lines, key=lambda line: -len(line.pieces)):
+            met = (overlapped(piece, columns) for piece in line.pieces)
+            filled = {own[0] for own in met if len(own) == 1}
+            if not (unsettled := {at for at in unsettled if not {at, at + 1} <= filled}):
+                break
+        gaps = [(after[0] - before[1], at) for at, (before, after) in enumerate(pairwise(columns))]
+        if not (strays := [(gap, at) for gap, at in gaps if at in unsettled or gap < 0]):
             break
-        _, at = min(gaps)
+        _, at = min(strays)
         columns[at : at + 2] = [(columns[at][0], max(columns[at][1], columns[at + 1][1]))]
     return columns
 
@@ -64,6 +65,9 @@ def band_of(line: Line, columns: list[Span]) -> Band:
     """A line of the table's body."""
     band = Band(line, [[] for _ in columns])
     for whole in line.pieces:
+        if len(own := overlapped(whole, columns)) == 1:
+            band.cells[own[0]].append(whole)
+            continue
         for piece in parted(whole, columns) if len(line.pieces) > 1 else [whole]:
             own = overlapped(piece, columns)
             is_label = own and not is_figure(piece.text) and not band.cells[own[0]]
@@ -115,10 +119,8 @@ def header_rows(lines: list[Line], columns: list[Span], rules: list[Rule]) -> li
                 widest = -(-(len(columns) - 1) // len(pieces)) + 1
                 runs = _centred(piece, span, columns, free, widest)
                 if rows and len(span) == 1:
-                    is_stacked = _is_stacked(piece, lines[at + 1])
-                    runs = [
-                        run for run in runs if _is_a_group(rows[0], run, must_repeat=is_stacked)
-                    ]
+                    goes_on = is_stacked(piece, lines[at + 1])
+                    runs = [run for run in runs if _is_a_group(rows[0], run, must_repeat=goes_on)]
                 elif not rows and not (len(columns) - 1) % len(pieces):  # Each may have its share.
                     size = (len(columns) - 1) // len(pieces)
                     share = range(1 + number * size, 1 + (number + 1) * size)
@@ -133,11 +135,11 @@ def header_rows(lines: list[Line], columns: list[Span], rules: list[Rule]) -> li
     return rows
 
 
-def _is_stacked(piece: Piece, below: Line) -> bool:
-    """Whether the line below has a piece that is set as this one is, and so goes on with it."""
+def is_stacked(piece: Piece, below: Line, slack: float = 0.2) -> bool:
+    """Whether the other line has a piece that is set as this one is: left, centred or right."""
     return any(
         min(abs(other.left - piece.left), abs(other.x - piece.x), abs(other.right - piece.right))
-        < 0.2 * piece.height
+        < slack * piece.height
         for other in below.pieces
     )
 

@@ -83,13 +83,15 @@ class _Body:
         if any(upper[column].endswith((SOFT_HYPHEN, ",")) and lower[column] for column in shared):
             return True
         first = min(shared)
-        if upper[first].endswith(":") and filled == {0}:
+        if upper[first].endswith(":") and (filled == {0} or lower[first].endswith(":")):
             return False
         continues = lower[first][0].islower() or (lower[first][0] == "(" and not self._is_full(at))
         if len(filled) > 1 and self._is_full(at):  # Several cells wrap, or a new row begins.
             is_wrapped = continues and not figures and self._was_wrapped(row[-1], at, 0)
-            is_nearer = step < NEARER * self._row_step
-            return not self._figures[at] and (self._rules_mark_rows or is_nearer or is_wrapped)
+            is_set_off = self._rules_mark_rows or step < NEARER * self._row_step
+            is_a_rest = is_set_off and (continues or len(shared) < len(filled))
+            has_measures = any(upper[c][:1].isdigit() and lower[c][0].isdigit() for c in shared)
+            return not (self._figures[at] or has_measures) and (is_a_rest or is_wrapped)
         if continues and not self._starts_rows(first):
             return True
         if self._filled[at] == {0} and len(filled) > 1:  # The end of a label, or a new part's name.

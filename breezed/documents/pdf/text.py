@@ -94,6 +94,10 @@ class Text:
 
         for text, (left, its_top, right, its_bottom) in self._words():
             height = bottom - top
+            is_next = its_bottom == bottom and 0.1 * height < left - end < FIGURE_GAP * height
+            if is_next and text[0].isalpha() and not places and longest > 3:  # As most words are.
+                words.append((text, left, end := right))
+                continue
             is_level = min(bottom, its_bottom) - max(top, its_top) > 0.3 * min(
                 height, its_bottom - its_top
             )
