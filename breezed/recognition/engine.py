@@ -15,7 +15,7 @@ from breezed.documents.layout.pages import in_reading_order
 from breezed.documents.layout.pieces import SOFT_HYPHEN, Line, Page, Piece, Rule, Word, lines_of
 from breezed.recognition import files
 from breezed.recognition.finding import Strip, strips_in
-from breezed.recognition.networks import Network
+from breezed.recognition.networks import Network, share_one_heap
 from breezed.recognition.reading import LineReader, Reading
 from breezed.recognition.results import LEAST_LETTERS, Recognised
 from breezed.recognition.rules import rules_in
@@ -37,6 +37,7 @@ _BROKEN_WORD = re.compile(r"[^\W\d]+[a-zß-ÿ]-")
 
 class Engine:
     def __init__(self, threads: int = 0) -> None:
+        share_one_heap()
         threads = threads or min(MOST_THREADS, os.cpu_count() or 1)
         self._finder = Network(files.FINDER, threads)
         # A strip to a core is quicker than all cores on each strip: no thread waits for another.

@@ -1,5 +1,6 @@
 """Runs the recogniser's two networks."""
 
+import ctypes
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,13 @@ from PIL import Image
 from breezed.recognition import files
 
 Array = npt.NDArray[np.float32]
+M_ARENA_MAX = -8
+
+
+def share_one_heap() -> None:
+    """By default glibc keeps a heap for each thread, which here adds 200 MB to the peak."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(M_ARENA_MAX, 1)
 
 
 class Network:
