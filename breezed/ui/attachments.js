@@ -26,7 +26,9 @@ export const allRead = () => Promise.all(reading.keys());
 
 /** @param {{ name: string, mediaType?: string }} file @param {string} [source] */
 export const thumbnail = ({ name, mediaType }, source) =>
-  source && /^image\/(?!tiff|heic)/.test(mediaType ?? "") ? h("img", { src: source, alt: "", title: name }) : glyph("page");
+  source && /^image\/(?!tiff|heic)/.test(mediaType ?? "")
+    ? h("img", { src: source, alt: "", title: name })
+    : glyph("page");
 
 export function drawAttachments() {
   const chips = attachments.map((file, at) => {
