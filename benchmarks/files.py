@@ -28,7 +28,7 @@ from breezed.documents.document import Document
 from breezed.recognition import engine, files, results, scans
 files.fetch()
 own = engine.Engine()
-page = lambda path: scans.recognise(own, open(path, "rb").read(), 1)
+page = lambda path: scans.recognise(own, open(path, "rb").read(), 1, is_one_of_many=True)
 read = lambda path: results.with_pages(Document([], scans=(1,)), [page(path)])
 """
 RAPIDOCR = """

@@ -35,7 +35,7 @@ async def of(
     recent = {question.id for question, reply in pairwise(last) if reply.stop_reason != "error"}
 
     documents = {
-        key: [read for file in files if (read := file.read()).blocks or read.scans]
+        key: [file.read() for file in files if file.document or not file.is_image]
         for key, files in reversed(attached.items())
     }
 

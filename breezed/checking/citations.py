@@ -14,7 +14,7 @@ from breezed.checking.reading import Reading
 from breezed.documents.figures import DOUBT
 from breezed.patterns import regex
 from breezed.text.language import is_english
-from breezed_protocol.parts import Citation, Difference, Dispute
+from breezed_protocol.parts import Citation, Difference, Dispute, Source
 
 LEAST_WORDS = 3  # An uncited sentence with fewer says too little to be a claim.
 ADDED_SHARE = 0.7  # More of its words are asked of a sentence that cites nothing.
@@ -98,7 +98,7 @@ async def _cited(
             judgement = (
                 together if together and adds_to_it and not alone[n].is_supported else alone[n]
             )
-            found.append(_finding(claim, n, judgement))
+            found.append(_finding(claim, readings[n].source, judgement))
     return found
 
 
@@ -122,9 +122,10 @@ async def _uncited(
             n, judgement = together.quoted[0].n, together
         elif together.reason != "contradicted":  # Another source brings the fact that differs.
             judgement = together if judgement.reason == "contradicted" else judgement
+    source = next(reading.source for reading in likely if reading.source.n == n)
     if judgement.is_supported:
         is_close = strict or judgement.by != "wording" or judgement.share >= ADDED_SHARE
-        return [_finding(claim, n, judgement)] if is_close else []
+        return [_finding(claim, source, judgement)] if is_close else []
     is_changed = judgement.reason == "contradicted" and (
         judgement.by != "wording" or judgement.share >= DOUBTED_SHARE or best.conflict
     )
@@ -132,7 +133,9 @@ async def _uncited(
     is_invented = is_invented and (judgement.by != "wording" or judgement.share >= DOUBTED_SHARE)
     is_foreign = judgement.reason == "unchecked" and bool(said.facts.amounts or said.facts.names)
     return (
-        [_finding(claim, n, judgement)] if strict or is_changed or is_invented or is_foreign else []
+        [_finding(claim, source, judgement)]
+        if strict or is_changed or is_invented or is_foreign
+        else []
     )
 
 
@@ -167,8 +170,9 @@ def _disputes(said: Statement, others: list[Reading]) -> list[Dispute]:
     return disputes[:MOST_DISPUTES]
 
 
-def _finding(claim: Claim, n: int, judgement: Judgement) -> Finding:
-    if _rests_on_a_doubt(claim, judgement):
+def _finding(claim: Claim, source: Source, judgement: Judgement) -> Finding:
+    n = source.n
+    if source.recognised and _rests_on_a_doubt(claim, judgement):
         judgement = msgspec.structs.replace(
             judgement, reason="unchecked", differs=None, cause=HARD_TO_READ
         )
@@ -190,7 +194,7 @@ def _finding(claim: Claim, n: int, judgement: Judgement) -> Finding:
 def _rests_on_a_doubt(claim: Claim, judgement: Judgement) -> bool:
     """Whether the figure that bears the claim out, or contradicts it, was hard to recognise."""
     words = (word for own in judgement.quoted if DOUBT in own.text for word in own.text.split())
-    doubted = {_digits(word) for word in words if DOUBT in word}
+    doubted = {_digits(word) for word in words if DOUBT in word} - {""}
     decisive = judgement.differs.source if judgement.differs else claim.text
     is_judged = judgement.is_supported or judgement.differs is not None
     return is_judged and not doubted.isdisjoint(map(_digits, decisive.split()))

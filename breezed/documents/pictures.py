@@ -3,9 +3,10 @@
 import io
 import math
 import warnings
+from typing import cast
 
 import pi_heif
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, ImageStat, UnidentifiedImageError
 
 from breezed.documents.document import Document, Raw, Unreadable
 from breezed.limits import PDF_PAGES, PICTURE_PIXELS
@@ -15,6 +16,8 @@ MODEL_SIDE = 1568
 MODEL_BYTES = 3_500_000
 MODEL_FORMATS = ("JPEG", "PNG", "GIF", "WEBP")
 FORMATS = (*MODEL_FORMATS, "TIFF", "HEIF")
+LIGHT_INK = 230  # Of 255. What is drawn this light on nothing would vanish on white.
+CUT_SHORT = "the picture is damaged, or was not saved to its end"
 TOO_LARGE = f"it is over {PICTURE_PIXELS // 10**6} megapixels; save a smaller copy"
 
 pi_heif.register_heif_opener()
@@ -37,8 +40,8 @@ def upright(data: bytes, page: int, most_pixels: float) -> Image.Image:
     picture.draft(None, size)  # A JPEG is decoded at a fraction of its size, which is far quicker.
     try:
         picture.load()
-    except OSError:
-        raise Unreadable("the picture is damaged, or was not saved to its end") from None
+    except (OSError, SyntaxError):
+        raise Unreadable(CUT_SHORT) from None
     across, down = picture.info.get("dpi") or (1, 1)
     if across and down and 1.4 < across / down < 2.5:  # A fax has half as many lines as dots.
         size = size[0], round(size[1] * across / down)
@@ -47,15 +50,21 @@ def upright(data: bytes, page: int, most_pixels: float) -> Image.Image:
         picture = picture.resize(size, Image.Resampling.BILINEAR)
     picture = ImageOps.exif_transpose(picture)
     if picture.has_transparency_data:
-        paper = Image.new("RGBA", picture.size, "white")
-        picture = Image.alpha_composite(paper, picture.convert("RGBA"))
+        picture = picture.convert("RGBA")
+        ink = ImageStat.Stat(picture.convert("L"), picture.getchannel("A"))
+        is_light = ink.count[0] and ink.mean[0] > LIGHT_INK
+        paper = Image.new("RGBA", picture.size, "black" if is_light else "white")
+        picture = Image.alpha_composite(paper, picture)
     return picture.convert("RGB")
 
 
 def for_a_model(data: bytes) -> bytes:
     """The picture as models take it. Empty where it is that already."""
     with _opened(data) as picture:
-        is_turned = picture.getexif().get(ExifTags.Base.Orientation, 1) != 1
+        try:
+            is_turned = picture.getexif().get(ExifTags.Base.Orientation, 1) != 1
+        except (OSError, SyntaxError):  # A PNG is read to its end for this.
+            raise Unreadable(CUT_SHORT) from None
         is_small = max(picture.size) <= MODEL_SIDE and len(data) <= MODEL_BYTES
         if is_small and picture.format in MODEL_FORMATS and not is_turned:
             return b""
@@ -81,8 +90,10 @@ def _opened(data: bytes, page: int = 1) -> Image.Image:
 
 def _in_plain_colours(picture: Image.Image) -> Image.Image:
     """In a mode that can be scaled smoothly."""
-    if picture.mode.startswith("I;16"):
-        return picture.point(lambda level: level / 256).convert("L")
+    if picture.mode.startswith(("I", "F")):  # More shades of grey than a byte holds.
+        picture = picture.convert("I") if picture.mode != "F" else picture
+        white = max(255, cast(tuple[float, float], picture.getextrema())[1])
+        return picture.point(lambda level: level * (255 / white)).convert("L")
     if picture.mode == "P":
         return picture.convert("RGBA" if picture.has_transparency_data else "RGB")
     return picture.convert("L") if picture.mode == "1" else picture

@@ -96,12 +96,19 @@ class Indexer:
 
     def _tell(self, pending: int) -> None:
         self._told = time.monotonic()
-        self._link.send(Progress(pending, self._problems, self._scans.waiting))
+        gone = [
+            path for path, why in self._problems.items() if why.startswith((UNPLUGGED, "it cannot"))
+        ]
+        self._link.send(Progress(pending, self._problems, self._scans.waiting(gone)))
+
+    @property
+    def _can_recognise(self) -> bool:
+        return self._recognises and recogniser.is_ready()
 
     def _recognise(self, seconds: float) -> None:
         """Go on with the scans for a while, and then give way to files that have changed."""
         until = time.monotonic() + seconds
-        if self._recognises and recogniser.is_ready():
+        if self._can_recognise:
             for _ in self._recognising:
                 if time.monotonic() > until:
                     return self._tell(0)
@@ -115,6 +122,9 @@ class Indexer:
             except (Unreadable, OSError):
                 document, data = None, b""  # Indexing it says why, or finds it gone.
             digest = digest_of(data)
+            if document:
+                with self._db:
+                    self._scans.note(file, document, digest)
             for number in self._scans.as_far_as_known(document, digest).scans if document else ():
                 signal.alarm(READING_SECONDS)
                 self._scans.recognise(data, digest, number)
@@ -159,7 +169,8 @@ class Indexer:
                 self._problems[root] = (
                     f"the library is full at {LIBRARY_FILES:,} files; the rest is left out"
                 )
-        if not self._scans.waiting:  # One that waits may be a file that was only moved.
+        # A picture that is next in line may only have been moved.
+        if not (self._can_recognise and self._scans.waiting()):
             self._scans.forget_unused()
         self._recognising = self._all_scans()
         self._tell(0)
@@ -288,7 +299,8 @@ class Indexer:
         with self._db:
             for path in others:
                 index.forget(self._db, path)
-            self._scans.forget_unused()
+            if others:
+                self._scans.forget_unused()
             # Or their words would stay.
             for table in ("chunk_words", "file_words") if others else ():
                 self._db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")

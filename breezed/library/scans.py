@@ -6,13 +6,14 @@ What a page says is kept under its file's digest, so it outlasts a kill, a move 
 import hashlib
 import os
 import sqlite3
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from breezed.documents.document import Document
 from breezed.documents.layout.pieces import Page
-from breezed.library.index import File
+from breezed.library.index import File, under
 from breezed.recognition.results import Recognised, with_pages
 
 if TYPE_CHECKING:
@@ -30,10 +31,14 @@ class Scans:
             with db:
                 db.execute("DELETE FROM recognised WHERE typeof(result) = 'integer'")
 
-    @property
-    def waiting(self) -> int:
-        """How many files have pages that were not recognised yet."""
-        return int(self._db.execute("SELECT count(*) FROM unrecognised").fetchone()[0])
+    def waiting(self, out_of_reach: Iterable[str] = ()) -> int:
+        """How many files have pages that were not recognised yet, but for those at these paths."""
+        count = "SELECT count(*) FROM unrecognised"
+        within = f"{count} JOIN files ON id = file WHERE path = ? OR (path > ? AND path < ?)"
+        apart = (self._db.execute(within, (os.fsencode(p), *under(p))) for p in out_of_reach)
+        return max(
+            0, int(self._db.execute(count).fetchone()[0] - sum(own.fetchone()[0] for own in apart))
+        )
 
     def in_line(self) -> list[File]:
         """Those files, with documents before photos."""
@@ -55,7 +60,7 @@ class Scans:
         query = "UPDATE files SET scan = ? WHERE path = ?"
         self._db.execute(query, (digest, os.fsencode(file.path)))
         if document.scans:
-            query = "INSERT INTO unrecognised SELECT id, ? FROM files WHERE path = ?"
+            query = "INSERT OR IGNORE INTO unrecognised SELECT id, ? FROM files WHERE path = ?"
             self._db.execute(query, (not document.pages, os.fsencode(file.path)))
 
     def recognise(self, data: bytes, digest: str, number: int) -> None:
@@ -71,7 +76,7 @@ class Scans:
         result = Recognised(Page(number, 1, [], [], []), problem=CRASHED)
         if tries < TRIES:
             self._keep(digest, number, tries + 1)
-            result = recognise(self._engine, data, number)
+            result = recognise(self._engine, data, number, is_one_of_many=True)
         self._keep(digest, number, msgspec.msgpack.encode(result))
 
     def _keep(self, digest: str, number: int, result: bytes | int) -> None:

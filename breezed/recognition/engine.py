@@ -56,6 +56,9 @@ class Engine:
             picture = picture.transpose(Image.Transpose.ROTATE_90)
             seen = self.glance(picture)
         strips = self._looked_closer(picture, seen)
+        if not seen and abs(_direction(strips)) > math.pi / 4:  # Print too small for the glance.
+            picture = picture.transpose(Image.Transpose.ROTATE_90)
+            strips = self._looked_closer(picture, [])
         skew = _direction(strips)
         strips = [_in_line(strip, skew) for strip in strips]
         longest = sorted(strips, key=lambda strip: -min(strip.length / strip.height, 12))[:SAMPLES]
@@ -77,12 +80,14 @@ class Engine:
         return dict(zip(strips, read, strict=True))
 
     def _looked_closer(self, picture: Image.Image, seen: list[Strip]) -> list[Strip]:
-        heights = sorted(strip.height for strip in seen)
-        most = min(2, _scale_to(picture, MOST_PIXELS, 2))
-        scale = min(most, STRIP_PIXELS / heights[len(heights) // 4]) if heights else most
-        if seen and scale < 1.15 * _scale_to(picture, GLANCE_PIXELS):
-            return seen
-        return strips_in(picture, scale, self._finder)
+        """The strips at a scale that suits their height, which a glance may have overrated."""
+        scale, most = _scale_to(picture, GLANCE_PIXELS), _scale_to(picture, MOST_PIXELS, 2)
+        for enough in (1.15, 1.5):
+            heights = sorted(strip.height for strip in seen)
+            wanted = min(most, STRIP_PIXELS / heights[len(heights) // 4]) if heights else most
+            if wanted > enough * scale or (not seen and wanted > scale):
+                seen, scale = strips_in(picture, wanted, self._finder), wanted
+        return seen
 
 
 def _is_plainly_text(reading: Reading) -> bool:

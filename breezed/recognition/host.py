@@ -3,13 +3,13 @@
 import hashlib
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import msgspec
 import structlog
 import trio
 
-from breezed.children.child import Child, Died, Limits, NotStarted
+from breezed.children.child import Child, Died, Limits
 from breezed.config.file import Evidence
 from breezed.documents.document import Document
 from breezed.documents.scans import settled
@@ -24,6 +24,7 @@ IDLE_SECONDS = 60
 PAGE_SECONDS = 120
 NICENESS = 5  # So that an answer which is being written keeps its pace.
 PATIENCE_SECONDS = 15  # For the download, where there is nothing else to answer from.
+KEEPING_SECONDS = 30
 REST_SECONDS = 300  # After a download has failed.
 KEPT_PAGES = 2 * SCANNED_PAGES  # A client of /v1 sends its files again with every message.
 FETCHING = (
@@ -31,8 +32,8 @@ FETCHING = (
     " ask again in a moment, or get it with `breezed models pull recogniser`"
 )
 TOO_MANY = (
-    f"{SCANNED_PAGES} scanned pages are recognised at a time; ask about a page by its number, or"
-    " put the file in your library, which reads all of them"
+    f"{SCANNED_PAGES} scanned pages are recognised at a time; ask about a later one by its number"
+    " (with the address, if it is a link), or put the file in your library, which reads all pages"
 )
 log = structlog.get_logger()
 
@@ -73,18 +74,14 @@ class Recogniser:
                 await self._fetched.wait()
 
     async def page(self, data: bytes, digest: str, number: int) -> "Recognised":
-        """What one page says. Raises Unavailable where the fault is not the page's."""
-        from breezed.documents.layout.pieces import Page
+        """What one page says. Raises Died if the process does, and Unavailable with no models."""
         from breezed.recognition.results import Recognised
 
         if kept := self._kept.get((digest, number)):
             return msgspec.msgpack.decode(kept, type=Recognised)
-        try:
-            reply: Recognised | str = await self._child.call((data, number), Recognised | str)  # type: ignore[arg-type]
-        except NotStarted as error:
-            raise Unavailable(str(error)) from None
-        except Died as error:
-            return Recognised(Page(number, 1, [], [], []), problem=str(error))
+        reply = await self._child.call(
+            (data, number), cast(type[Recognised | str], Recognised | str)
+        )
         if isinstance(reply, str):
             raise Unavailable(reply)
         self._kept[digest, number] = msgspec.msgpack.encode(reply)
@@ -111,20 +108,24 @@ class Recogniser:
             self._rests_until = trio.current_time() + REST_SECONDS
 
 
-async def _unheard(message: str) -> None:
+async def _unheard(_: object) -> None:
     pass
 
 
 class Recognition:
-    """One turn's use of the recogniser, within its limit on pages. `status` is told of each."""
+    """One turn's use of the recogniser, within its limit on pages.
+
+    `status` is told of each page. `named` gives those that the message asks about, to go first.
+    """
 
     def __init__(
         self,
         host: Recogniser,
         config: Evidence,
         status: Callable[[str], Awaitable[None]] = _unheard,
+        named: Callable[[], Sequence[range]] = tuple,
     ) -> None:
-        self._host, self._config, self._status = host, config, status
+        self._host, self._config, self._status, self._named = host, config, status, named
         self._pages_left = SCANNED_PAGES
 
     @property
@@ -132,12 +133,24 @@ class Recognition:
         """Why no page can be read now, if so. Asking starts the download if it is due."""
         return self._host.prepare(self._config)
 
+    def named_in(self, document: Document) -> list[int]:
+        """Those of its scanned pages that the message asks about."""
+        named = self._named()
+        return [number for number in document.scans if any(number in own for own in named)]
+
     async def read(
-        self, document: Document, data: bytes, only: Sequence[int] = (), *, waits: bool = True
+        self,
+        document: Document,
+        data: bytes,
+        *,
+        only_named: bool = False,
+        waits: bool = True,
+        keep: Callable[[Document], Awaitable[None]] = _unheard,
     ) -> tuple[Document, str]:
         """The document with its scanned pages recognised, and why any are still not.
 
-        With `waits`, a document that has no other text waits a little for the download.
+        With `waits`, a document that has no other text waits a little for the download. `keep` is
+        given what was recognised, even if the turn is stopped.
         """
         if not document.scans:
             return document, ""
@@ -148,7 +161,10 @@ class Recognition:
             await self._host.arrival()
         if obstacle := self.obstacle:
             return document, obstacle
-        wanted = (only or document.scans)[: self._pages_left]
+        in_order = dict.fromkeys(
+            [*self.named_in(document), *(() if only_named else document.scans)]
+        )
+        wanted = list(in_order)[: self._pages_left]
         self._pages_left -= len(wanted)
         digest = await trio.to_thread.run_sync(lambda: hashlib.sha256(data).hexdigest())
         results, cause = [], TOO_MANY
@@ -156,10 +172,17 @@ class Recognition:
             for count, number in enumerate(wanted, 1):
                 progress = f": page {count} of {len(wanted)}" if len(wanted) > 1 else ""
                 await self._status(f"Recognising the text of {document.title[:80]}{progress}")
-                results.append(await self._host.page(data, digest, number))
+                try:
+                    results.append(await self._host.page(data, digest, number))
+                except Died as error:
+                    cause = f"the recogniser failed ({error}); try again"
         except Unavailable as error:
             cause = str(error)
-        document = await trio.to_thread.run_sync(with_pages, document, results)
+        finally:
+            with trio.move_on_after(KEEPING_SECONDS, shield=True):
+                if results:
+                    document = await trio.to_thread.run_sync(with_pages, document, results)
+                    await keep(document)
         return document, cause if document.scans else ""
 
     async def finished(self, document: Document, data: bytes) -> Document:

@@ -16,16 +16,22 @@ from breezed.recognition.results import Recognised
 
 PHOTO_PIXELS = 6_000_000  # An A4 page at 250 dots an inch.
 LEAST_LENGTH = 1.8  # Of a word, in its own heights.
+PAPER_SHADES, PAPER_SHARE = 16, 0.7
 PAGE_PIXELS = 4_000_000
 
 
-def recognise(engine: Engine, data: bytes, number: int) -> Recognised:
-    """What this page says, or why it could not be read."""
+def recognise(
+    engine: Engine, data: bytes, number: int, *, is_one_of_many: bool = False
+) -> Recognised:
+    """What this page says, or why it could not be read.
+
+    A photo that `is_one_of_many` is passed over unless a glance shows text, or paper.
+    """
     try:
         if formats.binary_format(data) is formats.PDF:
             picture = _rendered(data, number)
             return engine.read(picture, number, engine.glance(picture))
-        return _of_a_picture(engine, data, number)
+        return _of_a_picture(engine, data, number, is_one_of_many)
     except Unreadable as error:
         problem = str(error)
     except MemoryError:
@@ -35,17 +41,23 @@ def recognise(engine: Engine, data: bytes, number: int) -> Recognised:
     return Recognised(Page(number, 1, [], [], []), problem=problem)
 
 
-def _of_a_picture(engine: Engine, data: bytes, number: int) -> Recognised:
+def _of_a_picture(engine: Engine, data: bytes, number: int, may_pass_over: bool) -> Recognised:
     """Most photos have no text, so only a small copy is decoded and looked at first."""
     is_jpeg = formats.picture_type(data) == "image/jpeg"  # Only that is quicker to decode small.
     first = pictures.upright(data, number, GLANCE_PIXELS if is_jpeg else PHOTO_PIXELS)
-    seen = engine.glance(first)
-    if not any(strip.length > LEAST_LENGTH * strip.height for strip in seen):
+    seen = [strip for strip in engine.glance(first) if strip.length > LEAST_LENGTH * strip.height]
+    if may_pass_over and not seen and not _is_mostly_paper(first):
         return Recognised(Page(number, 1, [], [], []))
     picture = pictures.upright(data, number, PHOTO_PIXELS) if is_jpeg else first
     return engine.read(
         picture, number, [strip.scaled(picture.width / first.width) for strip in seen]
     )
+
+
+def _is_mostly_paper(picture: Image.Image) -> bool:
+    """Whether most of it has one shade, as a page or a screen has, whose print may be tiny."""
+    counts = picture.convert("L").histogram()
+    return max(sum(counts[at : at + PAPER_SHADES]) for at in range(256)) > PAPER_SHARE * sum(counts)
 
 
 def _rendered(data: bytes, number: int) -> Image.Image:

@@ -52,7 +52,9 @@ def load(db: Connection, session_id: str) -> Transcript:
     def whole(file: Attached) -> Attached:
         original = originals.get(db, file.original)
         # `text` is for programs that read format 1.
-        text = as_markdown(file.document.blocks) if file.document else file.text
+        text = (
+            as_markdown(file.document.blocks) if file.document and not file.is_image else file.text
+        )
         return replace(file, text=text, data=original[1] if original else None)
 
     transcript = queries.require(db, session_id)

@@ -112,6 +112,9 @@ sentence, like [1].
 
 Question: {question}"""
 
+ALSO_THE_PICTURE = (
+    "\n\nYou are shown a picture too. Use what you see in it as well, which needs no number."
+)
 WIDGETS = """
 
 After a short answer in words, show the data in one fenced block of JSON marked breeze-ui, \

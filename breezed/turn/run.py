@@ -17,11 +17,11 @@ from breezed.models.small.files import Job
 from breezed.models.small.host import Scorer
 from breezed.recognition.host import Recognition
 from breezed.tools.base import ToolContext
-from breezed.turn import compact
+from breezed.turn import compact, prompts
 from breezed.turn.answer import choosing
 from breezed.turn.answer.writing import Writer
 from breezed.turn.check.live import Check, checking
-from breezed.turn.context import Material, SessionHost, Turn
+from breezed.turn.context import SessionHost, Turn
 from breezed.turn.intent import Intent, Setting, understand
 from breezed.turn.lookup import library, shortfall, tasks
 from breezed.turn.lookup.deciding import Decision, LookupTask
@@ -39,10 +39,7 @@ REMEMBERED = "Remembered. You can read and edit the memory in Settings."
 async def run_turn(turn: Turn) -> None:
     """Answer one message. Whatever this raises is shown to the user."""
     ask, roles, out = turn.ask, turn.roles, turn.out
-    recognition = Recognition(turn.services.recogniser, roles.config.config.evidence, out.status)
-    turn = replace(
-        turn, material=await _with_scans_read(turn, recognition), recognition=recognition
-    )
+    turn = await _with_scans_read(turn)
     intent = await understand(turn.text, ask, _setting(turn), _scorer(turn, "embedder"))
     if ask.command == "remember":
         intent.record()
@@ -68,6 +65,8 @@ async def run_turn(turn: Turn) -> None:
         if ask.continues:
             return await writer.go_on(turn.text, turn.history.branch[-1].sources)
         question = turn.text + remarks + choosing.widgets_for(intent, ask, model)
+        if framing.images and offered:
+            question += prompts.ALSO_THE_PICTURE
         await writer.answer(question, intent, found.queries, offered, may_quote=ask.mode == "agent")
     return None
 
@@ -133,15 +132,18 @@ async def _research(turn: Turn, intent: Intent, session: SessionHost) -> None:
     return await writer.execute(own_files, _checking(turn))
 
 
-async def _with_scans_read(turn: Turn, recognition: Recognition) -> Material:
-    async def can_see() -> bool:
+async def _with_scans_read(turn: Turn) -> Turn:
+    async def can_see() -> bool | None:
         if turn.ask.quote_only:
-            return False
+            return None
         return (await turn.roles.answering(["vision"])).info.vision is not False
 
-    return await scans.with_scans_read(
-        turn.material, turn.text, recognition, turn.session, turn.out, can_see
+    config, named = turn.roles.config.config.evidence, partial(scans.pages_named_in, turn.text)
+    recognition = Recognition(turn.services.recogniser, config, turn.out.status, named)
+    material = await scans.with_scans_read(
+        turn.material, recognition, turn.session, turn.out, can_see
     )
+    return replace(turn, material=material, recognition=recognition)
 
 
 def _setting(turn: Turn) -> Setting:

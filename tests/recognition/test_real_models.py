@@ -6,12 +6,12 @@ import sqlite3
 import subprocess
 
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from breezed.recognition import host
 from tests.documents.pictures import LETTER, saved_as, sheet
 from tests.library.test_library import current, found, put, shelve, until
-from tests.rig import attached
+from tests.rig import attached, soon
 from tests.world import Answer, data, looks_up, writes
 
 pytestmark = pytest.mark.model
@@ -26,6 +26,11 @@ def _recogniser(home, hub, monkeypatch):
 
 def statuses(frames):
     return [frame["state"].get("message") or "" for frame in frames.only("state")]
+
+
+def children(module):
+    command = ["pgrep", "-P", str(os.getpid()), "-f", module]
+    return list(map(int, subprocess.run(command, capture_output=True).stdout.split()))
 
 
 async def about(api, name, content, message="What do I owe?"):
@@ -99,34 +104,78 @@ def recognised_pages(home):
     db = sqlite3.connect(home.data / "index.db")
     try:
         return db.execute(
-            "SELECT rowid, digest FROM recognised WHERE typeof(result) = 'blob'"
+            "SELECT rowid, digest, page FROM recognised WHERE typeof(result) = 'blob'"
         ).fetchall()
     finally:
         db.close()
 
 
-async def test_the_library_finds_a_scan_after_a_kill_and_recognises_each_page_once(api, home):
+@pytest.mark.parametrize("kind", ["pdf", "tiff"])
+async def test_the_library_finds_a_scan_after_a_kill_and_recognises_each_page_once(api, home, kind):
     folder = await shelve(api, home, {"note.txt": "Buy rope."})
     pages = [sheet([f"Berth {n} is taken."]) for n in range(4)]
     put(
         folder,
-        {"letter.pdf": saved_as("PDF", *pages, sheet()), "sky.jpg": saved_as("JPEG", sheet([]))},
+        {f"letter.{kind}": saved_as(kind, *pages, sheet()), "sky.jpg": saved_as("JPEG", sheet([]))},
     )
 
     async def begun():
         return recognised_pages(home)
 
     before = await until(begun, bool)
-    indexer = subprocess.check_output(["pgrep", "-P", str(os.getpid()), "-f", "library.indexer"])
-    os.kill(int(indexer), signal.SIGKILL)
+    os.kill(children("library.indexer")[0], signal.SIGKILL)
     await until(lambda: found(api, "owe crowns"), bool)
     status, done = await current(api), recognised_pages(home)
-    (folder / "letter.pdf").rename(folder / "moved.pdf")
+    (folder / f"letter.{kind}").rename(folder / f"moved.{kind}")
     (hit, *_) = await until(
         lambda: found(api, "owe crowns"), lambda got: got and "moved" in got[0]["path"]
     )
 
     assert (status["files"], status["failed"], hit["locator"]) == (2, [], "page 5")
     assert done[: len(before)] == before and recognised_pages(home) == done
-    (folder / "moved.pdf").unlink()
+    (folder / f"moved.{kind}").unlink()
     await until(begun, lambda rows: len(rows) == 1)
+
+
+async def test_small_print_on_a_large_screen_is_found(api, home):
+    screen = Image.new("L", (2560, 1440), 250)
+    ImageDraw.Draw(screen).text((900, 700), OWED, 20, ImageFont.load_default(14))
+    await shelve(api, home, {"screen.png": saved_as("PNG", screen)})
+    assert "735.25" in (await found(api, "owe crowns"))[0]["text"]
+
+
+async def test_stop_keeps_what_was_recognised_and_the_next_message_does_not_go_on(api):
+    scan = attached("a.pdf", saved_as("PDF", *[sheet()] * 20))
+    async with api.turn("What do I owe?", attachments=[scan], webSearch=False) as reading:
+        frames = await reading.until(lambda frame: "page 3 of" in str(frame))
+        await api.send("chat/abort", sessionId=frames.session)
+        await reading.until("done", "error")
+
+    later = await api.ask("What do I owe?", sessionId=frames.session, webSearch=False)
+
+    assert OWED in str(later.found) and not any("Recognising" in s for s in statuses(later))
+
+
+async def test_a_page_that_the_recogniser_died_on_is_tried_again(api):
+    scan = attached("a.pdf", saved_as("PDF", sheet()))
+    async with api.turn("What do I owe?", attachments=[scan], webSearch=False) as reading:
+        await soon(lambda: children("recognition.helper"))
+        os.kill(children("recognition.helper")[0], signal.SIGKILL)
+        failed = await reading.until("done", "error")
+
+    again = await api.ask("What do I owe?", sessionId=failed.session, webSearch=False)
+
+    assert "try again" in failed[-1]["message"] and OWED in str(again.found)
+
+
+async def test_an_openai_client_keeps_a_pictures_text_in_later_messages(api, world):
+    url = "data:image/tiff;base64," + attached("", saved_as("TIFF", sheet()))["data"]
+    messages = [
+        {"role": "user", "content": [{"type": "image_url", "image_url": {"url": url}}]},
+        {"role": "assistant", "content": "A bill."},
+        {"role": "user", "content": "What do I owe?"},
+    ]
+    body = {"model": "breezed", "messages": messages, "web_search": False}
+    assert (await api.http.post("/v1/chat/completions", json=body)).status_code == 200
+    sent = str(world.calls_to("chat")[0].json)
+    assert OWED in sent and "data:image/jpeg" in sent and "picture too" in sent

@@ -6,10 +6,12 @@ import io
 import pytest
 from PIL import Image
 
+from breezed.documents import pictures
 from breezed.documents.document import Document, Paragraph
 from breezed.documents.layout.pieces import Page, Piece
 from breezed.documents.writing import as_markdown
 from breezed.recognition.results import Recognised, with_pages
+from breezed.store import exports
 from breezed_protocol.parts import Source
 from tests.checking.offline import check
 from tests.documents.pdfs import SCAN, pdf
@@ -142,7 +144,11 @@ def test_recognised_pages_take_their_place_and_what_was_illegible_is_told():
 )
 def test_a_figure_that_was_hard_to_read_neither_bears_out_nor_contradicts(claim, reason):
     source = Source(
-        1, "A", "", ["The fee for the berth is 918.50(?) crowns. The berth is 12 m long."]
+        1,
+        "A",
+        "",
+        ["The fee for the berth is 918.50(?) crowns. The berth is 12 m long."],
+        recognised=True,
     )
     assert check(f"{claim} [1].", [source]).citations[0].reason == reason
 
@@ -154,3 +160,26 @@ def test_a_power_does_not_bear_out_its_digits():
         for n in ("106", "10⁶")
     ]
     assert verdicts == ["unsupported", "supported"]
+
+
+def test_a_question_mark_in_a_page_is_no_doubt_of_the_recognisers():
+    source = Source(1, "A", "", ["The painter was born in Delft in 1450(?) and died in Ghent."])
+    assert check("The painter was born in Delft in 1450 [1].", [source]).citations[0].reason is None
+
+
+@pytest.mark.parametrize(
+    ("mode", "paper", "ink"),
+    [("I;16B", 60_000, 900), ("I", 60_000, 900), ("LA", (0, 0), (255, 255))],
+)
+def test_ink_stays_apart_from_its_paper_in_any_mode(mode, paper, ink):
+    picture = Image.new(mode, (2, 1), paper)
+    picture.putpixel((0, 0), ink)
+    darkest, lightest = pictures.upright(saved_as("TIFF", picture), 1, 99).convert("L").getextrema()
+    assert lightest - darkest > 200
+
+
+async def test_an_export_keeps_a_picture_as_a_picture(api):
+    frames = await api.ask("What is this?", attachments=[attached("a.png", PIXEL)], webSearch=False)
+    transcript = await api.core.shared.store.read(exports.load, frames.session)
+    ((file,),) = transcript.attached.values()
+    assert base64.b64decode(file.text) == PIXEL

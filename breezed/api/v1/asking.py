@@ -97,19 +97,20 @@ async def _material(core: Core, dialogue: list[wire.RequestMessage]) -> Material
     if sum(map(len, files)) > ATTACHMENTS:
         raise TooLarge(f"A conversation takes at most {ATTACHMENTS} files.")
     attached = [[await _attached(core, file) for file in given] for given in files]
-    shown = [image_of(file) for file in attached[0] if file.is_image]
-    for number, image in enumerate(_images(dialogue[-1]), 1):
-        read = await _picture(core, image, number)
-        shown.append(image_of(read) if read and read.is_image else image)
-        attached[0] += [read] if read else []
+    shown: list[list[Image]] = []
+    for at, message in enumerate(newest_first[:IMAGE_MEMORY]):
+        shown.append([image_of(file) for file in attached[at] if file.is_image])
+        # An earlier one at an address is passed over: it must not fail every later message.
+        for number, image in enumerate(_images(message, only_data=at > 0), 1):
+            read = await _picture(core, image, number)
+            shown[at].append(image_of(read) if read and read.is_image else image)
+            attached[at] += [read] if read else []
     own, *earlier = [[file.read() for file in given] for given in attached]
-    # An earlier one at an address is passed over: it must not fail every later message.
-    recent = (image for m in newest_first[1:IMAGE_MEMORY] for image in _images(m, only_data=True))
     return Material(
         own,
         list(filter(None, earlier)),
-        images=tuple(shown or recent),
-        images_are_earlier=not shown,
+        images=tuple(shown[0] or (image for images in shown for image in images)),
+        images_are_earlier=not shown[0],
         originals={file.original: file.data or b"" for given in attached for file in given},
     )
 

@@ -17,52 +17,63 @@ NO_ORIGINAL = "its original is not here; attach it again"
 CANNOT_SEE = "The model cannot see images. Choose a model that can, or set the `vision` role."
 
 
+def pages_named_in(message: str) -> list[range]:
+    """The pages that a message asks about."""
+    return [range(low, high + 1) for kind, low, high in need_of(message).places if kind == "page"]
+
+
 async def with_scans_read(
     material: Material,
-    message: str,
     recognition: Recognition,
     session: SessionHost | None,
     out: Output,
-    can_see: Callable[[], Awaitable[bool]],
+    can_see: Callable[[], Awaitable[bool | None]],
 ) -> Material:
     """The material with its scans as text, and without the files that have none.
 
-    Raises Invalid if that leaves a model nothing of the message's own files.
+    Raises Invalid if that leaves nothing of the message's own files to answer from. `can_see` tells
+    whether the answering model does, and gives None where there will be no model.
     """
-    if not any(file.scans for file in material.all_files):
+    if all(file.blocks and not file.scans for file in material.all_files):
         return material
-    is_shown = bool(material.images) and not material.images_are_earlier and await can_see()
-    named = [place for place in need_of(message).places if place.kind == "page"]
+    has_new_images = bool(material.images) and not material.images_are_earlier
+    is_shown = await can_see() if has_new_images else None
+
+    async def keep(document: Document) -> None:
+        if session:
+            await session.save_document(document)
 
     async def read(file: Document, *, is_own: bool) -> Document:
-        only = [n for n in file.scans if any(low <= n <= high for _, low, high in named)]
         if not file.scans:
             return file
         # An earlier file that was begun goes on only at the pages that the message asks for.
-        if not is_own and (recognition.obstacle or (file.recognised and not only)):
+        is_begun = file.recognised and not is_own
+        if not is_own and (recognition.obstacle or (is_begun and not recognition.named_in(file))):
             return with_scans_told(file, recognition.obstacle or TOO_MANY)
         data = (
             await session.original(file.original) if session else material.originals[file.original]
         )
         if data is None:
             return with_scans_told(file, NO_ORIGINAL)
-        order = [*only, *(number for number in file.scans if is_own and number not in only)]
-        done, cause = await recognition.read(file, data, order, waits=is_own and not is_shown)
-        if session and done.scans != file.scans:
-            await session.save_document(done)
-        return with_scans_told(done, cause)
+        waits = is_own and not is_shown
+        return with_scans_told(
+            *await recognition.read(file, data, only_named=is_begun, waits=waits, keep=keep)
+        )
 
     files = [await read(file, is_own=True) for file in material.files]
     earlier = [[await read(file, is_own=False) for file in own] for own in material.earlier_files]
     # A photo without text is no failure where the model sees it.
     failures = [
-        f"{file.title}: {'; '.join(file.notes) or 'no text was found in it'}."
+        _failure(file)
         for file in files
         if not file.blocks
         if file.pages or not is_shown or (file.notes and recognition.obstacle != OFF)
     ]
     if files and not any(file.blocks for file in files) and not is_shown:
-        raise Invalid(" ".join([*failures, CANNOT_SEE] if material.images else failures))
+        raise Invalid(" ".join([*failures, CANNOT_SEE] if is_shown is False else failures))
+    failures += [
+        _failure(f) for own in earlier for f in own if f.pages and f.scans and not f.blocks
+    ]
     for failure in failures:
         out.notice(failure)
     return replace(
@@ -70,3 +81,7 @@ async def with_scans_read(
         files=[file for file in files if file.blocks],
         earlier_files=list(filter(None, ([f for f in own if f.blocks] for own in earlier))),
     )
+
+
+def _failure(file: Document) -> str:
+    return f"{file.title}: {'; '.join(file.notes) or 'no text was found in it'}."
