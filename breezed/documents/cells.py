@@ -19,16 +19,17 @@ from breezed.text.measures import MEASURES
 # By their powers of ten, as they stand after a figure or in a heading.
 _SCALE_WORDS = {
     3: r"thousands?|tausend|tsd|milliers|miles(?= de)|migliaia|duizend|"
-    r"тыс\w*|T(?:EUR|CHF|€)|['’]?000['’]?s?|千",
-    4: r"万|萬",
+    r"тыс\w*|T(?:EUR|CHF|€)|['’]?000['’]?s?|千(?=[元円人株)）]|$)",
+    4: r"[万萬](?=[元円人株吨)）]|$)",
     6: r"mill?i[oó]n[eis]{0,2}|millionen|millones|milhões|miljoen|mio|mln|mn|млн|百万|百萬",
     8: r"亿|億",
     9: r"billions?|milliard(?:s|en)?|miliardi|mrd|bn|млрд",
 }
+_WORD_START = r"(?<![a-zа-я\d,.])(?<!\d )(?<!per )(?<!pro )(?<!par )"  # Not "cases per million".
 _SCALE = regex(
     "|".join(
-        rf"(?P<e{power}>(?<![a-zа-я\d,.])(?<!\d )(?:{words})(?![a-zа-я\d]))"
-        for power, words in sorted(_SCALE_WORDS.items(), key=lambda row: row[0] != 6)
+        rf"(?P<e{power}>{_WORD_START}(?:{words})(?![a-zа-я\d]))"
+        for power, words in _SCALE_WORDS.items()
     ),
     re.I,
 )
@@ -37,13 +38,14 @@ _CURRENCY = regex(
     r"[$€£¥₹]|\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD)\b|(?i:dollars|euros?\b)|[元円]"
 )
 _IN_BRACKETS = regex(r"[(\[（]([^()\[\]（）]{1,12})[)\]）]$")
-_PER_UNIT = regex(r"\bper\b|\bje\b|\bpar\b|/", re.I)
+_PER_UNIT = regex(r"\bper\b|\bje\b|\bpar\b(?! value)", re.I)
+_PLAIN_SIGNS = str.maketrans("−–▲△’", "----'")  # Japanese accounts mark a loss with a triangle.
 _MARKS = regex(rf"(?<=[\d)% ])[{RAISED}*†‡]+$")
 # A sign or a bracket, a unit before or after, and the digits with whatever parts them.
 _WRITTEN = regex(
     r"(?P<open>[-+(]?) ?(?P<before>[^\d\s()+.,-]{0,4})\.?(?<![^\w$€£¥₹]\.) ?(?P<sign>[-+(]?) ?"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]{0,30}\d)?(?:[eE][-+]?\d\d?)?)(?:[.,]-)?(?P<minus>-?) ?\)? ?"
-    r"(?P<after>[^\d()+-][^\d()]{0,14}?[23]?)? ?\)?"
+    r"(?P<after>[^\d()+.,:/-][^\d()]{0,14}?[23]?)? ?\)?"
 )
 # By decimal mark: 1,234.5 or 1,23,456.5, and 1.234,5. A space only ever parts thousands.
 _DIGITS = {
@@ -117,6 +119,9 @@ def columns_of(table: Table) -> list[Column]:
         ]
         for at in range(width)
     ]
+    # "(Dollars in millions)" often stands over the rows' names, and then holds for every column.
+    is_of_names = bool(columns) and 2 * sum(bool(own.written) for own in columns[0]) < len(names)
+    head = " ".join([*table.header[:1], table.title]) if is_of_names else table.title
     # A column that does not show its decimal mark has the one that the other columns show.
     typed = [[own.written for own in column if own.written and not own.exact] for column in columns]
     marks = list(map(_decimal_mark, typed))
@@ -124,7 +129,7 @@ def columns_of(table: Table) -> list[Column]:
     return [
         Column(
             "".join(table.header[at : at + 1]),
-            list(_cells(table, at, column, names, marks[at] or usual or ".")),
+            list(_cells(table, at, column, names, head, marks[at] or usual or ".")),
             not (marks[at] or usual) and any(re.search("[.,]", own.digits) for own in typed[at]),
         )
         for at, column in enumerate(columns)
@@ -132,12 +137,10 @@ def columns_of(table: Table) -> list[Column]:
 
 
 def _cells(
-    table: Table, at: int, column: list[_Given], names: list[str], mark: str
+    table: Table, at: int, column: list[_Given], names: list[str], head: str, mark: str
 ) -> Iterator[Cell]:
     name = "".join(table.header[at : at + 1])
     headers = tuple(table.levels[at] if at < len(table.levels) else filter(None, [name]))
-    # "(Dollars in millions)" often stands over the rows' names.
-    head = " ".join([*table.header[:1], table.title])
     own_scale, head_scale = scale_of(name), scale_of(head)
     column_unit = _unit_in(name) or (_money_in(head) if head_scale else "")
     for number, row, (text, written, exact) in zip(table.row_numbers, names, column, strict=True):
@@ -152,7 +155,9 @@ def _cells(
             yield Cell(text, row, number, headers)
             continue
         unit = unit or column_unit
-        is_scaled = unit != "%" and not (head_scale and _PER_UNIT.search(row))  # "Per share".
+        is_scaled = unit != "%" and not (
+            head_scale and _PER_UNIT.search(f"{row} {name}")
+        )  # "Per share".
         scale = scale or (is_scaled and (own_scale or head_scale)) or 1
         yield Cell(text, row, number, headers, value, unit, scale, is_rounded)
 
@@ -188,12 +193,12 @@ def _parsed(text: str) -> _Written | None:
     plain = text.removeprefix("'").replace(DOUBT, "")
     if not plain.isascii() or "*" in plain:
         plain = unicodedata.normalize("NFKC", _MARKS.sub("", plain))
-        plain = plain.translate({0x2212: "-", 0x2013: "-", 0x2019: "'"})
+        plain = plain.translate(_PLAIN_SIGNS)
     if not (found := _WRITTEN.fullmatch(plain.strip())):
         return None
     before, after = found["before"], (found["after"] or "").strip()
     # "A12", "SKU-8847" and "Item 7" are names, and "USD 12" is a figure.
-    is_money = before.isupper() and f"{before} " in plain and len(before) in (2, 3)
+    is_money = before.isupper() and after != "%" and f"{before} " in plain and len(before) in (2, 3)
     if before and not (is_money or before[-1] in "$€£¥₹" or before in ("kr", "Fr", "Rs")):
         return None
     marks = "".join(mark for mark, form in _DIGITS.items() if form.fullmatch(found["digits"]))

@@ -12,12 +12,13 @@ _FIGURE = re.compile(
     r"[.,]?\d{1,20}(?:[.,'’]\d{1,20}|[ \xa0\u202f]\d{3}){0,7}\.?"
     rf"(?:[%‰$€£¥₹)\]*†‡ {RAISED}]|\(\?\)){{0,8}}(?:(?<= )[^\W\d]{{1,3}}|[a-z]{{1,2}})?"
 )
+_TIME = re.compile(r"\d\d?:\d\d")
 _YEAR = re.compile(rf"(?:19|20)\d\d[* {RAISED}]{{0,5}}")
 
 
 def is_figure(text: str) -> bool:
     """Whether a cell holds a figure. A year is none, since it may as well name a column."""
-    return _FIGURE.fullmatch(text) is not None and _YEAR.fullmatch(text) is None
+    return bool(_FIGURE.fullmatch(text) or _TIME.fullmatch(text)) and not _YEAR.fullmatch(text)
 
 
 def is_year(text: str) -> bool:
@@ -37,3 +38,8 @@ def raised(text: str) -> str:
 def lowered(text: str) -> str:
     """Text that is set below the line."""
     return text.translate(_TO_LOWERED)
+
+
+def repeated_below(text: str, column: int) -> str:
+    """What the later rows of a merged cell hold. A name is repeated, and an amount counts once."""
+    return "" if column and is_figure(text) else text

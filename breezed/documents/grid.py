@@ -1,14 +1,14 @@
 """Finds the tables in a spreadsheet's cells: each one's header, and the titles above that."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from breezed.documents.cells import is_a_unit
 from breezed.documents.document import Block, Document, Table
-from breezed.documents.figures import is_figure, is_year
+from breezed.documents.figures import is_figure, is_year, repeated_below
 from breezed.documents.headers import MOST_ROWS, headed
 from breezed.documents.omissions import Omissions
 from breezed.limits import DOCUMENT_CHARS
@@ -56,6 +56,7 @@ class Sheet(NamedTuple):
                     covering.append((area, "".join(cells[area.left - 1 : area.left])))
             for area, text in covering if any(own) else ():
                 cells += [""] * (area.right - len(cells))
+                text = text if number == area.top else repeated_below(text, area.left - 1)
                 cells[area.left - 1 : area.right] = [text] * (area.right - area.left + 1)
             yield Row(number, cells, values)
 
@@ -88,7 +89,32 @@ def blocks_of(rows: Iterable[Row], sheet: str = "") -> list[Block]:
     """The tables, without empty rows and margins. None at all if every cell is empty."""
     tidy = (row._replace(cells=[" ".join(cell.split()) for cell in row.cells]) for row in rows)
     filled = [row for row in tidy if any(row.cells)]
-    return [replace(_table(own), sheet=sheet) for own in _stacked(filled) if own]
+    tables = (table for own in _stacked(filled) if own for table in _side_by_side(own))
+    return [replace(_table(own), sheet=sheet) for own in tables]
+
+
+def _side_by_side(rows: list[Row]) -> Iterator[list[Row]]:
+    """An empty column parts two tables, where each has names and figures of its own."""
+    sample, start = rows[:SAMPLE_ROWS], 0
+    columns = list(zip_longest(*(row.cells for row in sample), fillvalue=""))
+    figured = [_is_of_figures(column) for column in columns]
+    for at in range(2, len(columns) - 2):
+        is_gap = not any(columns[at]) and any(columns[at + 1]) and not figured[at + 1]
+        if (
+            is_gap
+            and any(figured[start:at])
+            and any(figured[at:])
+            and not any("".join(row.cells[at : at + 1]) for row in rows)
+        ):
+            yield _columns(rows, slice(start, at))
+            start = at + 1
+    yield _columns(rows, slice(start, None)) if start else rows
+
+
+def _columns(rows: list[Row], own: slice) -> list[Row]:
+    return [
+        Row(number, cells[own], values[own]) for number, cells, values in rows if any(cells[own])
+    ]
 
 
 def _stacked(rows: list[Row]) -> Iterator[list[Row]]:

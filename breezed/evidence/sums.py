@@ -9,149 +9,201 @@ of sums only with a second sign:
 """
 
 from collections.abc import Sequence
-from decimal import Decimal
+from itertools import pairwise
+from math import fsum, isclose
+from operator import add, sub
 from statistics import median
 from typing import NamedTuple
 
 LEAST_ADDED = 3  # Rows, for a sum that has no other sign than its place.
+MOST_CLOSING = 4  # Rows at a table's end, such as its sum, its mean and its count.
+MOST_IN_A_PART = 5000
+ROUNDED_SHARE = 0.005  # How far rounding may move a sum, at most.
+SMALL = 20  # Numbers up to this add up by chance too often.
+SAMPLE_ROWS = 500
 STALE_ROWS = 5
-STALE_SHARE = Decimal("0.25")  # How far a sum may be off where rows changed after it was typed.
+STALE_SHARE = 0.25  # How far a sum may be off where rows changed after it was typed.
+Values = Sequence[float]  # One for each column of figures. An empty cell is 0.
 
 
 class Row(NamedTuple):
     """A row that has figures."""
 
     at: int
-    values: list[Decimal | None]  # One for each column of figures.
-    slack: list[Decimal]  # How much each may have been rounded by.
+    values: Values
     stands_out: bool  # It is empty where other rows have a name, a date or a number.
     follows_a_break: bool  # A row without figures, such as a part's name, comes before it.
 
 
 class Found(NamedTuple):
     sums: set[int]  # And averages and the like, beside a sum.
-    doubtful: int | None  # A last row that is nearly the sum of the others.
+    doubtful: int | None = None  # A last row that is nearly the sum of the others.
+    # Some rows are worked out from others in another way, as a profit is. No total is then of use.
+    is_a_calculation: bool = False
 
 
-def own_sums(rows: list[Row]) -> Found:
-    """The rows that only sum up others. A sum may stand below its rows, or above them."""
-    sums = _either_way(rows)
+def own_sums(rows: list[Row], steps: Values) -> Found:
+    """The rows that only sum up others. `steps` are the columns' last written digits, as 0.01."""
+    if len(rows) <= LEAST_ADDED:
+        return Found(set())
+    finder = _Finder(steps)
+    sums = finder.either_way(rows)
     # The sum of all may stand at one end, while each part's stands at the other.
-    for end, rest in ((rows[-1], rows[:-1]), (rows[0], rows[1:])) if rows and not sums else ():
-        parts = _either_way(rest)
-        if parts and _summary_kind(end, [row for row in rest if row.at not in parts]) == "sum":
+    for end, rest in () if sums else ((rows[-1], rows[:-1]), (rows[0], rows[1:])):
+        parts = finder.either_way(rest)
+        if parts and finder.kind_of(end, [row for row in rest if row.at not in parts]) == "sum":
             sums = parts | {end.at}
     plain = [row for row in rows if row.at not in sums]
+    if _has_a_difference(rows, sums) or _counts_twice(plain):
+        return Found(sums, is_a_calculation=True)
     is_doubtful = len(plain) > STALE_ROWS and plain[-1] is rows[-1] and _is_stale(plain)
     return Found(sums, rows[-1].at if is_doubtful else None)
 
 
-def _either_way(rows: list[Row]) -> set[int]:
-    # Read upward, a break lies after its row.
-    breaks = [False, *(row.follows_a_break for row in rows[:0:-1])]
-    upward = [
-        row._replace(follows_a_break=own) for row, own in zip(rows[::-1], breaks, strict=False)
-    ]
-    return max(_downward(rows), _downward(upward), key=len)
-
-
-def _downward(rows: list[Row]) -> set[int]:
-    """Sums that stand below their rows. Averages and counts at the table's end go with them."""
-    for tail in range(min(4, len(rows) - LEAST_ADDED), 0, -1):
-        body = rows[:-tail]
-        sums = _scan(body, is_eager=False, ends_the_table=False) if body else set()
-        plain = [row for row in body if row.at not in sums]
-        kinds = [_summary_kind(row, plain) for row in rows[-tail:]]
-        is_signed = "sum" in kinds or all(row.stands_out for row in rows[-tail:])
-        if all(kinds) and kinds != ["sum"] and is_signed and len(set(kinds)) == tail:
-            return sums | {row.at for row in rows[-tail:]}
-    wary, eager = _scan(rows, is_eager=False), _scan(rows, is_eager=True)
-    divides_all = len(eager) > 1 and rows[-1].at in eager and 2 * len(eager) < len(rows)
-    # Where a few prices recur, rows add up all the time. Then the sums are prices too.
-    entries = {tuple(row.values) for row in rows if row.at not in eager}
-    new = {tuple(row.values) for row in rows if row.at in eager} - entries
-    is_telling = len(new) > 1 and 2 * len(new) > len(eager)
-    return eager if divides_all and is_telling and len(eager) > len(wary) else wary
-
-
-class _Running:
-    """The sums of some rows."""
-
-    def __init__(self, width: int) -> None:
-        self.count, self.sums, self.slack = 0, [Decimal()] * width, [Decimal()] * width
-
-    def add(self, row: Row) -> None:
-        self.count += 1
-        for at, value in enumerate(row.values):
-            if value is not None:
-                self.sums[at] += value
-                self.slack[at] += row.slack[at] ** 2
-
-    def compare(self, row: Row) -> tuple[int, int]:
-        """In how many columns the row is their sum, and in how many it is not."""
-        fits = [
-            value == total or (value - total) ** 2 <= min(2 * (slack + own**2), (value / 200) ** 2)
-            for value, total, slack, own in zip(
-                row.values, self.sums, self.slack, row.slack, strict=True
-            )
-            if value
+def is_a_balance(column: Sequence[float | None], others: Sequence[Values]) -> bool:
+    """Whether each of a column's figures is the last one, changed by those in the other columns."""
+    places = [at for at, value in enumerate(column[:SAMPLE_ROWS]) if value is not None]
+    fitting = 0
+    for last, at in pairwise(places):
+        change = abs((column[at] or 0) - (column[last] or 0))
+        moves = [
+            fsum(other[start : start + at - last]) for other in others for start in (last + 1, last)
         ]
-        return sum(fits), len(fits) - sum(fits)
+        sizes = [*moves, *map(sub, moves, moves[2:])]
+        fitting += change > 0 and any(isclose(change, abs(size)) for size in sizes)
+    # Among a few small numbers, one is often the difference of two others.
+    is_varied = len({column[at] for at in places}) > 0.7 * len(places) > LEAST_ADDED
+    changes = {(column[at] or 0) - (column[last] or 0) for last, at in pairwise(places)}
+    return is_varied and len(changes) > 1 and fitting >= 0.75 * (len(places) - 1)
 
 
-def _scan(rows: list[Row], *, is_eager: bool, ends_the_table: bool = True) -> set[int]:
-    """With `is_eager`, any row that adds up is taken for a sum."""
-    sums, width = set[int](), len(rows[0].values) if rows else 0
-    # Since the last sum, since the last break, since the last sum of sums, and since the top.
-    runs = [_Running(width) for _ in range(4)]
-    for row in rows:
-        if row.follows_a_break:
-            runs[1] = _Running(width)
-        is_last = ends_the_table and row is rows[-1]
-        level = next(
-            (at for at, run in enumerate(runs) if _is_sum(row, run, is_last, is_eager)), None
-        )
-        if level is None:
-            for run in runs:
-                run.add(row)
-        else:
-            sums.add(row.at)
-            runs[0] = _Running(width)
-            runs[2] = _Running(width) if level > 1 else runs[2]
-    return sums
+class _Finder:
+    def __init__(self, steps: Values) -> None:
+        self._steps = steps
+
+    def either_way(self, rows: list[Row]) -> set[int]:
+        """A sum may stand below its rows, or above them."""
+        breaks = [False, *(row.follows_a_break for row in rows[:0:-1])]
+        upward = [Row(*row[:-1], own) for row, own in zip(rows[::-1], breaks, strict=True)]
+        return max(self._downward(rows), self._downward(upward), key=len)
+
+    def _downward(self, rows: list[Row]) -> set[int]:
+        wary = self._scan(rows, None)
+        for size in range(min(MOST_CLOSING, len(rows) - LEAST_ADDED), 0, -1):
+            closing, plain = rows[-size:], [row for row in rows[:-size] if row.at not in wary]
+            kinds = (
+                [self.kind_of(row, plain) for row in closing]
+                if self.kind_of(closing[0], plain)
+                else [""]
+            )
+            is_signed = "sum" in kinds or all(row.stands_out for row in closing)
+            if all(kinds) and kinds != ["sum"] and is_signed and len(set(kinds)) == size:
+                return wary | {row.at for row in closing}
+        for least in (2, 1):  # A part may have only one row.
+            eager = self._scan(rows, least)
+            # Where a few prices recur, rows add up all the time. Then the sums are prices too.
+            new = {row.values for row in rows if row.at in eager}
+            new -= {row.values for row in rows if row.at not in eager}
+            is_telling = len(new) > 1 and 3 * len(new) > len(eager)
+            if rows[-1].at in eager and is_telling and len(eager) > len(wary):
+                return eager
+        return wary
+
+    def _scan(self, rows: list[Row], least: int | None) -> set[int]:
+        """With `least`, any row that is the sum of so many is taken for one, with no other sign."""
+        sums, count = set[int](), 0
+        total: Values = (0.0,) * len(self._steps)
+        # As they stood at the last sum, the last break, the last sum of sums, and the top.
+        starts = [(count, total)] * 4
+        for row in rows:
+            if row.follows_a_break:
+                starts[1] = count, total
+            is_last = row is rows[-1]
+            for level, (then, before) in enumerate(starts):
+                if level and starts[level - 1][0] == then:
+                    continue
+                if self._is_sum(row, list(map(sub, total, before)), count - then, is_last, least):
+                    sums.add(row.at)
+                    starts[0] = count, total
+                    starts[2] = starts[0] if level > 1 else starts[2]
+                    break
+            else:
+                count, total = count + 1, tuple(map(add, total, row.values))
+                if least and count - starts[0][0] > MOST_IN_A_PART:
+                    return set()
+        return sums
+
+    def _is_sum(self, row: Row, sums: Values, count: int, is_last: bool, least: int | None) -> bool:
+        if count < (least or 2):
+            return False
+        fitting, differing = set[float](), 0
+        for value, total, step in zip(row.values, sums, self._steps, strict=True):
+            if not value:
+                continue
+            off = abs(value - total)
+            if off <= abs(value) * ROUNDED_SHARE and off <= step * (count / 2 + 0.5) ** 0.5:
+                fitting.add(value)
+            else:
+                differing += 1
+        if fitting and count >= LEAST_ADDED and (is_last or row.stands_out):
+            return True  # Its other columns may be averages.
+        in_several = not differing and sum(abs(value) > SMALL for value in fitting) > 1
+        is_signed = least or row.stands_out or in_several
+        return bool(is_signed) and len(fitting) > differing
+
+    def kind_of(self, row: Row, plain: Sequence[Row]) -> str:
+        """What the row is of the others, in all of its columns. Empty if it is a row like them."""
+        kinds = {"sum", "mean", "median", "lowest", "highest", "count"}
+        for at, value in enumerate(row.values):
+            if (
+                kinds
+                and value
+                and (own := [other.values[at] for other in plain if other.values[at]])
+            ):
+                total = fsum(own)
+                worked = {"sum": total, "mean": total / len(own), "median": median(own)}
+                worked |= {"lowest": min(own), "highest": max(own), "count": len(own)}
+                slack = max(self._steps[at] / 2, abs(value) * 1e-12)
+                kinds &= {kind for kind, result in worked.items() if abs(result - value) <= slack}
+        if len(kinds) > 3:  # Rows that are all alike, or one of zeros.
+            return ""
+        return "sum" if "sum" in kinds else min(kinds, default="")
 
 
-def _is_sum(row: Row, run: _Running, is_last: bool, is_eager: bool) -> bool:
-    if run.count < (1 if row.stands_out else 2):
-        return False
-    fitting, differing = run.compare(row)
-    if not fitting:
-        return False
-    if run.count >= LEAST_ADDED and (is_last or row.stands_out):
-        return True  # Its other columns may be averages.
-    is_signed = row.stands_out or is_eager or (fitting > 1 and run.count >= LEAST_ADDED)
-    return is_signed and fitting > differing
+def _has_a_difference(rows: list[Row], sums: set[int]) -> bool:
+    """Whether a row just after a sum is an earlier sum less that one, in all of its columns."""
+    earlier: list[Row] = []
+    for last, row in pairwise(rows):
+        if last.at in sums:
+            if any(row.values) and any(
+                _are_close(list(map(sub, own.values, last.values)), row.values)
+                for own in earlier[-3:]
+            ):
+                return True
+            earlier.append(last)
+    return False
 
 
-def _summary_kind(row: Row, plain: Sequence[Row]) -> str:
-    """What the row is of the others, in all of its columns. Empty if it is a row like them."""
-    kinds = {"sum", "mean", "median", "lowest", "highest", "count"}
-    for at, value in enumerate(row.values):
-        if value is not None and (own := [v for r in plain if (v := r.values[at]) is not None]):
-            total = sum(own, Decimal())
-            worked = {"sum": total, "mean": total / len(own), "median": median(own)}
-            worked |= {"lowest": min(own), "highest": max(own), "count": Decimal(len(own))}
-            slack = max(row.slack[at], abs(value) / 10**12)
-            kinds &= {kind for kind, result in worked.items() if abs(result - value) <= slack}
-    return "sum" if "sum" in kinds else min(kinds, default="") if len(kinds) < 4 else ""
+def _counts_twice(rows: list[Row]) -> bool:
+    """Whether an end row is half of all the rest, which must then hold sums that were not found."""
+    totals = [fsum(column) for column in zip(*(row.values for row in rows), strict=True)]
+    for end in (rows[0], rows[-1]) if len(rows) > 2 * STALE_ROWS else ():
+        is_alone = sum(row.values == end.values for row in rows) == 1
+        if is_alone and any(end.values) and _are_close([3 * value for value in end.values], totals):
+            return True
+    return False
+
+
+def _are_close(one: Values, other: Values) -> bool:
+    return all(map(isclose, one, other))
 
 
 def _is_stale(rows: list[Row]) -> bool:
     """Whether the last row looks like a sum that has missed a cell or two."""
     for at, value in enumerate(rows[-1].values):
-        own = [v for row in rows[:-1] if (v := row.values[at]) is not None]
-        if value and own and abs(value) > 2 * median(map(abs, own)):
-            is_near = abs(sum(own, Decimal()) - value) <= STALE_SHARE * abs(value)
+        own = [row.values[at] for row in rows[:-1] if row.values[at]]
+        if len(own) >= STALE_ROWS and abs(value) > 2 * median(map(abs, own)):
+            is_near = abs(fsum(own) - value) <= STALE_SHARE * abs(value)
             if is_near or (rows[-1].stands_out and abs(value) > 2 * max(map(abs, own))):
                 return True
     return False

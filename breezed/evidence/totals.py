@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from breezed.documents.cells import Cell, Column, columns_of
+from breezed.documents.cells import Cell, Column, columns_of, is_a_unit
 from breezed.documents.document import Document, Table
 from breezed.documents.figures import DOUBT
 from breezed.documents.ranges import as_ranges
@@ -26,6 +26,7 @@ MOST_COLUMNS = 12
 MOST_GROUPS = 3
 MOST_QUOTED = 8  # Further cells that were left out are named by their rows alone.
 FEW_VALUES = 12  # A column with so few different values is a category, and each is counted.
+CALCULATION = "No totals were computed for {}, as some of its rows are worked out from others."
 _HEADER = ["Column", "Filled cells", "Total sum", "Average mean", "Median", "Lowest", "Highest"]
 
 
@@ -68,13 +69,36 @@ def _is_of_figures(column: Column) -> bool:
     figures = [cell for cell in column.cells if cell.value is not None]
     filled = sum(bool(cell.text) for cell in column.cells)
     is_a_measure = len({cell.unit.lower() for cell in figures}) <= MOST_UNITS
-    return bool(figures) and len(figures) >= NUMERIC_SHARE * filled and is_a_measure
+    has_codes = any(
+        cell.text[:1] == "0" and cell.text[1:2].isdecimal() for cell in figures
+    )  # "01 May".
+    return (
+        bool(figures) and len(figures) >= NUMERIC_SHARE * filled and is_a_measure and not has_codes
+    )
 
 
-def _half_a_digit(cell: Cell) -> Decimal:
-    """By how much the value may have been rounded before it was written down."""
-    exponent = 0 if cell.value is None else int(cell.value.as_tuple().exponent)
-    return Decimal("0.5").scaleb(min(0, exponent)) * cell.scale
+def _without_strange_units(column: Column) -> Column:
+    """Among plain figures, "692.12 CR" or "12 or so" may mean anything, and so is no figure."""
+    units = Counter(cell.unit for cell in column.cells if cell.value is not None)
+    strange = {
+        unit for unit, n in units.items() if unit and 2 * n < units.total() and not is_a_unit(unit)
+    }
+    if not strange or len(units) > MOST_UNITS:
+        return column
+    return replace(
+        column, cells=[replace(c, value=None) if c.unit in strange else c for c in column.cells]
+    )
+
+
+def _numbers(column: Column) -> list[float | None]:
+    return [None if cell.value is None else float(cell.value) * cell.scale for cell in column.cells]
+
+
+def _step(column: Column) -> float:
+    """The size of the column's last written digit, by which each figure may have been rounded."""
+    some = [cell for cell in column.cells[:1000] if cell.value is not None]
+    sizes = (10.0 ** min(0, int(c.value.as_tuple().exponent)) * c.scale for c in some if c.value)
+    return min(sizes, default=1)
 
 
 class _Totals:
@@ -84,13 +108,18 @@ class _Totals:
             replace(column, name=contain_line(column.name, 60) or f"column {number}")
             for number, column in enumerate(columns_of(table), 1)
         ]
+        self._columns = list(map(_without_strange_units, self._columns))
         self._figured = [column for column in self._columns if _is_of_figures(column)]
+        self._added = self._figured[:MOST_COLUMNS]
+        self._numbers = {column: _numbers(column) for column in self._added}
 
     def computed(self, question: str) -> Computed:
-        rows = self._counted_rows()
+        self._leave_out_balances()
+        if (rows := self._counted_rows()) is None:
+            return Computed(why := contain(CALCULATION.format(self._name())), [why])
         if rest := self._figured[MOST_COLUMNS:]:
             self._caveats.append(f"The columns of figures from {rest[0].name} on are not added up.")
-        for column in self._figured[:MOST_COLUMNS]:
+        for column in self._added:
             self._caveats += self._about(column, rows)
         opening = f"Computed by breezed from every row: {self._name()} has {len(rows)} rows."
         lines = [opening, *self._caveats, *self._summary(rows), *self._groups(rows, question)]
@@ -104,13 +133,24 @@ class _Totals:
         sheet = f" of sheet {table.sheet}" if table.sheet else ""
         return f"the table that begins {where}{sheet}"
 
-    def _counted_rows(self) -> list[int]:
-        """The rows that are entries, and neither sums, headers nor notes."""
+    def _leave_out_balances(self) -> None:
+        filled = {column: [n or 0 for n in numbers] for column, numbers in self._numbers.items()}
+        for column in self._added[1:]:
+            if sums.is_a_balance(
+                self._numbers[column], [filled[c] for c in filled if c is not column]
+            ):
+                self._caveats.append(f"{column.name} is a running balance, and so has no total.")
+                self._added.remove(column)
+
+    def _counted_rows(self) -> list[int] | None:
+        """The rows that are entries, and no sums, headers or notes. None if that is unclear."""
         table, every = self._table, range(len(self._table.rows))
         header_lines = [table.header, *map(list, zip(*table.levels, strict=False))]
         headers = [at for at in every if table.rows[at] in header_lines]
         with_figures = list(self._rows_with_figures(set(headers)))
-        found = sums.own_sums(with_figures)
+        found = sums.own_sums(with_figures, list(map(_step, self._added)))
+        if found.is_a_calculation:
+            return None
         last = with_figures[-1].at if with_figures else len(every)
         figured = {row.at for row in with_figures}
         notes = [
@@ -120,7 +160,7 @@ class _Totals:
             if len(self._columns) > 2 or at > last
         ]
         for rows, why in (
-            (sorted(found.sums), "as it only sums up other rows"),
+            (sorted(found.sums), "as it equals the sum of other rows"),
             (headers, "as it repeats the header"),
             (notes, "as it holds only a name or a note"),
         ):
@@ -136,24 +176,23 @@ class _Totals:
         return [at for at in every if at not in left_out]
 
     def _rows_with_figures(self, headers: set[int]) -> Iterator[sums.Row]:
-        size, columns = len(self._table.rows), self._figured[:MOST_COLUMNS]
+        size = len(self._table.rows)
         usual = [
             column
             for column in self._columns
             if sum(bool(cell.text) for cell in column.cells) >= FILLED_SHARE * size
-            if column not in columns or column is self._columns[0]
+            if column not in self._figured or column is self._columns[0]
         ]
-        follows_a_break = False
-        for at in range(size):
-            cells = [column.cells[at] for column in columns]
-            values = [None if cell.value is None else cell.value * cell.scale for cell in cells]
-            if at in headers or all(value is None for value in values):
+        is_numbered, follows_a_break = self._columns[0] in self._added, False
+        for at, numbers in enumerate(zip(*(self._numbers[c] for c in self._added), strict=True)):
+            if at in headers or all(number is None for number in numbers):
                 follows_a_break = True
                 continue
-            slack = list(map(_half_a_digit, cells))
-            lacks_its_number = self._columns[0] in columns and values[0] is None
+            lacks_its_number = is_numbered and numbers[0] is None
             stands_out = lacks_its_number or any(not column.cells[at].text for column in usual)
-            yield sums.Row(at, values, slack, stands_out, follows_a_break)
+            yield sums.Row(
+                at, tuple(number or 0 for number in numbers), stands_out, follows_a_break
+            )
             follows_a_break = False
 
     def _listed(self, rows: Sequence[int], column: Column | None = None) -> str:
@@ -195,7 +234,7 @@ class _Totals:
 
     def _summary(self, rows: Sequence[int]) -> list[str]:
         lines = []
-        for column in self._figured[:MOST_COLUMNS]:
+        for column in self._added:
             cells = [cell for at in rows if (cell := column.cells[at]).value is not None]
             by_unit: dict[str, list[Cell]] = defaultdict(list)
             is_mixed = len({cell.unit.lower() for cell in cells} - {""}) > 1

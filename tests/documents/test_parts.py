@@ -225,3 +225,11 @@ def test_one_limit_on_text_holds_for_every_format(name, data, monkeypatch):
     document = read(data, name)
     assert sum(len(block.text) for block in document.blocks) == 1000
     assert document.is_cut and "too long" in document.notes[0]
+
+
+def test_a_figure_on_a_slide_stays_with_the_name_under_it():
+    deck = pptx.Presentation()
+    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    for at, text in enumerate(["42%", "118", "Margin", "Boats"]):
+        shapes.add_textbox(at % 2 * 9**7, at // 2 * 9**7 + 9000 * (4 - at), 9**6, 9**6).text = text
+    assert text_of(saved(deck), "a.pptx").split() == ["42%", "Margin", "118", "Boats"]

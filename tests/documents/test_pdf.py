@@ -191,3 +191,33 @@ def test_a_first_row_of_measures_is_no_part_of_the_header():
     rows = [["Sign", "Value"], ["Pressure", "142/88 mmHg"], ["Pulse", "78 bpm"], ["Oxygen", "97%"]]
     (table,) = tables(rows_at((40, 300), 700, rows))
     assert [table.header, *table.rows] == rows
+
+
+def test_a_printed_sheet_has_its_figures_under_their_own_headings_and_a_sign_after_each():
+    page = rows_at((40, 150, 230, 310), 700, [["Item", "Net", "VAT", "Gross"]])
+    rows = [
+        ["Rope", "652.55 $", "123.98 $", "776.53 $"],
+        ["Tar", "450.66 $", "185.63 $", "636.29 $"],
+    ]
+    (table,) = tables(page + rows_at((40, 187, 267, 347), 686, rows))
+    assert (table.header, table.rows) == (["Item", "Net", "VAT", "Gross"], rows)
+
+
+def test_a_cells_first_line_belongs_to_the_figures_at_its_foot():
+    page = rows_at((40, 120, 300), 700, [["Day", "To", "Paid"], ["1 May", "Baker", "12.50"]], 17)
+    page += at(120, 666, "Chandler") + rows_at(
+        (120, 300), 655, [["Ref X", "21.04"], ["Smith", "3.10"]], 17
+    )
+    assert [row[1] for row in tables(page)[0].rows] == ["Baker", "Chandler Ref X", "Smith"]
+
+
+def test_an_invoices_addresses_are_no_header_of_its_items():
+    addresses = [["Bill to", "Ship to"], ["Acme", "Depot"], ["Mill Road", "Dock Lane"]]
+    items = [["Item", "Count", "Price"], ["Rope", "2", "10.50"], ["Tar", "1", "17.50"]]
+    table = tables(rows_at((40, 220), 700, addresses, 12) + rows_at((40, 300, 400), 654, items))[-1]
+    assert [table.header, *table.rows] == items
+
+
+def test_what_is_struck_out_is_marked_and_what_is_underlined_is_not():
+    page = at(40, 700, "Price 400 300") + line(65, 703, 82, 703) + line(85, 698, 102, 698)
+    assert text_of(pdf(page), "a.pdf") == "Price ~~400~~ 300"

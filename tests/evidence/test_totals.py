@@ -144,6 +144,8 @@ def test_a_table_over_two_pages_has_one_total_and_a_part_of_one_has_none():
         ("People", "83,190,556²", "83190556", "", 1),
         ("Cost", "1,23,456.50", "123456.50", "", 1),
         ("Cost", "12.50-", "-12.50", "", 1),
+        ("Cases per million", "12", "12", "", 1),
+        ("千葉", "▲12", "-12", "", 1),
         ("Day", "2031-05-04", None, "", 1),
         ("Code", "SKU-8847", None, "", 1),
     ],
@@ -151,3 +153,35 @@ def test_a_table_over_two_pages_has_one_total_and_a_part_of_one_has_none():
 def test_a_cell_has_its_value_its_unit_and_its_scale(header, text, value, unit, scale):
     (cell,) = columns_of(Table(["", header], [["A", text]]))[1].cells
     assert (cell.value, cell.unit, cell.scale) == (value and Decimal(value), unit, scale)
+
+
+def test_a_part_of_one_row_has_its_sum_too():
+    rows = [*ROWS[:4], ["A", 687], ROWS[4], ["B", 263], *ROWS[5:], ["C", 1050], ["All", 2000]]
+    assert worked_out(as_csv([HEADER, *rows]))[:2] == (12, 2000)
+
+
+def test_accounts_that_subtract_get_no_total():
+    figures = [500, 120, 620, 210, 90, 300, 320, 40, 31, 22, 93, 227]  # Sales, costs and profits.
+    rows = [[f"Line {chr(65 + n)}", figure, 2 * figure] for n, figure in enumerate(figures)]
+    ((passage, caveats),) = totals.computed(as_csv([["", "2030", "2031"], *rows]), "")
+    assert passage.startswith("No totals") and caveats
+
+
+def test_a_running_balance_has_no_total():
+    rows = [[*row, 5000 - sum(COSTS[: n + 1])] for n, row in enumerate(ROWS)]
+    count, total, caveats = worked_out(as_csv([[*HEADER, "left"], *rows]))
+    assert (count, total) == (12, 2000) and "running balance" in caveats
+
+
+def test_a_merged_amount_counts_once():
+    book = openpyxl.Workbook()
+    for row in [HEADER, ROWS[0], ["Item M"], *ROWS[1:]]:
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    assert worked_out(read(saved(book), "a.xlsx"))[:2] == (13, 2000)
+
+
+def test_tables_side_by_side_are_two():
+    beside = [["who", "hours"], ["Ann", 7], ["Bo", 9]]
+    rows = [[*row, "", *(beside[n] if n < 3 else [])] for n, row in enumerate([HEADER, *ROWS])]
+    assert [table.header for table in as_csv(rows).blocks] == [HEADER, beside[0]]

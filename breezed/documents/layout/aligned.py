@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from operator import attrgetter
 from statistics import median
 
 from breezed.documents.figures import is_figure, is_year
@@ -107,6 +108,10 @@ def _goes_on(lines: list[Line], run: list[int], at: int) -> bool:
     is_named = any(piece.left < spans[0][1] for piece in lone)  # A new part, or a new table.
     is_set_apart = max(gaps) > height and len(line.pieces) != len(fullest.pieces)
     if is_named and not _figures(line) and (is_set_apart or not _is_in_line(line, fullest)):
+        return False
+    # As under an invoice's addresses.
+    is_further = len(run) > 2 and max(gaps) > last.top - lines[run[-1] - 1].bottom + height / 2
+    if is_further and not (has_figures or _figures(line) or _is_in_line(line, fullest)):
         return False
     if not has_figures and len(run) < MOST_HEADER_LINES and len(line.pieces) > 2:
         return True  # Headings need not be in line.
@@ -245,6 +250,12 @@ def _is_table(draft: Draft, lines: list[Line]) -> bool:
         return False
     pieces = [piece for line in lines if len(line.pieces) > 1 for piece in line.pieces]
     if sum(len(overlapped(piece, draft.columns)) > 1 for piece in pieces) > len(pieces) / 3:
+        return False
+    # A sidebar is written before or after the text beside it, and their lines meet only by chance.
+    edge = draft.columns[0][1]
+    sides = [piece.left < edge for piece in sorted(draft.pieces, key=attrgetter("order"))]
+    paired = sum(len(line.pieces) > 1 and line.pieces[0].left < edge for line in lines)
+    if sum(a != b for a, b in pairwise(sides)) == 1 and 2 < paired < 0.7 * len(lines):
         return False
     has_figures = any(is_figure(cell) for row in full for cell in row[1:])
     height = median(line.height for line in lines)

@@ -51,6 +51,15 @@ def _without_strays(columns: list[Span], lines: list[Line]) -> list[Span]:
         if not (strays := [(gap, at) for gap, at in gaps if at in unsettled or gap < 0]):
             break
         _, at = min(strays)
+        # Headings that are set left lie nearer to the figures before them than to their own. Where
+        # headings and cells alternate, they pair off in order, after a first column without one.
+        first = last = at
+        while first - 1 in unsettled:
+            first -= 1
+        while last + 1 in unsettled:
+            last += 1
+        if last > first and (first == 0 or (last - first) % 2 == 0):
+            at = first + (last - first) % 2
         columns[at : at + 2] = [(columns[at][0], max(columns[at][1], columns[at + 1][1]))]
     return columns
 
@@ -113,7 +122,10 @@ def header_rows(lines: list[Line], columns: list[Span], rules: list[Rule]) -> li
         for number, piece in enumerate(pieces):
             span = spans[number]
             taken = {column for other in spans if other is not span for column in other}
-            if span != [0] and (rows or 2 * len(pieces) < len(columns)):
+            is_sparse = 2 * len(pieces) < len(columns)
+            if span != [0] and (
+                rows or (is_sparse and not (at and is_stacked(piece, lines[at - 1])))
+            ):
                 free = {column for column in range(1, len(columns)) if column not in taken}
                 ruled = _underlined(piece, columns, under, free)
                 widest = -(-(len(columns) - 1) // len(pieces)) + 1

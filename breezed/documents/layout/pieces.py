@@ -115,9 +115,12 @@ def is_level(one: Line | Piece, other: Piece) -> bool:
 def with_signs_joined(pieces: list[Piece]) -> Iterator[Piece]:
     """A line's pieces, where a `$`, a `%` or a bullet that stands apart has joined its text."""
     last: Piece | None = None
+    signs_follow = pieces[-1].text in CURRENCIES
     for piece in pieces:
         if last is None:
             last = piece
+        elif signs_follow and piece.text in CURRENCIES and last.text[-1].isdigit():
+            last = msgspec.structs.replace(last, text=f"{last.text} {piece.text}")
         elif last.text in CURRENCIES and piece.text[0] in "0123456789(.-−–—":
             last = msgspec.structs.replace(piece, text=last.text + piece.text)
         elif last.text[-1] in "0123456789)" and _is_suffix(piece, last):

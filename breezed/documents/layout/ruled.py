@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from breezed.documents.figures import is_figure
+from breezed.documents.figures import is_figure, repeated_below
 from breezed.documents.layout import aligned
 from breezed.documents.layout.draft import Draft
 from breezed.documents.layout.pieces import (
@@ -139,7 +139,12 @@ class _Grid:
         if self._hides_columns(filled):
             draft = aligned.draft_of(aligned.table_lines(lines_of(pieces)), page.across)
             return draft and draft._replace(pieces=pieces)
-        cells = {place: own for area, own in filled for place in area}
+        cells = {
+            (row, column): own
+            for area, own in filled
+            for row, column in area
+            if row == area[0][0] or repeated_below(own[0].text, column)
+        }
         texts = [
             row
             for at in rows

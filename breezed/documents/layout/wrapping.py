@@ -1,5 +1,6 @@
 """Decides which lines of a table are one row, where a cell's text was wrapped."""
 
+import math
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
@@ -77,6 +78,18 @@ class _Body:
         shared = filled & self._filled[at]
         if step < 0.7 * height or (not shared and step < NEARER * self._row_step):
             return True  # One cell is centred on another's several lines.
+        # Where figures stand at the foot of a cell, its first lines are nearer to what follows.
+        following = self._steps[at + 1] if at + 1 < len(self._steps) else math.inf
+        if figures and not self._figures[at] and 0 not in shared and following < NEARER * step:
+            return False
+        if (
+            shared
+            and not (self._figures[at] or 0 in self._filled[at])
+            and step < NEARER * following < math.inf
+        ):
+            return True
+        if not figures and 0 not in filled and step < NEARER * self._steps[row[0]]:
+            return True
         if not shared or (figures - {0} and self._figures[at] - {0}):
             return False
         upper, lower = self.texts[row[-1]], self.texts[at]
@@ -95,7 +108,6 @@ class _Body:
         if continues and not self._starts_rows(first):
             return True
         if self._filled[at] == {0} and len(filled) > 1:  # The end of a label, or a new part's name.
-            following = self._steps[at + 1] if at + 1 < len(self._steps) else self._row_step
             is_nearer = step < NEARER * min(following, self._row_step)
             return is_nearer and not lower[0].endswith(":")
         if filled == {0}:

@@ -12,13 +12,14 @@ from docx.oxml.ns import qn
 from msgspec.structs import replace
 
 from breezed.documents.document import Block, Document, Heading, Items, Paragraph, Raw
-from breezed.documents.figures import lowered, raised
+from breezed.documents.figures import lowered, raised, repeated_below
 from breezed.documents.headers import table_of
 from breezed.documents.limited import within_the_limit
 from breezed.documents.office import drawings, formulas
 from breezed.documents.office.package import mended, name_of, parsed
 from breezed.documents.office.word_styles import Styles, is_on, setting
 from breezed.documents.omissions import Omissions
+from breezed.documents.symbols import with_signs
 from breezed.documents.writing import as_markdown
 
 # Tracked deletions, a text box's second copy for older readers, and a run's own settings.
@@ -29,9 +30,6 @@ _NOTES = {
     "endnoteReference": "endnote",
     "commentReference": "comment",
 }
-_SYMBOLS = dict(
-    zip("F0B1 F0B4 F0B0 F0A3 F0B3 F06D F02D F0FE F0FD F0A8".split(), "±×°≤≥µ−☒☒☐", strict=True)
-)
 _HEADING = re.compile(r"heading (\d)|title", re.I)  # Stored in English, in any language of Word.
 _TEXT, _ID = qn("w:t"), qn("w:id")
 MOST_SPANNED = 100
@@ -127,7 +125,7 @@ class _Word:
 
     def _text(self, element: Any) -> str:
         if element.tag == _TEXT:
-            return str(element.text or "")
+            return with_signs(element.text or "")
         kind = name_of(element)
         if kind in _UNREAD:
             return ""
@@ -137,7 +135,7 @@ class _Word:
         if kind == "oMath":
             return formulas.on_one_line(element)
         if kind == "sym":
-            return _SYMBOLS.get(element.get(qn("w:char"), "").upper(), "")
+            return with_signs(chr(int(element.get(qn("w:char"), "20"), 16)))
         if kind == "txbxContent":
             before, self._drawn = self._drawn, []
             self._drawn = [*before, *self._within(element)]
@@ -192,7 +190,9 @@ class _Word:
                     continue
                 text = self._cell(cell)
                 if setting(cell, "tcPr/vMerge") in ("1", "continue") and rows:
-                    text = "".join(rows[-1][len(cells) : len(cells) + 1])
+                    text = repeated_below(
+                        "".join(rows[-1][len(cells) : len(cells) + 1]), len(cells)
+                    )
                 cells += [text] * min(MOST_SPANNED, int(setting(cell, "tcPr/gridSpan") or 1))
             header_rows += len(rows) == header_rows and is_on(setting(row, "trPr/tblHeader"))
             rows.append(cells)

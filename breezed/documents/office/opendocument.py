@@ -16,6 +16,7 @@ from breezed.documents.limited import within_the_limit
 from breezed.documents.office.counting import LEVELS, Counters, numeral
 from breezed.documents.office.package import attribute, name_of, parsed
 from breezed.documents.omissions import Omissions
+from breezed.documents.symbols import with_signs
 
 OFFICE, TEXT, TABLE, STYLE = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
@@ -180,7 +181,7 @@ class _File:
             ):
                 return shown[0].text  # A formula within its sentence.
             self._drawn += shown
-        if kind in _UNREAD or kind == "frame":
+        if kind in _UNREAD or kind in ("frame", "page-number"):
             return ""
         text: str = _CHARACTERS.get(kind, "") + (element.text or "")
         text += "".join(self._text(child) + (child.tail or "") for child in element)
@@ -188,12 +189,14 @@ class _File:
             return f" ({_ASIDES[kind]}: {text.strip()})"
         if kind == "span" and text.strip():
             return self._styled(text, element.get(f"{TEXT}style-name"))
-        return f"{text}\n" if kind == "p" else text
+        return with_signs(f"{text}\n" if kind == "p" else text)
 
     def _property(self, style: str | None, name: str) -> str:
         return next(filter(None, (attribute(own, name) for own in self._styles.get(style, ()))), "")
 
     def _styled(self, text: str, style: str | None) -> str:
+        if self._property(style, "display") == "none":
+            return ""
         if self._property(style, "text-line-through-style") not in ("", "none"):
             return f"~~{text}~~"
         position = self._property(style, "text-position") or "0"
@@ -226,7 +229,9 @@ class _File:
                 )
                 value = cell.get(f"{OFFICE}value", "")
                 repeats = min(MOST_REPEATS, count(cell, "columns-repeated"))
-                cells += [day or " ".join(self._text(cell).split())] * repeats
+                text = day or " ".join(self._text(cell).split())
+                is_only_red = value[:1] == "-" and text.strip("0.,") and not set("-−(") & set(text)
+                cells += [f"-{text}" if is_only_red else text] * repeats
                 values += [value if value and Decimal(value).is_finite() else ""] * repeats
             repeats = count(row, "rows-repeated")
             if any(cells):

@@ -1,6 +1,7 @@
 """PowerPoint: each slide's title, text, tables, charts, diagrams and speaker notes."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 import pptx
@@ -8,12 +9,14 @@ from msgspec.structs import replace
 from pptx.shapes.group import GroupShape
 
 from breezed.documents.document import Block, Document, Heading, Paragraph, Raw
+from breezed.documents.figures import repeated_below
 from breezed.documents.headers import table_of
 from breezed.documents.limited import within_the_limit
 from breezed.documents.office import drawings
 from breezed.documents.office.package import mended, name_of, parsed
 from breezed.documents.omissions import Omissions
 
+LEVEL = 180_000  # Half a centimetre, in a slide's units.
 _DECK = b"application/vnd.openxmlformats-officedocument.presentationml.presentation.main+xml"
 _EMPTY_SLIDE = b'<sld xmlns="http://schemas.openxmlformats.org/presentationml/2006/main"/>'
 
@@ -64,11 +67,26 @@ def _slide(slide: Any, omissions: Omissions) -> Iterator[Block]:
 
 
 def _shapes(shapes: Any, part: Any, omissions: Omissions) -> Iterator[Block]:
-    for shape in sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0)):
+    for shape in _in_reading_order(shapes):
         if isinstance(shape, GroupShape):
             yield from _shapes(shape.shapes, part, omissions)
         else:
             yield from _shape(shape.element, part, omissions)
+
+
+def _in_reading_order(shapes: Any) -> Iterator[Any]:
+    """Row by row, but where rows of boxes stand on one another, as figures on their names do."""
+    rows: list[list[Any]] = []
+    for shape in sorted(shapes, key=lambda shape: shape.top or 0):
+        if rows and (shape.top or 0) - (rows[-1][0].top or 0) < LEVEL:
+            rows[-1].append(shape)
+        else:
+            rows.append([shape])
+    for row in rows:
+        row.sort(key=lambda shape: shape.left or 0)
+    for _, alike in groupby(rows, len):
+        for column in zip(*alike, strict=True):
+            yield from column
 
 
 def _shape(element: Any, part: Any, omissions: Omissions) -> list[Block]:
@@ -94,7 +112,7 @@ def _cells(table: Any) -> list[list[str]]:
             if cell.get("hMerge") in ("1", "true"):
                 cells.append(cells[-1])
             elif cell.get("vMerge") in ("1", "true"):
-                cells.append(rows[-2][len(cells)])
+                cells.append(repeated_below(rows[-2][len(cells)], len(cells)))
             else:
                 cells.append(" ".join(_text(cell).split()))
     return rows

@@ -12,6 +12,7 @@ from breezed.documents.figures import lowered, raised
 from breezed.documents.headers import table_of
 from breezed.documents.limited import within_the_limit
 from breezed.documents.omissions import Omissions
+from breezed.documents.symbols import with_signs
 
 # A control word and its number, bytes in hex or as they are, or a brace or a control symbol.
 _TOKEN = re.compile(
@@ -156,7 +157,9 @@ class _Reading:
                 look, str
             )
             whole += styled(text) if text.strip() else text
-        return whole.encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip()
+        return (
+            with_signs(whole).encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip()
+        )
 
     def _paragraph(self) -> Iterator[Block]:
         rows, self._rows = self._rows, []

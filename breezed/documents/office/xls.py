@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from datetime import timedelta
 from typing import Any
 
 import xlrd
@@ -34,16 +35,18 @@ def read(raw: Raw) -> Document:
 
 def _rows(book: Any, sheet: Any) -> Iterator[grid.Row]:
     def text_of(cell: Any) -> str:
-        value = cell.value
-        if cell.ctype == xlrd.XL_CELL_DATE:
+        value, style = cell.value, book.format_map.get(book.xf_list[cell.xf_index].format_key)
+        number_format = style.format_str if style else ""
+        if cell.ctype == xlrd.XL_CELL_DATE and "[h" in number_format.lower():
+            value = timedelta(value)
+        elif cell.ctype == xlrd.XL_CELL_DATE:
             moment = xlrd.xldate_as_datetime(value, book.datemode)
             value = moment if value >= 1 else moment.time()
         elif cell.ctype == xlrd.XL_CELL_BOOLEAN:
             value = bool(value)
         elif cell.ctype == xlrd.XL_CELL_ERROR:
             value = xlrd.error_text_from_code.get(value, "#N/A")
-        number_format = book.format_map.get(book.xf_list[cell.xf_index].format_key)
-        return shown(value, number_format.format_str if number_format else "")
+        return shown(value, number_format)
 
     for number, row in enumerate(sheet.get_rows(), 1):
         values = [in_full(c.value) if c.ctype == xlrd.XL_CELL_NUMBER else "" for c in row]

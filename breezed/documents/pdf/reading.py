@@ -13,6 +13,7 @@ from breezed.documents.layout.pages import blocks_of, in_reading_order
 from breezed.documents.layout.pieces import Page
 from breezed.documents.pdf import forms
 from breezed.documents.pdf.drawings import Drawings
+from breezed.documents.pdf.strikes import mark_struck
 from breezed.documents.pdf.text import Text
 from breezed.documents.ranges import as_ranges
 from breezed.limits import DOCUMENT_CHARS, PDF_PAGES
@@ -21,6 +22,7 @@ SCAN_SHARE = 0.3  # Of a page that pictures cover, where they are what the page 
 STAMP_CHARS = 200  # A scan may bear a stamp, a page number or the scanner's name as text.
 PICTURE_SHARE = 0.08  # A smaller picture is a logo or an ornament.
 OUTLINES = 30  # A page with no text and so many shapes may have its letters drawn.
+OUT_OF_ORDER = "words and figures in its right-to-left text may be out of order"
 # What a font gives that does not say which letters its shapes are.
 _GARBLED = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 
@@ -30,6 +32,7 @@ class _Read(NamedTuple):
     is_scan: bool
     is_recognised: bool  # Already, by whatever made the file.
     has_picture: bool
+    runs_leftward: bool
 
 
 @contextlib.contextmanager
@@ -58,6 +61,7 @@ def read(raw: Raw) -> Document:
         title,
         pages=count,
         notes=tuple(notes),
+        remarks=(OUT_OF_ORDER,) if any(own.runs_leftward for own in pages) else (),
         scans=tuple(own.page.number for own in pages if own.is_scan),
         recognised=any(own.is_recognised for own in pages),
     )
@@ -96,6 +100,7 @@ def _page(pdf: Any, number: int) -> _Read:
         letters = len(text.text) - text.text.count(" ")
         is_garbled = letters > 20 and len(_GARBLED.findall(text.text)) > letters / 3
         pieces = [] if is_garbled else text.pieces(drawn.down)
+        mark_struck(pieces, drawn.across)
         if fields:  # Their text comes after all else, far from the labels that a reader sees it by.
             pieces = in_reading_order(forms.with_ticks(pieces, fields, text.view))
         shares = [(e - w) * (s - n) / (width * height) for w, n, e, s in drawn.pictures]
@@ -109,4 +114,4 @@ def _page(pdf: Any, number: int) -> _Read:
         for share, (w, n, e, s) in zip(shares, drawn.pictures, strict=True)
     )
     placed = Page(number, height, pieces, drawn.across, drawn.down)
-    return _Read(placed, is_scan, is_recognised, has_picture and not is_scan)
+    return _Read(placed, is_scan, is_recognised, has_picture and not is_scan, text.runs_leftward)

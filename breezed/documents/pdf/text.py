@@ -1,8 +1,7 @@
-"""A page's text as pieces, in the order in which the file has it."""
+"""A page's words and their places, in the order in which the file has them."""
 
 import math
 import re
-from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
@@ -10,24 +9,21 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
-from breezed.documents.figures import is_figure, raised
+from breezed.documents.figures import raised
 from breezed.documents.layout.pieces import (
-    CURRENCIES,
     MARK_CHARS,
     RAISED_BY,
     SMALLER,
     SOFT_HYPHEN,
     Piece,
     Rule,
-    Word,
-    with_marks_in_place,
 )
-from breezed.documents.pdf import calls
+from breezed.documents.pdf import calls, joining
 from breezed.documents.pdf.view import Box, View
+from breezed.documents.symbols import with_signs
 
-# In heights of the line.
-CELL_GAP = 0.55
-FIGURE_GAP = 0.36
+TOUCHING = 0.1  # In heights of the line.
+LEFTWARD_LETTERS = 10
 LEADER = "...."  # Dots that lead the eye to a figure.
 # PDFium leaves one of these where a hyphen ends a line, and no line break.
 _BREAKS = "\x02\ufffe"
@@ -35,6 +31,9 @@ _WORD = re.compile(rf"[^\s{_BREAKS}]+[{_BREAKS}]?")
 _LEADERS = re.compile(r"(?:[.…·_] ?){4,}")
 _UNSHOWN = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff\ufffe\uffff\ufb00-\ufb06]")
 _LIGATURES = str.maketrans(dict(zip("ﬀﬁﬂﬃﬄﬅﬆ", "ff fi fl ffi ffl st st".split(), strict=True)))
+_LEFTWARD = re.compile("[\u05d0-\u05ea\u0621-\u064a\ufb50-\ufdff\ufe70-\ufefc]")
+_SIGN_LAST = re.compile(r"[$€£¥₹](?<=\d .) ?(?:\r|$)")
+_SIGN_FIRST = re.compile(r"[$€£¥₹](?<![\d)%] .)(?<!\d.) ?\(?\d")
 SAMPLES = 9
 
 
@@ -50,6 +49,7 @@ class Text:
             self.text = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
         if LEADER in self.text or ". . . ." in self.text or "……" in self.text:
             self.text = _LEADERS.sub(lambda dots: " " * len(dots[0]), self.text)
+        self.runs_leftward = len(_LEFTWARD.findall(self.text)) > LEFTWARD_LETTERS
         self._spans = [word.span() for word in _WORD.finditer(self.text)]
         self._samples = [start for start, _ in self._spans[:: 1 + len(self._spans) // SAMPLES]]
         turns = Counter(map(self._turns, self._samples))
@@ -65,70 +65,40 @@ class Text:
 
     def pieces(self, down: list[Rule]) -> list[Piece]:
         """A piece ends at a wide gap, and at one of these rules."""
-        places, pieces = [rule.at for rule in down], list[Piece]()
-        words: list[Word] = []
-        top = bottom = end = 0.0
-        longest = 0
+        if self.runs_leftward:
+            return joining.in_any_direction(self._whole_words())
+        # Europe writes "12 €", and accounts "$ 12". A sign that ends a line tells which this is.
+        signs_follow = len(_SIGN_LAST.findall(self.text)) >= len(_SIGN_FIRST.findall(self.text))
+        return joining.pieces_of(self._whole_words(), down, signs_follow=signs_follow)
 
-        def is_parted(text: str, left: float) -> bool:
-            gap, height, last = left - end, bottom - top, words[-1][0]
-            if places and (first := bisect(places, end - 0.5)) != (
-                past := bisect(places, left + 0.5)
-            ):
-                middle = top + height / 2
-                if any(rule.start < middle < rule.end for rule in down[first:past]):
-                    return True
-            if gap > CELL_GAP * height:
-                # In a typewriter's face, one space is that wide.
-                return gap > 1.15 * (end - words[-1][1]) / len(last) or gap > 0.8 * height
-            if text in CURRENCIES and last in ("%", "—", "–"):
-                return True
-            if last[-1] in "0123456789)%" and text[0] in "0123456789($€£-−–":
-                is_whole = text in CURRENCIES or ("." in last or "," in last)
-                return (
-                    (gap > FIGURE_GAP * height or is_whole)
-                    and is_figure(last)
-                    and (is_figure(text) or text in CURRENCIES)
-                )
-            return False
-
-        for text, (left, its_top, right, its_bottom) in self._words():
-            height = bottom - top
-            is_next = its_bottom == bottom and 0.1 * height < left - end < FIGURE_GAP * height
-            if is_next and text[0].isalpha() and not places and longest > 3:  # As most words are.
-                words.append((text, left, end := right))
-                continue
-            is_level = min(bottom, its_bottom) - max(top, its_top) > 0.3 * min(
-                height, its_bottom - its_top
-            )
-            if words and is_level and -0.5 * height < left - end and not is_parted(text, left):
-                is_lifted = bottom - its_bottom > RAISED_BY * height and len(text) <= MARK_CHARS
-                if is_lifted and its_bottom - its_top < SMALLER * height:
-                    words[-1] = words[-1][0] + raised(text), words[-1][1], right
-                elif left - end < 0.1 * height and text[0] in ",.;:)%":
-                    words[-1] = words[-1][0] + text, words[-1][1], right
-                else:
-                    words.append((text, left, right))
-                    if len(text) > longest:
-                        top, bottom, longest = its_top, its_bottom, len(text)
-            else:
-                if words:
-                    pieces.append(_piece(words, top, bottom, len(pieces)))
-                words, top, bottom, longest = [(text, left, right)], its_top, its_bottom, len(text)
-            end = right
-        if words:
-            pieces.append(_piece(words, top, bottom, len(pieces)))
-        return with_marks_in_place(pieces)
+    def _whole_words(self) -> Iterator[tuple[str, Box]]:
+        """Where a file places its letters singly, PDFium sees new lines within a word."""
+        text, box = "", (0.0, 0.0, 0.0, 0.0)
+        for following, its_box, start in self._words():
+            gap, height = its_box[0] - box[2], box[3] - box[1]
+            if text and -0.3 * height < gap < TOUCHING * height and abs(its_box[3] - box[3]) < 0.5:
+                is_a_break = self.text[start - 2 : start] == "\r\n" and self.text[start - 3] != " "
+                is_a_figure = text[-1].isdigit() and following[0].isdigit() and gap < 0
+                if is_a_break or (
+                    is_a_figure and pdfium.FPDFText_IsGenerated(self._page, start - 1)
+                ):
+                    text, box = text + following, (box[0], box[1], its_box[2], box[3])
+                    continue
+            if text:
+                yield text, box
+            text, box = following, its_box
+        if text:
+            yield text, box
 
     def _boxes(self, indexes: list[int]) -> list[Box]:
         return self.view.boxes(calls.char_boxes(self._address, indexes))
 
-    def _words(self) -> Iterator[tuple[str, Box]]:
-        """Those within the crop box. No viewer shows the others."""
+    def _words(self) -> Iterator[tuple[str, Box, int]]:
+        """Those that a viewer shows, within the crop box, each with its place in the text."""
         whole, (width, height) = self.text, self.view.size
         firsts = self._boxes([start for start, _ in self._spans])
         lasts = self._boxes([end - 1 for _, end in self._spans])
-        needs_tidying = _UNSHOWN.search(whole) is not None
+        needs_tidying = bool(_UNSHOWN.search(whole)) or with_signs(whole) != whole
         sideways: list[tuple[str, Box]] = []
         for (start, end), first, last in zip(self._spans, firsts, lasts, strict=True):
             left, top, right, bottom = first
@@ -141,20 +111,20 @@ class Text:
             if not is_even or (text[-1] in ".,;)" and text[-2:-1].isdigit()):
                 if not is_even and self._turns(start) % 2 != self.view.turns % 2:
                     if sideways and abs(sideways[-1][1][0] - left) > 1:
-                        yield _upright(sideways)
+                        yield *_upright(sideways), 0
                         sideways = []
                     sideways += [(self._tidy(text, end), first), ("", last)]
                     continue
                 text, box = self._uneven(start, end)
             if sideways:
-                yield _upright(sideways)
+                yield *_upright(sideways), 0
                 sideways = []
             if needs_tidying and not (text.isascii() and text.isprintable()):
                 text = self._tidy(text, end)
             if text and box[3] > box[1]:
-                yield text, box
+                yield text, box, start
         if sideways:
-            yield _upright(sideways)
+            yield *_upright(sideways), 0
 
     def _turns(self, at: int) -> int:
         return int(round(pdfium.FPDFText_GetCharAngle(self._page, at) / (math.pi / 2)) % 4)
@@ -173,7 +143,7 @@ class Text:
         written, at = "", 0
         for is_raised, run in groupby(lifted):
             part = text[at : (at := at + len(list(run)))]
-            is_a_mark = is_raised and len(part) <= MARK_CHARS and any(map(str.isalnum, part))
+            is_a_mark = is_raised and len(part) <= MARK_CHARS and not _LEFTWARD.search(text)
             written += raised(part) if is_a_mark else part
         return written, (min(box[0] for box in boxes), top, max(box[2] for box in boxes), bottom)
 
@@ -181,7 +151,7 @@ class Text:
         if word[-1] in _BREAKS:
             word = word[:-1] + self._hyphen(word[:-1], end)
         paired = word.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        return _UNSHOWN.sub("", paired.translate(_LIGATURES))
+        return _UNSHOWN.sub("", with_signs(paired.translate(_LIGATURES)))
 
     def _hyphen(self, before: str, end: int) -> str:
         """A hyphen that ends a line is the word's own in "Lucene-BM25" or "state-of-the-art"."""
@@ -201,8 +171,3 @@ def _upright(words: list[tuple[str, Box]]) -> tuple[str, Box]:
     middle, size = (min(tops) + max(bottoms)) / 2, max(1, rights[0] - lefts[0]) / 2
     text = " ".join(filter(None, (text for text, _ in words))) or "\ufffd"
     return text, (min(lefts), middle - size, max(rights), middle + size)
-
-
-def _piece(words: list[Word], top: float, bottom: float, order: int) -> Piece:
-    text = " ".join([word[0] for word in words])
-    return Piece(text, words[0][1], top, words[-1][2], bottom, words, order)
