@@ -35,7 +35,8 @@ export function libraryPanel() {
       pending > 0 && h("progress", { value: read, max: read + pending, "aria-label": "Files read" }),
       folders.length > 0 &&
         h("p", { role: "status" }, `${files(read)} read`, pending ? `, ${pending.toLocaleString()} to go.` : "."),
-      Boolean(pendingScans) && h("p", {}, "Scans and photos come last, and take a second or two for each page with text."),
+      Boolean(pendingScans) &&
+        h("p", {}, "Scans and photos come last, and take a second or two for each page with text."),
     ]);
     const shown = failed.slice(0, FAILURES_SHOWN);
     failures.show(failed, () => [
