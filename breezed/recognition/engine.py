@@ -24,6 +24,7 @@ GLANCE_PIXELS = 250_000  # Enough to see whether there is text, how large, and w
 MOST_PIXELS = 2_500_000
 STRIP_PIXELS = 32  # The picture is searched at the scale where its small lines are this high.
 LONG = 2.5  # Only a strip so many times as long as it is high shows its direction.
+WHOLE_LINE = 7  # In a picture with no legible text, a shorter strip is more likely a thing.
 SAMPLES = 4  # Strips that tell whether the page is upside down.
 MOST_THREADS = 4  # More gain little on networks this small, and each takes memory.
 # How certain a reading is, from 0 to 1.
@@ -46,9 +47,9 @@ class Engine:
             ThreadPoolExecutor(threads),
         )
 
-    def glance(self, picture: Image.Image) -> list[Strip]:
-        """The lines that show at a small size. A picture without any has no text."""
-        return strips_in(picture, _scale_to(picture, GLANCE_PIXELS), self._finder)
+    def glance(self, picture: Image.Image, pixels: int = GLANCE_PIXELS) -> list[Strip]:
+        """The lines that show when the picture has so many pixels."""
+        return strips_in(picture, _scale_to(picture, pixels), self._finder)
 
     def read(self, picture: Image.Image, number: int, seen: list[Strip]) -> Recognised:
         """The picture's text, given what a glance at it has seen."""
@@ -71,7 +72,8 @@ class Engine:
         legible = {own: read for own, read in readings.items() if read.certainty >= LEGIBLE}
         if not any(_is_plainly_text(read) for read in legible.values()):
             legible = {}
-        illegible = sum(own.length > LONG * own.height for own in readings if own not in legible)
+        least = LONG if legible else WHOLE_LINE
+        illegible = sum(own.length > least * own.height for own in readings if own not in legible)
         page = _page(picture, number, legible, skew)
         return Recognised(page, illegible, is_unclear=_certainty(legible) < SURE)
 

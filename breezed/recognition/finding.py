@@ -11,7 +11,7 @@ from PIL import Image
 from breezed.recognition.networks import Array, Network
 
 STRIDE = 32  # The network takes sizes that are a multiple of this.
-TILE_PIXELS = 700_000  # It needs some 300 bytes for each, so a page goes through in bands.
+TILE_PIXELS = 550_000  # It needs some 300 bytes for each, so a page goes through in bands.
 OVERLAP = 32
 IS_TEXT, IS_A_LINE = 0.3, 0.5  # How sure it must be of one pixel, and of a whole strip.
 GROWTH = 1.6  # It marks only a line's core, which grows by this much of its area over its outline.

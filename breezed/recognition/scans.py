@@ -12,11 +12,13 @@ from breezed.documents.layout.pieces import Page
 from breezed.documents.pdf.reading import opened
 from breezed.limits import PICTURE_PIXELS
 from breezed.recognition.engine import GLANCE_PIXELS, Engine
+from breezed.recognition.finding import Strip
 from breezed.recognition.results import Recognised
 
 PHOTO_PIXELS = 6_000_000  # An A4 page at 250 dots an inch.
 LEAST_LENGTH = 1.8  # Of a word, in its own heights.
 PAPER_SHADES, PAPER_SHARE = 16, 0.7
+CLOSER_PIXELS = 1_000_000
 PAGE_PIXELS = 4_000_000
 
 
@@ -41,17 +43,23 @@ def recognise(
     return Recognised(Page(number, 1, [], [], []), problem=problem)
 
 
-def _of_a_picture(engine: Engine, data: bytes, number: int, may_pass_over: bool) -> Recognised:
+def _of_a_picture(engine: Engine, data: bytes, number: int, is_one_of_many: bool) -> Recognised:
     """Most photos have no text, so only a small copy is decoded and looked at first."""
     is_jpeg = formats.picture_type(data) == "image/jpeg"  # Only that is quicker to decode small.
-    first = pictures.upright(data, number, GLANCE_PIXELS if is_jpeg else PHOTO_PIXELS)
-    seen = [strip for strip in engine.glance(first) if strip.length > LEAST_LENGTH * strip.height]
-    if may_pass_over and not seen and not _is_mostly_paper(first):
+    first = pictures.upright(data, number, CLOSER_PIXELS if is_jpeg else PHOTO_PIXELS)
+    seen = _words_in(engine, first, GLANCE_PIXELS)
+    if not seen and (not is_one_of_many or _is_mostly_paper(first)):
+        seen = _words_in(engine, first, CLOSER_PIXELS)
+    if not seen and (is_one_of_many or not _is_mostly_paper(first)):
         return Recognised(Page(number, 1, [], [], []))
     picture = pictures.upright(data, number, PHOTO_PIXELS) if is_jpeg else first
     return engine.read(
         picture, number, [strip.scaled(picture.width / first.width) for strip in seen]
     )
+
+
+def _words_in(engine: Engine, picture: Image.Image, pixels: int) -> list[Strip]:
+    return [own for own in engine.glance(picture, pixels) if own.length > LEAST_LENGTH * own.height]
 
 
 def _is_mostly_paper(picture: Image.Image) -> bool:

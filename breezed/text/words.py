@@ -14,7 +14,7 @@ UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\ua
 _WORD = regex(rf"[{UNSPACED}]+|(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
 _IS_UNSPACED = regex(f"[{UNSPACED}]").match
 _ACCENTS = regex("[\u0300-\u036f\u064b-\u0655\u0640]")
-_POWER = regex("(?<=[0-9])(?=[⁰¹²³⁴-⁹⁻])")
+_POWER = regex("[⁰¹²³⁴-⁹⁻](?<=[0-9].)")
 
 STOP_WORDS = frozenset(
     """a about above after again all also am an and any are as at be because been before
@@ -34,7 +34,7 @@ _stemmers = threading.local()  # A stemmer keeps state, so threads cannot share 
 
 def with_powers_marked(text: str) -> str:
     """To be done before Unicode's normalising, which would make 106 of 10⁶."""
-    return _POWER.sub("^", text)
+    return _POWER.sub(lambda power: f"^{power[0]}", text)
 
 
 def fold(text: str) -> str:

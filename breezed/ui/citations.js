@@ -17,7 +17,7 @@ function card({ n, title, url, passages, date, extent, file, recognised }) {
     h("span", {}, title),
     h("small", {}, h("b", {}, String(n)), origin),
     extent && h("small", { class: "extent" }, `Read ${extent}`),
-    recognised && h("small", { class: "extent" }, "Text recognised in a picture"),
+    recognised && h("small", { class: "extent" }, "Recognised text"),
   ];
   const href = isWeb(url) ? url : isOwnFile(file) && file;
   if (!href) return h("button", { ...about, type: "button" }, ...content);

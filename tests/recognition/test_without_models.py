@@ -183,3 +183,11 @@ async def test_an_export_keeps_a_picture_as_a_picture(api):
     transcript = await api.core.shared.store.read(exports.load, frames.session)
     ((file,),) = transcript.attached.values()
     assert base64.b64decode(file.text) == PIXEL
+
+
+async def test_a_quote_tells_what_was_left_out_too(api):
+    mixed = attached("a.pdf", pdf("The rent is 940.", SCAN))
+    frames = await api.ask(
+        "What is the rent?", attachments=[mixed], webSearch=False, quoteOnly=True
+    )
+    assert "scan or a picture on page 2" in frames.notices

@@ -18,7 +18,12 @@ _PARSER = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_p
 
 def parsed(markup: bytes) -> Any:
     """XML whose entities are left alone, so that it can name no other file."""
-    return etree.fromstring(markup, _PARSER)
+    try:
+        return etree.fromstring(markup, _PARSER)
+    except etree.XMLSyntaxError as error:
+        if error.code == etree.ErrorTypes.ERR_NO_MEMORY:
+            raise MemoryError from None
+        raise
 
 
 def name_of(element: Any) -> str:

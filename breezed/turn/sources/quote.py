@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from breezed.evidence.pool import Candidate
+from breezed.documents.scans import doubts_in
+from breezed.evidence.pool import Candidate, Standing
 from breezed.evidence.quote import best_quote
 from breezed.evidence.rerank import ByModel
 from breezed.models.small.host import Scorer
@@ -55,6 +56,12 @@ async def as_the_answer(
         scorer.prepare()  # Tells why, if it has not come.
     room = Room(PASSAGE_CHARS, PASSAGE_CHARS, PASSAGE_CHARS)
     sources = await choose(ByModel(scorer), intent.need, queries, found, room)
+    for document in (own.document for own in found if own.standing is Standing.GIVEN):
+        for note in document.notices:
+            out.notice(f"{document.title}: {note}.")
+    for source in (source for source in sources if source.recognised):
+        for note in doubts_in(source.passages):
+            out.notice(f"{source.title}: {note}.")
     quote = await best_quote(scorer, intent.standing_alone(queries), sources)
     if not quote:
         why = UNSURE if intent.language == ENGLISH else NOT_ENGLISH
