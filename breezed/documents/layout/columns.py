@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from breezed.documents.figures import is_figure
 from breezed.documents.layout.draft import Span
-from breezed.documents.layout.pieces import Line, Piece, Rule
+from breezed.documents.layout.pieces import Line, Piece
 from breezed.documents.layout.wrapping import Band
 
 
@@ -108,45 +108,6 @@ def parted(piece: Piece, columns: list[Span], slack: float = 0.3) -> list[Piece]
     return [*parts, piece.part(piece.words[start:])] if parts else [piece]
 
 
-def header_rows(lines: list[Line], columns: list[Span], rules: list[Rule]) -> list[list[str]]:
-    """A row for each line of the header, with a heading over every column that it stands for."""
-    rows: list[list[str]] = []
-    for at, line in reversed(list(enumerate(lines))):
-        pieces = line.pieces
-        if len(pieces) > (0.6 if rows else 0.45) * len(columns) and len(pieces) > 1:
-            pieces = [part for piece in pieces for part in parted(piece, columns)]
-        spans = [overlapped(piece, columns) or [nearest(piece, columns)] for piece in pieces]
-        floor = lines[at + 1].y if rows else line.bottom + line.height / 2
-        under = [rule for rule in rules if line.y < rule.at < floor]
-        row = [""] * len(columns)
-        for number, piece in enumerate(pieces):
-            span = spans[number]
-            taken = {column for other in spans if other is not span for column in other}
-            is_sparse = 2 * len(pieces) < len(columns)
-            if span != [0] and (
-                rows or (is_sparse and not (at and is_stacked(piece, lines[at - 1])))
-            ):
-                free = {column for column in range(1, len(columns)) if column not in taken}
-                ruled = _underlined(piece, columns, under, free)
-                widest = -(-(len(columns) - 1) // len(pieces)) + 1
-                runs = _centred(piece, span, columns, free, widest)
-                if rows and len(span) == 1:
-                    goes_on = is_stacked(piece, lines[at + 1])
-                    runs = [run for run in runs if _is_a_group(rows[0], run, must_repeat=goes_on)]
-                elif not rows and not (len(columns) - 1) % len(pieces):  # Each may have its share.
-                    size = (len(columns) - 1) // len(pieces)
-                    share = range(1 + number * size, 1 + (number + 1) * size)
-                    runs = [share] if set(span) <= set(share) else runs
-                span = ruled or list(max(runs, key=len, default=span))
-            elif taken.intersection(span) or span[0] == 0:
-                span = [nearest(piece, columns)]
-            spans[number] = span
-            for column in span:
-                row[column] = f"{row[column]} {piece.text}".lstrip()
-        rows.insert(0, row)
-    return rows
-
-
 def is_stacked(piece: Piece, below: Line, slack: float = 0.2) -> bool:
     """Whether the other line has a piece that is set as this one is: left, centred or right."""
     return any(
@@ -154,32 +115,3 @@ def is_stacked(piece: Piece, below: Line, slack: float = 0.2) -> bool:
         < slack * piece.height
         for other in below.pieces
     )
-
-
-def _underlined(piece: Piece, columns: list[Span], rules: list[Rule], free: set[int]) -> list[int]:
-    """The columns under the rule that runs beneath this heading alone."""
-    for _, start, end in rules:
-        span = [at for at, (left, right) in enumerate(columns) if start < (left + right) / 2 < end]
-        if start < piece.x < end and free.issuperset(span):
-            return span
-    return []
-
-
-def _centred(
-    piece: Piece, span: list[int], columns: list[Span], free: set[int], widest: int
-) -> list[range]:
-    """The runs of free columns whose middle the heading stands over."""
-    return [
-        range(first, last + 1)
-        for first in range(span[0] + 1)
-        for last in range(span[-1], min(len(columns), first + widest))
-        if abs((columns[first][0] + columns[last][1]) / 2 - piece.x) < 1.5 * piece.height
-        if free.issuperset(range(first, last + 1))
-    ]
-
-
-def _is_a_group(headings: list[str], run: range, *, must_repeat: bool) -> bool:
-    """Whether these columns all have headings, and the same ones as another run if they must."""
-    own = headings[run.start : run.stop]
-    repeats = sum(headings[at : at + len(own)] == own for at in range(len(headings))) > 1
-    return all(own) and (repeats or not must_repeat)

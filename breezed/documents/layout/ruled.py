@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from breezed.documents.figures import is_figure, repeated_below
-from breezed.documents.layout import aligned
+from breezed.documents.layout import assembling
 from breezed.documents.layout.draft import Draft
 from breezed.documents.layout.pieces import (
     CURRENCIES,
@@ -137,7 +137,7 @@ class _Grid:
         if self._leaves_out_labels(pieces, page):
             return None
         if self._hides_columns(filled):
-            draft = aligned.draft_of(aligned.table_lines(lines_of(pieces)), page.across)
+            draft = assembling.draft_of(assembling.table_lines(lines_of(pieces)), page.across)
             return draft and draft._replace(pieces=pieces)
         cells = {
             (row, column): own

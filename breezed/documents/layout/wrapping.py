@@ -9,6 +9,8 @@ from breezed.documents.figures import is_figure, is_year
 from breezed.documents.layout.pieces import SOFT_HYPHEN, Line, Piece, Rule, joined
 
 NEARER = 0.85  # Lines of one cell stand this much closer than rows do, where they differ at all.
+MUCH_NEARER = 0.765
+OVERLAPPING, FARTHEST = 0.7, 1.9  # From one line of a row to the next, in heights.
 RULED_SHARE = 0.3  # With a rule under so many of its lines, a table's rules mark its rows.
 
 
@@ -57,7 +59,7 @@ class _Body:
         pairs = list(pairwise(band.line for band in bands))
         self._ruled = [False, *(is_ruled_between(*pair, rules) for pair in pairs)]
         self._rules_mark_rows = sum(self._ruled) > max(1, RULED_SHARE * len(bands))
-        self._steps = [0, *(lower.y - upper.y for upper, lower in pairs)]
+        self._steps = [0, *(lower.y - upper.y for upper, lower in pairs), math.inf]
         starts = [at for at in range(1, len(bands)) if self._is_full(at)]
         self._row_step = median(self._steps[at] for at in starts) if starts else 0
         self._edges = [
@@ -72,35 +74,42 @@ class _Body:
         """Whether line `at` belongs to the row that these lines have begun."""
         figures = set[int]().union(*(self._figures[line] for line in row))
         filled = set[int]().union(*(self._filled[line] for line in row))
-        step, height = self._steps[at], self._bands[at].line.height
-        if self._ruled[at] or figures & self._figures[at] or step > 1.9 * height:
+        is_far = self._steps[at] > FARTHEST * self._bands[at].line.height
+        if self._ruled[at] or figures & self._figures[at] or is_far:
             return False
-        shared = filled & self._filled[at]
-        if step < 0.7 * height or (not shared and step < NEARER * self._row_step):
+        by_spacing = self._by_spacing(row, at, figures, filled)
+        return self._by_text(row[-1], at, figures, filled) if by_spacing is None else by_spacing
+
+    def _by_spacing(
+        self, row: list[int], at: int, figures: set[int], filled: set[int]
+    ) -> bool | None:
+        """A line belongs with the neighbour that it is clearly nearer to. None if there is none."""
+        step, following, shared = self._steps[at], self._steps[at + 1], filled & self._filled[at]
+        is_overlapping = step < OVERLAPPING * self._bands[at].line.height
+        if is_overlapping or (not shared and step < NEARER * self._row_step):
             return True  # One cell is centred on another's several lines.
-        # Where figures stand at the foot of a cell, its first lines are nearer to what follows.
-        following = self._steps[at + 1] if at + 1 < len(self._steps) else math.inf
-        if figures and not self._figures[at] and 0 not in shared and following < NEARER * step:
-            return False
-        if (
-            shared
-            and not (self._figures[at] or 0 in self._filled[at])
-            and step < NEARER * following < math.inf
-        ):
-            return True
+        if not self._figures[at]:
+            if figures and 0 not in shared and following < NEARER * step:
+                return False  # The next row's figures stand at the foot of this cell.
+            if shared and 0 not in self._filled[at] and step < NEARER * following < math.inf:
+                return True
         if not figures and 0 not in filled and step < NEARER * self._steps[row[0]]:
             return True
+        return None
+
+    def _by_text(self, last: int, at: int, figures: set[int], filled: set[int]) -> bool:
+        """Whether line `at` reads as the rest of line `last`."""
+        upper, lower, shared = self.texts[last], self.texts[at], filled & self._filled[at]
         if not shared or (figures - {0} and self._figures[at] - {0}):
             return False
-        upper, lower = self.texts[row[-1]], self.texts[at]
-        if any(upper[column].endswith((SOFT_HYPHEN, ",")) and lower[column] for column in shared):
+        if any(upper[column].endswith((SOFT_HYPHEN, ",")) for column in shared):
             return True
-        first = min(shared)
+        step, first = self._steps[at], min(shared)
         if upper[first].endswith(":") and (filled == {0} or lower[first].endswith(":")):
             return False
         continues = lower[first][0].islower() or (lower[first][0] == "(" and not self._is_full(at))
         if len(filled) > 1 and self._is_full(at):  # Several cells wrap, or a new row begins.
-            is_wrapped = continues and not figures and self._was_wrapped(row[-1], at, 0)
+            is_wrapped = continues and not figures and self._was_wrapped(last, at, 0)
             is_set_off = self._rules_mark_rows or step < NEARER * self._row_step
             is_a_rest = is_set_off and (continues or len(shared) < len(filled))
             has_measures = any(upper[c][:1].isdigit() and lower[c][0].isdigit() for c in shared)
@@ -108,13 +117,13 @@ class _Body:
         if continues and not self._starts_rows(first):
             return True
         if self._filled[at] == {0} and len(filled) > 1:  # The end of a label, or a new part's name.
-            is_nearer = step < NEARER * min(following, self._row_step)
+            is_nearer = step < NEARER * min(self._steps[at + 1], self._row_step)
             return is_nearer and not lower[0].endswith(":")
         if filled == {0}:
             # A part's name may be as long as a wrapped label, but ends in no short word.
-            is_open = len(upper[0].rpartition(" ")[2]) <= 4 and self._was_wrapped(row[-1], at, 0)
-            return is_open or step < 0.9 * NEARER * self._row_step
-        is_wrapped = all(self._was_wrapped(row[-1], at, column) for column in shared)
+            is_open = len(upper[0].rpartition(" ")[2]) <= 4 and self._was_wrapped(last, at, 0)
+            return is_open or step < MUCH_NEARER * self._row_step
+        is_wrapped = all(self._was_wrapped(last, at, column) for column in shared)
         return not self._figures[at] and (self._rules_mark_rows or is_wrapped)
 
     def _starts_rows(self, column: int) -> bool:
