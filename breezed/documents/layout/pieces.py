@@ -53,6 +53,16 @@ class Piece(msgspec.Struct, eq=False, gc=False):
         text = " ".join(word[0] for word in words)
         return Piece(text, words[0][1], self.top, words[-1][2], self.bottom, words, self.order)
 
+    def starting_with(self, sign: str) -> "Piece":
+        """With a sign that takes no room, so that the piece stays in line with its column."""
+        text, left, right = self.words[0]
+        return self.part([(sign + text, left, right), *self.words[1:]])
+
+    def ending_in(self, sign: str) -> "Piece":
+        """As `starting_with`."""
+        text, left, right = self.words[-1]
+        return self.part([*self.words[:-1], (text + sign, left, right)])
+
 
 class Rule(NamedTuple):
     """A drawn line. One that runs across is `at` a y, from one x to another."""
@@ -120,13 +130,13 @@ def with_signs_joined(pieces: list[Piece]) -> Iterator[Piece]:
         if last is None:
             last = piece
         elif signs_follow and piece.text in CURRENCIES and last.text[-1].isdigit():
-            last = msgspec.structs.replace(last, text=f"{last.text} {piece.text}")
+            last = last.ending_in(f" {piece.text}")
         elif last.text in CURRENCIES and piece.text[0] in "0123456789(.-−–—":
-            last = msgspec.structs.replace(piece, text=last.text + piece.text)
+            last = piece.starting_with(last.text)
         elif last.text[-1] in "0123456789)" and _is_suffix(piece, last):
-            last = msgspec.structs.replace(last, text=last.text + piece.text)
+            last = last.ending_in(piece.text)
         elif is_raised_after(last, piece):
-            last = msgspec.structs.replace(last, text=last.text + raised(piece.text))
+            last = last.ending_in(raised(piece.text))
         elif _is_marker_of(last, piece):
             last = piece.part([*last.words, *piece.words])
         else:
