@@ -9,6 +9,8 @@ from breezed.documents.figures import DOUBT
 from breezed.documents.ranges import as_ranges
 
 MOST_DOUBTS = 8
+ILLEGIBLE = "the recogniser knows only clear print in Latin letters, Chinese and Japanese"
+NO_TEXT = f"no text was found in it; {ILLEGIBLE}"
 
 
 def with_scans_told(document: Document, cause: str) -> Document:
@@ -27,7 +29,7 @@ def settled(document: Document, cause: str) -> Document:
     """As `with_scans_told`. Raises Unreadable if that leaves it with no text."""
     document = with_scans_told(document, cause)
     if not document.blocks:
-        raise Unreadable("; ".join(document.notes) or "no text was found in it")
+        raise Unreadable("; ".join(document.notes) or NO_TEXT)
     return document
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from breezed.children.inside import Link
 from breezed.documents import formats
 from breezed.documents.document import Document, Raw, Unreadable
-from breezed.documents.scans import with_scans_told
+from breezed.documents.scans import NO_TEXT, with_scans_told
 from breezed.library import index, walk
 from breezed.library.index import File
 from breezed.library.scans import Scans, digest_of
@@ -30,7 +30,6 @@ READING_SECONDS = 4 * PARSE_SECONDS  # It runs at low priority, so it gets longe
 RECOGNISING_SECONDS = 2
 SNIFFED_BYTES = 4096
 NOT_YET = "the library has not recognised it yet"
-NO_TEXT = "no text was found in it"
 UNPLUGGED = "the folder is not there now, so its files are kept as they were last read"
 CRASHED = "reading it crashed, took too long or needed too much memory"
 

@@ -12,11 +12,11 @@ from breezed.documents.layout.pages import blocks_of
 from breezed.documents.layout.pieces import Page
 from breezed.documents.limited import limited
 from breezed.documents.ranges import as_ranges
+from breezed.documents.scans import ILLEGIBLE
 from breezed.documents.writing import as_markdown
 
 LEAST_LETTERS = 4  # Fewer on a page are no text.
 LEAST_LINES = 2  # Fewer illegible ones on an otherwise empty page are no text.
-ILLEGIBLE = "the recogniser knows only clear print in Latin letters, Chinese and Japanese"
 
 
 class Recognised(NamedTuple):

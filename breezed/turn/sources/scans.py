@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from msgspec.structs import replace
 
 from breezed.documents.document import Document
-from breezed.documents.scans import with_scans_told
+from breezed.documents.scans import NO_TEXT, with_scans_told
 from breezed.errors import Invalid
 from breezed.recognition.files import OFF
 from breezed.recognition.host import TOO_MANY, Recognition
@@ -84,4 +84,4 @@ async def with_scans_read(
 
 
 def _failure(file: Document) -> str:
-    return f"{file.title}: {'; '.join(file.notes) or 'no text was found in it'}."
+    return f"{file.title}: {'; '.join(file.notes) or NO_TEXT}."
