@@ -11,7 +11,7 @@ from breezed.checking.checker import Checker, Judgement, Statement
 from breezed.checking.claims import Claim
 from breezed.checking.conflicts import conflicts, unmatched
 from breezed.checking.reading import Reading
-from breezed.documents.figures import DOUBT
+from breezed.documents.figures import doubted
 from breezed.patterns import regex
 from breezed.text.language import is_english
 from breezed_protocol.parts import Citation, Difference, Dispute, Source
@@ -193,11 +193,10 @@ def _finding(claim: Claim, source: Source, judgement: Judgement) -> Finding:
 
 def _rests_on_a_doubt(claim: Claim, judgement: Judgement) -> bool:
     """Whether the figure that bears the claim out, or contradicts it, was hard to recognise."""
-    words = (word for own in judgement.quoted if DOUBT in own.text for word in own.text.split())
-    doubted = {_digits(word) for word in words if DOUBT in word} - {""}
+    figures = set(map(_digits, doubted(own.text for own in judgement.quoted))) - {""}
     decisive = judgement.differs.source if judgement.differs else claim.text
     is_judged = judgement.is_supported or judgement.differs is not None
-    return is_judged and not doubted.isdisjoint(map(_digits, decisive.split()))
+    return is_judged and not figures.isdisjoint(map(_digits, decisive.split()))
 
 
 def _digits(word: str) -> str:

@@ -2,6 +2,7 @@
 
 import importlib.util
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -17,6 +18,17 @@ def install_command(requirement: str, folder: Path) -> list[str]:
     else:
         raise UpstreamError(f"Neither pip nor uv is here. Install {requirement} into {folder}.")
     return [*installer, "--quiet", "--only-binary", ":all:", "--target", str(folder), requirement]
+
+
+def failure_of(command: list[str], seconds: float) -> str | None:
+    """Run the installer. Returns why it failed, if it did."""
+    try:
+        subprocess.run(command, capture_output=True, check=True, timeout=seconds)
+    except subprocess.CalledProcessError as error:
+        return last_words(error.stderr) or f"it ended with status {error.returncode}"
+    except subprocess.TimeoutExpired:
+        return f"it took over {seconds:g} s"
+    return None
 
 
 def last_words(stderr: bytes) -> str:

@@ -155,9 +155,8 @@ def _cells(
             yield Cell(text, row, number, headers)
             continue
         unit = unit or column_unit
-        is_scaled = unit != "%" and not (
-            head_scale and _PER_UNIT.search(f"{row} {name}")
-        )  # "Per share".
+        is_per_unit = head_scale and _PER_UNIT.search(f"{row} {name}")  # "Per share".
+        is_scaled = unit != "%" and not is_per_unit
         scale = scale or (is_scaled and (own_scale or head_scale)) or 1
         yield Cell(text, row, number, headers, value, unit, scale, is_rounded)
 

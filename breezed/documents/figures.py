@@ -1,19 +1,21 @@
 """Tells a table's figures from its words, by their shape alone."""
 
-import re
+from collections.abc import Iterable
+
+from breezed.patterns import regex
 
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾"
 DOUBT = "(?)"  # Follows a figure that was hard to recognise in a picture.
 _TO_RAISED = str.maketrans("0123456789+-()−–", RAISED + "⁻⁻")
 _TO_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 # 1,200, (4.5), -12 %, US$ 3, 12 kg or 4.5¹: digits, with three letters at most on either side.
-_FIGURE = re.compile(
+_FIGURE = regex(
     rf"[-+−–±<>≤≥~(\[ ]{{0,3}}(?:[A-Z]{{0,2}}[$€£¥₹]|[A-Z]{{2,3}} )?[-−–( ]{{0,3}}"
     r"[.,]?\d{1,20}(?:[.,'’]\d{1,20}|[ \xa0\u202f]\d{3}){0,7}\.?"
     rf"(?:[%‰$€£¥₹)\]*†‡ {RAISED}]|\(\?\)){{0,8}}(?:(?<= )[^\W\d]{{1,3}}|[a-z]{{1,2}})?"
 )
-_TIME = re.compile(r"\d\d?:\d\d")
-_YEAR = re.compile(rf"(?:19|20)\d\d[* {RAISED}]{{0,5}}")
+_TIME = regex(r"\d\d?:\d\d")
+_YEAR = regex(rf"(?:19|20)\d\d[* {RAISED}]{{0,5}}")
 
 
 def is_figure(text: str) -> bool:
@@ -23,6 +25,11 @@ def is_figure(text: str) -> bool:
 
 def is_year(text: str) -> bool:
     return _YEAR.fullmatch(text) is not None
+
+
+def doubted(texts: Iterable[str]) -> list[str]:
+    """The words of these recognised texts that are marked as hard to read."""
+    return [word for text in texts if DOUBT in text for word in text.split() if DOUBT in word]
 
 
 def raised(text: str) -> str:

@@ -1,8 +1,10 @@
 """Which module reads which bytes. A new format is a module with a `read`, and a row here."""
 
+import contextlib
 import importlib
 import io
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from breezed.documents.document import Document, Raw, Unreadable
@@ -87,18 +89,25 @@ def by_suffix(suffix: str) -> Format | None:
     return next((row for row in FORMATS if suffix in row.suffixes.split()), None)
 
 
-def read(raw: Raw) -> Document:
-    """Read it here and now. The module, and the library behind it, load on first use."""
-    row = _format_of(raw)
-    module = importlib.import_module(f"breezed.documents.{row.module}")
+@contextlib.contextmanager
+def faults_as_unreadable() -> Iterator[None]:
+    """Each library has errors of its own for a broken file."""
     try:
-        document: Document = module.read(raw)
+        yield
     except Unreadable:
         raise
     except MemoryError:
         raise Unreadable("it needs too much memory") from None
-    except Exception as error:  # Each library has errors of its own for a broken file.
+    except Exception as error:
         raise Unreadable(f"it is damaged ({type(error).__name__})") from error
+
+
+def read(raw: Raw) -> Document:
+    """Read it here and now. The module, and the library behind it, load on first use."""
+    row = _format_of(raw)
+    module = importlib.import_module(f"breezed.documents.{row.module}")
+    with faults_as_unreadable():
+        document: Document = module.read(raw)
     if not (document.blocks or document.scans):
         raise Unreadable("; ".join(["it has no text", *document.notes]))
     return limited(document)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from breezed.documents.document import Document, Unreadable
-from breezed.documents.figures import DOUBT
+from breezed.documents.figures import DOUBT, doubted
 from breezed.documents.ranges import as_ranges
 
 MOST_DOUBTS = 8
@@ -35,8 +35,7 @@ def settled(document: Document, cause: str) -> Document:
 
 def doubts_in(texts: Iterable[str]) -> list[str]:
     """A note of the figures in these recognised texts that were hard to read, if any were."""
-    words = (word for text in texts if DOUBT in text for word in text.split())
-    figures = list(dict.fromkeys(word.partition(DOUBT)[0][:30] for word in words if DOUBT in word))
+    figures = list(dict.fromkeys(word.partition(DOUBT)[0][:30] for word in doubted(texts)))
     if not figures:
         return []
     listed = ", ".join(figures[:MOST_DOUBTS]) + (" and more" if figures[MOST_DOUBTS:] else "")

@@ -69,9 +69,8 @@ def _is_of_figures(column: Column) -> bool:
     figures = [cell for cell in column.cells if cell.value is not None]
     filled = sum(bool(cell.text) for cell in column.cells)
     is_a_measure = len({cell.unit.lower() for cell in figures}) <= MOST_UNITS
-    has_codes = any(
-        cell.text[:1] == "0" and cell.text[1:2].isdecimal() for cell in figures
-    )  # "01 May".
+    # Such as "01 May" or "00123".
+    has_codes = any(cell.text[:1] == "0" and cell.text[1:2].isdecimal() for cell in figures)
     return (
         bool(figures) and len(figures) >= NUMERIC_SHARE * filled and is_a_measure and not has_codes
     )

@@ -16,10 +16,11 @@ from breezed.documents.document import Document, Raw, Unreadable
 from breezed.documents.scans import NO_TEXT, with_scans_told
 from breezed.library import index, walk
 from breezed.library.index import File
-from breezed.library.scans import Scans, digest_of
+from breezed.library.scans import Scans
 from breezed.library.wire import Orders, Progress
 from breezed.limits import LIBRARY_FILES, MIB, OFFICE_BYTES, PARSE_SECONDS
 from breezed.recognition import files as recogniser
+from breezed.store.originals import digest_of
 
 TELL_SECONDS = 0.25
 LOOK_MS = 2000  # How often a folder is looked for, in case its disk has come or gone.

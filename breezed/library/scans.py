@@ -3,7 +3,6 @@
 What a page says is kept under its file's digest, so it outlasts a kill, a move and a new date.
 """
 
-import hashlib
 import os
 import sqlite3
 from collections.abc import Iterable
@@ -71,9 +70,7 @@ class Scans:
         self._engine = self._engine or Engine(threads=1)
         query = "SELECT result FROM recognised WHERE digest = ? AND page = ?"
         (tries,) = self._db.execute(query, (digest, number)).fetchone() or (0,)
-        if isinstance(tries, bytes):
-            return
-        result = Recognised(Page(number, 1, [], [], []), problem=CRASHED)
+        result = Recognised(Page.blank(number), problem=CRASHED)
         if tries < TRIES:
             self._keep(digest, number, tries + 1)
             result = recognise(self._engine, data, number, is_one_of_many=True)
@@ -94,7 +91,3 @@ class Scans:
         in_use = "SELECT scan FROM files WHERE scan IS NOT NULL"
         with self._db:
             self._db.execute(f"DELETE FROM recognised WHERE digest NOT IN ({in_use})")
-
-
-def digest_of(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()

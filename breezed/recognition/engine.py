@@ -137,7 +137,7 @@ def _certainty(readings: dict[Strip, Reading]) -> float:
 def _page(picture: Image.Image, number: int, readings: dict[Strip, Reading], skew: float) -> Page:
     """The text as it would stand on a level page, in points."""
     if not readings:
-        return Page(number, 1, [], [], [])
+        return Page.blank(number)
     usual = median(strip.height for strip in readings)
     points = TYPE_POINTS / (TYPE_SHARE * usual)
     shrink = min(1, 2 * points)  # Rules are looked for at two pixels a point.

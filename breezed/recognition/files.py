@@ -6,12 +6,11 @@ code needs OpenCV, which is six times their size.
 
 import hashlib
 import shutil
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
-from breezed.children.installer import install_command, last_words
+from breezed.children.installer import failure_of, install_command
 from breezed.config.file import Evidence, cache_root
 from breezed.errors import Unavailable
 from breezed.models.small import files as small
@@ -66,12 +65,8 @@ def fetch() -> None:
             shutil.rmtree(stopped, ignore_errors=True)
     with tempfile.TemporaryDirectory(dir=folder()) as scratch:
         command = [*install_command(NAME, Path(scratch)), "--no-deps"]
-        try:
-            subprocess.run(command, capture_output=True, check=True, timeout=INSTALL_SECONDS)
-        except subprocess.CalledProcessError as error:
-            raise Unavailable(_failed(last_words(error.stderr))) from None
-        except subprocess.TimeoutExpired:
-            raise Unavailable(_failed(f"it took over {INSTALL_SECONDS} s")) from None
+        if cause := failure_of(command, INSTALL_SECONDS):
+            raise Unavailable(_failed(cause))
         for name, digest in DIGESTS.items():
             model = Path(scratch, "rapidocr", "models", name)
             if not model.exists() or hashlib.sha256(model.read_bytes()).hexdigest() != digest:

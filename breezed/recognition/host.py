@@ -1,7 +1,7 @@
 """The daemon's side of the recogniser: its download, its process, and one turn's use of it."""
 
 import hashlib
-from collections import OrderedDict
+import math
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING, cast
 
@@ -16,6 +16,7 @@ from breezed.documents.scans import settled
 from breezed.errors import Unavailable
 from breezed.limits import RECOGNISER_MEMORY_BYTES, SCANNED_PAGES
 from breezed.recognition import files
+from breezed.web.cache import Cache
 
 if TYPE_CHECKING:
     from breezed.recognition.results import Recognised
@@ -47,7 +48,7 @@ class Recogniser:
         self._orders, self._ordered = trio.open_memory_channel[None](1)
         self._fetched: trio.Event | None = None  # While a download is under way.
         self._failure, self._rests_until = "", -1.0
-        self._kept: OrderedDict[tuple[str, int], bytes] = OrderedDict()
+        self._kept: Cache[bytes] = Cache(math.inf, KEPT_PAGES)
 
     async def run(self) -> None:
         """Owns the processes."""
@@ -84,9 +85,7 @@ class Recogniser:
         )
         if isinstance(reply, str):
             raise Unavailable(reply)
-        self._kept[digest, number] = msgspec.msgpack.encode(reply)
-        if len(self._kept) > KEPT_PAGES:
-            self._kept.popitem(last=False)
+        self._kept.put((digest, number), msgspec.msgpack.encode(reply), 1)
         return reply
 
     async def _fetch(self) -> None:

@@ -30,17 +30,13 @@ def recognise(
     A photo that `is_one_of_many` is passed over unless a glance shows text, or paper.
     """
     try:
-        if formats.binary_format(data) is formats.PDF:
-            picture = _rendered(data, number)
-            return engine.read(picture, number, engine.glance(picture))
-        return _of_a_picture(engine, data, number, is_one_of_many)
+        with formats.faults_as_unreadable():
+            if formats.binary_format(data) is formats.PDF:
+                picture = _rendered(data, number)
+                return engine.read(picture, number, engine.glance(picture))
+            return _of_a_picture(engine, data, number, is_one_of_many)
     except Unreadable as error:
-        problem = str(error)
-    except MemoryError:
-        problem = "it needs too much memory"
-    except Exception as error:  # Each library has errors of its own for a broken file.
-        problem = f"it is damaged ({type(error).__name__})"
-    return Recognised(Page(number, 1, [], [], []), problem=problem)
+        return Recognised(Page.blank(number), problem=str(error))
 
 
 def _of_a_picture(engine: Engine, data: bytes, number: int, is_one_of_many: bool) -> Recognised:
@@ -51,7 +47,7 @@ def _of_a_picture(engine: Engine, data: bytes, number: int, is_one_of_many: bool
     if not seen and (not is_one_of_many or _is_mostly_paper(first)):
         seen = _words_in(engine, first, CLOSER_PIXELS)
     if not seen and (is_one_of_many or not _is_mostly_paper(first)):
-        return Recognised(Page(number, 1, [], [], []))
+        return Recognised(Page.blank(number))
     picture = pictures.upright(data, number, PHOTO_PIXELS) if is_jpeg else first
     return engine.read(
         picture, number, [strip.scaled(picture.width / first.width) for strip in seen]

@@ -67,7 +67,7 @@ class Attached(msgspec.Struct, omit_defaults=True):
 
     def read(self) -> Document:
         """What it says, whichever release stored it."""
-        document = self.document or format1.document_of("" if self.is_image else self.text)
+        document = self.document or format1.document_of(self.text)
         own = {"title": self.name, "origin": "attachment", "original": self.original}
         return msgspec.structs.replace(document, **own)
 

@@ -79,6 +79,10 @@ class Page(NamedTuple):
     across: list[Rule]
     down: list[Rule]
 
+    @classmethod
+    def blank(cls, number: int) -> "Page":
+        return cls(number, 1, [], [], [])
+
 
 class Line(msgspec.Struct, eq=False, gc=False):
     """The pieces that stand at one height, from left to right."""

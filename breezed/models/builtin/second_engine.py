@@ -2,10 +2,9 @@
 
 import importlib.util
 import shutil
-import subprocess
 import sys
 
-from breezed.children.installer import install_command, last_words
+from breezed.children.installer import failure_of, install_command
 from breezed.config.file import cache_root
 from breezed.models import hub
 from breezed.models.base import ModelError
@@ -23,17 +22,10 @@ def make_importable(tell: hub.Tell) -> None:
     if not (folder / files.COMPLETE).exists():
         tell("Installing mistralrs (80 MB), which runs this kind of model, once")
         shutil.rmtree(folder, ignore_errors=True)  # What a stopped install left.
-        if cause := _failure_of(install_command(REQUIREMENT, folder)):
-            raise ModelError(f"This kind of model needs mistralrs. It was not installed: {cause}")
+        if cause := failure_of(install_command(REQUIREMENT, folder), INSTALL_SECONDS):
+            raise ModelError(
+                f"This kind of model needs mistralrs. It was not installed: {cause}."
+                " Check the network, or use a model server."
+            )
         (folder / files.COMPLETE).touch()
     sys.path.append(str(folder))
-
-
-def _failure_of(command: list[str]) -> str | None:
-    try:
-        subprocess.run(command, capture_output=True, check=True, timeout=INSTALL_SECONDS)
-    except subprocess.CalledProcessError as error:
-        return f"{last_words(error.stderr)}. Check the network, or use a model server."
-    except subprocess.TimeoutExpired:
-        return f"it took over {INSTALL_SECONDS} s. Check the network."
-    return None
