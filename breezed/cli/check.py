@@ -49,9 +49,12 @@ def _text(path: str | None) -> str:
         raise Invalid("Name a file, or pipe the text in: breezed check answer.md")
     data = _bytes_of(path) if path and path != "-" else sys.stdin.buffer.read(ATTACHED_BYTES)
     try:
-        return text_of(Raw(data)).text
+        read = text_of(Raw(data))
     except Unreadable as error:
         raise Invalid(f"Cannot check {path or 'the input'}: {error}.") from None
+    for remark in read.remarks:
+        print(printable(f"breezed: {path or 'the input'}: {remark}"), file=sys.stderr)
+    return read.text
 
 
 def _source(named: str) -> GivenSource:

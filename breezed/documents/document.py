@@ -87,7 +87,7 @@ class Document(msgspec.Struct, frozen=True, omit_defaults=True):
     is_snippet: bool = False  # A search result's few words, where its page was not read.
     remarks: tuple[str, ...] = ()  # How it was read, where that took a guess.
     scans: tuple[int, ...] = ()  # The pages that are pictures, and have not been recognised yet.
-    is_cut: bool = False  # It went on past the limit on text.
+    is_cut: bool = False  # It went on past the limit on text, or a page of it is damaged.
     recognised: bool = False  # Some of its text came from pictures.
 
     @property

@@ -119,7 +119,7 @@ def _columns(rows: list[Row], own: slice) -> list[Row]:
 
 def _stacked(rows: list[Row]) -> Iterator[list[Row]]:
     """A sheet's tables. After figures and an empty row, another header begins another table."""
-    start, headers = 0, {tuple(row.cells) for row in rows[:TITLE_ROWS]}
+    start = 0
     for at in range(2, len(rows) - 1):
         if rows[at].number == rows[at - 1].number + 1 or not _figures(rows[at - 1]):
             continue
@@ -127,7 +127,11 @@ def _stacked(rows: list[Row]) -> Iterator[list[Row]]:
         first = next((n for n, row in enumerate(opening) if _figures(row)), 0)
         named = {column for column, cell in enumerate(opening[first - 1].cells) if cell}
         is_headed = first and len(named) > 1 and _figures(opening[first]) - {0} <= named
-        if is_headed and tuple(opening[first - 1].cells) not in headers:
+        head = rows[start : min(at, start + TITLE_ROWS)]
+        # One line with a figure, such as an account's balance, is a note above the table.
+        follows_a_table = at - start > TITLE_ROWS or sum(bool(_figures(row)) for row in head) > 1
+        is_repeated = any(row.cells == opening[first - 1].cells for row in head)
+        if is_headed and follows_a_table and not is_repeated:
             yield rows[start:at]
             start = at
     yield rows[start:]

@@ -121,3 +121,8 @@ def test_a_full_disk_under_the_output_is_named(home):
         said = process.stderr.read().decode()
 
     assert "No space" in said and "Traceback" not in said
+
+
+def test_check_names_the_encoding_of_a_draft_that_is_not_utf8(home):
+    (draft := home.path / "draft.md").write_bytes("The café opens at nine.".encode("cp1252"))
+    assert "Windows-1252" in home.command("check", str(draft)).stderr

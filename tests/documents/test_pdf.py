@@ -4,6 +4,7 @@ import pytest
 
 from breezed.documents.cells import columns_of
 from breezed.documents.document import Table
+from breezed.documents.pdf import reading
 from breezed.documents.writing import as_markdown
 from tests.documents.pdfs import SCAN, at, pdf
 from tests.documents.test_formats import read, text_of
@@ -221,3 +222,9 @@ def test_an_invoices_addresses_are_no_header_of_its_items():
 def test_what_is_struck_out_is_marked_and_what_is_underlined_is_not():
     page = at(40, 700, "Price 400 300") + line(65, 703, 82, 703) + line(85, 698, 102, 698)
     assert text_of(pdf(page), "a.pdf") == "Price ~~400~~ 300"
+
+
+def test_a_file_that_is_read_only_in_part_is_known_to_be_cut(monkeypatch):
+    monkeypatch.setattr(reading, "DOCUMENT_CHARS", 20)
+    document = read(pdf("The first page.", "The second page."), "a.pdf")
+    assert document.is_cut and "from page 2" in document.notes[0]

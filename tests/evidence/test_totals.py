@@ -185,3 +185,8 @@ def test_tables_side_by_side_are_two():
     beside = [["who", "hours"], ["Ann", 7], ["Bo", 9]]
     rows = [[*row, "", *(beside[n] if n < 3 else [])] for n, row in enumerate([HEADER, *ROWS])]
     assert [table.header for table in as_csv(rows).blocks] == [HEADER, beside[0]]
+
+
+def test_a_small_table_above_a_large_one_is_no_part_of_it():
+    above = [["region", "target"], ["North", 900], ["South", 700], []]
+    assert worked_out(as_csv([*above, HEADER, *ROWS])) == (12, 2000, "")

@@ -62,6 +62,7 @@ def read(raw: Raw) -> Document:
         pages=count,
         notes=tuple(notes),
         remarks=(OUT_OF_ORDER,) if any(own.runs_leftward for own in pages) else (),
+        is_cut=len(pages) < count,
         scans=tuple(own.page.number for own in pages if own.is_scan),
         recognised=any(own.is_recognised for own in pages),
     )
