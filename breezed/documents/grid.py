@@ -182,10 +182,22 @@ def _header_depth(rows: list[list[str]]) -> int:
     is_a_count = len(first) > 2 and first == [str(n) for n in range(1, len(first) + 1)]
     if first and all(map(is_figure, first)) and rows[0][0] and not is_a_count:
         return 0
-    depth = 1
+    depth = 2 if _begins_with_groups(rows, figured) else 1
     while depth < min(MOST_ROWS, len(rows) - 1) and _goes_on(rows[depth - 1], rows[depth], figured):
         depth += 1
     return depth
+
+
+def _begins_with_groups(rows: list[list[str]], figured: list[int]) -> bool:
+    """Whether the first row passes over a full column, and the second has a name for each."""
+    if len(rows) < 3 or not figured:
+        return False
+    columns = list(zip(*rows, strict=True))
+    has_a_gap = any(not upper and all(rest) for upper, *rest in columns[1:])
+    return has_a_gap and all(
+        name and name not in rest and not any(map(str.isdecimal, name))
+        for _, name, *rest in columns
+    )
 
 
 def _is_of_figures(column: Sequence[str]) -> bool:

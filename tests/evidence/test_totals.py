@@ -84,6 +84,29 @@ def test_every_entry_counts_however_the_table_was_typed(save, rows):
     assert worked_out(save(rows)) == (12, 2000, "")
 
 
+@pytest.mark.parametrize("save", [as_csv, as_xlsx])
+def test_headings_of_groups_stand_above_the_names_of_their_columns(save):
+    rows = [[name, "Elsby", cost] for name, cost in ROWS]
+    document = save([["Details", "", "Values"], ["what", "where", "cost"], *rows])
+    assert document.blocks[0].header == ["Details what", "Details where", "Values cost"]
+    assert worked_out(document) == (12, 2000, "")
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "beside"),
+    [
+        (["what", "where", "cost"], ["Rope", "Varnholt", "pending"], "Elsby"),
+        (["what", "", "cost"], ["Rope", "asked twice", "pending"], ""),
+        (["what", "", "cost"], ["Rope", "Elsby", "pending"], "Elsby"),
+        (["what", "", "cost"], ["Rope", "2031-05-04", "pending"], "2031-05-05"),
+    ],
+)
+def test_a_first_entry_without_its_figure_is_no_header(header, first, beside):
+    rows = [[name, beside, cost] for name, cost in ROWS]
+    count, total, caveats = worked_out(as_csv([header, first, *rows]))
+    assert (count, total) == (13, 2000) and "pending" in caveats
+
+
 def test_rows_that_add_up_by_chance_are_kept():
     chance = random.Random(4)
     for _ in range(300):
