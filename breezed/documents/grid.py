@@ -189,15 +189,24 @@ def _header_depth(rows: list[list[str]]) -> int:
 
 
 def _begins_with_groups(rows: list[list[str]], figured: list[int]) -> bool:
-    """Whether the first row passes over a full column, and the second has a name for each."""
+    """Whether the first row passes over a column in use, and the second has a name for each."""
     if len(rows) < 3 or not figured:
         return False
     columns = list(zip(*rows, strict=True))
-    has_a_gap = any(not upper and all(rest) for upper, *rest in columns[1:])
+    has_a_gap = any(not upper and rest.count("") < len(rest) / 3 for upper, *rest in columns[1:])
     return has_a_gap and all(
-        name and name not in rest and not any(map(str.isdecimal, name))
-        for _, name, *rest in columns
+        _is_a_name(name, rest, is_figured=at in figured)
+        for at, (_, name, *rest) in enumerate(columns)
     )
+
+
+def _is_a_name(cell: str, below: list[str], *, is_figured: bool) -> bool:
+    """Above figures, a name may be a year or have one. Above text, digits are a date or a code."""
+    if not cell or cell in below:
+        return False
+    if is_figured:
+        return not is_figure(cell) and not (is_year(cell) and any(map(is_year, below)))
+    return not any(map(str.isdecimal, cell))
 
 
 def _is_of_figures(column: Sequence[str]) -> bool:

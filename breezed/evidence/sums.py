@@ -137,11 +137,13 @@ class _Finder:
         if count < (least or 2):
             return False
         fitting, differing = set[float](), 0
+        # The sum of one row is a copy of it, which no rounding moves.
+        steps_off = (count / 2 + 0.5) ** 0.5 if count > 1 else 0.01
         for value, total, step in zip(row.values, sums, self._steps, strict=True):
             if not value:
                 continue
             off = abs(value - total)
-            if off <= abs(value) * ROUNDED_SHARE and off <= step * (count / 2 + 0.5) ** 0.5:
+            if off <= abs(value) * ROUNDED_SHARE and off <= step * steps_off:
                 fitting.add(value)
             else:
                 differing += 1

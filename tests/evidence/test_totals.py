@@ -84,12 +84,20 @@ def test_every_entry_counts_however_the_table_was_typed(save, rows):
     assert worked_out(save(rows)) == (12, 2000, "")
 
 
+@pytest.mark.parametrize("name", ["cost", "cost 2031", "2031"])
+@pytest.mark.parametrize("units", [[], [["", "", "EUR"]]])
 @pytest.mark.parametrize("save", [as_csv, as_xlsx])
-def test_headings_of_groups_stand_above_the_names_of_their_columns(save):
-    rows = [[name, "Elsby", cost] for name, cost in ROWS]
-    document = save([["Details", "", "Values"], ["what", "where", "cost"], *rows])
-    assert document.blocks[0].header == ["Details what", "Details where", "Values cost"]
+def test_headings_of_groups_stand_above_the_names_of_their_columns(save, units, name):
+    rows = [[what, "Elsby", cost] for what, cost in ROWS]
+    document = save([["Details", "", "Values"], ["what", "where", name], *units, *rows])
+    assert document.blocks[0].header[1] == "Details where"
+    assert document.blocks[0].header[2].startswith(f"Values {name}")
     assert worked_out(document) == (12, 2000, "")
+
+
+def test_a_first_entry_that_could_be_a_year_stays_among_its_like():
+    rows = [[what, f"Near {what}", 2000 + n] for n, (what, _) in enumerate(ROWS)]
+    assert worked_out(as_csv([["what", "", "cost"], *rows])) == (12, 24066, "")
 
 
 @pytest.mark.parametrize(
@@ -114,6 +122,16 @@ def test_rows_that_add_up_by_chance_are_kept():
         costs = [chance.randint(1, top) * 50 for _ in range(chance.randint(10, 40))]
         table = Table(HEADER, [[f"Item {n}", str(cost)] for n, cost in enumerate(costs)])
         assert worked_out(Document([table])) == (len(costs), sum(costs), ""), costs
+
+
+def test_readings_that_creep_are_no_sums_of_one_row():
+    chance = random.Random(5)
+    for _ in range(100):
+        readings = [chance.randint(300, 9000)]
+        for _ in range(chance.randint(9, 20)):
+            readings.append(readings[-1] + chance.choice([1, 1, 1, 0]))
+        table = Table(HEADER, [[f"Day {n}", str(own)] for n, own in enumerate(readings)])
+        assert worked_out(Document([table])) == (len(readings), sum(readings), ""), readings
 
 
 def test_the_values_are_added_and_not_what_is_shown():
