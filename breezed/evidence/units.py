@@ -136,7 +136,7 @@ class _Cutter:
             "",
         )
         for at, cells in enumerate(table.rows):
-            self._gap, self._line = "\n", table.numbers[at] if table.numbers else at + 1
+            self._gap, self._line = "\n", table.row_numbers[at]
             line = contain(row_line(cells))
             if (head or not table.header) and len(head) + len(line) + 8 < self._budget:
                 self._append(line, Kind.ROW, head_at)

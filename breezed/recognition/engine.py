@@ -160,9 +160,7 @@ def _page(picture: Image.Image, number: int, readings: dict[Strip, Reading], ske
             )
             for word in reading.words
         ]
-        strips.append(
-            Piece("", 0, y - size_of_type / 2, 0, y + size_of_type / 2, words).part(words)
-        )
+        strips.append(Piece.of(words, y - size_of_type / 2, y + size_of_type / 2))
     pieces = [piece for line in lines_of(strips) for piece in _cells(line, down)]
     for piece in pieces:
         if len(piece.words) > 3 and _BROKEN_WORD.fullmatch(piece.words[-1][0]):

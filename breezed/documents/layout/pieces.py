@@ -32,6 +32,11 @@ class Piece(msgspec.Struct, eq=False, gc=False):
     words: list[Word]
     order: float = 0  # Its place in the order of reading.
 
+    @classmethod
+    def of(cls, words: list[Word], top: float, bottom: float, order: float = 0) -> "Piece":
+        text = " ".join([word[0] for word in words])
+        return cls(text, words[0][1], top, words[-1][2], bottom, words, order)
+
     @property
     def height(self) -> float:
         return self.bottom - self.top
@@ -50,8 +55,7 @@ class Piece(msgspec.Struct, eq=False, gc=False):
 
     def part(self, words: list[Word]) -> "Piece":
         """A piece of these words, at this one's height."""
-        text = " ".join(word[0] for word in words)
-        return Piece(text, words[0][1], self.top, words[-1][2], self.bottom, words, self.order)
+        return Piece.of(words, self.top, self.bottom, self.order)
 
     def starting_with(self, sign: str) -> "Piece":
         """With a sign that takes no room, so that the piece stays in line with its column."""

@@ -11,11 +11,11 @@ from docx.opc.pkgreader import PackageReader
 from docx.oxml.ns import qn
 from msgspec.structs import replace
 
-from breezed.documents.document import Block, Document, Heading, Items, Paragraph, Raw
-from breezed.documents.figures import lowered, raised, repeated_below
+from breezed.documents.document import Block, Document, Items, Paragraph, Raw
+from breezed.documents.figures import repeated_below
 from breezed.documents.headers import table_of
 from breezed.documents.limited import within_the_limit
-from breezed.documents.office import drawings, formulas
+from breezed.documents.office import drawings, formulas, prose
 from breezed.documents.office.package import mended, name_of, parsed
 from breezed.documents.office.word_styles import Styles, is_on, setting
 from breezed.documents.omissions import Omissions
@@ -83,15 +83,12 @@ class _Word:
         yield from self._margins("footer")
 
     def _margins(self, kind: str) -> Iterator[Block]:
-        """Each page header or footer once, since it may hold a contract's number."""
         texts = []
         for part, root in _linked(self._main, kind, self._omissions):
             self._part = part
             texts.append(as_markdown(self._within(root)))
         self._part = self._main
-        for text in dict.fromkeys(texts):
-            if text.strip("0123456789 -/"):
-                yield Paragraph(f"Page {kind}: {text}")
+        yield from prose.margins(kind, texts)
 
     def _within(self, parent: Any) -> Iterator[Block]:
         for element in parent:
@@ -119,7 +116,7 @@ class _Word:
             named := _HEADING.fullmatch(self._styles.setting(element, "name") or "")
         ) or outline < 9:
             level = int(named[1] or 1) if named else outline + 1
-            yield Heading(" ".join([*marker.strip("-").split(), *text.split()]), min(level, 6))
+            yield prose.heading(marker, text, level)
         else:
             yield Items([f"{'  ' * depth}{marker} {text}"]) if marker else Paragraph(text)
 
@@ -147,7 +144,7 @@ class _Word:
         # Word cuts a run anywhere, even within a power.
         text = _CHARACTERS.get(kind, "")
         for look, runs in groupby(element, self._look):
-            text += _styled("".join(map(self._text, runs)), look)
+            text += prose.styled("".join(map(self._text, runs)), look)
         return f"{text}\n" if kind in ("p", "oMathPara") else text
 
     def _look(self, run: Any) -> str | None:
@@ -197,16 +194,3 @@ class _Word:
             header_rows += len(rows) == header_rows and is_on(setting(row, "trPr/tblHeader"))
             rows.append(cells)
         yield from table_of(rows, header_rows)
-
-
-def _styled(text: str, look: str | None) -> str:
-    match look if text.strip() else None:
-        case "hidden":
-            return ""
-        case "struck":
-            return f"~~{text}~~"
-        case "superscript":
-            return raised(text)
-        case "subscript":
-            return lowered(text)
-    return text

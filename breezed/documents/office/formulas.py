@@ -13,8 +13,8 @@ def written(element: Any) -> str:
     if kind.endswith("Pr") or kind == "del":
         return ""
 
-    def part(name: str) -> str:
-        return "".join(map(written, element.iterfind(f"{{*}}{name}")))
+    def part(name: str, between: str = "") -> str:
+        return between.join(map(written, element.iterfind(f"{{*}}{name}")))
 
     def option(name: str, usual: str) -> str:
         found = element.find(f"{{*}}{kind}Pr/{{*}}{name}")
@@ -23,9 +23,6 @@ def written(element: Any) -> str:
     def scripts() -> str:
         pairs = ("_", part("sub")), ("^", part("sup"))
         return "".join(sign + _grouped(text) for sign, text in pairs if text)
-
-    def each(name: str, between: str) -> str:
-        return between.join(map(written, element.iterfind(f"{{*}}{name}")))
 
     match kind:
         case "f" if option("type", "") == "noBar":
@@ -42,7 +39,7 @@ def written(element: Any) -> str:
         case "d":
             return (
                 option("begChr", "(")
-                + each("e", option("sepChr", "|")).strip()
+                + part("e", option("sepChr", "|")).strip()
                 + option("endChr", ")")
             )
         case "nary":
@@ -54,11 +51,11 @@ def written(element: Any) -> str:
         case "acc" | "bar":
             return _grouped(part("e")) + option("chr", "\u0302" if kind == "acc" else "\u0305")
         case "m":
-            return f"[{each('mr', '; ')}]"
+            return f"[{part('mr', '; ')}]"
         case "mr":
-            return each("e", ", ")
+            return part("e", ", ")
         case "eqArr":
-            return each("e", "; ")
+            return part("e", "; ")
     return "".join(map(written, element))
 
 

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from breezed.documents import grid
 from breezed.documents.document import Block, Document, Heading, Items, Paragraph, Raw, Unreadable
-from breezed.documents.figures import lowered, raised
 from breezed.documents.headers import table_of
 from breezed.documents.limited import within_the_limit
+from breezed.documents.office import prose
 from breezed.documents.office.counting import LEVELS, Counters, numeral
 from breezed.documents.office.package import attribute, name_of, parsed
 from breezed.documents.omissions import Omissions
@@ -68,9 +68,7 @@ class _File:
 
     def _margins(self, kind: str) -> Iterator[Block]:
         own = self._roots[0].iter(*(f"{STYLE}{kind}{side}" for side in ("", "-first", "-left")))
-        for text in dict.fromkeys(self._text(margin).strip() for margin in own):
-            if text.strip("0123456789 -/"):
-                yield Paragraph(f"Page {kind}: {text}")
+        return prose.margins(kind, (self._text(margin).strip() for margin in own))
 
     def _slides(self, pages: list[Any]) -> Iterator[Block]:
         for number, page in enumerate(pages, 1):
@@ -117,7 +115,7 @@ class _File:
         if not (text := self._text(element).strip()):
             return
         if name_of(element) == "h":
-            yield Heading(" ".join([*marker.strip("-").split(), *text.split()]), min(level, 6))
+            yield prose.heading(marker, text, level)
         else:
             indent = "  " * (len(lists) - 1)
             yield Items([f"{indent}{marker or ' '} {text}"]) if lists else Paragraph(text)
@@ -188,21 +186,21 @@ class _File:
         if kind in _ASIDES:
             return f" ({_ASIDES[kind]}: {text.strip()})"
         if kind == "span" and text.strip():
-            return self._styled(text, element.get(f"{TEXT}style-name"))
+            return prose.styled(text, self._look(element.get(f"{TEXT}style-name")))
         return with_signs(f"{text}\n" if kind == "p" else text)
 
     def _property(self, style: str | None, name: str) -> str:
         return next(filter(None, (attribute(own, name) for own in self._styles.get(style, ()))), "")
 
-    def _styled(self, text: str, style: str | None) -> str:
+    def _look(self, style: str | None) -> str | None:
         if self._property(style, "display") == "none":
-            return ""
+            return "hidden"
         if self._property(style, "text-line-through-style") not in ("", "none"):
-            return f"~~{text}~~"
+            return "struck"
         position = self._property(style, "text-position") or "0"
         if position.startswith(("sub", "-")):
-            return lowered(text)
-        return text if position.startswith("0") else raised(text)
+            return "subscript"
+        return None if position.startswith("0") else "superscript"
 
     def _sheet(self, table: Any) -> grid.Sheet:
         rows, areas, comments, number = [], [], [], 1

@@ -8,9 +8,9 @@ import msgspec
 from msgspec.structs import replace
 
 from breezed.documents.document import Block, Document, Paragraph, Raw
-from breezed.documents.figures import lowered, raised
 from breezed.documents.headers import table_of
 from breezed.documents.limited import within_the_limit
+from breezed.documents.office.prose import styled
 from breezed.documents.omissions import Omissions
 from breezed.documents.symbols import with_signs
 
@@ -23,13 +23,13 @@ _ESCAPE = re.compile(rb"\\'(..)|\\(.)|[\r\n]", re.S)
 _CHARACTERS = {"line": "\n", "tab": "\t", "emdash": "—", "endash": "–", "bullet": "•", "~": "\xa0"}
 _CHARACTERS |= {"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”", "_": "-"}
 _CHARACTERS |= {"nestcell": " ", "emspace": " ", "enspace": " "}
-_UNREAD = {"colortbl", "stylesheet", "info", "nonshppict", "nonesttables", "fldinst", "*"}
+_UNREAD = {"colortbl", "stylesheet", "info", "nonshppict", "nonesttables", "fldinst", "fonttbl"}
 _UNREAD |= {"sn", "sv", "listtable", "revtbl", "shprslt", "atnid", "atnauthor", "mmathPict"}
 _READ_AFTER_A_STAR = {"footnote", "annotation", "shppict", "shpinst"}
 _TOLD = {"pict": "picture", "object": "embedded object", "mmath": "formula"}
 _ASIDES = {"footnote": " (footnote: ", "annotation": " (comment: "}
-_LOOKS = {"super": "raised", "up": "raised", "sub": "lowered", "dn": "lowered", "strike": "struck"}
-_LOOKS |= {"v": "hidden", "deleted": "hidden"}
+_LOOKS = {"super": "superscript", "up": "superscript", "sub": "subscript", "dn": "subscript"}
+_LOOKS |= {"strike": "struck", "v": "hidden", "deleted": "hidden"}
 # A font's character set, and the Windows code page that it stands for.
 _CODE_PAGES = {128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258}
 _CODE_PAGES |= {177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250}
@@ -92,9 +92,7 @@ class _Reading:
         elif word in _TOLD:
             self._omissions.add(_TOLD[word])
             group.is_unread = True
-        elif (
-            word in _UNREAD or word == "fonttbl" or (was_starred and word not in _READ_AFTER_A_STAR)
-        ):
+        elif word in _UNREAD or (was_starred and word not in _READ_AFTER_A_STAR):
             group.is_unread = True
         elif word in _ASIDES:
             self._runs.append(("", _ASIDES[word]))
@@ -152,11 +150,7 @@ class _Reading:
         """The text since the last end of a paragraph or a cell."""
         runs, self._runs, whole = self._runs, [], ""
         for look, own in groupby(runs, lambda run: run[0]):
-            text = "".join(text for _, text in own)
-            styled = {"raised": raised, "lowered": lowered, "struck": "~~{}~~".format}.get(
-                look, str
-            )
-            whole += styled(text) if text.strip() else text
+            whole += styled("".join(text for _, text in own), look)
         return (
             with_signs(whole).encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip()
         )

@@ -48,5 +48,5 @@ def with_ticks(pieces: list[Piece], fields: list[Field], view: View) -> list[Pie
         pieces = [
             p for p in pieces if len(p.text) > 1 or not (left < p.x < right and top < p.y < bottom)
         ]
-        pieces.append(Piece(field.tick, left, top, right, bottom, [(field.tick, left, right)]))
+        pieces.append(Piece.of([(field.tick, left, right)], top, bottom))
     return pieces

@@ -51,7 +51,7 @@ def pieces_of(
                 or _is_parted(words[-1], text, gap / height, height, signs_follow)
                 or (places and is_ruled(left))
             ):
-                pieces.append(_piece(words, top, bottom, len(pieces)))
+                pieces.append(Piece.of(words, top, bottom, len(pieces)))
                 words, longest = [], 0
             elif (
                 bottom - its_bottom > RAISED_BY * height
@@ -67,7 +67,7 @@ def pieces_of(
         if len(text) > longest:
             top, bottom, longest = its_top, its_bottom, len(text)
     if words:
-        pieces.append(_piece(words, top, bottom, len(pieces)))
+        pieces.append(Piece.of(words, top, bottom, len(pieces)))
     return with_marks_in_place(pieces)
 
 
@@ -84,11 +84,6 @@ def _is_parted(word: Word, text: str, gap: float, height: float, signs_follow: b
         is_whole = "." in last or "," in last  # Else a space may part its thousands.
         return (gap > FIGURE_GAP or is_whole) and is_figure(last) and is_figure(text)
     return False
-
-
-def _piece(words: list[Word], top: float, bottom: float, order: int) -> Piece:
-    text = " ".join([word[0] for word in words])
-    return Piece(text, words[0][1], top, words[-1][2], bottom, words, order)
 
 
 def in_any_direction(placed: Iterable[tuple[str, Box]]) -> list[Piece]:

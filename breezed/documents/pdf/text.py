@@ -22,7 +22,6 @@ from breezed.documents.pdf import calls, joining
 from breezed.documents.pdf.view import Box, View
 from breezed.documents.symbols import with_signs
 
-TOUCHING = 0.1  # In heights of the line.
 LEFTWARD_LETTERS = 10
 LEADER = "...."  # Dots that lead the eye to a figure.
 # PDFium leaves one of these where a hyphen ends a line, and no line break.
@@ -76,7 +75,11 @@ class Text:
         text, box = "", (0.0, 0.0, 0.0, 0.0)
         for following, its_box, start in self._words():
             gap, height = its_box[0] - box[2], box[3] - box[1]
-            if text and -0.3 * height < gap < TOUCHING * height and abs(its_box[3] - box[3]) < 0.5:
+            if (
+                text
+                and -0.3 * height < gap < joining.TOUCHING * height
+                and abs(its_box[3] - box[3]) < 0.5
+            ):
                 is_a_break = self.text[start - 2 : start] == "\r\n" and self.text[start - 3] != " "
                 is_a_figure = text[-1].isdigit() and following[0].isdigit() and gap < 0
                 if is_a_break or (
