@@ -123,3 +123,17 @@ def test_the_command_says_what_differs_and_where_and_exits_with_3(home):
         wrong.returncode == 3 and "“47 m”, not “74 m”" in wrong.stdout and "page 2" in wrong.stdout
     )
     assert home.command("check", *source, str(home.path / "draft.md")).returncode == 0
+
+
+def test_the_command_reads_the_links_of_a_text_and_leaves_a_dead_one_unchecked(home, world):
+    url = world.site("Survey", FACT)
+    link, dead = f"([survey]({url}))", f"([blog]({world.url}/gone))"
+    right = FACT.removesuffix(".")
+
+    assert home.command("check", stdin=f"{right} {link}.").returncode == 0
+    wrong = home.command(
+        "check", "--json", stdin=f"{right.replace('47', '74')} {link}. It is red {dead}."
+    )
+
+    reasons = [citation["reason"] for citation in json.loads(wrong.stdout)["citations"]]
+    assert (wrong.returncode, reasons) == (3, ["contradicted", "unchecked"])
