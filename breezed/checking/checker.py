@@ -14,7 +14,7 @@ opposite. So the verdict is the first of these that applies:
 | the model's score and the wording's are enough together    | supported    | entailment |
 | anything else                                              | not-stated   | entailment |
 
-In another language, wording settles what it can, and the rest is `unchecked`.
+In another language only the source's own sentence is supported, and the rest is `unchecked`.
 """
 
 import math
@@ -170,12 +170,12 @@ def _by_wording(
 
     nearest = match.quoted or [s for reading in readings for s in reading.sentences[:10]]
     knows = [is_english(claim.text), is_english(" ".join(sentence.text for sentence in nearest))]
+    if said.alone is claim and any(words(s.statement) == words(claim.text) for s in match.quoted):
+        return replace(found, reason=None, differs=None), match, True
     if not all(knows):
-        # Between two languages, or two wordings in one, a missing word shows nothing.
-        is_restated = not any(knows) and match.share >= SAME_SUBJECT_SHARE
-        is_settled = found.is_supported or (is_restated and (conflict or match.absent_figures))
+        # One small word may turn the sentence round, and wording cannot tell which words do.
         unchecked = replace(found, reason="unchecked", differs=None, cause=OTHER_LANGUAGE)
-        return found if is_settled else replace(unchecked, is_unsure=True), match, True
+        return replace(unchecked, is_unsure=True), match, True
     if match.absent_figures:
         return found, match, True
     if match.is_worked_out and not (conflict or match.has_absent_name):
@@ -184,8 +184,6 @@ def _by_wording(
             match,
             True,
         )
-    if said.alone is claim and any(words(s.statement) == words(claim.text) for s in match.quoted):
-        return replace(found, reason=None, differs=None), match, True
     is_clear = conflict is not None or (found.is_supported and match.cohesion >= CLEAR_SHARE)
     return replace(found, is_unsure=not is_clear), match, False
 

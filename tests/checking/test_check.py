@@ -40,8 +40,7 @@ def verdict(claim):
         "The ferry crossing takes twenty-five minutes",
         "According to the source, the museum is run by **Oskar Brandt**",
         "The lighthouse is 47 m tall, and the ferry takes 25 minutes",
-        "灯塔建于1902年",
-        "灯塔高47米",
+        "灯塔高四十七米，建于1902年",
         "It is a 25-minute ferry trip",
         "The lamp works at minus 12 degrees",
     ],
@@ -206,6 +205,26 @@ def test_a_sum_a_conversion_or_a_cell_that_follows_from_the_source_is_no_alarm(c
 )
 def test_another_language_is_unchecked_and_no_alarm(claim, reason):
     assert check(f"{claim} [1].", [PAGE]).citations[0].reason == reason
+
+
+@pytest.mark.parametrize(
+    ("source", "claim"),
+    [
+        ("Il ponte è aperto ai camion in inverno", "Il ponte non è aperto ai camion in inverno"),
+        ("Bron är öppen för lastbilar på vintern", "Bron är inte öppen för lastbilar på vintern"),
+        ("A ponte está aberta para os camiões", "A ponte não está aberta para os camiões"),
+        ("Bu köprü kamyonlar için açıktır", "Bu köprü kamyonlar için açık değildir"),
+        ("Die Preise sind im Winter gestiegen", "Die Preise sind im Winter gesunken"),
+        ("यह पुल सर्दियों में खुला रहता है", "यह पुल सर्दियों में खुला नहीं रहता है"),
+        ("الجسر مفتوح للشاحنات في الشتاء", "الجسر غير مفتوح للشاحنات في الشتاء"),
+        ("この橋は冬も通行できます", "この橋は冬も通行できません"),
+    ],
+)
+def test_with_no_model_for_its_language_only_the_sources_own_sentence_is_supported(source, claim):
+    sources = [Source(1, "Page", "", [f"{source}."])]
+    assert check(f"{claim} [1].", sources).citations[0].reason == "unchecked"
+    assert check(f"{source} [1].", sources).citations[0].verdict == "supported"
+    assert not check(f"{claim}.", sources).citations
 
 
 @pytest.mark.parametrize(
