@@ -74,6 +74,12 @@ class Compact(msgspec.Struct):
     reply: Reply[None]
 
 
+class Verify(msgspec.Struct):
+    message_id: str
+    model: str | None  # As for Compact.
+    reply: Reply[None]
+
+
 class Close(msgspec.Struct):
     """End what is running, keep it, and retire; or with `delete`, remove the session."""
 
@@ -87,4 +93,17 @@ class Ended(msgspec.Struct):
     reply: Reply[None]
 
 
-Mail = Send | Abort | Withdraw | Respond | Look | Rename | Pin | Move | Compact | Close | Ended
+Mail = (
+    Send
+    | Abort
+    | Withdraw
+    | Respond
+    | Look
+    | Rename
+    | Pin
+    | Move
+    | Compact
+    | Verify
+    | Close
+    | Ended
+)

@@ -19,6 +19,7 @@ from breezed.service.tracing import Trace
 from breezed.store import prompts, queries
 from breezed.store.records import Ask, Entry, Transcript, new_id
 from breezed.turn import compact
+from breezed.turn.check import stored
 from breezed.turn.history import History
 from breezed.turn.intent import is_own_text
 from breezed.turn.output import Silence
@@ -66,6 +67,7 @@ class SessionActor:
         self._ended = trio.Event()
         self._closed = self._awaits_title = False
         self._compaction: trio.CancelScope | None = None
+        self._verifying: trio.CancelScope | None = None
 
     async def run(self, own_mailbox: trio.MemorySendChannel[mail.Mail]) -> None:
         """Returns when idle or closed."""
@@ -94,7 +96,8 @@ class SessionActor:
         while True:
             with trio.move_on_after(patience):
                 return await self._inbox.receive()
-            if not (self._running or self._compaction or self._conversation.unsaved):
+            is_working = self._running or self._compaction or self._verifying
+            if not (is_working or self._conversation.unsaved):
                 return None
 
     async def _handle(self, message: mail.Mail) -> None:
@@ -129,6 +132,12 @@ class SessionActor:
                     raise Conflict("This session is being summarised already.")
                 self._compaction = trio.CancelScope()
                 return self._nursery.start_soon(self._compact, message, self._compaction)
+            case mail.Verify(message_id):
+                self._require_idle()
+                if self._verifying:
+                    raise Conflict("An answer of this session is being judged. Wait for it.")
+                entry, self._verifying = conversation.find(message_id), trio.CancelScope()
+                return self._nursery.start_soon(self._verify, message, entry, self._verifying)
             case mail.Close(delete):
                 await self._stop("aborted" if delete else "interrupted")
                 self._closed = True  # From here on, no background work may write.
@@ -273,8 +282,8 @@ class SessionActor:
 
     async def _stop(self, reason: StopReason) -> None:
         """End the turn and its queue. Waiting messages join the transcript, unanswered."""
-        if self._compaction:
-            self._compaction.cancel()
+        for work in filter(None, (self._compaction, self._verifying)):
+            work.cancel()
         if not self._running:
             return
         self._running.stop(reason)
@@ -373,6 +382,26 @@ class SessionActor:
             message.reply.fail(Conflict("The summary was stopped."))  # Unless it has its reply.
             if scope.cancel_called:
                 await self._publish(Compaction("end", "manual", aborted=True, will_retry=False))
+
+    async def _verify(self, message: mail.Verify, entry: Entry, scope: trio.CancelScope) -> None:
+        roles, entries = self._roles(message.model), self._conversation.entries
+        question = entries[entry.parent_id].message.text if entry.parent_id else ""
+        try:
+            with scope:
+                judged = await stored.verified(entry.message, question, roles)
+                await self._store_prompts(new_id(), roles)
+                is_continued = self._running and self._running.out.draft.id == message.message_id
+                if is_continued or entries[message.message_id].message != entry.message:
+                    raise Conflict("The answer has changed meanwhile. Have it judged again.")
+                await self._conversation.amend(message.message_id, message=judged)
+                if not self._running:  # Else every page looks again when that turn ends.
+                    await self._publish(State(Status("agent_settled")))
+                message.reply.give(None)
+        except BreezedError as error:
+            message.reply.fail(error)
+        finally:
+            self._verifying = None
+            message.reply.fail(Conflict("The judging was stopped."))  # Unless it has its reply.
 
     async def _write_title(self, run_id: str) -> None:
         async def write() -> None:

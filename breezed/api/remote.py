@@ -48,6 +48,7 @@ ALLOWED: dict[tuple[str, str], Callable[[Any], bool]] = {
     ("POST", "/api/chat/abort"): _anything,
     ("POST", "/api/chat/question"): _anything,  # Its route lets only a plan's card through.
     ("POST", "/api/chat/command"): _only_looks,
+    ("POST", "/api/chat/verify"): _anything,
     ("POST", "/api/chat/withdraw"): _anything,
     ("POST", "/api/chat/attachment"): _is_uploaded,
     ("GET", "/api/changes"): _anything,

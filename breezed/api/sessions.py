@@ -120,6 +120,16 @@ async def privacy(core: Core, asked: wire.PrivacyQuery) -> wire.Privacy:
     )
 
 
+@routes("POST", "/api/chat/verify")
+async def verify(core: Core, asked: wire.VerifyRequest) -> wire.Ok:
+    """Have the `verify` model judge each sentence of a stored answer, and keep its verdicts."""
+    await core.sessions.call(
+        naming.session_id(asked),
+        lambda reply: mail.Verify(asked.message_id, asked.model or None, reply),
+    )
+    return wire.Ok(True)
+
+
 @routes("POST", "/api/chat/model")
 async def pin(core: Core, asked: wire.PinRequest) -> wire.Ok:
     """Have one model write every answer of a session."""

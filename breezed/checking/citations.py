@@ -5,16 +5,19 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 import trio
+from msgspec.structs import replace
 
 from breezed.checking import wording
-from breezed.checking.checker import Checker, Judgement, Statement
+from breezed.checking.checker import Checker
 from breezed.checking.claims import Claim
-from breezed.checking.conflicts import conflicts, unmatched
+from breezed.checking.examining import examine
+from breezed.checking.judgement import Judgement
 from breezed.checking.reading import Reading
+from breezed.checking.statement import MOST_FIGURES, Statement
 from breezed.documents.figures import doubted
 from breezed.patterns import regex
-from breezed.text.language import is_english
-from breezed_protocol.parts import Citation, Difference, Dispute, Source
+from breezed.text.language import ENGLISH
+from breezed_protocol.parts import Citation, Dispute, Source
 
 LEAST_WORDS = 3  # An uncited sentence with fewer says too little to be a claim.
 ADDED_SHARE = 0.7  # More of its words are asked of a sentence that cites nothing.
@@ -23,7 +26,6 @@ ON_TOPIC_SHARE = 0.3
 LIKELY_SOURCES = 4  # That an uncited sentence is compared with, and that may dispute one.
 MOST_DISPUTES = 3
 NO_SOURCE = "there is nothing to check it against"
-MOST_FIGURES = 60  # Of one sentence. Each is compared with every other.
 HARD_TO_READ = "the figure was hard to recognise in the picture"
 TOO_MANY_FIGURES = f"it has over {MOST_FIGURES} figures"
 ABSENCE = "no passage can show that something is missing from the sources"
@@ -32,6 +34,12 @@ _SAYS_IT_IS_ABSENT = regex(
     r"\b(?:sources?|texts?|passages?|excerpts?|results|information)(?: provided| given| above)?"
     r" (?:do|does|did)(?: not|n['’]t) (?:\w+ly )?(?:mention|say|state|specify|provide|contain|give)"
     r"|\b(?:not|no \w+) (?:\w+ ){0,2}in the (?:provided |given )?(?:sources?|texts?|passages?)\b",
+    re.I,
+)
+# The checking model cannot tell these from claims.
+_PLEASANTRY = regex(
+    r"\W*(?:(?:please |just )?(?:let me know|feel free to)|(?:I )?hope (?:this|that|it) helps"
+    r"|if you (?:have|need|want|would like|['’]d like)[^.]{0,80}(?:let me know|feel free|just ask))",
     re.I,
 )
 
@@ -52,6 +60,7 @@ async def findings(
     readings: Mapping[int, Reading],
     checker: Checker,
     *,
+    question: str = "",
     add: bool = True,
     strict: bool = False,
 ) -> list[Finding]:
@@ -59,11 +68,11 @@ async def findings(
 
     An answer's small talk is passed over. With `strict`, only a question or a fragment is.
     """
-    if not (claim.cites or add):
+    if not (claim.cites or add) or _PLEASANTRY.match(claim.text):
         return []
     if _SAYS_IT_IS_ABSENT.search(claim.text) and not strict:
         return [_unchecked(claim, n, ABSENCE) for n in claim.cites if n in readings]
-    said = await trio.to_thread.run_sync(Statement.of, claim, abandon_on_cancel=True)
+    said = await trio.to_thread.run_sync(Statement.of, claim, question, abandon_on_cancel=True)
     if len(said.facts.amounts) > MOST_FIGURES:
         return [_unchecked(claim, n, TOO_MANY_FIGURES) for n in claim.cites or [0] * strict]
     if claim.cites:
@@ -71,10 +80,10 @@ async def findings(
     else:
         found = await _uncited(claim, said, list(readings.values()), checker, strict)
     supporting = [f.citation for f in found if f.citation.verdict == "supported"]
+    supporting = [citation for citation in supporting if not citation.through]
     if supporting and said.facts.amounts and len(readings) > len(supporting):
         others = [r for n, r in readings.items() if all(n != own.n for own in supporting)]
-        disputes = await trio.to_thread.run_sync(_disputes, said, others, abandon_on_cancel=True)
-        supporting[0].disputed = disputes or None
+        supporting[0].disputed = await _disputes(said, others, checker) or None
     return found
 
 
@@ -84,8 +93,9 @@ async def _cited(
     known = [readings[n] for n in claim.cites if n in readings and not readings[n].problem]
     alone = {reading.source.n: await checker.judge(said, [reading]) for reading in known}
     together = None
+    bearer = next((n for n, judgement in alone.items() if judgement.is_supported), None)
     # A sentence may take one half from each of two sources.
-    if len(known) > 1 and not all(judgement.is_supported for judgement in alone.values()):
+    if len(known) > 1 and not bearer:
         together = await checker.judge(said, known)
     found = []
     for n in claim.cites:
@@ -93,6 +103,8 @@ async def _cited(
             found.append(Finding(Citation(n, claim.text, "unknown-source")))
         elif n not in alone:
             found.append(_unchecked(claim, n, readings[n].problem))
+        elif bearer and alone[n].reason and _is_only_beside_it(alone[n]):
+            found.append(Finding(Citation(n, claim.text, "supported", through=bearer)))
         else:
             adds_to_it = together and together.is_supported and together.quote(n)
             judgement = (
@@ -100,6 +112,11 @@ async def _cited(
             )
             found.append(_finding(claim, readings[n].source, judgement))
     return found
+
+
+def _is_only_beside_it(judgement: Judgement) -> bool:
+    """Whether a source speaks of the claim's subject, and has nothing against the claim."""
+    return judgement.reason != "contradicted" and judgement.share >= ON_TOPIC_SHARE
 
 
 async def _uncited(
@@ -112,9 +129,13 @@ async def _uncited(
     if not readable:
         return [_unchecked(claim, 0, NO_SOURCE)] if strict else []
     likely, best = await trio.to_thread.run_sync(_likeliest, said, readable, abandon_on_cancel=True)
-    n, is_english_claim = likely[0].source.n, is_english(claim.text)
-    if not strict and best.share < ON_TOPIC_SHARE and is_english_claim:
+    n, language = likely[0].source.n, said.facts.language
+    is_a_fact = bool(said.facts.amounts or said.facts.names)
+    is_translated = language != likely[0].language and is_a_fact
+    if not strict and best.share < ON_TOPIC_SHARE and not is_translated:
         return []
+    # A stray page in another language is no reason to fetch a model for it.
+    said = replace(said, may_fetch=strict or language != ENGLISH)
     judgement = await checker.judge(said, likely[:1])
     if not judgement.is_supported and likely[1:]:
         together = await checker.judge(said, likely)
@@ -124,19 +145,22 @@ async def _uncited(
             judgement = together if judgement.reason == "contradicted" else judgement
     source = next(reading.source for reading in likely if reading.source.n == n)
     if judgement.is_supported:
-        is_close = strict or judgement.by != "wording" or judgement.share >= ADDED_SHARE
+        is_close = (
+            strict or judgement.by != "wording" or judgement.share >= ADDED_SHARE or judgement.cells
+        )
         return [_finding(claim, source, judgement)] if is_close else []
     is_changed = judgement.reason == "contradicted" and (
-        judgement.by != "wording" or judgement.share >= DOUBTED_SHARE or best.conflict
+        judgement.by != "wording"
+        or judgement.share >= DOUBTED_SHARE
+        or best.conflict
+        or judgement.cells
     )
     is_invented = judgement.reason == "not-stated" and best.is_altered and claim.text[-1] != "!"
     is_invented = is_invented and (judgement.by != "wording" or judgement.share >= DOUBTED_SHARE)
-    is_foreign = judgement.reason == "unchecked" and bool(said.facts.amounts or said.facts.names)
-    return (
-        [_finding(claim, source, judgement)]
-        if strict or is_changed or is_invented or is_foreign
-        else []
-    )
+    # The reader must not take a figure that nothing could check for one that was found in order.
+    is_unread = judgement.reason == "unchecked" and bool(said.facts.amounts)
+    is_marked = strict or is_changed or is_invented or is_unread
+    return [_finding(claim, source, judgement)] if is_marked else []
 
 
 def _likeliest(said: Statement, readings: Sequence[Reading]) -> tuple[list[Reading], wording.Match]:
@@ -150,32 +174,28 @@ def _likeliest(said: Statement, readings: Sequence[Reading]) -> tuple[list[Readi
     return few, matches[few[0]]
 
 
-def _disputes(said: Statement, others: list[Reading]) -> list[Dispute]:
-    """Sources that say the same sentence with one figure changed, and nowhere have the claim's."""
-    claim, disputes = said.facts, []
-    figures = [amount for amount in claim.amounts if not amount.idiom]
-    for reading in _likeliest(said, others)[0] if figures else ():
-        match = wording.compare(claim, [reading])
-        if not match.quoted or match.has_absent_name:
-            continue
-        # With two figures changed, as a year and a sum, it speaks of something else.
-        differing = unmatched(figures, match.quoted[0].facts.amounts)
-        is_for_a_year = len(figures) > 1 and any(figure.is_year for figure in differing)
-        if len(differing) != 1 or is_for_a_year or differing[0] not in match.absent_figures:
-            continue
-        found = list(conflicts(claim, figures, match.quoted, set(reading.heading.stems)))
-        if [conflict.kind for conflict in found] == ["figure"]:
-            difference = Difference(found[0].claim, found[0].source)
-            disputes.append(Dispute(reading.source.n, found[0].sentence.text, difference))
-    return disputes[:MOST_DISPUTES]
+async def _disputes(said: Statement, others: list[Reading], checker: Checker) -> list[Dispute]:
+    """Sources that have another figure for the same thing and time, and nowhere the claim's."""
+
+    def suspects() -> list[Reading]:
+        cases = (examine(said, [reading]) for reading in _likeliest(said, others)[0])
+        return [case.readings[0] for case in cases if case.has_one_other_figure]
+
+    disputes = []
+    said = replace(said, may_fetch=False)
+    for reading in (await trio.to_thread.run_sync(suspects, abandon_on_cancel=True))[
+        :MOST_DISPUTES
+    ]:
+        judgement = await checker.judge(said, [reading])
+        if judgement.reason == "contradicted":
+            disputes.append(Dispute(reading.source.n, judgement.quoted[0].text, judgement.differs))
+    return disputes
 
 
 def _finding(claim: Claim, source: Source, judgement: Judgement) -> Finding:
     n = source.n
     if source.recognised and _rests_on_a_doubt(claim, judgement):
-        judgement = msgspec.structs.replace(
-            judgement, reason="unchecked", differs=None, cause=HARD_TO_READ
-        )
+        judgement = replace(judgement, reason="unchecked", differs=None, cause=HARD_TO_READ)
     citation = Citation(
         n,
         claim.text,
@@ -187,6 +207,7 @@ def _finding(claim: Claim, source: Source, judgement: Judgement) -> Finding:
         differs=judgement.differs,
         locator=next((s.locator for s in judgement.quoted if s.n == n), None) or None,
         cause=judgement.cause,
+        table=judgement.table(n),
     )
     return Finding(citation, judgement)
 
@@ -205,4 +226,4 @@ def _digits(word: str) -> str:
 
 def _unchecked(claim: Claim, n: int, cause: str) -> Finding:
     about = {"added": not claim.cites, "reason": "unchecked", "cause": cause}
-    return Finding(msgspec.structs.replace(Citation(n, claim.text, "unsupported"), **about))
+    return Finding(replace(Citation(n, claim.text, "unsupported"), **about))

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 
 import msgspec
 
 from breezed.checking import widgets
+from breezed.documents.writing import cells_of, is_rule
 from breezed.patterns import regex
-from breezed.text.language import language_of
+from breezed.text.language import ENGLISH, TELLING_CHARS, language_of, language_within
 from breezed.text.sentences import split_sentences
-
-TELLING_CHARS = 100
 
 _NUMBER = r"(?:\^|(?:[Ss]ources?|SOURCE|[Rr]ef)\.?:? ?#?)?(?!0)\d{1,3}"  # No source is 0.
 MARKER = regex(
@@ -44,13 +44,16 @@ _SUBJECT = regex(
     r"(?= (?:is|are|was|were|has|have|had|[a-z]{3,}ed)\b)"
 )
 _NO_REFERENT = regex(r"It (?:is|was) \w+ (?:that|to)\b|It (?:takes|took|seems|appears)\b")
-_FINISHED = regex(r"[.!?。！？][\"”')*]*$")
+_FINISHED = regex(r"[.!?。！？।؟][\"”')*]*$")
 _HEADING = regex(r"#{1,6} ")
 _PLACEHOLDER = (
     0xF0000  # Private-use characters stand for markers while a line is cut into sentences.
 )
 _HELD = regex("[\U000f0000-\U000f03e7]")
-_AFTER_STOP = regex(f"([.!?。！？][\"”')*]*)({_HELD.pattern}+)")
+_AFTER_STOP = regex(f"([.!?。！？।؟][\"”')*]*)({_HELD.pattern}+)")
+_LEADING = regex(f"\\s*{_HELD.pattern}")
+# A line that is all formula or code.
+_NOTATION_ALONE = regex(r"(?:\$\$.*\$\$|\$[^$]*\$|\\\[.*\\\]|\\\(.*\\\)|`[^`]*`)[.,]?")
 
 
 class Claim(msgspec.Struct, frozen=True):
@@ -59,6 +62,8 @@ class Claim(msgspec.Struct, frozen=True):
     text: str
     cites: tuple[int, ...]
     before: str = ""  # The sentence that a pronoun in it would refer to.
+    header: tuple[str, ...] = ()  # Of the table whose row it is.
+    language: str = ENGLISH
 
     @property
     def standing_alone(self) -> str:
@@ -138,33 +143,66 @@ def is_finished(claim: Claim) -> bool:
 
 
 def claims(answer: str) -> list[Claim]:
-    """Its sentences and what its widgets state, without headings and code."""
-
-    def hold(marker: re.Match[str]) -> str:
-        return "".join(chr(_PLACEHOLDER + n) for n in numbers_in(marker[1]))
-
-    held = "".join(
-        _MARKED.sub(hold, prose) + (_MARKED.sub(hold, widgets.stated(code)) if is_block else code)
-        for prose, code, is_block in prose_and_code(_HELD.sub("", answer))
-    )
-    found, language = list[Claim](), language_of(held)
-    for line in held.split("\n"):
-        if _HEADING.match(line) and not _HELD.search(line):
+    """Its sentences, its tables' rows and what its widgets state. Headings, a table's header, code
+    and formulas state nothing.
+    """
+    held = _with_markers_held(answer)
+    found, language, lines = list[Claim](), language_of(held), held.split("\n")
+    bare = [_LINE_SYNTAX.sub("", line) for line in lines]
+    # Some models put each marker before its sentence. The first marker shows it.
+    first = next((line for line in bare if _HELD.search(line)), "")
+    markers_lead = bool(_LEADING.match(first) and _HELD.sub("", first).strip())
+    header = ""
+    for line, prose, following in zip_longest(lines, bare, lines[1:], fillvalue=""):
+        header = line if is_rule(following) else header if "|" in line else ""
+        if is_rule(following) or is_rule(line) or (_HEADING.match(line) and not _HELD.search(line)):
             continue
-        # A marker after the full stop belongs to the sentence before it.
-        prose = _AFTER_STOP.sub(r"\2\1", _LINE_SYNTAX.sub("", line))
-        # A short line shows too little of its language, and a long one may be in another.
-        for sentence in split_sentences(prose, language if len(prose) < TELLING_CHARS else ""):
-            cites = tuple(
-                dict.fromkeys(ord(mark) - _PLACEHOLDER for mark in _HELD.findall(sentence))
-            )
-            text = _HELD.sub("", sentence).strip()
-            if any(character.isalnum() for character in text):
+        if header:  # What its header cites holds for every row.
+            text, names = _HELD.sub("", prose).strip(), cells_of(_HELD.sub("", header))
+            if any(map(str.isalnum, text)):
+                own = language_within(text, language)
+                found.append(Claim(text, _cited(prose + header), "", tuple(names), own))
+            continue
+        for sentence in _sentences(prose, language, markers_lead):
+            cites, text = _cited(sentence), _HELD.sub("", sentence).strip()
+            if _NOTATION_ALONE.fullmatch(text):
+                continue
+            if any(map(str.isalnum, text)):
                 previous = found[-1] if found else Claim("", ())
                 # After "It is tall", another "it" still means what that one did.
                 leans_back = PRONOUN.match(previous.text) and previous.before
-                found.append(Claim(text, cites, previous.before if leans_back else previous.text))
+                before = previous.before if leans_back else previous.text
+                found.append(Claim(text, cites, before, (), language_within(text, language)))
             elif cites and found:
                 joined = tuple(dict.fromkeys(found[-1].cites + cites))
                 found[-1] = msgspec.structs.replace(found[-1], cites=joined)
     return found
+
+
+def _with_markers_held(answer: str) -> str:
+    def hold(marker: re.Match[str]) -> str:
+        return "".join(chr(_PLACEHOLDER + n) for n in numbers_in(marker[1]))
+
+    def stated(code: str, is_block: bool) -> str:
+        if is_block:
+            return _MARKED.sub(hold, widgets.stated(code))
+        return code.replace("\n", " ")
+
+    pieces = prose_and_code(_HELD.sub("", answer))
+    return "".join(
+        _MARKED.sub(hold, prose) + stated(code, is_block) for prose, code, is_block in pieces
+    )
+
+
+def _cited(held: str) -> tuple[int, ...]:
+    return tuple(dict.fromkeys(ord(mark) - _PLACEHOLDER for mark in _HELD.findall(held)))
+
+
+def _sentences(prose: str, language: str, markers_lead: bool) -> list[str]:
+    """Each with its markers. One after a full stop is the last sentence's, unless markers lead."""
+    # A short line shows too little of its language, and a long one may be in another.
+    language = language if len(prose) < TELLING_CHARS else ""
+    if not markers_lead:
+        return split_sentences(_AFTER_STOP.sub(r"\2\1", prose), language)
+    pieces = _AFTER_STOP.sub(r"\1\n\2", prose).split("\n")
+    return [sentence for piece in pieces for sentence in split_sentences(piece, language)]

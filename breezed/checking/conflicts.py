@@ -9,26 +9,14 @@ from typing import Literal, NamedTuple
 
 from breezed.checking.reading import Sentence
 from breezed.text.amounts import Amount
-from breezed.text.facts import Facts, facts
+from breezed.text.facts import Facts
+from breezed.text.language import ENGLISH
 from breezed.text.words import content_stems, stem, words
 
 RESTATES = 0.7  # The share of a claim's words that one sentence must hold to be its original.
 AROUND_CHARS = 60
+QUANTITY_WORDS = 3
 
-# Pairs of opposites. A slash divides the two sides, and each side may have several words.
-_OPPOSED = """\
-increase rise rose grew gain higher raise/decrease fall fell drop decline lower reduce shrank
-win won/lose lost, largest biggest tallest highest/smallest shortest lowest, oldest/youngest newest
-approve accept allow/reject ban forbid, legal/illegal, safe/unsafe dangerous, possible/impossible
-north/south, east/west, northern/southern, eastern/western, guilty convict/innocent acquit
-larger bigger taller longer/smaller shorter, older/younger newer, faster/slower
-buy bought/sell sold
-import/export, maximum/minimum, success succeed/failure, profit/loss, open/close, majority/minority
-include/exclude, male men/female women, cheaper/dearer, support/oppose, always/rarely seldom"""
-_OPPOSITES = [
-    [set(map(stem, side.split())) for side in pair.split("/")]
-    for pair in _OPPOSED.replace("\n", ",").split(",")
-]
 # Small words that turn a sentence round. They count only before the very same word.
 _TURNING = [("before", "after"), ("above", "below"), ("with", "without"), ("since", "until")]
 _TURNING += [("all", "some"), ("more", "less"), ("most", "least"), ("inside", "outside")]
@@ -38,10 +26,11 @@ _TURNED = {one: other for pair in _TURNING for one, other in (pair, pair[::-1])}
 class Conflict(NamedTuple):
     """The words that differ, and where the source has its own."""
 
-    kind: Literal["figure", "cell", "date", "name", "order", "opposite", "negation"]
+    kind: Literal["figure", "date", "name", "order", "negation"]
     claim: str
     source: str
     sentence: Sentence
+    amount: Amount | None = None  # The claim's, where it is a figure that differs.
 
 
 def conflicts(
@@ -49,16 +38,16 @@ def conflicts(
 ) -> Iterator[Conflict]:
     """`figures` are those of the claim that were not worked out. `titled` are the titles' stems."""
     original, wanted = quoted[0], set(claim.stems)
-    yield from _wrong_cell(claim, figures, original)
     new_stems = wanted - original.stems
     if len(new_stems - claim.names - {claim.opener}) <= (1 - RESTATES) * len(wanted):
         yield from _other_figure(claim, figures, quoted)
         yield from _other_date(claim, original)
-        yield from _other_name(claim, original, titled)
+        if claim.language == ENGLISH:  # German gives every noun a capital.
+            yield from _other_name(claim, original, titled)
         yield from _swapped(claim, original)
         yield from _turned(claim, original)
-    yield from _opposite(claim, quoted)
-    yield from _negation(claim, quoted)
+    if claim.language == original.facts.language:
+        yield from _negation(claim, quoted)
 
 
 def unmatched(amounts: Sequence[Amount], others: Sequence[Amount]) -> list[Amount]:
@@ -83,37 +72,36 @@ def _around(amount: Amount, said: Facts) -> list[str]:
     return words(before)[-2:] + words(after)[:1]
 
 
-def _wrong_cell(claim: Facts, figures: list[Amount], row: Sentence) -> Iterator[Conflict]:
-    """The figure is in the row, under another column than the one that the claim names."""
-    if not row.cells:
-        return
-    said = set(content_stems(claim.text))
-    named = {name: len(said.intersection(content_stems(name))) for name in row.cells}
-    held = {name: facts(cell).amounts for name, cell in row.cells.items()}
-    for figure in figures:
-        homes = [name for name in row.cells if not unmatched([figure], held[name])]
-        # A column that holds a name, or another of the claim's figures, is spoken for.
-        free = [
-            name
-            for name, cell in row.cells.items()
-            if not (any(map(str.isalpha, cell)) and not held[name])
-            and len(unmatched(figures, held[name])) == len(figures)
-        ]
-        meant = max(free, key=named.__getitem__, default=None)
-        if homes and meant is not None and named[meant] > max(named[home] for home in homes):
-            there = f"{meant}: {row.cells[meant] or '(empty)'}"
-            yield Conflict("cell", claim.written(figure), there, row)
-
-
 def _other_figure(
     claim: Facts, figures: list[Amount], quoted: Sequence[Sentence]
 ) -> Iterator[Conflict]:
     original, new_stems = quoted[0], set(claim.stems) - quoted[0].stems
     # A second sentence that brings words of its own may bring its figures too.
     borrowed = [a for other in quoted[1:] if other.stems & new_stems for a in other.facts.amounts]
-    for figure in unmatched(figures, [*original.facts.amounts, *borrowed]):
-        if own := rival(figure, claim, original):
-            yield Conflict("figure", claim.written(figure), original.facts.written(own), original)
+    differing = unmatched(figures, [*original.facts.amounts, *borrowed])
+    for figure in differing:
+        if conflict := in_place_of(figure, claim, original):
+            yield conflict
+
+
+def in_place_of(figure: Amount, claim: Facts, sentence: Sentence) -> Conflict | None:
+    """The sentence's figure for the same time and the same quantity as this one of the claim."""
+    theirs, own = sentence.facts, rival(figure, claim, sentence)
+    differing = unmatched(claim.amounts, theirs.amounts)
+    # With another year and another sum, both may well be true.
+    is_other_time = claim.years and theirs.years and claim.years.isdisjoint(theirs.years)
+    if not own or (is_other_time and any(amount.is_quantity for amount in differing)):
+        return None
+    if figure.is_quantity and _beside(figure, claim).isdisjoint(_beside(own, theirs)):
+        return None
+    return Conflict("figure", claim.written(figure), theirs.written(own), sentence, figure)
+
+
+def _beside(amount: Amount, said: Facts) -> set[str]:
+    """The words that say what a figure counts."""
+    start, end = amount.span
+    before, after = said.text[max(0, start - AROUND_CHARS) : start], said.text[end:][:AROUND_CHARS]
+    return {*content_stems(before)[-QUANTITY_WORDS:], *content_stems(after)[:QUANTITY_WORDS]}
 
 
 def _other_date(claim: Facts, original: Sentence) -> Iterator[Conflict]:
@@ -165,18 +153,6 @@ def _turned(claim: Facts, original: Sentence) -> Iterator[Conflict]:
     for word, after in followed(claim.text) - theirs:
         if (_TURNED[word], after) in theirs and bool(claim.denied) == bool(original.facts.denied):
             yield Conflict("order", word, _TURNED[word], original)
-
-
-def _opposite(claim: Facts, quoted: Sequence[Sentence]) -> Iterator[Conflict]:
-    original, wanted = quoted[0], set(claim.stems)
-    if claim.denied or original.facts.denied:
-        return
-    for one, other in [*_OPPOSITES, *(sides[::-1] for sides in _OPPOSITES)]:
-        is_new = wanted & one and not any(sentence.stems & one for sentence in quoted)
-        if is_new and original.stems & other and not wanted & other:
-            yield Conflict(
-                "opposite", claim.words_for(one), original.facts.words_for(other), original
-            )
 
 
 def _negation(claim: Facts, quoted: Sequence[Sentence]) -> Iterator[Conflict]:

@@ -1,18 +1,20 @@
-"""How far a source's wording bears a claim out. This needs no model, and works in any language."""
+"""How far a source's wording bears a claim out. This needs no model."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 import msgspec
 
 from breezed.checking import arithmetic
-from breezed.checking.conflicts import Conflict, conflicts, rival, unmatched
+from breezed.checking.conflicts import Conflict, conflicts, in_place_of, unmatched
 from breezed.checking.reading import Reading, Sentence
 from breezed.text.amounts import Amount
-from breezed.text.facts import Facts
+from breezed.text.facts import Facts, facts
 
 SUPPORTED = 0.44  # The mean of a claim's share and its cohesion.
 QUOTE_SENTENCES = 3
+SAME_SUBJECT_SHARE = 0.5  # With fewer of its words, a "contradiction" is a change of subject.
+REPLACED_WORDS = 2
 SAME_SUBJECT = 2  # Words in common, for a sentence's figure to be about the claim's subject.
 
 
@@ -26,6 +28,7 @@ class Match(msgspec.Struct, frozen=True):
     absent_figures: list[Amount]
     has_absent_name: bool  # Or an absent month or weekday.
     is_worked_out: bool  # A figure of it is a sum or a difference of the source's.
+    is_restated: bool  # One sentence has all of its words.
 
     @property
     def is_altered(self) -> bool:
@@ -38,8 +41,15 @@ class Match(msgspec.Struct, frozen=True):
         return bool(self.quoted) and is_there and not self.is_altered
 
 
-def compare(claim: Facts, readings: Sequence[Reading]) -> Match:
-    """With these sources taken together."""
+def compare(
+    claim: Facts, readings: Sequence[Reading], placed: Collection[Amount] = (), context: str = ""
+) -> Match:
+    """With these sources taken together. The `placed` figures have been found in a table.
+
+    A claim with no words of its own, as "It was 35%", has those of its `context`.
+    """
+    if not claim.stems:
+        claim = msgspec.structs.replace(claim, stems=facts(context, claim.language).stems)
     sentences = [sentence for reading in readings for sentence in reading.near(claim)]
     headings = [reading.heading for reading in readings]
     parts = [*headings, *(sentence.facts for sentence in sentences)]
@@ -47,9 +57,9 @@ def compare(claim: Facts, readings: Sequence[Reading]) -> Match:
     wanted, present = set(claim.stems), titled.union(*(sentence.stems for sentence in sentences))
     quoted = best_sentences(claim, sentences, QUOTE_SENTENCES)
 
-    figures = [amount for amount in claim.amounts if not amount.idiom]
+    figures = [amount for amount in claim.amounts if not (amount.idiom or amount in placed)]
     quoted_figures = [amount for sentence in quoted for amount in sentence.facts.amounts]
-    operands = _operands(claim, quoted, sentences)
+    operands = [*placed, *_operands(claim, quoted, sentences)]
     worked_out = [
         figure
         for figure in unmatched(figures, quoted_figures)[: arithmetic.MOST_FIGURES]
@@ -65,10 +75,13 @@ def compare(claim: Facts, readings: Sequence[Reading]) -> Match:
     # A figure that matches says as much as two words that stand together.
     cohesion = (together + found) / (len(pairs) + len(figures)) if pairs or figures else share
     conflict = next(conflicts(claim, stated, quoted, titled), None) if quoted else None
-    calendar = set[str]().union(*(part.calendar for part in parts))
+    calendar = set[tuple[str, int]]().union(*(part.calendar for part in parts))
     has_absent_name = not (claim.names <= present and claim.calendar <= calendar)
     conflict = conflict or _in_place_of(absent, claim, quoted)
-    return Match(share, cohesion, quoted, conflict, absent, has_absent_name, bool(worked_out))
+    is_restated = any(wanted - titled <= sentence.stems for sentence in quoted)
+    return Match(
+        share, cohesion, quoted, conflict, absent, has_absent_name, bool(worked_out), is_restated
+    )
 
 
 def best_sentences(claim: Facts, sentences: Sequence[Sentence], most: int) -> list[Sentence]:
@@ -100,14 +113,28 @@ def _operands(claim: Facts, quoted: list[Sentence], sentences: list[Sentence]) -
 
 
 def _in_place_of(absent: list[Amount], claim: Facts, quoted: list[Sentence]) -> Conflict | None:
-    """A figure that is nowhere in the source, where a sentence on the subject has its like."""
-    for figure in absent:
-        for sentence in quoted:
-            own = rival(figure, claim, sentence)
-            if own and (
-                figure.unit or len(sentence.stems.intersection(claim.stems)) >= SAME_SUBJECT
-            ):
-                return Conflict(
-                    "figure", claim.written(figure), sentence.facts.written(own), sentence
-                )
-    return None
+    """A figure that is nowhere in the source, where a sentence on its subject has its like."""
+    wanted = set(claim.stems)
+    on_its_subject = [
+        sentence
+        for sentence in quoted
+        if len(sentence.stems & wanted) >= SAME_SUBJECT_SHARE * len(wanted)
+        and claim.names <= sentence.reading.stems
+    ]
+    found = (in_place_of(figure, claim, own) for figure in absent for own in on_its_subject)
+    return next(filter(None, found), None)
+
+
+def has_replaced_a_word(claim: Facts, match: Match, known: Collection[str]) -> bool:
+    """Whether it restates a sentence with a word or two exchanged. Those may be a synonym, an
+    opposite, or "downgraded" for "warned". Words that are `known` may be left out.
+    """
+    theirs, wanted = match.quoted[0].facts.stems, set(claim.stems)
+    new = wanted.difference(*(sentence.stems for sentence in match.quoted), known)
+    kept = [at for at, stem in enumerate(theirs) if stem in wanted]
+    if not (kept and 0 < len(new) <= REPLACED_WORDS):
+        return False
+    left_out = (
+        set(theirs[max(0, kept[0] - 1) : kept[-1] + 2]) - wanted - match.quoted[0].facts.names
+    )
+    return 0 < len(left_out.difference(known)) <= 2 * REPLACED_WORDS

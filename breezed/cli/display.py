@@ -104,12 +104,11 @@ def closing_lines(message: Message) -> Iterator[tuple[str, str]]:
 def _verdict_lines(citation: wire.Citation) -> Iterator[tuple[str, str]]:
     style = "red" if citation.reason == "contradicted" else "yellow"
     if is_alarm(citation):
-        yield f"    ! not found in this source: {citation.claim}", style
+        yield f"    ! {citation.claim}", style
     elif citation.verdict == "unsupported":
         style = "dim"
         yield f"    ? {citation.claim}", style
     elif citation.added or citation.disputed:
         place = f" ({citation.locator})" if citation.locator else ""
         yield f"    + found in this source{place}: {citation.claim}", "green"
-    if citation.reason != "not-stated":  # That would only say it again.
-        yield from ((f"      {remark}", style) for remark in remarks(citation))
+    yield from ((f"      {remark}", style) for remark in remarks(citation))

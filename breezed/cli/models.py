@@ -99,7 +99,7 @@ def _list(by_job: dict[str, small.Small]) -> None:
         megabytes = _size(folder) / 1e6
         state = "ready" if is_ready else "partly downloaded" if megabytes >= 1 else "not downloaded"
         size = f", {megabytes:,.0f} MB" if megabytes >= 1 else ""
-        print(printable(f"{job:11}{name:60} {state}{size}"))
+        print(printable(f"{job:21}{name:60} {state}{size}"))
 
 
 def _remove(name: str, by_job: dict[str, small.Small]) -> None:

@@ -15,24 +15,8 @@ from breezed.documents.document import Table
 from breezed.documents.figures import DOUBT, RAISED
 from breezed.patterns import regex
 from breezed.text.measures import MEASURES
+from breezed.text.scales import IN_A_HEADING, scale_of
 
-# By their powers of ten, as they stand after a figure or in a heading.
-_SCALE_WORDS = {
-    3: r"thousands?|tausend|tsd|milliers|miles(?= de)|migliaia|duizend|"
-    r"тыс\w*|T(?:EUR|CHF|€)|['’]?000['’]?s?|千(?=[元円人株)）]|$)",
-    4: r"[万萬](?=[元円人株吨)）]|$)",
-    6: r"mill?i[oó]n[eis]{0,2}|millionen|millones|milhões|miljoen|mio|mln|mn|млн|百万|百萬",
-    8: r"亿|億",
-    9: r"billions?|milliard(?:s|en)?|miliardi|mrd|bn|млрд",
-}
-_WORD_START = r"(?<![a-zа-я\d,.])(?<!\d )(?<!per )(?<!pro )(?<!par )"  # Not "cases per million".
-_SCALE = regex(
-    "|".join(
-        rf"(?P<e{power}>{_WORD_START}(?:{words})(?![a-zа-я\d]))"
-        for power, words in _SCALE_WORDS.items()
-    ),
-    re.I,
-)
 _SHORT_SCALE = regex(r"([$€£]?) ?[kK]|([$€£]) [mM]")  # "12k" and "$4m". Alone, an m is a metre.
 _CURRENCY = regex(
     r"[$€£¥₹]|\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD)\b|(?i:dollars|euros?\b)|[元円]"
@@ -93,12 +77,6 @@ class _Given(NamedTuple):
     text: str
     written: _Written | None
     exact: str  # A spreadsheet's own number.
-
-
-def scale_of(text: str) -> int | None:
-    """The scale that a title, a heading or a figure's suffix names."""
-    found = _SCALE.search(text)
-    return 10 ** int(str(found.lastgroup)[1:]) if found else None
 
 
 def is_a_unit(text: str) -> bool:
@@ -167,7 +145,7 @@ def _measure(suffix: str) -> tuple[str, int | None]:
     if short := _SHORT_SCALE.fullmatch(suffix):
         return short[1] or short[2] or "", 10**6 if short[2] else 1000
     scale = scale_of(suffix)
-    return _SCALE.sub("", suffix).strip(". ") if scale else suffix, scale
+    return IN_A_HEADING.sub("", suffix).strip(". ") if scale else suffix, scale
 
 
 def _money_in(heading: str) -> str:

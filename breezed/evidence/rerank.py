@@ -9,7 +9,7 @@ from breezed.evidence.need import Need
 from breezed.evidence.pool import Pool
 from breezed.evidence.rank import ByWording
 from breezed.evidence.units import Kind
-from breezed.text.language import is_english
+from breezed.text.language import is_english, is_plainly_foreign
 
 CANDIDATES = 36  # What two cores score in about a third of a second.
 QUESTION_CHARS = 200
@@ -24,6 +24,8 @@ class Scorer(Protocol):
 
     @property
     def is_ready(self) -> bool: ...
+    @property
+    def multilingual(self) -> "Scorer": ...
     def prepare(self) -> None: ...
     async def score(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]] | None: ...
 
@@ -39,8 +41,8 @@ class ByModel:
 
     async def rank(self, need: Need, pool: Pool) -> list[float]:
         scores, question = await ByWording().rank(need, pool), need.text
-        if not (self._scorer.is_ready and is_english(question)):
-            return scores  # It knows only English, and would harm any other language.
+        if not (self._scorer.is_ready or is_plainly_foreign(question)):
+            return scores
         scored = (at for at, score in enumerate(scores) if score)
         best = sorted(scored, key=scores.__getitem__, reverse=True)[:CANDIDATES]
         if sum(pool.units[at].cost for at in best) <= pool.budget:
@@ -58,7 +60,12 @@ class ByModel:
 async def reranked(scorer: Scorer, question: str, texts: Sequence[str]) -> list[int]:
     """The indexes of texts that come best first by wording, in the order of both opinions."""
     judged = None
-    if is_english(" ".join(text[:200] for text in texts)):
+    # The English model would harm any other language.
+    if not (is_english(question) and is_english(" ".join(text[:200] for text in texts))):
+        scorer = scorer.multilingual
+        if is_plainly_foreign(question) and not scorer.is_ready:
+            scorer.prepare()
+    if scorer.is_ready:
         with trio.move_on_after(SECONDS):
             judged = await scorer.score([(question[:QUESTION_CHARS], text) for text in texts])
     if not judged:

@@ -7,7 +7,7 @@ from itertools import islice
 
 import msgspec
 
-from breezed.documents.cells import scale_of
+from breezed.text.scales import scale_of
 from breezed.documents.document import Block, Code, Document, Heading, Items, Paragraph, Table
 from breezed.documents.writing import fenced, row_line, table_head
 from breezed.evidence.contain import contain, without_footnote_marks

@@ -72,10 +72,12 @@ class Chips:
             self._by_claim.setdefault(citation.claim, {})[citation.n] = citation
         self._chips: dict[str, _Chip] = {}
         self._drawn = 0
+        self._without_verdict = "pending"
         # Character references can spell a token, but not guess its key.
         self._first_key = secrets.randbelow(10**11)
 
     def tokenised(self, text: str, *, streaming: bool) -> str:
+        self._without_verdict = "pending" if streaming else "unmarked"
         text = text.replace(OPEN, "(").replace(CLOSE, ")")
         if not (self._sources or self._doubts):
             return text
@@ -151,7 +153,9 @@ class Chips:
         if self._drawn > MOST_CHIPS:
             return escape(chip.typed)
         source = self._sources.get(n)
-        kind = kind_of(citation) if citation else "pending" if source else "unknown-source"
+        kind = (
+            kind_of(citation) if citation else self._without_verdict if source else "unknown-source"
+        )
         opening = source.passages[0] if source and source.passages else ""
         passage = (citation.quote if citation else None) or opening
         locator = (citation.locator if citation else None) or (

@@ -5,18 +5,20 @@ from breezed_protocol.parts import Citation
 LABELS = {
     "supported": "found in the source",
     "added": "found in this source by breezed; the text did not cite it",
-    "contradicted": "the source says otherwise",
+    "through": "found in another source that is cited with this one",
+    "contradicted": "contradicted by the source",
     "unsupported": "not found in the source",
     "unchecked": "not checked",
     "unknown-source": "there is no such source",
     "pending": "not checked yet",
+    "unmarked": "cited, with nothing here that was checked",
 }
 
 
 def kind_of(citation: Citation) -> str:
     """Its key in LABELS."""
     if citation.verdict == "supported":
-        return "added" if citation.added else "supported"
+        return "through" if citation.through else "added" if citation.added else "supported"
     return citation.reason if citation.reason in ("contradicted", "unchecked") else citation.verdict
 
 

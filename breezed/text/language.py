@@ -9,6 +9,7 @@ ENGLISH, UNKNOWN = "en", "und"
 SAMPLE_CHARS = 2000
 OTHER_SCRIPT_SHARE = 0.3  # Of its letters. Less is a name or a quotation.
 TELLING_WORDS = 7  # English with this many words has one of its small ones, a table's row aside.
+TELLING_CHARS = 100  # A shorter sentence cannot tell Spanish from Portuguese.
 LAST_LATIN = "\u024f"
 
 # By the first word of a letter's Unicode name. A script stands for its most written language.
@@ -73,14 +74,37 @@ def language_of(text: str) -> str:
     if english:
         return ENGLISH
     has_accents = not "".join(plain[1:]).replace("μ", "").replace("µ", "").isascii()
-    if has_accents or (len(plain) >= TELLING_WORDS and ":" not in text and _lacks_a(plain)):
+    is_prose = ":" not in text and "|" not in text
+    if has_accents or (len(plain) >= TELLING_WORDS and is_prose and _lacks_a(plain)):
         return UNKNOWN
     return ENGLISH
 
 
+def language_within(text: str, around: str) -> str:
+    """The language of a sentence in a text whose language is `around`. A few words show little."""
+    own = language_of(text)
+    if own == ENGLISH:
+        return ENGLISH if around == ENGLISH or has_english_words(text) else around
+    if around == ENGLISH:
+        return ENGLISH if own == UNKNOWN and text.isascii() else own
+    return around if own == UNKNOWN or (len(text) < TELLING_CHARS and around != UNKNOWN) else own
+
+
 def is_english(text: str) -> bool:
-    """Whether a text is in English, the one language that the ranker and the checker know."""
+    """Whether a text is in English, and so needs none of the models for other languages."""
     return language_of(text) == ENGLISH
+
+
+def is_plainly_foreign(text: str) -> bool:
+    """Whether a text is surely not in English, as "Los Angeles weather" only seems not to be.
+
+    Nothing less may start the download of a model for other languages.
+    """
+    found = _WORD.findall(text[:SAMPLE_CHARS])
+    plain = {word.lower() for at, word in enumerate(found) if not at or not word[0].isupper()}
+    is_other_script = any(letter > LAST_LATIN for word in plain for letter in word.strip("μ"))
+    signs = sum(word in _ANY_OTHER or not word.isascii() for word in plain)
+    return not is_english(text) and (is_other_script or signs > 1)
 
 
 def has_english_words(text: str) -> bool:

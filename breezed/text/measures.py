@@ -26,7 +26,7 @@ _KINDS = """\
 1 wh, 1e3 kwh, 1e6 mwh, 1e9 gwh, 1e12 twh
 1 hz, 1e3 khz, 1e6 mhz, 1e9 ghz
 1 °c celsius, 1 °f fahrenheit
-1 % percent per~cent prozent
+1 % ٪ percent per~cent
 1 percentage~point
 1 $ dollar usd, .01 cent
 1 € euro eur

@@ -45,6 +45,17 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENTS.sub("", plain))
 
 
+def fold_in_place(text: str) -> str:
+    """As `fold`, but a character for a character, so that a span in one is a span in the other."""
+    return text.lower() if text.isascii() else "".join(map(_folded_character, text))
+
+
+@lru_cache(maxsize=8192)
+def _folded_character(character: str) -> str:
+    folded = fold(character)
+    return folded if len(folded) == 1 else character
+
+
 def is_unspaced(word: str) -> bool:
     return _IS_UNSPACED(word) is not None
 

@@ -38,12 +38,19 @@ async def privacy(models: Models, config: Effective, chosen: str | None) -> Priv
         roles.setdefault(key or await models.default_key(config), []).append(role)
     recipients = [Recipient(key, models.is_local(config, key), own) for key, own in roles.items()]
     has_library = config.switches.library and bool(config.library_folders)
+    verifier = await _verifier(models, config, chosen)
     return Privacy(
         all(recipient.local for recipient in recipients),
         recipients,
         has_library,
         bool(config.mcp_servers),
+        verifier,
     )
+
+
+async def _verifier(models: Models, config: Effective, chosen: str | None) -> str | None:
+    key = models_by_role(config, chosen)["verify"] or await models.default_key(config)
+    return key if "verify" in config.roles or not key.startswith("builtin/") else None
 
 
 class Roles:
@@ -58,6 +65,10 @@ class Roles:
         """The model that has this role."""
         key = self._keys[role] or await self.models.default_key(self.config, using=True)
         return await self.models.get(self.config, key)
+
+    async def verifier(self) -> str | None:
+        """The model that can be asked to judge an answer: the `verify` role's, or a capable one."""
+        return await _verifier(self.models, self.config, self._keys["verify"])
 
     async def answering(self, needs: Collection[Role]) -> Model:
         """The model of the first role that is needed and configured."""

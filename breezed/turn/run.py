@@ -163,8 +163,9 @@ def _scorer(turn: Turn, job: Job) -> Scorer:
 
 
 def _checking(turn: Turn) -> AbstractAsyncContextManager[Check]:
-    checker = ByEntailment(_scorer(turn, "checker"))
-    return checking(turn.out, turn.roles, checker, turn.history.last_sources)
+    checker = ByEntailment(_scorer(turn, "checker"), _scorer(turn, "embedder"))
+    question = "" if turn.ask.continues else turn.text
+    return checking(turn.out, turn.roles, checker, turn.history.last_sources, question)
 
 
 async def _answering_model(turn: Turn, intent: Intent, *, has_sources: bool) -> Model:

@@ -6,7 +6,7 @@ import { remarks } from "./citations.js";
 import { confirmWith, copy } from "./dialogs.js";
 import { byId, h, iconButton } from "./dom.js";
 import { open, say, sync } from "./session.js";
-import { isRemote, state, textOf, toolsOf } from "./state.js";
+import { changed, isRemote, state, textOf, toolsOf } from "./state.js";
 
 const QUERY_CHARS = 400;
 
@@ -26,6 +26,19 @@ export const searchFor = (question) =>
 
 /** Ask again, with no guess keeping the message off the web. @param {Message} question */
 export const lookAnyway = (question) => say(textOf(question), { replaces: question.id, lookAnyway: true });
+
+/** Have a language model judge each sentence of an answer. @param {Message} answer */
+export async function verify(answer) {
+  state.verifying = answer.id;
+  changed("thread");
+  try {
+    await send("chat/verify", { sessionId: state.sessionId, messageId: answer.id, model: state.model });
+    await sync();
+  } finally {
+    state.verifying = "";
+    changed("thread");
+  }
+}
 
 export const carryOn = () => say("Continue", { continues: true });
 

@@ -62,6 +62,12 @@ export const remarks = (found) =>
     return [...own, ...disputed.map((other) => `Sources disagree on: ${claim} [${other.n}] has: ${other.quote}`)];
   });
 
+/** Whether the verify model has judged all that it can. @param {Found} found */
+export function isVerified(found) {
+  const judged = verdicts(found).filter(({ by, differs }) => by && (by === "model" || !differs));
+  return judged.length > 0 && judged.every(({ by }) => by === "model");
+}
+
 /** @param {Found} found */
 export function tally(found) {
   const citations = verdicts(found);
@@ -70,9 +76,8 @@ export function tally(found) {
   const counted = `${kinds.get("")?.length ?? 0} of ${citations.length} ${citations.length > 1 ? "citations" : "citation"}`;
   const others = [...kinds].filter(([kind]) => kind).map(([kind, own]) => `, ${own.length} ${kind}`);
   const disputed = citations.some((citation) => citation.disputed) ? " Some sources disagree." : "";
-  const isWording = citations.every(({ by }) => !by || by === "wording");
-  const caveat = isWording ? "This compares wording, and does not prove truth." : "A source can still be wrong.";
-  return `${counted} found in the sources${others.join("")}.${disputed} ${caveat}`;
+  const judged = isVerified(found) ? " A language model has judged them." : "";
+  return `${counted} found in the sources${others.join("")}.${disputed}${judged} A source can still be wrong.`;
 }
 
 /** The text, with the first place that has these words marked. @param {string} text @param {string} [words] */
@@ -85,6 +90,25 @@ function marked(text, words) {
 
 /** @param {string} label @param {string} text @param {string} [words] */
 const quoted = (label, text, words) => [h("small", {}, label), h("blockquote", {}, ...marked(text, words))];
+
+/** A few rows of a source's table, with the cells that decided marked. @param {Api.QuotedTable} table
+ * @param {boolean} agrees */
+function cells({ header, rows, marked: places, caption }, agrees) {
+  /** @param {string[]} row @param {number} line */
+  const drawn = (row, line) =>
+    row.map((text, at) => {
+      const isMarked = places.some((place) => place[0] === line && place[1] === at);
+      return h("td", {}, isMarked ? h("mark", {}, text || "–") : text);
+    });
+  const table = h(
+    "table",
+    { class: agrees ? "agrees" : undefined },
+    caption && h("caption", {}, caption),
+    header.some(Boolean) && h("tr", {}, ...header.map((name) => h(name ? "th" : "td", {}, name))),
+    ...rows.map((row, line) => h("tr", {}, ...drawn(row, line))),
+  );
+  return h("div", { class: "cells" }, table);
+}
 
 /** @type {Record<string, string>} */
 const JUDGES = { wording: "by its wording", entailment: "by the checking model", model: "by the verify model" };
@@ -99,11 +123,14 @@ function explanation(owner) {
   const own = citation?.differs?.source ?? citation?.disputed?.[0]?.differs?.claim;
   const heading = citation?.reason === "not-stated" ? "The closest that the source comes" : "The source";
   const href = owner.getAttribute("href");
+  const words = quote ? (isDoubted ? quoted(heading, quote, own) : [h("blockquote", {}, quote)]) : [];
+  const agrees = citation?.verdict === "supported";
+  const evidence = citation?.table ? [isDoubted && h("small", {}, heading), cells(citation.table, agrees)] : words;
   return [
     h("strong", {}, title),
     verdict && h("p", { class: `verdict ${owner.classList[1]}` }, [verdict, judge].filter(Boolean).join(", "), "."),
     ...(citation && isDoubted ? quoted("The claim", citation.claim, citation.differs?.claim) : []),
-    ...(quote ? (isDoubted ? quoted(heading, quote, own) : [h("blockquote", {}, quote)]) : []),
+    ...evidence,
     ...(citation?.disputed ?? []).flatMap((other) =>
       quoted(`Sources disagree: source ${other.n} has`, other.quote, other.differs?.source),
     ),
@@ -127,6 +154,7 @@ export function watchCitations() {
     fill(tip, ...explanation(owner));
     owner.setAttribute("aria-describedby", tip.id);
     place(tip, owner);
+    tip.querySelector(".cells mark")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   };
   document.addEventListener("pointerdown", (event) => {
     isTouch = event.pointerType === "touch";

@@ -5,7 +5,7 @@ import { toast } from "./dialogs.js";
 import { byId, fill, glyph } from "./dom.js";
 import { folderName } from "./folders.js";
 import { chosenModel } from "./options.js";
-import { asTitle, isRemote, on, state, textOf } from "./state.js";
+import { asTitle, changed, isRemote, on, state, textOf } from "./state.js";
 
 let asked = 0;
 
@@ -13,8 +13,18 @@ let asked = 0;
 async function drawWhere() {
   const [model, mine] = [chosenModel(), ++asked];
   if (!model) return;
-  const { local, models, library, tools } = await get("chat/privacy", { model: state.pinnedModel || state.model });
+  const {
+    local,
+    models,
+    library,
+    tools,
+    verifier = "",
+  } = await get("chat/privacy", { model: state.pinnedModel || state.model });
   if (mine !== asked) return;
+  if (verifier !== state.verifier) {
+    state.verifier = verifier;
+    changed("thread");
+  }
   const cloud = models.filter((recipient) => !recipient.local).map(({ key }) => key);
   const web = state.switches.webSearch
     ? `Only search queries${tools ? ", calls of your tools" : ""} and page requests leave it.`

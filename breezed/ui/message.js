@@ -8,11 +8,12 @@ import {
   questionFor,
   regenerate,
   searchFor,
+  verify,
   versioned,
 } from "./actions.js";
 import { panel, webRow, webSummary } from "./activity.js";
 import { thumbnail } from "./attachments.js";
-import { cards, leadingQuote, tally } from "./citations.js";
+import { cards, isVerified, leadingQuote, tally } from "./citations.js";
 import { button, glyph, h, isOwnFile, Slot } from "./dom.js";
 import { Prose } from "./prose.js";
 import { state, textOf, toolsOf } from "./state.js";
@@ -140,10 +141,28 @@ export class AnswerView {
     this.#status.hidden = !live || asking;
     this.element.setAttribute("aria-busy", String(live));
     this.#foot.show(
-      [live, isLast, state.running, versioned(message)?.branches, message.notices, state.switches.webSearch],
+      [
+        live,
+        isLast,
+        state.running,
+        versioned(message)?.branches,
+        message.notices,
+        state.switches.webSearch,
+        found && tally(found),
+        state.verifier,
+        state.verifying,
+      ],
       () => (live ? [] : [...notes(message, found, isLast), actions(message)]),
     );
   }
+}
+
+/** @param {Message} message @param {Found} found */
+function secondOpinion(message, found) {
+  const name = state.verifier.split("/").at(-1);
+  if (state.verifying === message.id) return h("span", { role: "status" }, ` ${name} is judging each sentence…`);
+  const mayAsk = state.verifier && !state.running && !state.verifying && !isVerified(found);
+  return mayAsk && button(`Have ${name} check it`, () => verify(message));
 }
 
 /** @param {Message} message @param {Found | undefined} found @param {boolean} isLast */
@@ -174,7 +193,7 @@ function notes(message, found, isLast) {
         : h("p", { class: "note notice" }, text),
     ),
     stopped && h("p", { class: "note" }, stopped, isLast && hasText && !isPlan && button("Continue", carryOn)),
-    hasText && found && h("p", { class: "note" }, tally(found)),
+    hasText && found && h("p", { class: "note" }, tally(found), secondOpinion(message, found)),
     hasText &&
       !found &&
       !isPlan &&

@@ -28,6 +28,8 @@ export const state = {
   backends: [],
   model: localStorage.getItem("model") ?? "",
   pinnedModel: "",
+  verifier: "", // The model that can be asked to judge an answer.
+  verifying: "", // The answer that it is judging.
 };
 
 /** @typedef {"thread" | "history" | "setup" | "settled"} Topic */

@@ -95,6 +95,11 @@ class PinRequest(SessionRef):
     model: ModelRef
 
 
+class VerifyRequest(SessionRef, kw_only=True):
+    message_id: str  # Of an answer.
+    model: str | None = None  # The chosen one, which judges unless the `verify` role is set.
+
+
 class Session(Wire):
     session_id: str
     session_file: str
@@ -180,6 +185,7 @@ class Privacy(Wire):
     models: list[Recipient]
     library: bool = False  # Passages of the user's folders may be among that text.
     tools: bool = False  # MCP servers may be sent arguments that a model writes.
+    verifier: str | None = None  # The model that would judge an answer, if any is fit to.
 
 
 class ContextUsage(Wire):

@@ -108,6 +108,15 @@ class Dispute(Wire):
     differs: Difference | None = None
 
 
+class QuotedTable(Wire):
+    """A few rows of a source's table, around the cells that a verdict rests on."""
+
+    header: list[str]
+    rows: list[list[str]]
+    marked: list[tuple[int, int]]  # The row and the column of each, from 0.
+    caption: str | None = None  # Such as "(in millions)".
+
+
 class Citation(Wire):
     n: int
     claim: str
@@ -119,7 +128,9 @@ class Citation(Wire):
     differs: Difference | None = None
     disputed: list[Dispute] | None = None
     locator: str | None = None  # Of the quote.
-    cause: str | None = None  # Why it is unchecked.
+    cause: str | None = None  # Why it is unchecked, or what the claim adds or leaves out.
+    table: QuotedTable | None = None
+    through: int | None = None  # The source that bears it out, where that is another cited one.
 
 
 class Quote(Wire):

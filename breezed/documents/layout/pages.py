@@ -6,7 +6,7 @@ from statistics import median
 
 from msgspec.structs import replace
 
-from breezed.documents.cells import scale_of
+from breezed.text.scales import scale_of
 from breezed.documents.document import Block, Paragraph, Table
 from breezed.documents.figures import is_figure
 from breezed.documents.headers import headed, header_depth

@@ -14,6 +14,7 @@ from tokenizers import Encoding, Tokenizer, Truncation
 from breezed.models.small.files import GRAPH, VECTORS
 
 MOST_TOKENS = 384  # Of a text or a pair. Attention costs the square of it.
+KEPT_VECTORS = 2000
 ANSWER_TOKENS = 30  # A longer span is no short answer.
 QUESTION_CHARS = 150  # So that it is never the question that is cut to fit.
 
@@ -42,6 +43,9 @@ class Encoder:
         self._session = onnxruntime.InferenceSession(folder / GRAPH, options)
         self._inputs = {port.name for port in self._session.get_inputs()}
         self._threads = ThreadPoolExecutor(threads)
+        # These go with the model when it is unloaded.
+        self.fitted: dict[str, tuple[NDArray[Any], NDArray[Any]]] = {}
+        self._vectors: dict[str, NDArray[Any]] = {}
 
     @property
     def labels(self) -> list[str]:
@@ -57,6 +61,14 @@ class Encoder:
     def vectors(self, texts: Sequence[str]) -> NDArray[Any]:
         """An embedder's vector for each text, of length 1."""
         return np.concatenate(self._run_all([*map(self._encoded, texts)]))
+
+    def nearness(self, text: str, others: Sequence[str]) -> list[float]:
+        """An embedder's cosine between a text and each other one. Those are often asked again."""
+        if len(self._vectors) > KEPT_VECTORS:
+            self._vectors.clear()
+        new = [own for own in dict.fromkeys([text, *others]) if own not in self._vectors]
+        self._vectors.update(zip(new, self.vectors(new) if new else (), strict=True))
+        return [float(self._vectors[own] @ self._vectors[text]) for own in others]
 
     def spans(self, question: str, passages: Sequence[str]) -> list[Span]:
         """A reader's best answer in each passage."""

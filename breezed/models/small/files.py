@@ -10,7 +10,7 @@ import msgspec
 from breezed.config.file import Evidence, cache_root
 from breezed.models.builtin.files import is_folder
 
-Job = Literal["ranker", "checker", "embedder"]
+Job = Literal["ranker", "checker", "embedder", "multilingual_ranker", "multilingual_checker"]
 # What a graph gives: scores for a pair of texts, scores for where an answer starts and ends in a
 # passage, or a vector for a text.
 Head = Literal["classify", "span", "embed"]
@@ -87,7 +87,31 @@ JOBS: dict[Job, Row] = {
         "understands messages in other languages",
         at_once=False,
     ),
+    "multilingual_ranker": Row(
+        Small(
+            "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+            "classify",
+            "1427fd652930e4ba29e8149678df786c240d8825",
+            "5daeca2481a76b5976a2bdc32f0a78532b6716da4f8cd3ff59460ef8d2f359b4",
+            488,
+        ),
+        "ranks passages in other languages",
+        at_once=False,
+    ),
+    "multilingual_checker": Row(
+        Small(
+            "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+            "classify",
+            "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
+            "7c8e29f1115986d032e92b0fbaa0bdef1062a46f658b08705f237c05014a8541",
+            574,
+        ),
+        "checks sentences in other languages",
+        at_once=False,
+    ),
 }
+# The job that takes over from an English one in any other language.
+MULTILINGUAL: dict[Job, Job] = {"ranker": "multilingual_ranker", "checker": "multilingual_checker"}
 
 
 def root() -> Path:
@@ -102,8 +126,11 @@ def for_job(job: Job, name: str) -> Small:
 
 
 def chosen(config: Evidence) -> dict[Job, Small]:
-    """The model of each job that is not turned off."""
+    """The model of each job that is not turned off. An English one takes its "auto" twin along."""
     names: dict[Job, str] = {job: getattr(config, job) for job in JOBS}
+    for english, other in MULTILINGUAL.items():
+        if names[english] in NO_MODEL and names[other] == "auto":
+            names[other] = "off"
     return {job: for_job(job, name) for job, name in names.items() if name not in NO_MODEL}
 
 

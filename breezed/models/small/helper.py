@@ -8,9 +8,10 @@ from breezed.models.small.encoder import Encoder
 from breezed.models.small.files import READY
 from breezed.models.small.matching import matches
 from breezed.models.small.prepare import is_whole
-from breezed.models.small.wire import Match, Request, Score, Scores
+from breezed.models.small.wire import Match, Near, Request, Score, Scores
 
 THREADS = min(4, os.cpu_count() or 1)  # More would compete with the model that is answering.
+MOST_LOADED = 3  # What one turn needs in any language. The one that rested longest makes room.
 
 
 def main() -> None:
@@ -22,14 +23,18 @@ def main() -> None:
             if not is_whole(folder):
                 (folder / READY).unlink(missing_ok=True)
                 return Scores(is_damaged=True)
+            if len(encoders) == MOST_LOADED:
+                del encoders[next(iter(encoders))]
             encoders[request.folder] = Encoder(folder, THREADS)
-        encoder = encoders[request.folder]
+        encoder = encoders[request.folder] = encoders.pop(request.folder)
         match request:
             case Score(pairs=pairs):
                 rows = encoder.logits(pairs)
                 return Scores([dict(zip(encoder.labels, row, strict=True)) for row in rows])
             case Match(texts=texts, examples=examples):
                 return Scores(matches(encoder, texts, examples))
+            case Near(text=text, others=others):
+                return Scores([{"nearness": own} for own in encoder.nearness(text, others)])
         return Scores()
 
     Link().serve(Request, answer)  # type: ignore[arg-type]  # msgspec takes a union as a type.

@@ -15,7 +15,7 @@ from breezed.models.builtin.files import is_folder
 from breezed.models.small import files
 from breezed.models.small.files import JOBS, Job, Small
 from breezed.models.small.prepare import Progress
-from breezed.models.small.wire import Load, Match, Request, Score, Scores
+from breezed.models.small.wire import Load, Match, Near, Request, Score, Scores
 
 IDLE_SECONDS = 300  # Loading them again takes about a second, and overlaps with the search.
 SILENCE_SECONDS = 60
@@ -56,7 +56,7 @@ class SmallModels:
             is_ready = model.is_ready
             if self._is_resting(model) or model in self._preparing:
                 continue
-            if is_ready and self._child.is_running:
+            if is_ready and self._child.is_running and job != "multilingual_checker":
                 continue
             if is_ready or is_folder(model.name) or not files.is_offline():
                 with contextlib.suppress(trio.WouldBlock):
@@ -125,7 +125,7 @@ class SmallModels:
 def _fetching(models: Mapping[Job, Small]) -> str:
     """The notice that these downloads have begun."""
     described = (
-        f"the {job}, which {JOBS[job].purpose}"
+        f"the {job.replace('_', ' ')}, which {JOBS[job].purpose}"
         + (f" ({model.megabytes} MB)" if model.megabytes else "")
         for job, model in models.items()
     )
@@ -148,6 +148,11 @@ class Scorer:
     @property
     def is_ready(self) -> bool:
         return self._model is not None and self._model.is_ready
+
+    @property
+    def multilingual(self) -> "Scorer":
+        """The model that does this job in other languages than English."""
+        return Scorer(self._host, self._config, files.MULTILINGUAL[self._job], self._tell)
 
     def prepare(self) -> None:
         """Start to load or fetch it. Those that come at once come together, since a turn that
@@ -175,6 +180,11 @@ class Scorer:
     ) -> list[dict[str, float]] | None:
         """How well each text matches each group of examples. None as for `score`."""
         return await self._call(lambda folder: Match(folder, list(texts), examples))
+
+    async def nearness(self, text: str, others: Sequence[str]) -> list[float] | None:
+        """How near in meaning each of the others is to the text. None as for `score`."""
+        rows = await self._call(lambda folder: Near(folder, text, list(others)))
+        return [row["nearness"] for row in rows] if rows else None
 
     async def _call(self, request: Callable[[str], Request]) -> list[dict[str, float]] | None:
         if not (model := self._model):

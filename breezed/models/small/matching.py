@@ -8,7 +8,6 @@ import contextlib
 import hashlib
 import json
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 
@@ -24,12 +23,13 @@ def matches(
     encoder: Encoder, texts: Sequence[str], examples: dict[str, list[str]]
 ) -> list[dict[str, float]]:
     """Each text's score for each group: about 1 for its own, and about 0 for the others."""
-    known, weights = _fitted(encoder, json.dumps(examples))
+    if (as_json := json.dumps(examples)) not in encoder.fitted:
+        encoder.fitted[as_json] = _fitted(encoder, as_json)
+    known, weights = encoder.fitted[as_json]
     scores = _likeness(encoder.vectors(texts), known) @ weights
     return [dict(zip(examples, row.tolist(), strict=True)) for row in scores]
 
 
-@lru_cache(maxsize=8)
 def _fitted(encoder: Encoder, as_json: str) -> tuple[Array, Array]:
     """The examples' vectors, and what each example adds to each group's score."""
     groups = list(json.loads(as_json).values())

@@ -22,7 +22,14 @@ class Match(Load):
     examples: dict[str, list[str]]
 
 
-Request = Load | Score | Match
+class Near(Load):
+    """For an embedder: how near each of the others is to a text, as `nearness`."""
+
+    text: str
+    others: list[str]
+
+
+Request = Load | Score | Match | Near
 
 
 class Scores(msgspec.Struct):

@@ -1,6 +1,7 @@
 """Checks a text from elsewhere: against its links, the sources given, or the web."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import trio
 from msgspec.structs import replace
@@ -57,10 +58,9 @@ async def check_text(
     ]:
         raise Invalid(f"Source {blank[0]} needs a `url`, a `text` or a file's `data`.")
 
-    checker = ByEntailment(
-        services.small.scorer("checker", roles.config.config.evidence, out.notice)
-    )
-    checker.prepare()
+    scorer = partial(services.small.scorer, config=roles.config.config.evidence, tell=out.notice)
+    checker = ByEntailment(scorer("checker"), scorer("embedder"))
+    checker.prepare(text)
     stated = await trio.to_thread.run_sync(claims, text)
     if len(stated) > CHECKED_SENTENCES:
         raise TooLarge(f"The text has over {CHECKED_SENTENCES:,} sentences. Check it in parts.")
@@ -70,13 +70,12 @@ async def check_text(
     for n, page in enumerate(await _searched(queries, roles, services, out), first_free):
         readings[n] = await trio.to_thread.run_sync(_reading, page, n)
 
-    found: list[Finding] = []
-    for at, claim in enumerate(stated):
+    marks: verify.Found = {}
+    for at, claim in enumerate(dict.fromkeys(stated)):
         judge = checker if at < SENTENCES_BY_MODEL else ByWording()
-        found += await findings(claim, readings, judge, strict=True)
-    await verify.judge_the_unsure(
-        found, [reading.source for reading in readings.values()], roles, out
-    )
+        marks[claim] = await findings(claim, readings, judge, strict=True)
+    await verify.as_configured(marks, readings, "", roles, out)
+    found = [finding for claim in stated for finding in marks[claim]]
     cited = {finding.citation.n for finding in found}
     return CheckReply(
         [_as_quoted(r.source, found) for n, r in readings.items() if n in given or n in cited],

@@ -27,8 +27,14 @@ class Check:
     """The verdicts on one answer."""
 
     def __init__(
-        self, out: Output, checker: Checker, earlier: list[Source], nursery: trio.Nursery
+        self,
+        out: Output,
+        checker: Checker,
+        earlier: list[Source],
+        question: str,
+        nursery: trio.Nursery,
     ) -> None:
+        self._question = question
         self._out, self._checker, self._nursery = out, checker, nursery
         self._readings: dict[int, Reading] = {}
         self._shown: list[Source] = []
@@ -56,7 +62,7 @@ class Check:
         if sources:
             self.quote = quote
             self._has_own_sources = True
-            self._checker.prepare()
+            self._checker.prepare(self._question)
             self._use(sources)
             await self.show()
 
@@ -88,9 +94,23 @@ class Check:
             if claim not in self._found:
                 is_quick = by_wording or len(self._found) >= SENTENCES_BY_MODEL
                 checker = ByWording() if is_quick else self._checker
-                own = await findings(claim, self._readings, checker, add=self._has_own_sources)
+                own = await findings(
+                    claim,
+                    self._readings,
+                    checker,
+                    question=self._question,
+                    add=self._has_own_sources,
+                )
                 self._found[claim], is_new = own, is_new or bool(own)
         return is_new
+
+    async def verify(self, roles: Roles) -> None:
+        """Have the `verify` model judge what the config wants it to."""
+        found = {claim: self._found[claim] for claim in self._claims if claim in self._found}
+        if not self._has_own_sources:  # Then only a marker says that a sentence is from them.
+            found = {claim: marks for claim, marks in found.items() if marks}
+        await verify.as_configured(found, self._readings, self._question, roles, self._out)
+        self._found |= found
 
     def _use(self, sources: list[Source]) -> None:
         self._readings, self._found = {source.n: Reading(source) for source in sources}, {}
@@ -114,7 +134,7 @@ class Check:
 
 @contextlib.asynccontextmanager
 async def checking(
-    out: Output, roles: Roles, checker: Checker, earlier: list[Source]
+    out: Output, roles: Roles, checker: Checker, earlier: list[Source], question: str
 ) -> AsyncIterator[Check]:
     """Check what is written inside this block, even if it is stopped or fails.
 
@@ -123,12 +143,12 @@ async def checking(
     check, is_whole = None, False
     try:
         async with trio.open_nursery() as nursery:
-            check = Check(out, checker, earlier, nursery)
+            check = Check(out, checker, earlier, question, nursery)
             yield check
             nursery.cancel_scope.cancel()
         with roles.trace.span("check") if check.sources else contextlib.nullcontext():
             await check.catch_up(has_ended=True, is_whole=not out.draft.cut_off)
-            await verify.judge_the_unsure(check.findings, check.sources, roles, out)
+            await check.verify(roles)
         is_whole = True
     finally:
         for by_wording in (False, True) if check and not is_whole else ():

@@ -1,0 +1,163 @@
+"""What the places of a claim's figures say about it, with a model or without."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from breezed.checking.derived import has_risen
+from breezed.checking.entailment import PLAIN_LEANING, SURE, Entailment
+from breezed.checking.grids import Place
+from breezed.checking.judgement import Judgement
+from breezed.checking.labels import NAMED
+from breezed.checking.places import Seat
+from breezed.checking.statement import Statement
+from breezed_protocol.parts import Difference
+
+MOST_RIVALS = 7  # That the model compares with a home.
+MOST_PROBED = 3  # Of a claim's figures, for their rows and their signs.
+
+
+def contradicted(found: Judgement, seat: Seat, there: Place, written: str = "") -> Judgement:
+    """The verdict that the source has another figure in the place that the claim names."""
+    row = seat.row_of(there) if seat.is_cell else seat.sentence
+    return replace(
+        found,
+        reason="contradicted",
+        differs=Difference(seat.figure.written, written or there.written),
+        quoted=[row],
+        cells=[(row, there.at)] if seat.is_cell else [],
+        is_unsure=False,
+    )
+
+
+def in_their_cells(found: Judgement, seats: Sequence[Seat]) -> Judgement:
+    """The verdict with the rows of these seats as its quote, and their cells marked."""
+    cells = [
+        (seat.row_of(place), place.at)
+        for seat in seats
+        if seat.is_cell
+        for place in ((seat.derived.first, seat.derived.second) if seat.derived else [seat.home])
+    ]
+    rows = [row for row, _ in cells] + [seat.sentence for seat in seats]
+    return replace(found, quoted=list(dict.fromkeys(rows)), cells=cells)
+
+
+def plainly_wrong(found: Judgement, seats: Sequence[Seat]) -> Judgement | None:
+    """The verdict, if a year, a scale or a written sign differs. Those need no language."""
+    for seat in seats:
+        home, figure = seat.home, seat.figure
+        if seat.wrong_year:
+            return contradicted(found, seat, seat.wrong_year)
+        is_sign_shown = figure.is_signed and not seat.derived and seat.is_cell
+        if seat.has_other_scale or (is_sign_shown and not home.is_negative and is_mixed(seat)):
+            return contradicted(found, seat, home)
+        if figure.is_cell and home.is_negative and not figure.is_signed and is_mixed(seat):
+            if not seat.derived and figure.label.words >= home.row.words:
+                return contradicted(found, seat, home)
+    return None
+
+
+def is_mixed(seat: Seat) -> bool:
+    """Whether a sign in this row tells a loss from a gain. In a row of costs it is only a custom."""
+    assert seat.sentence.grid
+    row = seat.sentence.grid.places(seat.home.line)
+    dated = [place for place in row if place.amount and (place.years or not seat.home.years)]
+    return len({place.is_negative for place in dated}) > 1 or "(" in seat.home.row.text
+
+
+def period(seats: Sequence[Seat]) -> tuple[Seat, Place, Place] | None:
+    """The two cells, the earlier first, between which a claim may say that there was a change."""
+    for seat in seats:
+        if seat.derived and seat.derived.kind == "change":
+            return seat, seat.derived.first, seat.derived.second
+    dated = [seat for seat in seats if seat.is_cell and seat.home.years and not seat.derived]
+    if len(dated) == 2 and dated[0].home.years != dated[1].home.years:
+        earlier, later = sorted((seat.home for seat in dated), key=lambda cell: max(cell.years))
+        if earlier.line == later.line or earlier.at == later.at:
+            return dated[0], earlier, later
+    return None
+
+
+async def wrong_in_meaning(
+    found: Judgement, said: Statement, seats: Sequence[Seat], model: Entailment
+) -> Judgement | None:
+    """The verdict, if the model finds another row or column meant, or the sign or direction wrong."""
+    for seat in sorted(seats, key=lambda seat: not seat.is_beaten)[:MOST_PROBED]:
+        if rival := await _meant_instead(seat, said, model):
+            return contradicted(found, seat, rival)
+    for seat in [seat for seat in seats if seat.is_cell and not seat.derived][:MOST_PROBED]:
+        if await _has_the_wrong_sign(seat, model):
+            return replace(contradicted(found, seat, seat.home), by="entailment")
+    if (change := period(seats)) and not said.is_row:
+        seat, earlier, later = change
+        fall = await model.fall(seat.figure.clause if seat.derived else said.alone.text)
+        is_unclear = earlier.is_negative and later.is_negative and is_mixed(seat)
+        if abs(fall) > PLAIN_LEANING and (fall > 0) == has_risen(earlier, later) and not is_unclear:
+            differs = Difference(seat.figure.written, f"from {earlier.written} to {later.written}")
+            marked = [(seat.row_of(cell), cell.at) for cell in (earlier, later)]
+            rows = list(dict.fromkeys(row for row, _ in marked))
+            return replace(
+                found,
+                reason="contradicted",
+                by="entailment",
+                differs=differs,
+                quoted=rows,
+                cells=marked,
+            )
+    return None
+
+
+async def _meant_instead(seat: Seat, said: Statement, model: Entailment) -> Place | None:
+    """Each place is given the claim's own figure, so that only its name can make a difference."""
+    rivals = seat.rivals[:MOST_RIVALS]
+    if not rivals or (seat.is_beaten and not seat.is_cell):
+        return rivals[0] if rivals else None
+    claim = f"{seat.figure.clause}: {seat.figure.written}" if said.is_row else said.alone.text
+    if seat.is_cell:
+        pairs = [(stated(seat, place), claim) for place in (seat.home, *rivals)]
+    else:  # A sentence cannot be said of another place, so the claim is given the other figure.
+        others = (claim.replace(seat.figure.written, place.written) for place in rivals)
+        pairs = [(seat.sentence.statement, text) for text in (claim, *others)]
+    own, *theirs = (odds.entails - odds.contradicts for odds in await model.odds(pairs))
+    if seat.is_beaten and own < theirs[0] + SURE:
+        return rivals[0]
+    best = max(theirs)
+    return rivals[theirs.index(best)] if best > max(own, 0) + 2 * SURE else None
+
+
+async def _has_the_wrong_sign(seat: Seat, model: Entailment) -> bool:
+    figure, home = seat.figure, seat.home
+    if figure.is_signed or not (home.is_negative or is_mixed(seat)):
+        return False
+    claim, name = (
+        await model.loss(figure.clause),
+        await model.loss(f"{home.row.text}: {figure.written}"),
+    )
+    if not home.is_negative:  # "Loss on disposal: 12" is a loss with no sign.
+        return claim > 1.5 * PLAIN_LEANING and name < PLAIN_LEANING
+    return claim < -PLAIN_LEANING
+
+
+def stated(seat: Seat, place: Place) -> str:
+    """A sentence that gives the claim's figure for this place."""
+    name, when, figure = place.row.text or "It", place.column.text, seat.figure.written
+    if not (derived := seat.derived):
+        return f"{name} ({when}) was {figure}." if when else f"{name} was {figure}."
+    first, second = derived.first, derived.second
+    is_across = first.line == second.line
+    one, other = (cell.column.text if is_across else cell.row.text for cell in (first, second))
+    subject = name if is_across else when
+    if derived.kind == "change":
+        verb = "rose" if has_risen(first, second) else "fell"
+        return f"{subject} {verb} by {figure}, from {first.written} in {one} to {second.written} in {other}."
+    if derived.kind == "share":
+        return f"{name} ({when}) was {figure} of {other}."
+    if derived.kind == "sum":
+        return f"{subject}: {one} and {other} together were {figure}."
+    higher, lower = (other, one) if has_risen(first, second) else (one, other)
+    return f"{subject}: {higher} was {figure} more than {lower}."
+
+
+def is_named(seat: Seat) -> bool:
+    """Whether wording alone shows that the claim speaks of this place."""
+    return seat.cover >= NAMED and not seat.rivals

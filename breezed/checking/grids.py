@@ -1,0 +1,225 @@
+"""A source's figures with their places: the Cells of its tables."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import takewhile
+
+from msgspec.structs import replace
+
+from breezed.checking.labels import Label, label_of
+from breezed.documents.cells import Cell, Column, columns_of
+from breezed.documents.figures import is_figure, is_year
+from breezed.documents.headers import MOST_ROWS, headed
+from breezed.text.amounts import Amount, amounts
+from breezed.text.measures import MEASURES, Measure
+from breezed.text.scales import scale_of
+from breezed.text.words import fold, fold_in_place
+from breezed_protocol.parts import QuotedTable
+
+PERCENT = MEASURES["%"]
+VALUE_CHARS = 30
+EXCERPT_ROWS, EXCERPT_COLUMNS, EXCERPT_CHARS = 6, 7, 80
+_SCALE_NAMES = {10**3: " thousand", 10**6: " million", 10**9: " billion"}
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    """A figure of a source, and what names it. An empty cell is a place too."""
+
+    amount: Amount | None  # With its scale, and without its sign.
+    shown: str  # As it stands in the source.
+    row: Label
+    column: Label
+    is_negative: bool = False
+    line: int = 0  # Its row and its column in its grid.
+    at: int = 0
+
+    @property
+    def years(self) -> frozenset[int]:
+        return self.column.years or self.row.years
+
+    @property
+    def written(self) -> str:
+        """With a scale that only the table's head names."""
+        scale = int(self.amount.scale) if self.amount else 1
+        is_said = any(map(str.isalpha, self.shown))
+        return self.shown + ("" if is_said else _SCALE_NAMES.get(scale, ""))
+
+
+@dataclass(eq=False)
+class Grid:
+    """A table's rows, and a line above them that may name their scale."""
+
+    header: list[str]
+    language: str
+    title: str = ""
+    rows: list[list[str]] = field(default_factory=list)
+
+    @cached_property
+    def depth(self) -> int:
+        """How many of its rows go on with the header, which Markdown gives only one line."""
+
+        def is_of_the_header(row: list[str]) -> bool:
+            named = [cell for cell in row[1:] if cell]
+            is_unit_line = not named and bool(row) and bool(scale_of(row[0]))
+            return is_unit_line or (bool(named) and not any(map(_is_a_value, named)))
+
+        if not any(_is_a_value(cell) for row in self.rows[: MOST_ROWS + 3] for cell in row[1:]):
+            return 0
+        return len(list(takewhile(is_of_the_header, self.rows[:MOST_ROWS])))
+
+    @cached_property
+    def head(self) -> list[list[str]]:
+        """The lines of its header, each as wide as the table."""
+        width = max(map(len, [self.header, *self.rows]))
+        lines = filter(any, [self.header, *self.rows[: self.depth]])
+        return [line + [""] * (width - len(line)) for line in lines]
+
+    @cached_property
+    def columns(self) -> list[Label]:
+        return [
+            label_of(column.cells[0].headers[-1], self.language, column.cells[0].headers[:-1])
+            if column.cells and column.cells[0].headers
+            else Label()
+            for column in self._columns
+        ]
+
+    def places(self, line: int) -> list[Place]:
+        """Those of one row, which are made when they are first asked for."""
+        if line not in self._places:
+            self._places[line] = list(self._row_places(line)) if line >= self.depth else []
+        return self._places[line]
+
+    def statement(self, line: int) -> str:
+        """A row as a sentence, each cell after the name of its column."""
+        named = zip(self._names, self.rows[line], strict=False)
+        return ", ".join(f"{name}: {cell}" if name else cell for name, cell in named if cell) + "."
+
+    def excerpt(self, marked: Sequence[tuple[int, int]]) -> QuotedTable:
+        """The rows of these cells and their neighbours, under the header."""
+        near = (line + step for step in (0, -1, 1) for line, _ in marked)
+        lines = [line for line in dict.fromkeys(near) if self.depth <= line < len(self.rows)]
+        lines = sorted(lines[:EXCERPT_ROWS])
+        wanted = dict.fromkeys([0, *(at for _, at in marked), *range(len(self._names))])
+        columns = sorted(list(wanted)[:EXCERPT_COLUMNS])
+
+        def shown(row: Sequence[str]) -> list[str]:
+            return ["".join(row[at : at + 1])[:EXCERPT_CHARS] for at in columns]
+
+        return QuotedTable(
+            shown(self._names),
+            [shown(self.rows[line]) for line in lines],
+            [
+                (lines.index(line), columns.index(at))
+                for line, at in marked
+                if line in lines and at in columns
+            ],
+            self._title[:EXCERPT_CHARS] or None,
+        )
+
+    def row_label(self, line: int) -> Label:
+        own = [
+            text
+            for at, text in enumerate(self.rows[line])
+            if text and (not _is_a_value(text) or not at)
+        ]
+        return label_of(", ".join(own), self.language, self._sections[line])
+
+    @cached_property
+    def _names(self) -> list[str]:
+        width = max(map(len, self.rows))
+        return headed([_spread(line) for line in self.head], []).header or [""] * width
+
+    @cached_property
+    def _places(self) -> dict[int, list[Place]]:
+        return {}
+
+    @cached_property
+    def _sections(self) -> list[list[str]]:
+        """For each row, the heading of its group, which is a row with nothing but a name."""
+        found, heading = [], list[str]()
+        for line, row in enumerate(self.rows):
+            if line >= self.depth and row and not any(row[1:]):
+                heading = row[:1]
+            found.append(heading)
+        return found
+
+    @cached_property
+    def _columns(self) -> list[Column]:
+        lines = [_spread(line) for line in self.head]
+        return columns_of(replace(headed(lines, self.rows[self.depth :]), title=self._title))
+
+    @cached_property
+    def _title(self) -> str:
+        """A scale that is alone on its line of the header is the whole table's, wherever it is."""
+        named = ({*line[1:]} - {""} for line in self.head)
+        lone = (cell for cells in named if len(cells) == 1 for cell in cells if scale_of(cell))
+        return " ".join([*lone] or [self.title])
+
+    @cached_property
+    def _currencies(self) -> list[str]:
+        """Accounts write the currency only in a column's first row and in its sum."""
+        units = (
+            Counter(cell.unit for cell in column.cells if cell.unit) for column in self._columns
+        )
+        usual = ("".join(unit for unit, _ in own.most_common(1)) for own in units)
+        return [unit if unit in ("$", "€", "£", "¥") else "" for unit in usual]
+
+    def _row_places(self, line: int) -> Iterator[Place]:
+        row = self.row_label(line)
+        for at, column in enumerate(self._columns):
+            cell = column.cells[line - self.depth]
+            if cell.value is not None:
+                amount = self._amount(cell, column, row, at)
+                yield Place(amount, cell.text, row, self.columns[at], cell.value < 0, line, at)
+            elif at and not any(map(str.isalnum, cell.text)):
+                yield Place(None, cell.text or "(empty)", row, self.columns[at], False, line, at)
+
+    def _amount(self, cell: Cell, column: Column, row: Label, at: int) -> Amount:
+        assert cell.value is not None
+        read = next(iter(amounts(fold_in_place(cell.text), self.language)), Amount(0))
+        value, step = abs(float(cell.value)), 10.0 ** int(cell.value.as_tuple().exponent)
+        if column.is_ambiguous and read.digits:  # The table's language settles its decimal mark.
+            value, step = read.value / read.scale, read.step / read.scale
+        unit = MEASURES.get(fold(cell.unit)) or read.unit or _unit_of_row(row.text)
+        scale = 1 if unit == PERCENT else scale_of(row.text) or cell.scale
+        scale = int(read.scale) if read.scale > 1 else scale
+        if not unit and scale > 1:
+            unit = MEASURES.get(self._currencies[at])
+        return Amount(value * scale, unit, step=step * scale, digits=read.digits, scale=scale)
+
+
+def _is_a_value(text: str) -> bool:
+    """Whether a cell is a figure such as "$361 million", and not a year or the unit "£000"."""
+    if scale_of(text) and not any(digit in text for digit in "123456789"):
+        return False
+    if is_figure(text):
+        return True
+    found = amounts(fold_in_place(text)) if len(text) < VALUE_CHARS else []
+    return len(found) == 1 and found[0].scale > 1 and not found[0].qualifier
+
+
+def _unit_of_row(name: str) -> Measure | None:
+    """As in "Natural gas (MWh)" or "Margin, %"."""
+    last = name.rstrip(") ").rpartition("(")[2] if name.endswith(")") else ""
+    return PERCENT if name.endswith(("%", "%)")) else MEASURES.get(fold(last))
+
+
+def _spread(line: Sequence[str]) -> list[str]:
+    """A header's line in which a heading is repeated over each of the columns that it spans."""
+    first, *rest = line
+    named = [cell for cell in rest if cell]
+    if len(named) > 1 and len(rest) % len(named) == 0:  # It may be centred over them.
+        each = len(rest) // len(named)
+        groups = [rest[at : at + each] for at in range(0, len(rest), each)]
+        if all(sum(map(bool, group)) == 1 for group in groups):
+            return [first, *(name for name in named for _ in range(each))]
+    if len(named) == 1 and len(rest) > 1 and not is_year(named[0]):
+        return [first, *named * len(rest)] if not scale_of(named[0]) else [first, *[""] * len(rest)]
+    filled = [first]
+    for cell in rest:
+        is_repeated = len(filled) > 1 and not scale_of(filled[-1])
+        filled.append(cell or (filled[-1] if is_repeated else ""))
+    return filled
