@@ -26,15 +26,14 @@ import trio
 from msgspec.structs import replace
 
 from breezed.checking import figures, omissions, premise, weighing
-from breezed.checking.entailment import SURE, Entailment, NoReply
+from breezed.checking.entailment import PLAIN_LEANING, SURE, Entailment, NoReply, Odds
 from breezed.checking.examining import Case, examine
 from breezed.checking.judgement import Judgement
 from breezed.checking.reading import Reading, Sentence
 from breezed.checking.statement import Statement
-from breezed.checking.wording import SAME_SUBJECT_SHARE
 from breezed.evidence.rerank import Scorer
 from breezed.text.language import is_plainly_foreign
-from breezed_protocol.parts import Difference
+from breezed_protocol.parts import Difference, Reason
 
 T = TypeVar("T")
 
@@ -94,51 +93,24 @@ class ByEntailment:
             return case.verdict
 
     async def _by_model(self, case: Case, model: Entailment) -> Judgement:
-        said, match = case.said, case.match
+        if verdict := await _on_another_figure(case, model):
+            return verdict
         found = replace(case.verdict, reason=None, differs=None, cause=None, is_unsure=False)
-        if (
-            case.verdict.reason == "contradicted"
-            and match.conflict
-            and match.conflict.amount
-            and not case.is_from_cells
-        ):
-            if await _is_about_the_same(case, model):
-                return case.verdict
-            if match.absent_figures and case.is_english:
-                return replace(found, reason="not-stated")
-        if wrong := await figures.wrong_in_meaning(found, said, case.seats, model):
+        if wrong := await figures.wrong_in_meaning(found, case.said, case.seats, model):
             return wrong
+        if case.match.follows and case.is_english and not case.is_from_cells:
+            return await _on_a_sum(case, found, model)
         nearest = await self._nearest(case) if case.is_translated and not case.is_from_cells else []
         whole, parts = await _in_a_thread(lambda: premise.pairs(case, nearest))
-        odds = await model.odds([*whole, *parts])
-        if not odds:
+        if not whole:
             return case.verdict
-        entails = max(own.entails for own in odds[: len(whole)])
-        contradicts = min(own.contradicts for own in odds[: len(whole)])
-        conflict = None if case.is_from_cells else match.conflict
-        if conflict and (
-            conflict.kind == "order" or (conflict.kind != "figure" and entails < SURE)
-        ):
-            return _as_conflict(found, case)
+        odds = await model.odds([*whole, *parts])
         if case.is_from_cells:
             found = figures.in_their_cells(found, case.seats)
         else:
-            quoted = nearest[:2] or match.quoted or case.readings[0].sentences[:1]
+            quoted = nearest[:2] or case.match.quoted or case.readings[0].sentences[:1]
             found = replace(found, quoted=quoted)
-        found = replace(found, by="entailment")
-        # One premise that entails the claim is enough. A contradiction takes all of them.
-        if contradicts > 0:
-            is_on_its_subject = case.is_from_cells or nearest or match.share >= SAME_SUBJECT_SHARE
-            if is_on_its_subject and contradicts >= SURE:
-                return replace(found, reason="contradicted")
-        cause = omissions.added_cause(said, match.quoted) if case.is_english else None
-        if cause and entails < SURE:
-            return replace(found, reason="not-stated", cause=cause, is_unsure=True)
-        margin = weighing.margin(case, odds[: len(whole)], odds[len(whole) :])
-        is_supported = margin > 0 and contradicts <= 0
-        return replace(
-            found, reason=None if is_supported else "not-stated", is_unsure=abs(margin) < UNSURE
-        )
+        return _weighed(case, found, odds[: len(whole)], odds[len(whole) :])
 
     async def _nearest(self, case: Case) -> list[Sentence]:
         """The sentences that are nearest in meaning. Words find none in another language."""
@@ -150,19 +122,39 @@ class ByEntailment:
         nearness = await self._embedder.nearness(case.said.alone.text, texts)
         if not nearness:
             return sentences
-        return [own for _, own in sorted(zip(nearness, sentences), key=lambda pair: -pair[0])]
+        return [sentences[at] for at in sorted(range(len(texts)), key=lambda at: -nearness[at])]
 
 
 async def _in_a_thread(work: Callable[[], T]) -> T:
     return await trio.to_thread.run_sync(work, abandon_on_cancel=True)
 
 
-def _as_conflict(found: Judgement, case: Case) -> Judgement:
-    assert case.match.conflict
-    _, claim, source, sentence, _ = case.match.conflict
-    return replace(
-        found, reason="contradicted", differs=Difference(claim, source), quoted=[sentence]
-    )
+def _weighed(case: Case, found: Judgement, whole: list[Odds], parts: list[Odds]) -> Judgement:
+    """One premise that entails the claim is enough. A contradiction takes all of them."""
+    entails = max(odds.entails for odds in whole)
+    contradicts = min(odds.contradicts for odds in whole)
+    conflict = None if case.is_from_cells else case.match.conflict
+    if conflict and (conflict.kind == "order" or (conflict.kind != "figure" and entails < SURE)):
+        differs = Difference(conflict.claim, conflict.source)
+        return replace(found, reason="contradicted", differs=differs, quoted=[conflict.sentence])
+    found = replace(found, by="entailment")
+    if contradicts > 0:
+        is_earned = contradicts >= SURE and case.is_on_its_subject
+        reason: Reason = "contradicted" if is_earned else "not-stated"
+        return replace(found, reason=reason, is_unsure=contradicts < SURE)
+    cause = omissions.added_cause(case.said, case.match.quoted)
+    if cause and (entails < SURE or not case.is_english):
+        return replace(found, reason="not-stated", cause=cause, is_unsure=True)
+    margin = weighing.margin(case, whole, parts)
+    return replace(found, reason=None if margin > 0 else "not-stated", is_unsure=abs(margin) < UNSURE)
+
+
+async def _on_a_sum(case: Case, found: Judgement, model: Entailment) -> Judgement:
+    """The model cannot do the sum. It can tell "fell by 3" from "rose from 4 to 7"."""
+    said = await model.fall(case.said.alone.text)
+    there = await model.fall(case.match.quoted[0].statement) if abs(said) > PLAIN_LEANING else 0
+    is_turned = abs(there) > PLAIN_LEANING and (said > 0) != (there > 0)
+    return replace(found, reason="contradicted", by="entailment") if is_turned else found
 
 
 async def _without_denials(case: Case, model: Entailment) -> Case:
@@ -177,11 +169,22 @@ async def _without_denials(case: Case, model: Entailment) -> Case:
     return case
 
 
-async def _is_about_the_same(case: Case, model: Entailment) -> bool:
-    """Whether the source's sentence would bear the claim out, if that had the source's figure."""
-    conflict = case.match.conflict
-    assert conflict
-    mended = case.said.alone.text.replace(conflict.claim, conflict.source, 1)
-    title = conflict.sentence.reading.source.title[:100]
-    (odds,) = await model.odds([(f"{title}. {conflict.sentence.statement}", mended)])
-    return odds.entails > 0
+async def _on_another_figure(case: Case, model: Entailment) -> Judgement | None:
+    """The verdict, if the source has another figure in what may be the claim's place.
+
+    It contradicts the claim only if it is for the same thing: if the source would bear the claim
+    out, had the two the same figure.
+    """
+    claim, conflict, verdict = case.said.alone.text, case.match.conflict, case.verdict
+    if seat := case.named:
+        pair = (figures.stated(seat, seat.home), claim)
+    elif verdict.differs and conflict and conflict.amount and not case.is_from_cells:
+        title = conflict.sentence.reading.source.title[:100]
+        mended = claim.replace(conflict.claim, conflict.source, 1)
+        pair = (f"{title}. {conflict.sentence.statement}", mended)
+    else:
+        return None
+    if (await model.odds([pair]))[0].entails > 0:
+        return verdict
+    is_absent = case.named or case.match.absent_figures
+    return replace(verdict, reason="not-stated", differs=None) if is_absent else None

@@ -11,6 +11,7 @@ from breezed.checking.reading import Sentence
 from breezed.text.amounts import Amount
 from breezed.text.facts import Facts
 from breezed.text.language import ENGLISH
+from breezed.text.locales import conventions
 from breezed.text.words import content_stems, stem, words
 
 RESTATES = 0.7  # The share of a claim's words that one sentence must hold to be its original.
@@ -41,7 +42,7 @@ def conflicts(
     new_stems = wanted - original.stems
     if len(new_stems - claim.names - {claim.opener}) <= (1 - RESTATES) * len(wanted):
         yield from _other_figure(claim, figures, quoted)
-        yield from _other_date(claim, original)
+        yield from _other_date(claim, quoted)
         if claim.language == ENGLISH:  # German gives every noun a capital.
             yield from _other_name(claim, original, titled)
         yield from _swapped(claim, original)
@@ -104,9 +105,18 @@ def _beside(amount: Amount, said: Facts) -> set[str]:
     return {*content_stems(before)[-QUANTITY_WORDS:], *content_stems(after)[:QUANTITY_WORDS]}
 
 
-def _other_date(claim: Facts, original: Sentence) -> Iterator[Conflict]:
-    new, old = claim.calendar - original.facts.calendar, original.facts.calendar - claim.calendar
-    if new and old:
+def _other_date(claim: Facts, quoted: Sequence[Sentence]) -> Iterator[Conflict]:
+    original, wanted = quoted[0], set(claim.stems)
+    # Another sentence may bring the date, if it has words or a year that the first one lacks.
+    adding = [
+        other.facts.calendar
+        for other in quoted[1:]
+        if (other.stems - original.stems) & wanted - {*content_stems(claim.dates_for(claim.calendar))}
+        or other.facts.years & claim.years - original.facts.years
+    ]
+    new = claim.calendar.difference(original.facts.calendar, *adding)
+    old = original.facts.calendar - claim.calendar
+    if {kind for kind, _ in new} & {kind for kind, _ in old}:
         yield Conflict("date", claim.dates_for(new), original.facts.dates_for(old), original)
 
 
@@ -138,7 +148,7 @@ def _swapped(claim: Facts, original: Sentence) -> Iterator[Conflict]:
         if len(differing) != 2 or differing[0][1] != differing[1][1][::-1]:
             continue
         (first, (one, other)), (second, _) = differing
-        is_a_list = second - first <= 1 or set(own[first + 1 : second]) <= {"and", "or"}
+        is_a_list = set(own[first + 1 : second]) <= {"and", "or", *conventions(claim.language).joiners}
         if not is_a_list and all(stem(word) in names or word[0].isdigit() for word in (one, other)):
             said, meant = (claim.words_for([stem(word)]) or word for word in (one, other))
             yield Conflict("order", said, meant, original)

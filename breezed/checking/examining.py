@@ -11,18 +11,21 @@ from breezed.checking.labels import NAMED
 from breezed.checking.places import Seat
 from breezed.checking.reading import Reading, Sentence
 from breezed.checking.statement import Statement
+from breezed.patterns import regex
 from breezed.text.amounts import Amount
-from breezed.text.language import ENGLISH, is_plainly_foreign
+from breezed.text.facts import Facts
+from breezed.text.language import ENGLISH, UNKNOWN, has_english_words, is_plainly_foreign
 from breezed.text.words import content_stems, words
 from breezed_protocol.parts import Difference
 
 CLEAR_SHARE = 0.9
 DISPUTED_SHARE = 0.6  # The figure that differs is itself missing from the share.
-WORKED_OUT_SHARE = 0.45
+ALL_BUT_A_WORD = 0.7
 SPELLED_OUT = 20  # Up to here, a figure is often a word, and only English ones are known.
 NO_MODEL = "only a model can judge this language, and none is ready"
 REWORDED = "only a model can tell whether its other words mean the same, and none is ready"
 NO_SCALE = "the table does not say whether its figures are thousands or millions"
+_SIGNS = regex(r"[<>≤≥≠=+?？]")
 
 
 class Case(msgspec.Struct, frozen=True):
@@ -35,6 +38,7 @@ class Case(msgspec.Struct, frozen=True):
     languages: tuple[str, str]  # The claim's and the source's.
     verdict: Judgement  # Without a model.
     is_settled: bool = False  # No model could change it.
+    named: Seat | None = None  # The cell that it seems to name, which has another figure.
 
     @property
     def is_english(self) -> bool:
@@ -46,16 +50,20 @@ class Case(msgspec.Struct, frozen=True):
 
     @property
     def is_plainly_foreign(self) -> bool:
-        texts = [
-            self.said.facts.text,
-            *(own.source.passages[0] for own in self.readings if own.source.passages),
-        ]
+        texts = [self.said.facts.text, *(reading.sample for reading in self.readings)]
         return not self.is_english and any(map(is_plainly_foreign, texts))
 
     @property
     def is_from_cells(self) -> bool:
         """Whether its figures stand in a table."""
         return any(seat.is_cell for seat in self.seats)
+
+    @property
+    def is_on_its_subject(self) -> bool:
+        """If it is not, what the model takes for a contradiction is only a change of subject."""
+        if self.is_from_cells:
+            return all(seat.cover >= NAMED for seat in self.seats if seat.is_cell)
+        return self.is_translated or self.match.share >= wording.SAME_SUBJECT_SHARE
 
     @property
     def has_one_other_figure(self) -> bool:
@@ -83,17 +91,14 @@ def examine(said: Statement, readings: Sequence[Reading]) -> Case:
     match = wording.compare(said.facts, readings, in_cells, said.context)
     found = Judgement(said.alone.text, None, "wording", match.quoted, match.share)
     case = Case(said, readings, match, seats, _languages(said, match, readings), found)
-    if said.alone is said.facts and (own := _own_sentence(said, match.quoted)):
+    if (said.is_row or said.alone is said.facts) and (own := _own_sentence(said, match.quoted)):
         return case.decided(replace(found, quoted=[own]), is_settled=True)
     if wrong := figures.plainly_wrong(found, seats):
         return case.decided(wrong, is_settled=True)
     absent = [own for own in homeless if _is_absent(own.amount, case)]
     for figure in absent:
         if seat := places.named_cell(figure, sentences):
-            written = seat.derived.written if seat.derived else ""
-            return case.decided(
-                figures.contradicted(found, seat, seat.home, written), is_settled=True
-            )
+            return _from_a_named_cell(case, seat)
     if case.is_from_cells:
         return _from_cells(case, bool(absent or _absent_figures(case)))
     return _from_prose(case)
@@ -109,16 +114,28 @@ def _languages(
     plain = set(said.facts.stems) - said.facts.names
     shared = plain.intersection(set[str]().union(*(reading.stems for reading in readings)))
     is_mistaken = 2 * len(shared) > len(plain)
+    if own == theirs == ENGLISH and not _shows_english(said, readings):
+        letters = "".join(filter(str.isalpha, said.facts.text))
+        return (ENGLISH, ENGLISH) if letters.isascii() else (UNKNOWN, UNKNOWN)
     if theirs == ENGLISH and is_plainly_foreign(said.facts.text):
         return own, theirs
     return theirs if is_mistaken else own, theirs
 
 
+def _shows_english(said: Statement, readings: Sequence[Reading]) -> bool:
+    """A text that shows no language at all passes for English, and may be in any."""
+    texts = [said.facts.text, said.question, *(reading.sample for reading in readings)]
+    return any(map(has_english_words, texts))
+
+
 def _own_sentence(said: Statement, quoted: list[Sentence]) -> Sentence | None:
-    own = words(said.facts.text), [amount.value for amount in said.facts.amounts]
-    return next(
-        (s for s in quoted if (words(s.statement), [a.value for a in s.facts.amounts]) == own), None
-    )
+    """The source's sentence that the claim repeats, but for its capitals and punctuation."""
+
+    def form(text: Facts) -> tuple[object, ...]:
+        figures = [(own.value, own.unit, own.has_minus) for own in text.amounts]
+        return words(text.text), figures, _SIGNS.findall(text.text)
+
+    return next((own for own in quoted if form(own.facts) == form(said.alone)), None)
 
 
 def _is_absent(amount: Amount, case: Case) -> bool:
@@ -146,6 +163,16 @@ def _may_be_a_word(amount: Amount) -> bool:
     return amount.value <= SPELLED_OUT and amount.value == int(amount.value)
 
 
+def _from_a_named_cell(case: Case, seat: Seat) -> Case:
+    """Words that the cell's place lacks, as in "sales in Europe", may make it another figure."""
+    written = seat.derived.written if seat.derived else ""
+    verdict = figures.contradicted(case.verdict, seat, seat.home, written)
+    other_words = seat.unexplained
+    if other_words & case.said.facts.names - set(seat.sentence.reading.heading.stems):
+        verdict = replace(verdict, reason="not-stated", differs=None)
+    return replace(case, verdict=verdict, is_settled=not other_words, named=seat)
+
+
 def _from_cells(case: Case, lacks_a_figure: bool) -> Case:
     found, seats = figures.in_their_cells(case.verdict, case.seats), case.seats
     if lacks_a_figure:
@@ -162,9 +189,9 @@ def _from_cells(case: Case, lacks_a_figure: bool) -> Case:
         return case.decided(replace(unchecked, cause=NO_MODEL))
     if omissions.added_cause(case.said, case.match.quoted):
         return case.decided(replace(found, reason="not-stated", is_unsure=True))
-    has_a_sign = any(seat.home.is_negative and not seat.figure.is_signed for seat in seats)
-    is_plain = all(map(figures.is_named, seats)) and not (has_a_sign or case.said.facts.denied)
-    if not is_plain or (figures.period(seats) and not case.said.is_row) or case.match.share < NAMED:
+    is_dated_twice = figures.period(seats) and not case.said.is_row  # It may say "rose" or "fell".
+    says_more = case.match.has_absent_name or case.match.share < ALL_BUT_A_WORD
+    if says_more or is_dated_twice or case.said.facts.denied or not all(map(figures.is_plain, seats)):
         return case.decided(replace(unchecked, cause=REWORDED))
     return case.decided(found)
 
@@ -182,24 +209,19 @@ def _from_prose(case: Case) -> Case:
             return case.decided(found, is_settled=not conflict.amount or match.is_restated)
     if absent:
         return case.decided(replace(case.verdict, reason="not-stated"), is_settled=True)
-    if not case.is_english:
+    if not conflict and (cause := omissions.dropped(said, match.quoted)):
+        not_stated = replace(found, reason="not-stated", cause=cause, is_unsure=True)
+        return case.decided(not_stated, is_settled=True)
+    if case.is_english and conflict:
+        return case.decided(found, is_settled=conflict.kind == "order")
+    if not (case.is_english and _shows_english(said, case.readings)):
         # One small word may turn the sentence round, and wording cannot tell which words do.
         unchecked = replace(case.verdict, reason="unchecked", cause=NO_MODEL, is_unsure=True)
         return case.decided(unchecked)
-    if conflict:
-        return case.decided(found, is_settled=conflict.kind == "order")
-    if cause := omissions.dropped(said, match.quoted):
-        not_stated = replace(found, reason="not-stated", cause=cause, is_unsure=True)
-        return case.decided(not_stated, is_settled=True)
-    if match.is_worked_out and not match.has_absent_name:
-        reason = None if match.share >= WORKED_OUT_SHARE or match.supported else "not-stated"
-        return case.decided(replace(found, reason=reason), is_settled=True)
-    if (cause := omissions.added_cause(said, match.quoted)) or not match.supported:
+    cause = omissions.added_cause(said, match.quoted)
+    if cause or not (match.supported or match.follows):
         return case.decided(replace(found, reason="not-stated", cause=cause, is_unsure=True))
-    known = {
-        *content_stems(f"{said.question} {said.before}"),
-        *match.quoted[0].reading.heading.stems,
-    }
-    if wording.has_replaced_a_word(said.facts, match, known - set(said.facts.stems)):
+    known = content_stems(f"{said.question} {said.before}")
+    if wording.has_replaced_a_word(said.facts, match, known):
         return case.decided(replace(found, reason="unchecked", cause=REWORDED, is_unsure=True))
     return case.decided(replace(found, is_unsure=match.cohesion < CLEAR_SHARE))

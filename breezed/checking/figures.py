@@ -11,8 +11,10 @@ from breezed.checking.judgement import Judgement
 from breezed.checking.labels import NAMED
 from breezed.checking.places import Seat
 from breezed.checking.statement import Statement
+from breezed.patterns import regex
 from breezed_protocol.parts import Difference
 
+_EITHER = regex(r"\([^\W\d]{3,}(?: \w+)?\)")  # As in "Net income (loss)".
 MOST_RIVALS = 7  # That the model compares with a home.
 MOST_PROBED = 3  # Of a claim's figures, for their rows and their signs.
 
@@ -20,6 +22,9 @@ MOST_PROBED = 3  # Of a claim's figures, for their rows and their signs.
 def contradicted(found: Judgement, seat: Seat, there: Place, written: str = "") -> Judgement:
     """The verdict that the source has another figure in the place that the claim names."""
     row = seat.row_of(there) if seat.is_cell else seat.sentence
+    if not written and seat.is_cell and there is not seat.home:  # Say whose figure that is.
+        name = there.column.text if there.line == seat.home.line else there.row.text
+        written = f"{name}: {there.written}".removeprefix(": ")
     return replace(
         found,
         reason="contradicted",
@@ -62,7 +67,7 @@ def is_mixed(seat: Seat) -> bool:
     assert seat.sentence.grid
     row = seat.sentence.grid.places(seat.home.line)
     dated = [place for place in row if place.amount and (place.years or not seat.home.years)]
-    return len({place.is_negative for place in dated}) > 1 or "(" in seat.home.row.text
+    return len({place.is_negative for place in dated}) > 1 or _EITHER.search(seat.home.row.text) is not None
 
 
 def period(seats: Sequence[Seat]) -> tuple[Seat, Place, Place] | None:
@@ -84,7 +89,12 @@ async def wrong_in_meaning(
     """The verdict, if the model finds another row or column meant, or the sign or direction wrong."""
     for seat in sorted(seats, key=lambda seat: not seat.is_beaten)[:MOST_PROBED]:
         if rival := await _meant_instead(seat, said, model):
-            return contradicted(found, seat, rival)
+            if seat.is_beaten or not seat.is_cell:
+                return contradicted(found, seat, rival)
+            # The model is surer that the home is not meant than of which place is.
+            home = seat.home
+            name = home.column.text if rival.line == home.line else home.row.text
+            return replace(contradicted(found, seat, home, f"{name}: {home.written}"), by="entailment")
     for seat in [seat for seat in seats if seat.is_cell and not seat.derived][:MOST_PROBED]:
         if await _has_the_wrong_sign(seat, model):
             return replace(contradicted(found, seat, seat.home), by="entailment")
@@ -131,7 +141,7 @@ async def _has_the_wrong_sign(seat: Seat, model: Entailment) -> bool:
         return False
     claim, name = (
         await model.loss(figure.clause),
-        await model.loss(f"{home.row.text}: {figure.written}"),
+        await model.loss(f"{home.row.bare}: {figure.written}"),
     )
     if not home.is_negative:  # "Loss on disposal: 12" is a loss with no sign.
         return claim > 1.5 * PLAIN_LEANING and name < PLAIN_LEANING
@@ -158,6 +168,11 @@ def stated(seat: Seat, place: Place) -> str:
     return f"{subject}: {higher} was {figure} more than {lower}."
 
 
-def is_named(seat: Seat) -> bool:
-    """Whether wording alone shows that the claim speaks of this place."""
-    return seat.cover >= NAMED and not seat.rivals
+def is_plain(seat: Seat) -> bool:
+    """Whether wording alone shows that the claim speaks of this place, and has its sign right."""
+    if not seat.is_cell:
+        return True
+    home, figure = seat.home, seat.figure
+    names_the_opposite = is_mixed(seat) and (home.row.cover(figure.label) < 1 or home.row.extra & figure.label.words)
+    is_sign_clear = figure.is_signed == home.is_negative and (figure.is_cell or not names_the_opposite)
+    return seat.cover >= NAMED and not seat.rivals and is_sign_clear

@@ -1,6 +1,5 @@
 """What a figure is a figure of: the words and the years of its row, its column or its clause."""
 
-import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -11,6 +10,8 @@ from breezed.text.words import STOP_WORDS, content_stems, words
 
 NAMED = 0.5  # The share of a label's words that names it.
 _ACRONYM = regex(r"\b[A-Z](?:&?[A-Z]){1,7}(?=s?\b)")
+_FOOTNOTE = regex(r"(?<=[a-z]{2})\d\b")
+_QUARTER = regex(r"(?i)\b(?:(first|1st)|(second|2nd)|(third|3rd)|(fourth|4th))[ -]quarter\b")
 _ASIDE = regex(r"\([^()]{0,60}\)")
 
 
@@ -40,12 +41,18 @@ class Label(NamedTuple):
         return len(self.years & said.years) / len(self.years) if self.years else 0
 
     @property
+    def bare(self) -> str:
+        """Its text without its asides: "Net income" for "Net income (loss)"."""
+        return _ASIDE.sub("", self.text)
+
+    @property
     def all_words(self) -> frozenset[str]:
         return self.words | self.extra
 
 
 def label_of(text: str, language: str, above: Sequence[str] = ()) -> Label:
     """The label with this text, under these headings."""
+    text = _QUARTER.sub(lambda found: f"Q{found.lastindex}", text)
     whole, bare = " ".join([*above, text]).strip(), _ASIDE.sub(" ", text)
     levels = (facts(level, language).years for level in [text, *reversed(above)])
     years = next(filter(None, levels), frozenset[int]())
@@ -61,5 +68,5 @@ def label_of(text: str, language: str, above: Sequence[str] = ()) -> Label:
 
 
 def _stems(text: str, years: Collection[int]) -> frozenset[str]:
-    stems = content_stems(re.sub(r"(?<=[a-z])\d\b", "", IN_A_HEADING.sub(" ", text)))
+    stems = content_stems(_FOOTNOTE.sub("", IN_A_HEADING.sub(" ", text)))
     return frozenset(stems).difference(map(str, years))

@@ -1,89 +1,107 @@
-"""What an English claim adds or leaves out though it has all the right words.
+"""What a claim adds, drops or hardens, though it has all the right words.
 
-The English model takes "the deposit is refunded" to follow from "the deposit is refunded if the
-flat is clean", and wording takes two facts for a cause. The model for other languages does
-neither, so it needs no such patterns.
+Each function returns why the claim goes further than the source, or None.
 """
 
 from collections.abc import Sequence
 
+from breezed.checking.connectives import cause_in, condition_in
 from breezed.checking.reading import Sentence
 from breezed.checking.statement import Statement
 from breezed.patterns import regex
+from breezed.text.language import ENGLISH
 from breezed.text.words import content_stems
 
-RESTATES = 0.8  # The share of a claim's words that one sentence must hold to be its original.
+RESTATES = 0.75  # The share of a claim's words that the source must hold for it to be a restatement.
+NO_SUCH_CAUSE = "the source gives no such cause"
+LESS_SURE = "the source is less sure of it"
 
-_CAUSE = regex(
-    r"(?i)\b(?:because|due to|owing to|as a result|thanks to|in response to|on account of"
-    r"|(?:caused|driven|prompted|triggered) by)\b"
-)
-# Any sign that a source gives a cause at all.
+# The rest is English. Any sign that a source gives a cause at all:
 _ANY_CAUSE = regex(
     r"(?i)\b(?:because|due|owing|result\w*|thanks|respon\w+|caus\w+|driv\w+|prompt\w+|trigger\w+"
     r"|le[a]?d(?:s|ing)? to|reasons?|why|since|so|therefore|thus|hence|attribut\w+|blam\w+|amid)\b"
 )
-_CONDITION = regex(
-    r"(?i)(?<!even )(?<!as )(?<!see )(?<!ask )(?<!asked )(?<!know )(?<!clear )"
-    r"\b(?:(?:only )?if|unless|provided that|as long as|on condition that|only when)\b[^,;:.]{4,120}"
+# What makes the words after it something that has not happened, or is not known to have.
+_UNSURE = (
+    r"may|might|could|possibly|perhaps|alleged\w*|reportedly|rumou?red|suspected"
+    r"|warn(?:s|ed)? (?:of|that|it)|threaten\w*|consider(?:s|ing)|propos(?:es|ed|ing)"
+    r"|(?:plan|intend|hope|aim)(?:s|ned|ed|d|ning)? to|(?:expected|likely) to"
 )
+_HEDGE = regex(rf"\b(?:{_UNSURE})\b(?P<rest>[^,;:.]{{3,120}})")
 _HEDGED = regex(
-    r"(?i)\b(?:if|unless|when|whenever|provided|as long as|conditions?|depend\w*|subject to"
-    r"|may|might|can|could|would|sometimes|some|possibl\w+|in case)\b"
+    rf"(?i)\b(?:{_UNSURE}|when|whenever|conditions?|depend\w*|subject to|can|would|will|should"
+    r"|able|some\w*|often|possib\w+|potential\w*|risks? of being|suggest\w*|sa(?:ys?|id)|in case)\b"
 )
-_RANK = regex(r"\b(?:(?:the|'s|’s) (?:\w+-)?(?:\w{3,}est|most \w+|first|only|best|worst))\b")
+_RANK = regex(r"\b(?:the|'s|’s) ((?:\w+-)?(?:\w{3,}est|most \w+|first|only|best|worst))\b")
 _SCOPE = regex(r"\b(?:in|among|across) (?:the )?((?:[A-Z][\w.]+ ?){1,4})")
 
 
 def added_cause(said: Statement, quoted: Sequence[Sentence]) -> str | None:
-    """Why the claim goes too far, if it gives a cause where the source only has the two facts."""
-    cause = _CAUSE.search(said.facts.text)
-    if not cause or not quoted:
+    """A cause, where the source only has the two facts, or one of them."""
+    claim = said.facts
+    cause = cause_in(claim.language).search(claim.text)
+    if not cause or not quoted or quoted[0].facts.language != claim.language:
         return None
-    near = (
-        own.reading.sentences[at].text
-        for own in quoted
-        for at in range(own.at, min(own.at + 2, len(own.reading.sentences)))
-    )
-    return None if any(map(_ANY_CAUSE.search, near)) else "the source gives no such cause"
+    sign = _ANY_CAUSE if claim.language == ENGLISH else cause_in(claim.language)
+    near = (own.reading.sentences[own.at : own.at + 2] for own in quoted)
+    if any(sign.search(sentence.text) for pair in near for sentence in pair):
+        return None
+    if claim.language == ENGLISH:
+        return NO_SUCH_CAUSE
+    # Elsewhere too few of the signs are known, so it must join what the source has kept apart.
+    wanted = set(claim.stems) - set(content_stems(cause[0]))
+    held = [wanted & sentence.stems for sentence in quoted]
+    is_joined = len(held) > 1 and held[0].isdisjoint(held[1])
+    return NO_SUCH_CAUSE if is_joined and len(held[0] | held[1]) >= RESTATES * len(wanted) else None
 
 
 def dropped(said: Statement, quoted: Sequence[Sentence]) -> str | None:
-    """Why the claim goes too far, if it restates a sentence without that one's condition or scope.
+    """A restatement without the source's condition, its scope or its doubt.
 
-    The question or the sentence before may have named those already.
+    The question or the sentence before may have named a condition or a scope already.
     """
-    wanted = set(said.facts.stems)
-    if not quoted or len(wanted & quoted[0].stems) < RESTATES * len(wanted):
+    claim, wanted = said.facts, set(said.facts.stems)
+    held = wanted & set[str]().union(*(sentence.stems for sentence in quoted[:2]))
+    if not held or len(held) < RESTATES * len(wanted):
         return None
-    original, claim = quoted[0].text, said.facts.text
     known = {*wanted, *content_stems(f"{said.question} {said.before}")}
-    condition = _CONDITION.search(original)
-    if condition and not _HEDGED.search(claim):
-        own = set(content_stems(condition[0]))
-        if 2 * len(own & known) < len(own) and not _is_in_another_clause(
-            original, condition.span(), wanted
-        ):
-            return f"the source says so only “{condition[0].strip()}”"
+    is_hedged = condition_in(claim.language).search(claim.text) or (
+        claim.language == ENGLISH and _HEDGED.search(claim.text.replace(" will ", " "))
+    )
+    for original in quoted[:2] if not is_hedged else ():
+        if left_out := _condition(original, wanted, known):
+            return f"the source says so only “{left_out}”"
+    if claim.language != ENGLISH or len(wanted & quoted[0].stems) < RESTATES * len(wanted):
+        return None
+    if left_out := _scope(quoted[0].text, claim.text, known):
+        return f"the source says so only “{left_out}”"
+    hedge = None if _HEDGED.search(claim.text) else _HEDGE.search(quoted[0].text)
+    governed = set(content_stems(hedge["rest"])[:4]) if hedge else set()
+    return LESS_SURE if 2 * len(governed & wanted) > len(governed) else None
+
+
+def _condition(original: Sentence, wanted: set[str], known: set[str]) -> str | None:
+    """The sentence's condition, if the claim has the clause that it governs and not itself."""
+    found = condition_in(original.facts.language).search(original.text)
+    if not found:
+        return None
+    own = set(content_stems(found[0])[1:] or content_stems(found[0]))
+    before = original.text[: found.start()].rstrip(", ").rpartition(";")[2].rpartition(", ")[2]
+    after = original.text[found.end() :].lstrip(", ").partition(";")[0]
+    governed = set(content_stems(before) or content_stems(after))
+    is_restated = 2 * len(governed & wanted) >= max(1, min(len(governed), len(wanted)))
+    return found[0].strip() if is_restated and 2 * len(own & known) < len(own) else None
+
+
+def _scope(original: str, claim: str, known: set[str]) -> str | None:
+    """The "in the United States" that follows "the largest", if the claim has only the latter."""
+    if _SCOPE.search(claim) or "'s " in claim or "’s " in claim:
+        return None
     for rank in _RANK.finditer(original):
         scope = _SCOPE.search(original, rank.end(), rank.end() + 80)
-        is_kept = rank[0].partition(" ")[2].lower() in claim.lower()
-        if not (scope and is_kept) or any(
-            mark in original[rank.end() : scope.start()] for mark in ",;"
-        ):
+        if not scope or rank[1].lower() not in claim.lower():
             continue
-        if (
-            known.isdisjoint(content_stems(scope[1]))
-            and not _SCOPE.search(claim)
-            and "'s " not in claim
-        ):
-            return f"the source says so only “{scope[0].strip(' .')}”"
+        is_its_own = {",", ";"}.isdisjoint(original[rank.end() : scope.start()])
+        if is_its_own and known.isdisjoint(content_stems(scope[1])):
+            return scope[0].strip(" .")
     return None
-
-
-def _is_in_another_clause(original: str, span: tuple[int, int], wanted: set[str]) -> bool:
-    """Whether the words next to a condition are other than the claim's."""
-    before = original[: span[0]].rstrip(", ").rpartition(";")[2].rpartition(", ")[2]
-    after = original[span[1] :].lstrip(", ").partition(";")[0]
-    governed = set(content_stems(before) or content_stems(after))
-    return 2 * len(governed & wanted) < min(len(governed), len(wanted))

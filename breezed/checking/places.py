@@ -61,6 +61,11 @@ class Seat:
         """How well the claim names its row, or its column where the row is only a year."""
         return max(label.cover(self.figure.label) for label in (self.home.row, self.home.column))
 
+    @property
+    def unexplained(self) -> frozenset[str]:
+        """The claim's words that its place lacks."""
+        return self.figure.label.words - self.home.row.all_words - self.home.column.all_words
+
     def row_of(self, place: Place) -> Sentence:
         """The source's row that holds another place of its table."""
         return self.sentence.reading.sentences[self.sentence.at + place.line - self.sentence.line]
@@ -93,6 +98,7 @@ def named_cell(figure: Figure, sentences: Sequence[Sentence]) -> Seat | None:
         for place in row.grid.places(row.line)
         if place.amount and _is_like(figure.amount, place.amount)
         if not (said.years and place.years) or place.years & said.years
+        if place.row.cover(said) >= NAMED or place.row.years & said.years
     ]
 
     def fit(seat: Seat) -> tuple[float, float]:
@@ -120,6 +126,8 @@ def _best_seat(figure: Figure, said: Statement, sentences: Sequence[Sentence]) -
         homes += _worked_out(figure, sentences)
     exact = [seat for seat in homes if _is_exact(figure.amount, seat.amount)]
     homes = sorted(exact or homes, key=lambda seat: -seat.relevance)[:MOST_HOMES]
+    wanted = figure.label.words
+    is_from_prose = any(not own.grid and 2 * len(own.stems & wanted) > len(wanted) for own in sentences)
     is_telling = len(figure.amount.digits.strip("0.,")) >= TELLING_DIGITS
     homes = [
         _contested(seat, said)
@@ -127,7 +135,7 @@ def _best_seat(figure: Figure, said: Statement, sentences: Sequence[Sentence]) -
         if seat.relevance
         or is_telling
         or seat.sentence.facts.language != said.facts.language
-        or (seat.is_cell and not seat.derived)
+        or (seat.is_cell and not (seat.derived or is_from_prose))
     ]
     most = max((seat.relevance for seat in homes), default=0)
 
@@ -247,7 +255,9 @@ def _contested(seat: Seat, said: Statement) -> Seat:
         theirs, ours = (own.column if is_beside else own.row for own in (place, seat.home))
         is_taken = any(_holds(place, figure, seat) for figure in others)
         timing = theirs.overlap_in_time(wanted) - ours.overlap_in_time(wanted)
-        if timing > 0 and ours.years and (is_dated or not is_taken):
+        if timing > 0 and not (ours.years or seat.is_cell or is_taken):
+            ranked.append((0, place))  # "7 in 2019, against 5 a year before."
+        elif timing > 0 and ours.years and (is_dated or not is_taken):
             if not seat.wrong_year or theirs.all_words == ours.all_words:
                 seat.wrong_year = place
         elif timing >= 0 and (seat.figure.is_cell or not is_taken):

@@ -69,7 +69,12 @@ class Reading:
 
     @cached_property
     def language(self) -> str:
-        return language_of(" ".join(text[:SAMPLE_CHARS] for text in self.source.passages[:20]))
+        return language_of(self.sample)
+
+    @cached_property
+    def sample(self) -> str:
+        """Enough of its text to tell the language."""
+        return " ".join(text[:SAMPLE_CHARS] for text in self.source.passages[:20])[:SAMPLE_CHARS]
 
     @cached_property
     def sentences(self) -> list[Sentence]:

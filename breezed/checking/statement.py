@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Self
 
 import msgspec
+from msgspec.structs import replace
 
 from breezed.checking.claims import Claim
 from breezed.checking.grids import Grid
@@ -75,7 +76,7 @@ class Statement(msgspec.Struct, frozen=True):
             row = Grid(header, claim.language, rows=[cells_of(said.text)])
             return cls(said, tidy(row.statement(0)), "", question, list(_of_a_row(row)), True)
         alone = said if claim.standing_alone == claim.text else tidy(claim.standing_alone)
-        own = cls(said, alone, before, question, list(_of_a_sentence(alone)))
+        own = cls(said, alone, before, question, _in_context(list(_of_a_sentence(alone)), "" if before else question, claim.language))
         denied = [
             amount
             for amount in said.quantities[1:]
@@ -101,6 +102,17 @@ class Statement(msgspec.Struct, frozen=True):
         rest = text[: breaks[-1] if breaks else earlier] + text[end:]
         claim = Claim(rest, (), self.before, language=self.facts.language)
         return self.of(claim, self.question)
+
+
+def _in_context(figures: list[Figure], question: str, language: str) -> list[Figure]:
+    """The one figure that opens an answer is for the year and the thing that were asked about."""
+    if len(figures) != 1 or not question:
+        return figures
+    own, asked = figures[0].label, label_of(question, language)
+    own = own._replace(words=own.words or asked.words)
+    is_dated = own.years or len(asked.years) != 1 or figures[0].amount.is_year
+    is_other_time = len(own.words - asked.words) > 1  # Such words may be "a year earlier".
+    return [replace(figures[0], label=own if is_dated or is_other_time else own._replace(years=asked.years))]
 
 
 def _of_a_row(row: Grid) -> Iterator[Figure]:

@@ -1,18 +1,75 @@
-"""Weighs the model's scores and the wording's into one verdict, by logistic regression."""
+"""Weighs the model's scores and the wording's into one verdict.
+
+Scores are log odds. `python -m benchmarks.checker` fits the weights, by logistic regression on
+English claims, and cross-validates them.
+"""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from breezed.checking.entailment import Odds
-from breezed.checking.statement import Statement
-from breezed.checking.wording import Match
+from breezed.checking.examining import Case
+from breezed.checking.labels import NAMED
 
-FULL_CLAIM_CHARS = 80
-LOG = []
+FULL_CLAIM_CHARS = 80  # A shorter claim is one that the model can judge with less help.
 
 
-def margin(case, whole, parts) -> float:
-    said, match = case.said, case.match
+class Signals(NamedTuple):
+    """What the verdict on a claim in prose is weighed from."""
+
+    entails: float  # By the better of its premises.
+    weakest: float  # The same, or that of its most doubtful part.
+    length: float  # Up to 1.
+    cohesion: float  # Of its wording, times its length.
+    always: float = 1
+
+
+WEIGHTS = Signals(0.23, 0.05, -3.4, 5.9, 1.44)
+# The multilingual model finds entailment more readily. Asking this much more of a full-length claim
+# has it flag over half of the false ones. A claim that it is surest of, in every part, passes in
+# any words. These two numbers alone were chosen with other languages in sight.
+STRICTER_ELSEWHERE, SUREST = 3.0, 6.5
+TRANSLATED = 1.0  # What is asked of the model alone, where the source is in another language.
+# Wording may make up for this much of the model's doubt at most, and for less in a short claim.
+# The fitted rows have no short claim that is merely beside the point, so they cannot teach that.
+MOST_HELP = 14
+# Where one sentence has this share of the words, support is not spread over a page. Then the model
+# has seen all of it, and is believed when it is this sure that a part is missing.
+IN_ONE_SENTENCE, SURELY_MISSING = 0.7, -5.0
+WHOLLY_NAMED = 0.9
+
+
+def signals(case: Case, whole: Sequence[Odds], parts: Sequence[Odds]) -> Signals:
     entails = max(odds.entails for odds in whole)
-    LOG.append(dict(case=case, whole=whole, parts=parts))
-    length = min(1, len(said.alone.text) / FULL_CLAIM_CHARS)
-    return entails + 14 * match.cohesion * length**2 - (1 + 3 * length**2)
+    length = min(1, len(case.said.alone.text) / FULL_CLAIM_CHARS) ** 2
+    weakest = min([entails, *(odds.entails for odds in parts)])
+    return Signals(entails, weakest, length, case.match.cohesion * length)
+
+
+def margin(
+    case: Case, whole: Sequence[Odds], parts: Sequence[Odds], weights: Signals = WEIGHTS
+) -> float:
+    """Above 0 for a claim that is supported. The further from 0, the surer."""
+    if case.is_from_cells:
+        return _of_cells(case, whole)
+    own = signals(case, whole, parts)
+    if case.is_translated:  # Wording has nothing to add.
+        return own.entails - TRANSLATED
+    wanted = set(case.said.facts.stems)
+    held = max((len(wanted & sentence.stems) for sentence in case.match.quoted), default=0)
+    if held >= IN_ONE_SENTENCE * len(wanted) and own.weakest < SURELY_MISSING:
+        return own.weakest
+    fitted = sum(weight * value for weight, value in zip(weights, own, strict=True))
+    if case.is_english:
+        return min(fitted, own.entails + MOST_HELP * own.cohesion)
+    return max(min(fitted - STRICTER_ELSEWHERE * own.length, own.entails), own.weakest - SUREST)
+
+
+def _of_cells(case: Case, whole: Sequence[Odds]) -> float:
+    """Its figures are in their places. What is left is whether it means those, and says no more."""
+    alone, best = whole[0].entails, max(odds.entails for odds in whole)
+    if not all(seat.cover >= NAMED for seat in case.seats if seat.is_cell):
+        return min(best, alone + 2)  # Else the prose around a table could stand in for its row.
+    if case.match.has_absent_name:
+        return best
+    return max(best + 2, 2 if case.match.share >= WHOLLY_NAMED else -2)

@@ -12,6 +12,7 @@ from breezed.text.amounts import Amount
 from breezed.text.facts import Facts, facts
 
 SUPPORTED = 0.44  # The mean of a claim's share and its cohesion.
+WORKED_OUT_SHARE = 0.45
 QUOTE_SENTENCES = 3
 SAME_SUBJECT_SHARE = 0.5  # With fewer of its words, a "contradiction" is a change of subject.
 REPLACED_WORDS = 2
@@ -36,6 +37,11 @@ class Match(msgspec.Struct, frozen=True):
         return bool(self.conflict or self.absent_figures or self.has_absent_name)
 
     @property
+    def follows(self) -> bool:
+        """Whether it works a figure out from the source's, and is about the same things."""
+        return self.is_worked_out and not self.is_altered and self.share >= WORKED_OUT_SHARE
+
+    @property
     def supported(self) -> bool:
         is_there = (self.share + self.cohesion) / 2 >= SUPPORTED
         return bool(self.quoted) and is_there and not self.is_altered
@@ -57,7 +63,8 @@ def compare(
     wanted, present = set(claim.stems), titled.union(*(sentence.stems for sentence in sentences))
     quoted = best_sentences(claim, sentences, QUOTE_SENTENCES)
 
-    figures = [amount for amount in claim.amounts if not (amount.idiom or amount in placed)]
+    in_cells = {amount.digits for amount in placed}
+    figures = [own for own in claim.amounts if not own.idiom and own.digits not in in_cells]
     quoted_figures = [amount for sentence in quoted for amount in sentence.facts.amounts]
     operands = [*placed, *_operands(claim, quoted, sentences)]
     worked_out = [
@@ -129,12 +136,12 @@ def has_replaced_a_word(claim: Facts, match: Match, known: Collection[str]) -> b
     """Whether it restates a sentence with a word or two exchanged. Those may be a synonym, an
     opposite, or "downgraded" for "warned". Words that are `known` may be left out.
     """
-    theirs, wanted = match.quoted[0].facts.stems, set(claim.stems)
-    new = wanted.difference(*(sentence.stems for sentence in match.quoted), known)
+    original, wanted = match.quoted[0], set(claim.stems)
+    theirs, titled = original.facts.stems, original.reading.heading.stems
+    new = wanted.difference(titled, *(sentence.stems for sentence in match.quoted))
     kept = [at for at, stem in enumerate(theirs) if stem in wanted]
     if not (kept and 0 < len(new) <= REPLACED_WORDS):
         return False
-    left_out = (
-        set(theirs[max(0, kept[0] - 1) : kept[-1] + 2]) - wanted - match.quoted[0].facts.names
-    )
-    return 0 < len(left_out.difference(known)) <= 2 * REPLACED_WORDS
+    reach = 1 if new & {claim.stems[0], claim.stems[-1]} else 0
+    around = set(theirs[max(0, kept[0] - reach) : kept[-1] + 1 + reach])
+    return 0 < len(around.difference(wanted, original.facts.names, titled, known)) <= REPLACED_WORDS

@@ -37,7 +37,8 @@ _OTHERS = {
     language: frozenset(listed.split())
     for language, listed in {
         "de": "der die das und ist nicht ein eine den dem des mit von zu auf für wurde sind wie wer"
-        " welche im ich es vom bitte",
+        " welche im ich es vom bitte wird werden haben bei nach aus um über oder auch sich einen"
+        " einer zum zur seit nur",
         "fr": "le la les et est une du dans que qui pour pas sur au quel quelle des je ce en",
         "es": "el los las es una por con para del se en qué cuál fue la que este esta",
         "it": "il di che è non per della sono gli la una con del questo questa",

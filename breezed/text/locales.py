@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from breezed.text.language import ENGLISH, UNKNOWN
 from breezed.text.measures import MEASURES, Measure
-from breezed.text.words import UNSPACED, fold_in_place
+from breezed.text.words import UNSPACED, fold_in_place, words
 
 if TYPE_CHECKING:
     from babel import Locale
@@ -34,6 +34,7 @@ class Conventions(NamedTuple):
     units: dict[str, Measure]
     months: dict[str, int]  # From 1.
     weekdays: dict[str, int]  # From 0, which is Monday.
+    joiners: tuple[str, ...] = ()  # Its "and" and its "or".
 
 
 @cache
@@ -42,6 +43,7 @@ def conventions(language: str) -> Conventions:
     if language in (ENGLISH, UNKNOWN):
         return Conventions("." if language == ENGLISH else "", {}, {}, {}, {})
     from babel import Locale
+    from babel.lists import format_list
 
     locale = Locale(language)
     return Conventions(
@@ -50,12 +52,13 @@ def conventions(language: str) -> Conventions:
         _units(locale),
         _names(locale.months[form]["wide"].items() for form in ("format", "stand-alone")),
         _names(locale.days[form]["wide"].items() for form in ("format", "stand-alone")),
+        tuple(word for style in ("standard", "or") for word in words(format_list(["", ""], style, locale))),
     )
 
 
-def any_of(words: Iterable[str]) -> str:
+def any_of(spellings: Iterable[str]) -> str:
     """A pattern for the longest of these words. One in a script with spaces must end there."""
-    ordered = sorted(words, key=len, reverse=True)
+    ordered = sorted(spellings, key=len, reverse=True)
     listed = "|".join(map(re.escape, ordered)) or "(?!)"
     return rf"({listed})(?:(?<=[{UNSPACED}%])|(?![\w\u0900-\u0963]))"
 

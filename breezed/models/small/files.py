@@ -100,10 +100,10 @@ JOBS: dict[Job, Row] = {
     ),
     "multilingual_checker": Row(
         Small(
-            "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+            "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli",
             "classify",
-            "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
-            "7c8e29f1115986d032e92b0fbaa0bdef1062a46f658b08705f237c05014a8541",
+            "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c",
+            "65af59b1ff4450b09ecbf13ca35c840dbf038b26ff8e10e5ea89ca724828ed1e",
             574,
         ),
         "checks sentences in other languages",
