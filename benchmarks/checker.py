@@ -2,8 +2,8 @@
 
 python -m benchmarks.checker CLAIMS.jsonl.gz
 
-Each line has a `claim`, its `source`, its `set`, whether it is `supported`, and perhaps the sentence
-`before`. Each set and label weighs the same. Run `breezed models pull` first.
+Each line has a `claim`, its `source`, its `set`, whether it is `supported`, and perhaps the
+sentence `before`. Each set and label weighs the same. Run `breezed models pull` first.
 """
 
 import argparse

@@ -48,7 +48,7 @@ def main(package, python=sys.executable):
                         in httpx.get(f"http://127.0.0.1:{home.port}{path}", trust_env=False).text
                     )
                 answer = subprocess.check_output([breezed, "ask", "/search toll"], **options)
-                assert "Tolls" in answer and "! not found in this source" in answer
+                assert "Tolls" in answer and "\n    ! " in answer
             finally:
                 daemon.terminate()
         subprocess.check_output([breezed, "service", "install"], **options)

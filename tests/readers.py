@@ -75,6 +75,12 @@ READERS = {
     "checking against a source": lambda text: (
         check("It cost 412 euros [1].", [Source(1, "A", "", [text])]).citations
     ),
+    "checking a row against a table": lambda text: (
+        check(
+            f"| a | b |\n|-|-|\n| {text} | 4 [1] |",
+            [Source(1, "A", "", [f"| {text} | b |\n|-|-|\n| 2 | {text} |"])],
+        ).citations
+    ),
     "finding links in a text": lambda text: with_markers(text, 0),
     "drawing an answer": lambda text: render(RenderItem(text, SOURCES)).blocks,
     "exporting an answer": lambda text: as_markdown(

@@ -391,7 +391,8 @@ class SessionActor:
                 judged = await stored.verified(entry.message, question, roles)
                 await self._store_prompts(new_id(), roles)
                 is_continued = self._running and self._running.out.draft.id == message.message_id
-                if is_continued or entries[message.message_id].message != entry.message:
+                has_changed = entries[message.message_id].message != entry.message
+                if is_continued or has_changed or self._closed:
                     raise Conflict("The answer has changed meanwhile. Have it judged again.")
                 await self._conversation.amend(message.message_id, message=judged)
                 if not self._running:  # Else every page looks again when that turn ends.

@@ -25,9 +25,10 @@ from typing import Protocol, TypeVar
 import trio
 from msgspec.structs import replace
 
-from breezed.checking import figures, omissions, premise, weighing
+from breezed.checking import omissions, premise, weighing
 from breezed.checking.entailment import PLAIN_LEANING, SURE, Entailment, NoReply, Odds
 from breezed.checking.examining import Case, examine
+from breezed.checking.figures import verdicts
 from breezed.checking.judgement import Judgement
 from breezed.checking.reading import Reading, Sentence
 from breezed.checking.statement import Statement
@@ -45,7 +46,7 @@ class Checker(Protocol):
     """Judges one claim."""
 
     def prepare(self, sample: str = "") -> None:
-        """Says that claims in the language of this text are near, so that a model can load meanwhile."""
+        """Says that claims in this text's language are near, so that a model can load."""
 
     async def judge(self, said: Statement, readings: Sequence[Reading]) -> Judgement:
         """Against these sources taken together."""
@@ -96,7 +97,7 @@ class ByEntailment:
         if verdict := await _on_another_figure(case, model):
             return verdict
         found = replace(case.verdict, reason=None, differs=None, cause=None, is_unsure=False)
-        if wrong := await figures.wrong_in_meaning(found, case.said, case.seats, model):
+        if wrong := await verdicts.wrong_in_meaning(found, case.said, case.seats, model):
             return wrong
         if case.match.follows and case.is_english and not case.is_from_cells:
             return await _on_a_sum(case, found, model)
@@ -106,7 +107,7 @@ class ByEntailment:
             return case.verdict
         odds = await model.odds([*whole, *parts])
         if case.is_from_cells:
-            found = figures.in_their_cells(found, case.seats)
+            found = verdicts.in_their_cells(found, case.seats)
         else:
             quoted = nearest[:2] or case.match.quoted or case.readings[0].sentences[:1]
             found = replace(found, quoted=quoted)
@@ -146,7 +147,9 @@ def _weighed(case: Case, found: Judgement, whole: list[Odds], parts: list[Odds])
     if cause and (entails < SURE or not case.is_english):
         return replace(found, reason="not-stated", cause=cause, is_unsure=True)
     margin = weighing.margin(case, whole, parts)
-    return replace(found, reason=None if margin > 0 else "not-stated", is_unsure=abs(margin) < UNSURE)
+    return replace(
+        found, reason=None if margin > 0 else "not-stated", is_unsure=abs(margin) < UNSURE
+    )
 
 
 async def _on_a_sum(case: Case, found: Judgement, model: Entailment) -> Judgement:
@@ -159,14 +162,14 @@ async def _on_a_sum(case: Case, found: Judgement, model: Entailment) -> Judgemen
 
 async def _without_denials(case: Case, model: Entailment) -> Case:
     """The case anew, if the figure that the source lacks is one that the claim denies."""
-    said = case.said
-    for amount in case.match.absent_figures[:1]:
-        is_beside_another = any(
-            own.span < amount.span and own.rivals(amount) for own in said.facts.quantities
-        )
-        if is_beside_another and await model.denies(said.facts.text, said.facts.written(amount)):
-            return await _in_a_thread(lambda: examine(said.without(amount), case.readings))
-    return case
+    said, absent = case.said.facts, next(iter(case.match.absent_figures), None)
+    if not absent or not any(
+        own.span < absent.span and own.rivals(absent) for own in said.quantities
+    ):
+        return case
+    if not await model.denies(said.text, said.written(absent)):
+        return case
+    return await _in_a_thread(lambda: examine(case.said.without(absent), case.readings))
 
 
 async def _on_another_figure(case: Case, model: Entailment) -> Judgement | None:
@@ -177,7 +180,7 @@ async def _on_another_figure(case: Case, model: Entailment) -> Judgement | None:
     """
     claim, conflict, verdict = case.said.alone.text, case.match.conflict, case.verdict
     if seat := case.named:
-        pair = (figures.stated(seat, seat.home), claim)
+        pair = (verdicts.stated(seat, seat.home), claim)
     elif verdict.differs and conflict and conflict.amount and not case.is_from_cells:
         title = conflict.sentence.reading.source.title[:100]
         mended = claim.replace(conflict.claim, conflict.source, 1)

@@ -38,9 +38,8 @@ _SAYS_IT_IS_ABSENT = regex(
 )
 # The checking model cannot tell these from claims.
 _PLEASANTRY = regex(
-    r"\W*(?:(?:please |just )?(?:let me know|feel free to)|(?:I )?hope (?:this|that|it) helps"
-    r"|if you (?:have|need|want|would like|['’]d like)[^.]{0,80}(?:let me know|feel free|just ask))",
-    re.I,
+    r"(?i)\W*(?:if you\D{0,80}?)?(?:please |just )?"
+    r"(?:let me know|feel free to (?:ask|reach|let)|(?:I )?hope (?:this|that|it) helps)\D*$"
 )
 
 
@@ -116,7 +115,7 @@ async def _cited(
 
 def _is_only_beside_it(judgement: Judgement) -> bool:
     """Whether a source speaks of the claim's subject, and has nothing against the claim."""
-    return judgement.reason != "contradicted" and judgement.share >= ON_TOPIC_SHARE
+    return judgement.reason != "contradicted" and judgement.share > 0
 
 
 async def _uncited(

@@ -36,7 +36,7 @@ _CODE = regex(
     r"|\\\((?:(?!\\\()[^\n]){1,500}?\\\)|\\\[(?:(?!(?<!\\)\\\[).){1,2000}?\\\]",
     re.S | re.M,
 )
-_LINE_SYNTAX = regex(r"^(?:\s*(?:[-*+>]|#+|\d+[.)])\s+)+")
+_LINE_SYNTAX = regex("^(?:\\s*(?:[-*+>]|#+|\\d+[.)])(?:\\s+|(?=[\U000f0000-\U000f03e7] )))+")
 PRONOUN = regex(r"(?:It|He|She|They)(?= )|(?P<owning>Its|His|Her|Their)(?= )")
 # "The Zorvath lighthouse" or "Ilse Quandt", before a verb. It must hold a name.
 _SUBJECT = regex(

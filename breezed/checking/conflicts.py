@@ -93,7 +93,10 @@ def in_place_of(figure: Amount, claim: Facts, sentence: Sentence) -> Conflict | 
     is_other_time = claim.years and theirs.years and claim.years.isdisjoint(theirs.years)
     if not own or (is_other_time and any(amount.is_quantity for amount in differing)):
         return None
-    if figure.is_quantity and _beside(figure, claim).isdisjoint(_beside(own, theirs)):
+    ours, others = _beside(figure, claim), _beside(own, theirs)
+    # "Left without power" beside "remain in shelters": each has its own words for what it counts.
+    own_words = min(len(ours - sentence.stems), len(others.difference(claim.stems)))
+    if figure.is_quantity and (ours.isdisjoint(others) or own_words > 1):
         return None
     return Conflict("figure", claim.written(figure), theirs.written(own), sentence, figure)
 
@@ -102,7 +105,10 @@ def _beside(amount: Amount, said: Facts) -> set[str]:
     """The words that say what a figure counts."""
     start, end = amount.span
     before, after = said.text[max(0, start - AROUND_CHARS) : start], said.text[end:][:AROUND_CHARS]
-    return {*content_stems(before)[-QUANTITY_WORDS:], *content_stems(after)[:QUANTITY_WORDS]}
+    before_it, after_it = (
+        [own for own in content_stems(text) if own in said.stems] for text in (before, after)
+    )
+    return {*before_it[-QUANTITY_WORDS:], *after_it[:QUANTITY_WORDS]}
 
 
 def _other_date(claim: Facts, quoted: Sequence[Sentence]) -> Iterator[Conflict]:
@@ -111,7 +117,8 @@ def _other_date(claim: Facts, quoted: Sequence[Sentence]) -> Iterator[Conflict]:
     adding = [
         other.facts.calendar
         for other in quoted[1:]
-        if (other.stems - original.stems) & wanted - {*content_stems(claim.dates_for(claim.calendar))}
+        if (other.stems - original.stems)
+        & wanted - {*content_stems(claim.dates_for(claim.calendar))}
         or other.facts.years & claim.years - original.facts.years
     ]
     new = claim.calendar.difference(original.facts.calendar, *adding)
@@ -148,7 +155,11 @@ def _swapped(claim: Facts, original: Sentence) -> Iterator[Conflict]:
         if len(differing) != 2 or differing[0][1] != differing[1][1][::-1]:
             continue
         (first, (one, other)), (second, _) = differing
-        is_a_list = set(own[first + 1 : second]) <= {"and", "or", *conventions(claim.language).joiners}
+        is_a_list = set(own[first + 1 : second]) <= {
+            "and",
+            "or",
+            *conventions(claim.language).joiners,
+        }
         if not is_a_list and all(stem(word) in names or word[0].isdigit() for word in (one, other)):
             said, meant = (claim.words_for([stem(word)]) or word for word in (one, other))
             yield Conflict("order", said, meant, original)

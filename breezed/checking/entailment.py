@@ -11,8 +11,8 @@ from typing import NamedTuple
 from breezed.evidence.rerank import Scorer
 
 SURE = 2.0  # Log odds, here and below.
-# A sentence that says neither leans by up to 17, and one that says either by 20 or more.
-PLAIN_LEANING = 12.0
+# A sentence that says neither of two things leans by about 5, and one that says either by over 20.
+PLAIN_LEANING, SURE_LEANING = 12.0, 18.0
 PROBED_CHARS = 300
 
 

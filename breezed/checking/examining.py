@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import msgspec
 from msgspec.structs import replace
 
-from breezed.checking import figures, omissions, places, wording
+from breezed.checking import omissions, wording
+from breezed.checking.figures import places, verdicts
+from breezed.checking.figures.labels import NAMED
+from breezed.checking.figures.seat import Seat
 from breezed.checking.judgement import Judgement
-from breezed.checking.labels import NAMED
-from breezed.checking.places import Seat
 from breezed.checking.reading import Reading, Sentence
 from breezed.checking.statement import Statement
 from breezed.patterns import regex
@@ -20,7 +21,6 @@ from breezed_protocol.parts import Difference
 
 CLEAR_SHARE = 0.9
 DISPUTED_SHARE = 0.6  # The figure that differs is itself missing from the share.
-ALL_BUT_A_WORD = 0.7
 SPELLED_OUT = 20  # Up to here, a figure is often a word, and only English ones are known.
 NO_MODEL = "only a model can judge this language, and none is ready"
 REWORDED = "only a model can tell whether its other words mean the same, and none is ready"
@@ -59,6 +59,23 @@ class Case(msgspec.Struct, frozen=True):
         return any(seat.is_cell for seat in self.seats)
 
     @property
+    def unexplained(self) -> frozenset[str]:
+        """Its words that none of its figures' places has."""
+        return frozenset.intersection(*(seat.unexplained for seat in self.seats))
+
+    @property
+    def is_all_in_its_cells(self) -> bool:
+        """Whether it names no other year than its cells have, and no other row of their table."""
+        cells = [seat for seat in self.seats if seat.is_cell]
+        stray, row = self.unexplained, cells[0].sentence
+        others = (own for own in row.reading.holding(stray) if own.grid and own.grid is row.grid)
+        is_elsewhere = any(
+            own.grid and own.grid.row_label(own.line).words & stray for own in others
+        )
+        is_undated = any(seat.is_for_another_year and not seat.derived for seat in cells)
+        return not (self.match.has_absent_name or is_elsewhere or is_undated)
+
+    @property
     def is_on_its_subject(self) -> bool:
         """If it is not, what the model takes for a contradiction is only a change of subject."""
         if self.is_from_cells:
@@ -93,7 +110,7 @@ def examine(said: Statement, readings: Sequence[Reading]) -> Case:
     case = Case(said, readings, match, seats, _languages(said, match, readings), found)
     if (said.is_row or said.alone is said.facts) and (own := _own_sentence(said, match.quoted)):
         return case.decided(replace(found, quoted=[own]), is_settled=True)
-    if wrong := figures.plainly_wrong(found, seats):
+    if wrong := verdicts.plainly_wrong(found, seats):
         return case.decided(wrong, is_settled=True)
     absent = [own for own in homeless if _is_absent(own.amount, case)]
     for figure in absent:
@@ -166,7 +183,7 @@ def _may_be_a_word(amount: Amount) -> bool:
 def _from_a_named_cell(case: Case, seat: Seat) -> Case:
     """Words that the cell's place lacks, as in "sales in Europe", may make it another figure."""
     written = seat.derived.written if seat.derived else ""
-    verdict = figures.contradicted(case.verdict, seat, seat.home, written)
+    verdict = verdicts.contradicted(case.verdict, seat, seat.home, written)
     other_words = seat.unexplained
     if other_words & case.said.facts.names - set(seat.sentence.reading.heading.stems):
         verdict = replace(verdict, reason="not-stated", differs=None)
@@ -174,7 +191,7 @@ def _from_a_named_cell(case: Case, seat: Seat) -> Case:
 
 
 def _from_cells(case: Case, lacks_a_figure: bool) -> Case:
-    found, seats = figures.in_their_cells(case.verdict, case.seats), case.seats
+    found, seats = verdicts.in_their_cells(case.verdict, case.seats), case.seats
     if lacks_a_figure:
         return case.decided(replace(found, reason="not-stated"), is_settled=True)
     if any(seat.lacks_scale and not seat.sentence.reading.has_large_sums for seat in seats):
@@ -182,16 +199,22 @@ def _from_cells(case: Case, lacks_a_figure: bool) -> Case:
     unchecked = replace(found, reason="unchecked", is_unsure=True)
     if beaten := next((seat for seat in seats if seat.is_beaten), None):
         return case.decided(
-            replace(figures.contradicted(found, beaten, beaten.rivals[0]), is_unsure=True)
+            replace(verdicts.contradicted(found, beaten, beaten.rivals[0]), is_unsure=True)
         )
     is_copied = case.said.is_row and all(seat.cover == 1 for seat in seats)
     if not (case.is_english or is_copied):
         return case.decided(replace(unchecked, cause=NO_MODEL))
     if omissions.added_cause(case.said, case.match.quoted):
         return case.decided(replace(found, reason="not-stated", is_unsure=True))
-    is_dated_twice = figures.period(seats) and not case.said.is_row  # It may say "rose" or "fell".
-    says_more = case.match.has_absent_name or case.match.share < ALL_BUT_A_WORD
-    if says_more or is_dated_twice or case.said.facts.denied or not all(map(figures.is_plain, seats)):
+    is_dated_twice = verdicts.period(seats) and not case.said.is_row  # It may say "rose" or "fell".
+    new_words = case.unexplained.difference(*(reading.stems for reading in case.readings))
+    says_more = not case.is_all_in_its_cells or len(new_words) > 1
+    if (
+        says_more
+        or is_dated_twice
+        or case.said.facts.denied
+        or not all(map(verdicts.is_plain, seats))
+    ):
         return case.decided(replace(unchecked, cause=REWORDED))
     return case.decided(found)
 
@@ -200,7 +223,7 @@ def _from_prose(case: Case) -> Case:
     said, match, found = case.said, case.match, case.verdict
     conflict, absent = match.conflict, _absent_figures(case)
     if beaten := next((seat for seat in case.seats if seat.is_beaten), None):
-        return case.decided(figures.contradicted(found, beaten, beaten.rivals[0]), is_settled=True)
+        return case.decided(verdicts.contradicted(found, beaten, beaten.rivals[0]), is_settled=True)
     if conflict:
         differs = Difference(conflict.claim, conflict.source)
         found = replace(found, reason="contradicted", differs=differs, quoted=[conflict.sentence])

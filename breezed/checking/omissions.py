@@ -12,7 +12,9 @@ from breezed.patterns import regex
 from breezed.text.language import ENGLISH
 from breezed.text.words import content_stems
 
-RESTATES = 0.75  # The share of a claim's words that the source must hold for it to be a restatement.
+RESTATES = (
+    0.75  # The share of a claim's words that the source must hold for it to be a restatement.
+)
 NO_SUCH_CAUSE = "the source gives no such cause"
 LESS_SURE = "the source is less sure of it"
 

@@ -4,8 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from breezed.checking import figures, wording
+from breezed.checking import wording
 from breezed.checking.examining import Case
+from breezed.checking.figures import verdicts
 from breezed.checking.reading import Sentence
 from breezed.patterns import regex
 from breezed.text.facts import Facts, facts
@@ -49,7 +50,7 @@ def pairs(case: Case, nearest: Sequence[Sentence]) -> tuple[list[Pair], list[Pai
 def _of_cells(case: Case, sentences: list[Sentence]) -> list[str]:
     """The cells as sentences: alone, and after the prose that has the claim's other words."""
     cells = " ".join(
-        figures.stated(seat, seat.home) if seat.is_cell else seat.sentence.statement
+        verdicts.stated(seat, seat.home) if seat.is_cell else seat.sentence.statement
         for seat in case.seats
     )
     prose = [sentence for sentence in sentences if not sentence.grid]

@@ -6,11 +6,17 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import zip_longest
 
-from breezed.checking.grids import Grid
+from breezed.checking.figures.grids import Grid
 from breezed.documents.writing import cells_of, is_rule
 from breezed.patterns import regex
 from breezed.text.facts import Facts, facts
-from breezed.text.language import SAMPLE_CHARS, language_of, language_within
+from breezed.text.language import (
+    ENGLISH,
+    SAMPLE_CHARS,
+    is_plainly_foreign,
+    language_of,
+    language_within,
+)
 from breezed.text.scales import AFTER_A_FIGURE, scale_of
 from breezed.text.sentences import split_sentences
 from breezed.text.words import content_stems
@@ -23,7 +29,7 @@ SENTENCE_CHARS = 1500  # Longer text with no full stop is data, and is cut.
 _STRUCK = regex(r"~~[^~\n]{1,500}~~ ?")
 _WRAPPED = regex(r"(?<=[\w,])\n(?=[a-z])")  # A text file's line that ends in mid-sentence.
 # A line that may give the scale of the table below it, as "millions of people" in prose does not.
-_SCALE_NOTE = regex(r"\([^()]{1,100}\)|^.{1,40}$|[^.,]{1,40}:$")
+_SCALE_NOTE = regex(r"\([^()]{1,100}\)|^.{1,40}$|\b[^.,()]{1,40}:$")
 _LARGE_SUM = regex(rf"\d{AFTER_A_FIGURE.pattern}", re.I)
 _MARKUP = regex(r"^\s*(?:#{1,6}|[-*+>]) ")
 
@@ -80,9 +86,11 @@ class Reading:
     def sentences(self) -> list[Sentence]:
         found: list[Sentence] = []
         scale = ""
+        # It decides the decimal mark of a table, in which "de" or "van" alone must not.
+        language = self.language if is_plainly_foreign(self.sample) else ENGLISH
         placed = zip_longest(self.source.passages, self.source.locators or (), fillvalue="")
         for passage, locator in placed:
-            for text, grid in _sentences(passage, self.language):
+            for text, grid in _sentences(passage, language):
                 found.append(sentence := Sentence(self, len(found), text, locator))
                 if grid:
                     sentence.grid, sentence.line = grid, len(grid.rows)

@@ -8,9 +8,9 @@ import msgspec
 from msgspec.structs import replace
 
 from breezed.checking.claims import Claim
-from breezed.checking.grids import Grid
-from breezed.checking.labels import Label, label_of
-from breezed.checking.lists import labels_of
+from breezed.checking.figures.grids import Grid
+from breezed.checking.figures.labels import Label, label_of
+from breezed.checking.figures.lists import labels_of
 from breezed.documents.writing import cells_of
 from breezed.patterns import regex
 from breezed.text.amounts import Amount
@@ -76,7 +76,10 @@ class Statement(msgspec.Struct, frozen=True):
             row = Grid(header, claim.language, rows=[cells_of(said.text)])
             return cls(said, tidy(row.statement(0)), "", question, list(_of_a_row(row)), True)
         alone = said if claim.standing_alone == claim.text else tidy(claim.standing_alone)
-        own = cls(said, alone, before, question, _in_context(list(_of_a_sentence(alone)), "" if before else question, claim.language))
+        figures = list(_of_a_sentence(alone))
+        if len(figures) == 1 and question and not before:
+            figures = [_as_asked(figures[0], label_of(question, claim.language))]
+        own = cls(said, alone, before, question, figures)
         denied = [
             amount
             for amount in said.quantities[1:]
@@ -104,15 +107,13 @@ class Statement(msgspec.Struct, frozen=True):
         return self.of(claim, self.question)
 
 
-def _in_context(figures: list[Figure], question: str, language: str) -> list[Figure]:
-    """The one figure that opens an answer is for the year and the thing that were asked about."""
-    if len(figures) != 1 or not question:
-        return figures
-    own, asked = figures[0].label, label_of(question, language)
-    own = own._replace(words=own.words or asked.words)
-    is_dated = own.years or len(asked.years) != 1 or figures[0].amount.is_year
-    is_other_time = len(own.words - asked.words) > 1  # Such words may be "a year earlier".
-    return [replace(figures[0], label=own if is_dated or is_other_time else own._replace(years=asked.years))]
+def _as_asked(figure: Figure, asked: Label) -> Figure:
+    """The one figure that opens an answer is for the thing and the year that were asked about."""
+    label = figure.label._replace(words=figure.label.words or asked.words)
+    may_be_another_time = len(label.words - asked.words) > 1  # As with "a year earlier".
+    if len(asked.years) == 1 and not (label.years or figure.amount.is_year or may_be_another_time):
+        label = label._replace(years=asked.years)
+    return replace(figure, label=label)
 
 
 def _of_a_row(row: Grid) -> Iterator[Figure]:
@@ -144,13 +145,14 @@ def _of_a_sentence(said: Facts) -> Iterator[Figure]:
 
 
 def _clause(said: Facts, amount: Amount) -> str:
-    """From the clause break or the figure before it, to the next break."""
-    start, end = amount.span
+    """The words of a sentence that go with this one of its figures."""
+    text, (start, end) = said.text, amount.span
     earlier = [own.span[1] for own in said.quantities if own.span[1] <= start]
-    breaks = [found.end() for found in _CLAUSE_BREAK.finditer(said.text, 0, start)]
-    following = _CLAUSE_BREAK.search(said.text, end)
     later = [own.span[0] for own in said.quantities if own.span[0] >= end]
-    first = max(earlier[-1], *breaks[-1:], 0) if earlier else 0
-    return said.text[
-        first : (min(following.start(), later[0]) if following else end) if later else None
-    ]
+    first, last = 0, len(text)
+    if earlier:
+        first = max([earlier[-1], *(own.end() for own in _CLAUSE_BREAK.finditer(text, 0, start))])
+    if later:
+        following = _CLAUSE_BREAK.search(text, end, later[0])
+        last = following.start() if following else end
+    return text[first:last]

@@ -7,9 +7,9 @@ English claims, and cross-validates them.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from breezed.checking.entailment import Odds
+from breezed.checking.entailment import SURE, Odds
 from breezed.checking.examining import Case
-from breezed.checking.labels import NAMED
+from breezed.checking.figures.labels import NAMED
 
 FULL_CLAIM_CHARS = 80  # A shorter claim is one that the model can judge with less help.
 
@@ -24,7 +24,7 @@ class Signals(NamedTuple):
     always: float = 1
 
 
-WEIGHTS = Signals(0.23, 0.05, -3.4, 5.9, 1.44)
+WEIGHTS = Signals(0.24, 0.04, -3.79, 6.03, 1.78)
 # The multilingual model finds entailment more readily. Asking this much more of a full-length claim
 # has it flag over half of the false ones. A claim that it is surest of, in every part, passes in
 # any words. These two numbers alone were chosen with other languages in sight.
@@ -69,7 +69,9 @@ def _of_cells(case: Case, whole: Sequence[Odds]) -> float:
     """Its figures are in their places. What is left is whether it means those, and says no more."""
     alone, best = whole[0].entails, max(odds.entails for odds in whole)
     if not all(seat.cover >= NAMED for seat in case.seats if seat.is_cell):
-        return min(best, alone + 2)  # Else the prose around a table could stand in for its row.
-    if case.match.has_absent_name:
+        return min(best, alone + SURE)  # Or the prose around a table could stand in for its row.
+    if case.match.has_absent_name or any(seat.is_for_another_year for seat in case.seats):
         return best
-    return max(best + 2, 2 if case.match.share >= WHOLLY_NAMED else -2)
+    if case.is_all_in_its_cells and case.match.share >= WHOLLY_NAMED:
+        return SURE
+    return best + SURE

@@ -7,12 +7,12 @@ from itertools import islice
 
 import msgspec
 
-from breezed.text.scales import scale_of
 from breezed.documents.document import Block, Code, Document, Heading, Items, Paragraph, Table
 from breezed.documents.writing import fenced, row_line, table_head
 from breezed.evidence.contain import contain, without_footnote_marks
 from breezed.patterns import regex
 from breezed.text.language import language_of
+from breezed.text.scales import scale_of
 from breezed.text.sentences import split_sentences
 
 SHORTEST = 60  # Less than this says little alone, so it is joined to what follows.

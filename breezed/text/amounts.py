@@ -174,7 +174,8 @@ def _amount(match: re.Match[str], language: str) -> Amount:
     else:
         end = after
     is_plain = bool(digits) and digits.isdecimal() and len(digits) == 4 and scale == 1
-    if is_year := is_plain and 1000 <= value <= 2100 and (not unit or text[end - 1] in "年년"):
+    is_called_a_year = unit == MEASURES["year"] and (language != ENGLISH or text[end - 1] == "年")
+    if is_year := is_plain and 1000 <= value <= 2100 and (not unit or is_called_a_year):
         unit = None
     qualifier = None if is_year else _QUALIFIER.search(text, max(0, start - 18), start)
     return Amount(

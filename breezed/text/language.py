@@ -41,7 +41,7 @@ _OTHERS = {
         " einer zum zur seit nur",
         "fr": "le la les et est une du dans que qui pour pas sur au quel quelle des je ce en",
         "es": "el los las es una por con para del se en qué cuál fue la que este esta",
-        "it": "il di che è non per della sono gli la una con del questo questa",
+        "it": "il di che è non della sono gli la una con del questo questa",
         "pt": "não uma com os da em foi que para por este esta",
         "nl": "het een van niet zijn en dit ik",
         "sv": "och är att inte på det",
@@ -87,7 +87,7 @@ def language_within(text: str, around: str) -> str:
     if own == ENGLISH:
         return ENGLISH if around == ENGLISH or has_english_words(text) else around
     if around == ENGLISH:
-        return ENGLISH if own == UNKNOWN and text.isascii() else own
+        return own if is_plainly_foreign(text) else ENGLISH
     return around if own == UNKNOWN or (len(text) < TELLING_CHARS and around != UNKNOWN) else own
 
 

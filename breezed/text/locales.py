@@ -52,7 +52,11 @@ def conventions(language: str) -> Conventions:
         _units(locale),
         _names(locale.months[form]["wide"].items() for form in ("format", "stand-alone")),
         _names(locale.days[form]["wide"].items() for form in ("format", "stand-alone")),
-        tuple(word for style in ("standard", "or") for word in words(format_list(["", ""], style, locale))),
+        tuple(
+            word
+            for style in ("standard", "or")
+            for word in words(format_list(["", ""], style, locale))
+        ),
     )
 
 

@@ -13,7 +13,8 @@ from tests.world import looks_up, uses
 URL = "https://desk.example"
 # Written out, and not taken from the table that it checks.
 MAY = {
-    "POST": "pair chat chat/abort chat/question chat/command chat/withdraw chat/attachment render",
+    "POST": "pair chat chat/abort chat/question chat/command chat/verify chat/withdraw"
+    " chat/attachment render",
     "GET": "device chat/events chat/session chat/sessions chat/export chat/file chat/models"
     " chat/privacy changes",
     "PATCH": "device",

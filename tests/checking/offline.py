@@ -9,13 +9,13 @@ from breezed.checking.reading import Reading
 from breezed_protocol.parts import SourcesOutput
 
 
-def check(text, sources, add=True):
+def check(text, sources, add=True, question=""):
     async def run():
         readings = {source.n: Reading(source) for source in sources}
         return [
             f
             for claim in claims(text)
-            for f in await findings(claim, readings, ByWording(), add=add)
+            for f in await findings(claim, readings, ByWording(), question=question, add=add)
         ]
 
     found = trio.run(run)

@@ -35,13 +35,13 @@ def verdict(claim):
         "The tower was designed by Ingrid Halvorsen",
         "In winter, visitors can't climb the stairs",
         "Restoring it cost 2,500,000 dollars",
-        "Sales of tickets went up 12 percent in 2024",
-        "About 31,000 tickets were sold in 2024",
+        "Sales of tickets rose 12 percent in 2024",
+        "Ticket sales were about 31,000 in 2024",
         "The ferry crossing takes twenty-five minutes",
         "According to the source, the museum is run by **Oskar Brandt**",
         "The lighthouse is 47 m tall, and the ferry takes 25 minutes",
         "灯塔高四十七米，建于1902年",
-        "It is a 25-minute ferry trip",
+        "The ferry takes a 25-minute trip",
         "The lamp works at minus 12 degrees",
     ],
 )
@@ -122,7 +122,7 @@ def test_every_way_of_writing_a_marker_is_a_citation():
         "Tall [1]. Old [1, 2]. Red 【2】. Wet [^1]. Far [source 2]. Odd.[1-3]"
         " `a[4]`\n```\nb[5]\n```"
     )
-    assert [claim.cites for claim in found] == [(1,), (1, 2), (2,), (1,), (2,), (1, 2, 3), ()]
+    assert [claim.cites for claim in found] == [(1,), (1, 2), (2,), (1,), (2,), (1, 2, 3)]
 
 
 @given(

@@ -33,14 +33,14 @@ def test_piped_it_prints_plain_text_and_the_claims_that_failed(home, url):
         "Searching: Zorvath lighthouse\n",
     ) and "\x1b" not in result.stdout
     assert "**47 m**" in result.stdout and url in result.stdout
-    assert re.search(r"! not found in this source: .*It is 74 m tall\.", result.stdout)
+    assert re.search(r"! .*It is 74 m tall\.\n +Not found in the source", result.stdout)
 
 
 def test_a_changed_fact_is_listed_though_the_model_cited_nothing(home, world, url):
     world.models["chat"] = writes("The Zorvath lighthouse is 74 m tall.")
 
     assert (
-        "! not found in this source: The Zorvath lighthouse is 74 m tall."
+        "! The Zorvath lighthouse is 74 m tall.\n      Contradicted by the source"
         in home.command("ask", "How tall?").stdout
     )
 

@@ -8,6 +8,7 @@ import httpx
 import pytest
 import trio
 
+from breezed.config.file import Evidence
 from breezed.evidence.rerank import reranked
 from breezed.models.small import files
 from breezed.models.small.host import SmallModels
@@ -27,7 +28,7 @@ def publish(home, world, monkeypatch):
     monkeypatch.setenv("HF_ENDPOINT", world.url)
     monkeypatch.delenv("HF_HUB_OFFLINE")
     home.uses_the_hub, home.environ["HF_ENDPOINT"] = True, world.url
-    home.tables["evidence"]["checker"] = "org/tiny"
+    home.tables["evidence"] |= {"checker": "org/tiny", "multilingual_checker": "off"}
     return lambda bias=(6, 0, 0), **how: tiny.publish(
         world, "org/tiny", tiny.files(NLI, bias), **how
     )
@@ -181,13 +182,39 @@ def test_offline_or_on_a_full_disk_the_error_names_the_cause(home, publish):
     assert "HF_HUB_OFFLINE" in home.command("models", "pull").stderr
 
 
-async def test_the_reranker_moves_up_what_the_model_prefers_but_only_in_english():
-    class PrefersTheLast:
-        async def score(self, pairs):
-            return [{"label_0": float(at)} for at in range(len(pairs))]
+class Prefers:
+    """A ranker that puts one text first."""
 
-    assert (await reranked(PrefersTheLast(), "Who?", ["It is the tower."] * 30))[0] == 29
-    assert (await reranked(PrefersTheLast(), "Who?", ["Das ist der Turm."] * 30))[0] == 0
+    def __init__(self, best, multilingual=None, is_ready=True):
+        self.best, self.multilingual, self.is_ready = best, multilingual, is_ready
+        self.is_fetched = False
+
+    def prepare(self):
+        self.is_fetched = True
+
+    async def score(self, pairs):
+        return [{"label_0": -abs(at - self.best)} for at in range(len(pairs))]
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "is_ready", "first", "is_fetched"),
+    [
+        ("Who built it?", "It is the tower.", True, 29, False),
+        ("Who built it?", "Das ist der Turm.", True, 20, False),
+        ("Wer hat den Turm gebaut?", "It is the tower.", True, 20, False),
+        ("Wer hat den Turm gebaut?", "Das ist der Turm.", False, 0, True),
+        ("Who built it?", "Das ist der Turm.", False, 0, False),
+        ("Los Angeles weather", "It is sunny in the city.", False, 0, False),
+    ],
+)
+async def test_each_language_has_its_ranker_and_only_a_foreign_question_fetches_that(
+    question, text, is_ready, first, is_fetched
+):
+    multilingual = Prefers(20, is_ready=is_ready)
+
+    order = await reranked(Prefers(29, multilingual), question, [text] * 30)
+
+    assert (abs(order[0] - first) < 3, multilingual.is_fetched) == (True, is_fetched)
 
 
 @pytest.mark.model
@@ -229,6 +256,33 @@ async def test_whoever_turned_the_other_small_models_off_gets_no_download(home, 
     home.tables["evidence"]["checker"] = "wording"
     async with home.daemon() as api:
         assert not (await api.ask("Wie hoch ist der Leuchtturm?", webSearch=False)).notices
+
+
+async def test_the_multilingual_checker_is_fetched_for_the_first_claim_that_needs_it(
+    home, world, publish
+):
+    publish((0, 6, 0))
+    tiny.publish(world, "org/any", tiny.files(NLI, (6, 0, 0)))
+    home.tables["evidence"] |= {"multilingual_checker": "org/any", "embedder": "off"}
+    german = "Die Besucher dürfen nicht mehr auf den Turm [1]."
+    async with home.daemon() as api:
+        for english in (PARAPHRASE, "Los Angeles visitors stopped [1].", "| Storm | Top [1] |"):
+            await check(api, english)
+        await soon(is_ready)
+        assert not world.at("/org/any")
+
+        first, notices = await check(api, german)
+        await soon(lambda: files.Small("org/any").is_ready)
+        later, _ = await check(api, german)
+
+    assert first["reason"] == "unchecked" and "once: the multilingual checker" in notices
+    assert (later["verdict"], later["by"]) == ("supported", "entailment")
+
+
+def test_turning_an_english_model_off_turns_off_its_twin_unless_that_is_named():
+    off = {"ranker": "wording", "checker": "off"}
+    assert set(files.chosen(Evidence(**off))) == {"embedder"}
+    assert "multilingual_checker" in files.chosen(Evidence(**off, multilingual_checker="org/any"))
 
 
 def test_only_pull_all_gets_the_models_that_wait_for_a_need(home, world, publish):

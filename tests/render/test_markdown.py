@@ -60,7 +60,7 @@ def test_code_keeps_its_brackets_wherever_it_stands_and_what_follows_is_checked(
 def test_a_sentence_never_shows_the_verdict_on_another():
     checked = "It costs $4 [1]."
     for rest, chips in (
-        (" It is cheese [1].", ["supported", "pending"]),
+        (" It is cheese [1].", ["supported", "unmarked"]),
         (" Pink &#11814;0&#11815;.", ["supported"]),
     ):
         page = LexborHTMLParser(
@@ -150,7 +150,7 @@ def test_an_export_lists_its_sources_and_what_was_not_found():
     messages = [Message("a", "assistant", [found, TextPart(text)], "")]
     page = LexborHTMLParser(document.as_html("<b>", messages))
     assert [link.text() for link in page.css("ul a")] == ["<i>One", "Two"] and not page.css("i, b")
-    assert "The source says otherwise: “\\$4”, not “\\$9”" in document.as_markdown("T", messages)
+    assert "Contradicted by the source: “\\$4”, not “\\$9”" in document.as_markdown("T", messages)
 
 
 @pytest.mark.parametrize(

@@ -58,6 +58,28 @@ def test_sources_come_first_and_each_chip_shows_its_verdict(visitor, world, sche
     assert not serious_faults(page)
 
 
+def test_a_chip_shows_the_table_with_its_cell_marked_and_a_button_asks_the_model(visitor, world):
+    world.models["chat"] = writes("Net sales were $14,082 million in 2022 [1].")
+    table = "Item ($ million),2022,2021\nNet sales,14189,14082\n<b>Costs</b>,9683,9019"
+    page = visitor.open()
+    file = {"name": "report.csv", "mimeType": "text/csv", "buffer": table.encode()}
+    page.locator("#picker").set_input_files(file)
+    ask(page, "What were the sales?")
+
+    page.locator(".cite.contradicted").focus()
+    popup = page.get_by_role("tooltip")
+    expect(popup.locator("table mark")).to_have_text("14189")
+    expect(popup.locator("tr").last).to_contain_text("<b>Costs</b>")
+    assert not serious_faults(page)
+
+    page.keyboard.press("Escape")
+    world.models["chat"] = writes('{"verdicts": [{"claim": 1, "verdict": "not-stated"}]}')
+    page.get_by_role("button", name="Have chat check it").click()
+    expect(page.locator(".cite")).to_have_class(["cite unsupported"])
+    expect(page.get_by_text("A language model has judged them.")).to_be_visible()
+    expect(page.get_by_role("button", name="Have chat check it")).to_have_count(0)
+
+
 def test_a_readers_place_and_selection_outlast_more_text_and_the_verdicts(visitor, world):
     world.site("Zorvath", FACT)
     gate, paragraphs = (

@@ -6,7 +6,6 @@ from statistics import median
 
 from msgspec.structs import replace
 
-from breezed.text.scales import scale_of
 from breezed.documents.document import Block, Paragraph, Table
 from breezed.documents.figures import is_figure
 from breezed.documents.headers import headed, header_depth
@@ -15,6 +14,7 @@ from breezed.documents.layout.draft import Draft, Span
 from breezed.documents.layout.margins import without_repeats
 from breezed.documents.layout.pieces import SOFT_HYPHEN, Line, Page, Piece, joined, lines_of
 from breezed.documents.layout.regions import regions
+from breezed.text.scales import scale_of
 
 TITLE_LINES = 4
 TITLE_GAP = 3  # In heights of a line.

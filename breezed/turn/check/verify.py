@@ -46,7 +46,7 @@ Found = dict[Claim, list[Finding]]
 async def as_configured(
     found: Found, readings: Mapping[int, Reading], question: str, roles: Roles, out: Output
 ) -> None:
-    """Has every sentence judged, or those that the check was unsure of, as `evidence.verify` says."""
+    """Has every sentence judged, or only the close verdicts, as `evidence.verify` says."""
     unsure = {
         claim: [own for own in marks if own.judgement and own.judgement.is_unsure]
         for claim, marks in found.items()

@@ -7,8 +7,8 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from breezed.checking.grids import PERCENT, Place
-from breezed.checking.labels import NAMED, Label
+from breezed.checking.figures.grids import PERCENT, Place
+from breezed.checking.figures.labels import NAMED, Label
 from breezed.text.amounts import Amount
 
 MOST_CELLS = 12  # Of a row or a column. Among more, some result would match by chance.
@@ -32,7 +32,8 @@ class Derived:
 
 def from_two_cells(cells: Sequence[Place], said: Label) -> Iterator[Derived]:
     """Of the cells of one row or one column, for those pairs that a claim may be speaking of."""
-    usable = [cell for cell in cells if cell.amount][:MOST_CELLS]
+    usable = [cell for cell in cells if cell.amount]
+    usable = sorted(usable, key=lambda cell: not cell.years & said.years)[:MOST_CELLS]
     for one, other in combinations(usable, 2):
         assert one.amount and other.amount
         if (one.amount.unit == PERCENT) != (other.amount.unit == PERCENT):
@@ -46,14 +47,14 @@ def from_two_cells(cells: Sequence[Place], said: Label) -> Iterator[Derived]:
         elif all(_is_named(cell, one, other, said) for cell in (one, other)):
             yield from (*_changes("difference", one, other), *_changes("difference", other, one))
             yield _sum(one, other)
+    largest = max((cell.amount.value for cell in usable if cell.amount), default=0)
     for part, whole in permutations(usable, 2):
         assert part.amount and whole.amount
         is_like = part.years == whole.years and PERCENT not in (part.amount.unit, whole.amount.unit)
-        is_the_sum = whole.amount.value >= max(own.amount.value for own in usable if own.amount)
-        if is_like and whole.amount.value and (is_the_sum or _is_named(whole, part, whole, said)):
-            yield Derived(
-                "share", Amount(100 * part.amount.value / whole.amount.value, PERCENT), part, whole
-            )
+        is_meant = whole.amount.value == largest or _is_named(whole, part, whole, said)
+        if is_like and whole.amount.value and is_meant:
+            share = Amount(100 * part.amount.value / whole.amount.value, PERCENT)
+            yield Derived("share", share, part, whole)
 
 
 def has_risen(earlier: Place, later: Place) -> bool:

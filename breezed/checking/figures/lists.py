@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
-from breezed.checking.labels import Label, label_of
+from breezed.checking.figures.labels import Label, label_of
 from breezed.patterns import regex
 from breezed.text.amounts import Amount
 from breezed.text.facts import Facts

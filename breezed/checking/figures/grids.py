@@ -8,8 +8,8 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
-from breezed.checking.labels import Label, label_of
-from breezed.documents.cells import Cell, Column, columns_of
+from breezed.checking.figures.labels import Label, label_of
+from breezed.documents.cells import Cell, Column, columns_of, is_a_unit
 from breezed.documents.figures import is_figure, is_year
 from breezed.documents.headers import MOST_ROWS, headed
 from breezed.text.amounts import Amount, amounts
@@ -79,12 +79,12 @@ class Grid:
 
     @cached_property
     def columns(self) -> list[Label]:
-        return [
-            label_of(column.cells[0].headers[-1], self.language, column.cells[0].headers[:-1])
-            if column.cells and column.cells[0].headers
-            else Label()
-            for column in self._columns
-        ]
+        labels = []
+        for column in self._columns:
+            levels = column.cells[0].headers if column.cells else ()
+            *above, own = sorted(levels, key=lambda level: not is_a_unit(level)) or [""]
+            labels.append(label_of(own, self.language, above))
+        return labels
 
     def places(self, line: int) -> list[Place]:
         """Those of one row, which are made when they are first asked for."""

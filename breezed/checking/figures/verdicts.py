@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from breezed.checking.derived import has_risen
-from breezed.checking.entailment import PLAIN_LEANING, SURE, Entailment
-from breezed.checking.grids import Place
+from breezed.checking.entailment import PLAIN_LEANING, SURE, SURE_LEANING, Entailment
+from breezed.checking.figures.derived import has_risen
+from breezed.checking.figures.grids import PERCENT, Place
+from breezed.checking.figures.labels import NAMED
+from breezed.checking.figures.seat import Seat
 from breezed.checking.judgement import Judgement
-from breezed.checking.labels import NAMED
-from breezed.checking.places import Seat
 from breezed.checking.statement import Statement
 from breezed.patterns import regex
 from breezed_protocol.parts import Difference
@@ -50,24 +50,47 @@ def in_their_cells(found: Judgement, seats: Sequence[Seat]) -> Judgement:
 def plainly_wrong(found: Judgement, seats: Sequence[Seat]) -> Judgement | None:
     """The verdict, if a year, a scale or a written sign differs. Those need no language."""
     for seat in seats:
-        home, figure = seat.home, seat.figure
         if seat.wrong_year:
             return contradicted(found, seat, seat.wrong_year)
-        is_sign_shown = figure.is_signed and not seat.derived and seat.is_cell
-        if seat.has_other_scale or (is_sign_shown and not home.is_negative and is_mixed(seat)):
-            return contradicted(found, seat, home)
-        if figure.is_cell and home.is_negative and not figure.is_signed and is_mixed(seat):
-            if not seat.derived and figure.label.words >= home.row.words:
-                return contradicted(found, seat, home)
+        if seat.has_other_scale or (
+            seat.is_cell and not seat.derived and _shows_another_sign(seat)
+        ):
+            return contradicted(found, seat, seat.home)
+        change, figure = seat.derived, seat.figure
+        if change and change.kind == "change" and (figure.is_signed or "+" in figure.written):
+            is_of_costs = change.first.is_negative and change.second.is_negative
+            if figure.is_signed == has_risen(change.first, change.second) and not is_of_costs:
+                return _the_other_way(found, seat, change.first, change.second)
     return None
 
 
+def _shows_another_sign(seat: Seat) -> bool:
+    home, figure = seat.home, seat.figure
+    if figure.is_signed == home.is_negative or not (
+        is_mixed(seat) or figure.amount.unit == PERCENT
+    ):
+        return False
+    # Words may stand for a minus, but not in a row that has the source's own name.
+    has_its_name = home.row.words <= figure.label.words and not home.row.extra & figure.label.words
+    return figure.is_signed or (figure.is_cell and has_its_name)
+
+
+def _the_other_way(found: Judgement, seat: Seat, earlier: Place, later: Place) -> Judgement:
+    differs = Difference(seat.figure.written, f"from {earlier.written} to {later.written}")
+    marked = [(seat.row_of(cell), cell.at) for cell in (earlier, later)]
+    rows = list(dict.fromkeys(row for row, _ in marked))
+    return replace(found, reason="contradicted", differs=differs, quoted=rows, cells=marked)
+
+
 def is_mixed(seat: Seat) -> bool:
-    """Whether a sign in this row tells a loss from a gain. In a row of costs it is only a custom."""
+    """Whether a sign in this row tells a loss from a gain. Among costs it is only a custom."""
     assert seat.sentence.grid
     row = seat.sentence.grid.places(seat.home.line)
     dated = [place for place in row if place.amount and (place.years or not seat.home.years)]
-    return len({place.is_negative for place in dated}) > 1 or _EITHER.search(seat.home.row.text) is not None
+    return (
+        len({place.is_negative for place in dated}) > 1
+        or _EITHER.search(seat.home.row.text) is not None
+    )
 
 
 def period(seats: Sequence[Seat]) -> tuple[Seat, Place, Place] | None:
@@ -78,7 +101,12 @@ def period(seats: Sequence[Seat]) -> tuple[Seat, Place, Place] | None:
     dated = [seat for seat in seats if seat.is_cell and seat.home.years and not seat.derived]
     if len(dated) == 2 and dated[0].home.years != dated[1].home.years:
         earlier, later = sorted((seat.home for seat in dated), key=lambda cell: max(cell.years))
-        if earlier.line == later.line or earlier.at == later.at:
+        is_one_table = dated[0].sentence.grid is dated[1].sentence.grid
+        if (
+            is_one_table
+            and earlier.row.words == later.row.words
+            and earlier.column.words == later.column.words
+        ):
             return dated[0], earlier, later
     return None
 
@@ -86,7 +114,7 @@ def period(seats: Sequence[Seat]) -> tuple[Seat, Place, Place] | None:
 async def wrong_in_meaning(
     found: Judgement, said: Statement, seats: Sequence[Seat], model: Entailment
 ) -> Judgement | None:
-    """The verdict, if the model finds another row or column meant, or the sign or direction wrong."""
+    """The verdict, if the model finds another row or column meant, or another sign or direction."""
     for seat in sorted(seats, key=lambda seat: not seat.is_beaten)[:MOST_PROBED]:
         if rival := await _meant_instead(seat, said, model):
             if seat.is_beaten or not seat.is_cell:
@@ -94,7 +122,9 @@ async def wrong_in_meaning(
             # The model is surer that the home is not meant than of which place is.
             home = seat.home
             name = home.column.text if rival.line == home.line else home.row.text
-            return replace(contradicted(found, seat, home, f"{name}: {home.written}"), by="entailment")
+            return replace(
+                contradicted(found, seat, home, f"{name}: {home.written}"), by="entailment"
+            )
     for seat in [seat for seat in seats if seat.is_cell and not seat.derived][:MOST_PROBED]:
         if await _has_the_wrong_sign(seat, model):
             return replace(contradicted(found, seat, seat.home), by="entailment")
@@ -103,17 +133,7 @@ async def wrong_in_meaning(
         fall = await model.fall(seat.figure.clause if seat.derived else said.alone.text)
         is_unclear = earlier.is_negative and later.is_negative and is_mixed(seat)
         if abs(fall) > PLAIN_LEANING and (fall > 0) == has_risen(earlier, later) and not is_unclear:
-            differs = Difference(seat.figure.written, f"from {earlier.written} to {later.written}")
-            marked = [(seat.row_of(cell), cell.at) for cell in (earlier, later)]
-            rows = list(dict.fromkeys(row for row, _ in marked))
-            return replace(
-                found,
-                reason="contradicted",
-                by="entailment",
-                differs=differs,
-                quoted=rows,
-                cells=marked,
-            )
+            return replace(_the_other_way(found, seat, earlier, later), by="entailment")
     return None
 
 
@@ -139,13 +159,12 @@ async def _has_the_wrong_sign(seat: Seat, model: Entailment) -> bool:
     figure, home = seat.figure, seat.home
     if figure.is_signed or not (home.is_negative or is_mixed(seat)):
         return False
-    claim, name = (
-        await model.loss(figure.clause),
-        await model.loss(f"{home.row.bare}: {figure.written}"),
-    )
-    if not home.is_negative:  # "Loss on disposal: 12" is a loss with no sign.
-        return claim > 1.5 * PLAIN_LEANING and name < PLAIN_LEANING
-    return claim < -PLAIN_LEANING
+    loss = await model.loss(figure.clause)
+    if home.is_negative:
+        return loss < -PLAIN_LEANING
+    # A cost leans towards a loss too, and "Loss on disposal: 12" is a loss with no sign.
+    name = f"{home.row.bare}: {figure.written}"
+    return loss > SURE_LEANING and await model.loss(name) < PLAIN_LEANING
 
 
 def stated(seat: Seat, place: Place) -> str:
@@ -159,7 +178,8 @@ def stated(seat: Seat, place: Place) -> str:
     subject = name if is_across else when
     if derived.kind == "change":
         verb = "rose" if has_risen(first, second) else "fell"
-        return f"{subject} {verb} by {figure}, from {first.written} in {one} to {second.written} in {other}."
+        ends = f"from {first.written} in {one} to {second.written} in {other}"
+        return f"{subject} {verb} by {figure}, {ends}."
     if derived.kind == "share":
         return f"{name} ({when}) was {figure} of {other}."
     if derived.kind == "sum":
@@ -173,6 +193,10 @@ def is_plain(seat: Seat) -> bool:
     if not seat.is_cell:
         return True
     home, figure = seat.home, seat.figure
-    names_the_opposite = is_mixed(seat) and (home.row.cover(figure.label) < 1 or home.row.extra & figure.label.words)
-    is_sign_clear = figure.is_signed == home.is_negative and (figure.is_cell or not names_the_opposite)
+    names_the_opposite = is_mixed(seat) and (
+        home.row.cover(figure.label) < 1 or home.row.extra & figure.label.words
+    )
+    is_sign_clear = figure.is_signed == home.is_negative and (
+        figure.is_cell or not names_the_opposite
+    )
     return seat.cover >= NAMED and not seat.rivals and is_sign_clear

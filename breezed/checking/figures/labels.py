@@ -21,7 +21,7 @@ class Label(NamedTuple):
     text: str = ""
     words: frozenset[str] = frozenset()  # Stems.
     years: frozenset[int] = frozenset()
-    # Those of its asides and of the headings over it. They tell it from others, and need not be said.
+    # Those of its asides and its headings, which tell it from others but need not be said.
     extra: frozenset[str] = frozenset()
     acronyms: frozenset[str] = frozenset()  # That it holds.
     initials: str = ""
@@ -68,5 +68,5 @@ def label_of(text: str, language: str, above: Sequence[str] = ()) -> Label:
 
 
 def _stems(text: str, years: Collection[int]) -> frozenset[str]:
-    stems = content_stems(_FOOTNOTE.sub("", IN_A_HEADING.sub(" ", text)))
+    stems = content_stems(_FOOTNOTE.sub("", IN_A_HEADING.sub(" ", text)).replace("&", ""))
     return frozenset(stems).difference(map(str, years))
