@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import zip_longest
 
-from breezed.checking.figures.grids import Grid
+from breezed.checking.figures.grids import MOST_COLUMNS, Grid
 from breezed.documents.writing import cells_of, is_rule
 from breezed.patterns import regex
 from breezed.text.facts import Facts, facts
@@ -137,13 +137,14 @@ def _sentences(passage: str, language: str) -> Iterator[tuple[str, Grid | None]]
     lines = [line.strip() for line in _WRAPPED.sub(" ", passage).split("\n")]
     grid = None
     for line, following in zip_longest(lines, lines[1:], fillvalue=""):
-        if "|" not in line:
+        is_narrow = line.count("|") <= MOST_COLUMNS
+        if "|" not in line or not is_narrow:
             grid = None
-        if is_rule(following):
+        if is_rule(following) and is_narrow:
             grid = Grid(cells_of(line), language)
         elif is_rule(line):
             continue
-        elif grid or (line.startswith("| ") and line.endswith(" |")):
+        elif grid or (is_narrow and line.startswith("| ") and line.endswith(" |")):
             yield line, (grid := grid or Grid([], language))
         else:
             for sentence in split_sentences(_MARKUP.sub("", line), language_within(line, language)):

@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from breezed.checking.claims import Claim
-from breezed.checking.figures.grids import Grid
+from breezed.checking.figures.grids import MOST_COLUMNS, Grid
 from breezed.checking.figures.labels import Label, label_of
 from breezed.checking.figures.lists import labels_of
 from breezed.documents.writing import cells_of
@@ -71,7 +71,7 @@ class Statement(msgspec.Struct, frozen=True):
         said = tidy(claim.text)
         if len(said.amounts) > MOST_FIGURES:
             return cls(said, said, before, question, [])
-        if claim.header:
+        if 0 < len(claim.header) <= MOST_COLUMNS and said.text.count("|") <= MOST_COLUMNS:
             header = [name.replace("**", "") for name in claim.header]
             row = Grid(header, claim.language, rows=[cells_of(said.text)])
             return cls(said, tidy(row.statement(0)), "", question, list(_of_a_row(row)), True)

@@ -1,11 +1,10 @@
 import json
-import threading
 
 import pytest
 import trio
 
 from tests.rig import attached, soon
-from tests.world import refusal, writes
+from tests.world import HANG, refusal, writes
 
 FACTS = "The ferry leaves at nine. The bridge cost 412 million euros."
 FILE = {"webSearch": False, "attachments": [attached("a.txt", FACTS)]}
@@ -103,16 +102,15 @@ async def test_when_it_cannot_be_judged_the_cause_is_told_and_the_marks_stay(
 
 
 async def test_deleting_the_chat_stops_the_judging(home, world):
-    home.tables["models"]["verify"], gate = "stub/judge", threading.Event()
+    home.tables["models"]["verify"] = "stub/judge"
     world.models["chat"] = writes("The ferry leaves at nine [1].")
-    world.models["judge"] = writes(gate, verdicts("not-stated"))
+    world.models["judge"] = HANG
     async with home.daemon() as api, trio.open_nursery() as nursery:
         session = (await api.ask("When does it leave?", **FILE)).session
         body = {"sessionId": session, "messageId": (await stored(api, session))[0]}
 
         async def is_stopped():
             assert (await api.http.post("/api/chat/verify", json=body)).status_code == 409
-            gate.set()
 
         nursery.start_soon(is_stopped)
         await soon(lambda: world.calls_to("judge"))

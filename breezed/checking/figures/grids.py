@@ -20,6 +20,7 @@ from breezed_protocol.parts import QuotedTable
 
 PERCENT = MEASURES["%"]
 VALUE_CHARS = 30
+MOST_COLUMNS = 200  # A wider row is read as a line of text.
 EXCERPT_ROWS, EXCERPT_COLUMNS, EXCERPT_CHARS = 6, 7, 80
 _SCALE_NAMES = {10**3: " thousand", 10**6: " million", 10**9: " billion"}
 
