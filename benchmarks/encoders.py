@@ -1,9 +1,10 @@
-"""The two small models beside `transformers` on torch: the same weights, pairs and two threads.
+"""The rankers and the checkers beside `transformers` on torch: the same weights, pairs and two threads.
 
 python -m benchmarks.encoders DOCUMENTS.jsonl.gz [--torch-python PATH] [--weights FOLDER]
 
 Each side runs in a process of its own, one after the other, so that its peak memory is its own.
-Then a daemon shows what the models cost a turn. Run `breezed models pull` first. Linux only.
+Then their one process is made to load every three in turn, and a daemon shows what they cost a
+turn, in English and in German. Run `breezed models pull all` first. Linux only.
 """
 
 import argparse
@@ -17,19 +18,31 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from itertools import combinations
 from pathlib import Path
 from statistics import median
 
 Pairs = list[tuple[str, str]]
 THREADS, PAIRS, MOST_TOKENS = 2, 120, 384
 CALL = {"checker": 2, "ranker": 36}  # The pairs of one sentence, and of one question.
+CALL |= {f"multilingual_{job}": pairs for job, pairs in CALL.items()}
+# How each language's sentences are found, and reworded so that the model must judge them.
+SENTENCE = {
+    "en": r"[A-Z][ -~]{60,200}?[a-z]\.(?=\s)",
+    "de": r"[A-Z][^.\n]{60,200}?[a-z]{3}\.(?=\s)",
+}
+OPENING = {"en": "It is said that", "de": "Es heißt:"}
 
 
-def sentences_of(path: Path) -> list[list[str]]:
+def sentences_of(path: Path, language: str) -> list[list[str]]:
+    from breezed.text.language import language_of
+
     with gzip.open(path, "rt") as lines:
         texts = [json.loads(line)["text"] for line in lines]
-    split = (re.findall(r"[A-Z][ -~]{60,200}?[a-z]\.(?=\s)", text) for text in texts)
-    return [sentences for sentences in split if len(sentences) > 20]
+    split = (
+        re.findall(SENTENCE[language], text) for text in texts if language_of(text) == language
+    )
+    return [sentences for sentences in split if len(sentences) > (20 if language == "en" else 10)]
 
 
 def pairs_for(job: str, documents: list[list[str]]) -> Pairs:
@@ -40,7 +53,7 @@ def pairs_for(job: str, documents: list[list[str]]) -> Pairs:
         claim = own[at + 1] if n % 2 else chance.choice(chance.choice(documents))
         short = " ".join(claim.split()[:12])
         pairs.append(
-            (" ".join(own[at : at + 4]), claim) if job == "checker" else (short, own[at + 1])
+            (" ".join(own[at : at + 4]), claim) if job.endswith("checker") else (short, own[at + 1])
         )
     return pairs
 
@@ -78,8 +91,7 @@ def one_side() -> None:
     began = time.perf_counter()
     scores = [row for at in range(0, len(pairs), size) for row in logits(pairs[at : at + size])]
     ms = (time.perf_counter() - began) * 1000 / len(pairs)
-    peak = int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
-    print(json.dumps({"ms": ms, "mib": peak, "scores": scores}))
+    print(json.dumps({"ms": ms, "mib": peak_mib(os.getpid()), "scores": scores}))
 
 
 def compare(documents: list[list[str]], options: argparse.Namespace) -> None:
@@ -110,7 +122,34 @@ def compare(documents: list[list[str]], options: argparse.Namespace) -> None:
         )
 
 
-def in_a_turn(documents: list[list[str]], choice: str) -> None:
+def together(documents: list[list[str]]) -> None:
+    """The peak of a process that is asked for each of all the models after each two others."""
+    import trio
+
+    from breezed.config.file import Evidence
+    from breezed.models.small.files import JOBS
+    from breezed.models.small.host import SmallModels
+
+    pairs = [(" ".join(own[:12]), own[12]) for own in documents[:4]]
+
+    async def run() -> None:
+        host = SmallModels()
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(host.run)
+            for job in (job for three in combinations(JOBS, 3) for job in three):
+                scorer = host.scorer(job, Evidence(), print)
+                await (scorer.nearness("", pairs[0]) if job == "embedder" else scorer.score(pairs))
+            print(f"any three together: {peak_mib(host._child._process.pid):.0f} MiB at most")
+            nursery.cancel_scope.cancel()
+
+    trio.run(run)
+
+
+def peak_mib(pid: int) -> float:
+    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+
+
+def in_a_turn(documents: list[list[str]], choice: str, language: str) -> None:
     """Ten cited sentences at 30 tokens a second, each reworded so that the model must judge it."""
     import httpx
 
@@ -123,12 +162,12 @@ def in_a_turn(documents: list[list[str]], choice: str) -> None:
         home.tables["evidence"] = {"ranker": choice, "checker": choice, "max_chars": 3000}
         with home.process():
             for own in documents[:6]:
-                said = [f"It is said that {sentence[:-1]} [1]." for sentence in own[:10]]
+                said = [f"{OPENING[language]} {sentence[:-1]} [1]." for sentence in own[:10]]
                 tokens = re.findall(r".{1,4}", " ".join(said))
                 world.models["chat"] = writes(*(x for token in tokens for x in (1 / 30, token)))
                 file = {"name": "a.txt", "path": "a.txt"}
                 (home.workspace / "a.txt").write_text("\n\n".join(own + documents[-1] * 20))
-                question = f"What is said of {' '.join(own[:10])[:900]}?"
+                question = f"{OPENING[language]} {' '.join(own[:10])[:900]}?"
                 body = {"message": question, "webSearch": False, "attachments": [file]}
                 url, began = f"http://127.0.0.1:{home.port}/api/chat", time.perf_counter()
                 with httpx.stream("POST", url, json=body, trust_env=False, timeout=120) as reply:
@@ -136,7 +175,7 @@ def in_a_turn(documents: list[list[str]], choice: str) -> None:
                 firsts.append(deltas[0] - began)
                 lasts.append(time.perf_counter() - deltas[-1])
     print(
-        f"{choice}: first word after {median(firsts[1:]):.2f} s ({firsts[0]:.2f} s cold), last"
+        f"{language}, {choice}: first word after {median(firsts[1:]):.2f} s ({firsts[0]:.2f} s cold), last"
         f" verdict {median(lasts):.2f} s after the last word (at most {max(lasts):.2f} s)"
     )
 
@@ -147,10 +186,12 @@ def main() -> None:
     parser.add_argument("--torch-python", default=sys.executable)
     parser.add_argument("--weights", type=Path, help="holds a folder for each model; else the hub")
     options = parser.parse_args()
-    documents = sentences_of(options.documents)
+    documents = sentences_of(options.documents, "en")
     compare(documents, options)
+    together(documents)
     for choice in ("wording", "auto"):
-        in_a_turn(documents, choice)
+        in_a_turn(documents, choice, "en")
+    in_a_turn(sentences_of(options.documents, "de"), "auto", "de")
 
 
 if __name__ == "__main__":

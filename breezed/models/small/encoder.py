@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from tokenizers import Encoding, Tokenizer, Truncation
 
 from breezed.models.small.files import GRAPH, VECTORS
+from breezed.models.small.tokens import Encoded, tokenizer_of
 
 MOST_TOKENS = 384  # Of a text or a pair. Attention costs the square of it.
 KEPT_VECTORS = 2000
@@ -32,10 +32,8 @@ class Encoder:
     def __init__(self, folder: Path, threads: int) -> None:
         self.folder = folder
         self._config = json.loads((folder / "config.json").read_text())
-        tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
-        tokenizer.padding, tokenizer.truncation = None, Truncation(MOST_TOKENS)
-        self._tokenizer = tokenizer.compile()
         self._words = np.load(folder / VECTORS, mmap_mode="r")
+        self._tokenizer = tokenizer_of(folder / "tokenizer.json", len(self._words), MOST_TOKENS)
         options = onnxruntime.SessionOptions()
         # A text to a core is quicker than all cores on each text: no thread waits for another.
         options.intra_op_num_threads = 1
@@ -56,11 +54,13 @@ class Encoder:
         """A classifier's raw scores for each pair: a question and a passage, or a premise and a
         claim.
         """
-        return [output[0].tolist() for output in self._run_all([*map(self._encoded, pairs)])]
+        return [
+            output[0].tolist() for output in self._run_all([*map(self._tokenizer.encode, pairs)])
+        ]
 
     def vectors(self, texts: Sequence[str]) -> NDArray[Any]:
         """An embedder's vector for each text, of length 1."""
-        return np.concatenate(self._run_all([*map(self._encoded, texts)]))
+        return np.concatenate(self._run_all([*map(self._tokenizer.encode, texts)]))
 
     def nearness(self, text: str, others: Sequence[str]) -> list[float]:
         """An embedder's cosine between a text and each other one. Those are often asked again."""
@@ -73,8 +73,10 @@ class Encoder:
     def spans(self, question: str, passages: Sequence[str]) -> list[Span]:
         """A reader's best answer in each passage."""
         question = question[:QUESTION_CHARS]
-        encoded = [self._encoded((question, passage)) for passage in passages]
-        first = len(self._encoded((question, "")).ids) - 1  # One separator ends every pair.
+        encoded = [self._tokenizer.encode((question, passage)) for passage in passages]
+        first = (
+            len(self._tokenizer.encode((question, "")).ids) - 1
+        )  # One separator ends every pair.
         return [
             self._best_span(own.ids[first:-1], scores[first:-1], scores[0].sum())
             for own, scores in zip(encoded, self._run_all(encoded), strict=True)
@@ -91,19 +93,15 @@ class Encoder:
         text = self._tokenizer.decode(ids[start : end + 1])
         return Span(text.strip(), float(sums[start, end] - no_answer))
 
-    def _encoded(self, given: str | tuple[str, str]) -> Encoding:
-        # A "[SEP]" in a page is text, and no separator.
-        return self._tokenizer.encode(given, encode_special_tokens=True)
-
-    def _run_all(self, encoded: list[Encoding]) -> list[NDArray[Any]]:
+    def _run_all(self, encoded: list[Encoded]) -> list[NDArray[Any]]:
         # The longest first, so that the cores finish together.
         order = sorted(range(len(encoded)), key=lambda at: -len(encoded[at].ids))
         outputs = self._threads.map(self._run, (encoded[at] for at in order))
         by_place = dict(zip(order, outputs, strict=True))
         return [by_place[at] for at in range(len(encoded))]
 
-    def _run(self, encoded: Encoding) -> NDArray[Any]:
-        rows, length = self._words[encoded.ids], len(encoded.ids)
+    def _run(self, encoded: Encoded) -> NDArray[Any]:
+        rows, length = self._words[list(encoded.ids)], len(encoded.ids)
         vectors = rows["steps"] * rows["scale"] if rows.dtype.names else rows
         inputs: dict[str, NDArray[Any]] = {"vectors": np.asarray(vectors, np.float32)}
         if "positions" in self._inputs:
