@@ -1,4 +1,4 @@
-"""The rankers and the checkers beside `transformers` on torch: the same weights, pairs and two threads.
+"""The rankers and checkers beside `transformers` on torch: the same weights, pairs and threads.
 
 python -m benchmarks.encoders DOCUMENTS.jsonl.gz [--torch-python PATH] [--weights FOLDER]
 
@@ -175,7 +175,8 @@ def in_a_turn(documents: list[list[str]], choice: str, language: str) -> None:
                 firsts.append(deltas[0] - began)
                 lasts.append(time.perf_counter() - deltas[-1])
     print(
-        f"{language}, {choice}: first word after {median(firsts[1:]):.2f} s ({firsts[0]:.2f} s cold), last"
+        f"{language}, {choice}: first word after {median(firsts[1:]):.2f} s"
+        f" ({firsts[0]:.2f} s cold), last"
         f" verdict {median(lasts):.2f} s after the last word (at most {max(lasts):.2f} s)"
     )
 

@@ -1,4 +1,4 @@
-"""The small words for a cause and for a condition.
+"""The small words for a cause, a condition and a mere possibility.
 
 The entailment models read past them: they take "the deposit is refunded" to follow from "the
 deposit is refunded if the flat is clean", and two facts side by side for a cause and its effect.
@@ -16,7 +16,7 @@ _WORDS = {
         "because|due to(?! be)|owing to|as a result|thanks to|in response to|on account of"
         "|(?:caused|driven|prompted|triggered) by",
         "(?<!even )(?<!as )(?<!see )(?<!ask )(?<!asked )(?<!know )(?<!clear )(?:only )?if"
-        "|unless|provided that|as long as|on condition that|only when",
+        "|unless|provided that|as long as|on condition that|only when|subject to",
     ),
     "de": ("weil|wegen|aufgrund|infolge", "(?<!auch )(?<!selbst )wenn|falls|sofern|solange"),
     "fr": ("parce qu\\w*|à cause d\\w*|en raison d\\w*", "(?<!même )si|s['’]ils?|à condition"),
@@ -33,6 +33,20 @@ _WORDS = {
     "zh": ("因为|由于", "如果|除非|只要"),
     "ja": ("が原因で|のせいで", "もし"),
 }
+# English has its own, in `omissions`.
+_POSSIBLE = {
+    "de": "k[aö]nn(?:en|ten?)?|möglich\\w*|vielleicht|eventuell|dürften?|angeblich",
+    "fr": "pourrai\\w+|peu(?:ven)?t|possible\\w*",
+    "es": "podrían?|pueden?|quizás?|posible\\w*",
+    "it": "potrebbe(?:ro)?|può|possono|forse|possibil\\w+",
+    "pt": "poder[iá]\\w*|podem?|talvez|poss[ií]ve\\w+",
+    "nl": "kan|kunnen|mogelijk|misschien",
+    "sv": "kan|kunna|kanske|möjlig\\w*",
+    "ru": "мо[жг]\\w+|возможн\\w+",
+    "hi": "सकत[ाीे]|शायद|संभव",
+    "zh": "可能|也许|或许",
+    "ja": "かもしれ|可能性",
+}
 _EDGE = rf"[^\W{UNSPACED}]"
 
 
@@ -46,6 +60,11 @@ def cause_in(language: str) -> re.Pattern[str]:
 def condition_in(language: str) -> re.Pattern[str]:
     """Matches the whole condition, up to the end of its clause."""
     return _pattern(_WORDS.get(language, ("(?!)",))[-1], r"[^,;:.，。、।]{3,120}")
+
+
+@cache
+def possibility_in(language: str) -> re.Pattern[str]:
+    return _pattern(_POSSIBLE.get(language, "(?!)"))
 
 
 def _pattern(words: str, rest: str = "") -> re.Pattern[str]:

@@ -72,14 +72,17 @@ class Case(msgspec.Struct, frozen=True):
         is_elsewhere = any(
             own.grid and own.grid.row_label(own.line).words & stray for own in others
         )
-        is_undated = any(seat.is_for_another_year and not seat.derived for seat in cells)
+        is_undated = any(seat.is_for_another_time for seat in cells)
         return not (self.match.has_absent_name or is_elsewhere or is_undated)
 
     @property
     def is_on_its_subject(self) -> bool:
         """If it is not, what the model takes for a contradiction is only a change of subject."""
         if self.is_from_cells:
-            return all(seat.cover >= NAMED for seat in self.seats if seat.is_cell)
+            cells = (seat for seat in self.seats if seat.is_cell)
+            return all(
+                seat.cover >= NAMED and not (seat.rivals or seat.is_a_guess) for seat in cells
+            )
         return self.is_translated or self.match.share >= wording.SAME_SUBJECT_SHARE
 
     @property

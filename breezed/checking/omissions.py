@@ -5,10 +5,11 @@ Each function returns why the claim goes further than the source, or None.
 
 from collections.abc import Sequence
 
-from breezed.checking.connectives import cause_in, condition_in
+from breezed.checking.connectives import cause_in, condition_in, possibility_in
 from breezed.checking.reading import Sentence
 from breezed.checking.statement import Statement
 from breezed.patterns import regex
+from breezed.text.facts import Facts, facts
 from breezed.text.language import ENGLISH
 from breezed.text.words import content_stems
 
@@ -23,6 +24,7 @@ _ANY_CAUSE = regex(
     r"(?i)\b(?:because|due|owing|result\w*|thanks|respon\w+|caus\w+|driv\w+|prompt\w+|trigger\w+"
     r"|le[a]?d(?:s|ing)? to|reasons?|why|since|so|therefore|thus|hence|attribut\w+|blam\w+|amid)\b"
 )
+_LEANS_BACK = regex(r"(?:This|That|It|The reason|As a result|So|Therefore|Thus)\b")
 # What makes the words after it something that has not happened, or is not known to have.
 _UNSURE = (
     r"may|might|could|possibly|perhaps|alleged\w*|reportedly|rumou?red|suspected"
@@ -31,11 +33,12 @@ _UNSURE = (
 )
 _HEDGE = regex(rf"\b(?:{_UNSURE})\b(?P<rest>[^,;:.]{{3,120}})")
 _HEDGED = regex(
-    rf"(?i)\b(?:{_UNSURE}|when|whenever|conditions?|depend\w*|subject to|can|would|will|should"
+    rf"(?i)\b(?:{_UNSURE}|when|whenever|conditions?|depend\w*|subject to|can|would|should"
     r"|able|some\w*|often|possib\w+|potential\w*|risks? of being|suggest\w*|sa(?:ys?|id)|in case)\b"
 )
+_CLAUSE_END = regex(r"[,;:，；]")
 _RANK = regex(r"\b(?:the|'s|’s) ((?:\w+-)?(?:\w{3,}est|most \w+|first|only|best|worst))\b")
-_SCOPE = regex(r"\b(?:in|among|across) (?:the )?((?:[A-Z][\w.]+ ?){1,4})")
+_SCOPE = regex(r"\b(?:[Ii]n|[Aa]mong|[Aa]cross) (?:the )?((?:[A-Z][\w.]+ ?){1,4})")
 
 
 def added_cause(said: Statement, quoted: Sequence[Sentence]) -> str | None:
@@ -45,8 +48,14 @@ def added_cause(said: Statement, quoted: Sequence[Sentence]) -> str | None:
     if not cause or not quoted or quoted[0].facts.language != claim.language:
         return None
     sign = _ANY_CAUSE if claim.language == ENGLISH else cause_in(claim.language)
-    near = (own.reading.sentences[own.at : own.at + 2] for own in quoted)
-    if any(sign.search(sentence.text) for pair in near for sentence in pair):
+    # The next sentence may give the cause, if it goes on about the same.
+    following = (
+        own for first in quoted for own in first.reading.sentences[first.at + 1 : first.at + 2]
+    )
+    goes_on = (
+        s for s in following if _LEANS_BACK.match(s.text) or s.stems.intersection(claim.stems)
+    )
+    if any(sign.search(sentence.text) for sentence in (*quoted, *goes_on)):
         return None
     if claim.language == ENGLISH:
         return NO_SUCH_CAUSE
@@ -68,13 +77,15 @@ def dropped(said: Statement, quoted: Sequence[Sentence]) -> str | None:
         return None
     known = {*wanted, *content_stems(f"{said.question} {said.before}")}
     is_hedged = condition_in(claim.language).search(claim.text) or (
-        claim.language == ENGLISH and _HEDGED.search(claim.text.replace(" will ", " "))
+        claim.language == ENGLISH and _HEDGED.search(claim.text)
     )
-    for original in quoted[:2] if not is_hedged else ():
-        if left_out := _condition(original, wanted, known):
+    for original in quoted[:2]:
+        if left_out := _condition(original, said, known, bool(is_hedged)):
             return f"the source says so only “{left_out}”"
-    if claim.language != ENGLISH or len(wanted & quoted[0].stems) < RESTATES * len(wanted):
+    if len(wanted & quoted[0].stems) < RESTATES * len(wanted):
         return None
+    if claim.language != ENGLISH:
+        return _without_its_maybe(claim, quoted[0])
     if left_out := _scope(quoted[0].text, claim.text, known):
         return f"the source says so only “{left_out}”"
     hedge = None if _HEDGED.search(claim.text) else _HEDGE.search(quoted[0].text)
@@ -82,28 +93,52 @@ def dropped(said: Statement, quoted: Sequence[Sentence]) -> str | None:
     return LESS_SURE if 2 * len(governed & wanted) > len(governed) else None
 
 
-def _condition(original: Sentence, wanted: set[str], known: set[str]) -> str | None:
-    """The sentence's condition, if the claim has the clause that it governs and not itself."""
-    found = condition_in(original.facts.language).search(original.text)
+def _without_its_maybe(claim: Facts, original: Sentence) -> str | None:
+    sign = possibility_in(claim.language)
+    if sign.search(claim.text):
+        return None
+    wanted, clauses = set(claim.stems), _CLAUSE_END.split(original.text)
+    unsure = (set(content_stems(clause)) for clause in clauses if sign.search(clause))
+    return LESS_SURE if any(len(own & wanted) >= RESTATES * len(wanted) for own in unsure) else None
+
+
+def _condition(original: Sentence, said: Statement, known: set[str], is_hedged: bool) -> str | None:
+    """The sentence's condition, if the claim has the clause that it governs and not itself.
+
+    A claim that is hedged in its own words has dropped it only if it lacks the condition's figure.
+    """
+    found = condition_in(original.facts.language).search(original.facts.text)
     if not found:
         return None
-    own = set(content_stems(found[0])[1:] or content_stems(found[0]))
-    before = original.text[: found.start()].rstrip(", ").rpartition(";")[2].rpartition(", ")[2]
-    after = original.text[found.end() :].lstrip(", ").partition(";")[0]
+    wanted, own = set(said.facts.stems), set(content_stems(found[0])[1:] or content_stems(found[0]))
+    limits = [
+        figure
+        for figure in original.facts.quantities
+        if found.start() <= figure.span[0] < found.end()
+    ]
+    lacks_a_limit = (
+        bool(limits) and not said.facts.amounts and not any(map(str.isdigit, said.question))
+    )
+    is_dropped = lacks_a_limit or (not is_hedged and 2 * len(own & known) < len(own))
+    before = (
+        original.facts.text[: found.start()].rstrip(", ").rpartition(";")[2].rpartition(", ")[2]
+    )
+    after = original.facts.text[found.end() :].lstrip(", ").partition(";")[0]
     governed = set(content_stems(before) or content_stems(after))
     is_restated = 2 * len(governed & wanted) >= max(1, min(len(governed), len(wanted)))
-    return found[0].strip() if is_restated and 2 * len(own & known) < len(own) else None
+    return found[0].strip() if is_restated and is_dropped else None
 
 
 def _scope(original: str, claim: str, known: set[str]) -> str | None:
-    """The "in the United States" that follows "the largest", if the claim has only the latter."""
+    """The "in the United States" of "the largest", if the claim has only the latter."""
     if _SCOPE.search(claim) or "'s " in claim or "’s " in claim:
         return None
     for rank in _RANK.finditer(original):
-        scope = _SCOPE.search(original, rank.end(), rank.end() + 80)
+        scope = _SCOPE.search(original, rank.end(), rank.end() + 80) or _SCOPE.match(original)
         if not scope or rank[1].lower() not in claim.lower():
             continue
         is_its_own = {",", ";"}.isdisjoint(original[rank.end() : scope.start()])
-        if is_its_own and known.isdisjoint(content_stems(scope[1])):
+        is_a_date = bool(facts(scope[0]).dates)
+        if is_its_own and not is_a_date and known.isdisjoint(content_stems(scope[1])):
             return scope[0].strip(" .")
     return None

@@ -16,6 +16,7 @@ Pair = tuple[str, str]  # A premise and a hypothesis.
 
 COVERING_SENTENCES = 5
 PART_CHARS = 450
+CAPTION_CHARS = 150
 NARROW_CHARS = 800
 WIDE_CHARS = 1350  # With a claim, about what the model's 384 tokens hold,
 WIDE_CHARS_ELSEWHERE = 1000  # and less in languages whose words take more of them.
@@ -55,7 +56,10 @@ def _of_cells(case: Case, sentences: list[Sentence]) -> list[str]:
     )
     prose = [sentence for sentence in sentences if not sentence.grid]
     covering = wording.best_sentences(case.said.alone, prose, 2)
-    context = " ".join(filter(None, [_title(case), _filled(covering, PART_CHARS)[:PART_CHARS]]))
+    about = _filled(covering, PART_CHARS)[:PART_CHARS]
+    grids = (seat.sentence.grid for seat in case.seats)
+    caption = next(grid.caption[-CAPTION_CHARS:] for grid in grids if grid)
+    context = " ".join(filter(None, [_title(case), about, "" if caption in about else caption]))
     return list(dict.fromkeys([cells, f"{context} {cells}".strip()]))
 
 

@@ -97,6 +97,7 @@ class Reading:
                     grid.rows.append([_STRUCK.sub("", cell) for cell in cells_of(text)])
                     if not sentence.line:
                         grid.title, scale = scale, ""
+                        grid.caption = next((own.text for own in found[-2:-1] if not own.grid), "")
                 else:
                     scale = next(filter(scale_of, _SCALE_NOTE.findall(text)), scale)
         return found

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from breezed.checking.entailment import SURE, Odds
 from breezed.checking.examining import Case
 from breezed.checking.figures.labels import NAMED
+from breezed.checking.wording import has_replaced_a_word
+from breezed.patterns import regex
 
 FULL_CLAIM_CHARS = 80  # A shorter claim is one that the model can judge with less help.
 
@@ -36,7 +38,10 @@ MOST_HELP = 14
 # Where one sentence has this share of the words, support is not spread over a page. Then the model
 # has seen all of it, and is believed when it is this sure that a part is missing.
 IN_ONE_SENTENCE, SURELY_MISSING = 0.7, -5.0
-WHOLLY_NAMED = 0.9
+# A cell as a sentence is terse, and the model doubts any word that a claim has besides. A claim in
+# the table's own words needs no more than its place, and one with no rival place gets this much.
+WHOLLY_NAMED, FOR_ITS_PLACE = 0.9, 3.0
+_LIST = regex(r"[a-z], (?:[\w-]+ ){0,2}[\w-]+,? (?:and|or) ")
 
 
 def signals(case: Case, whole: Sequence[Odds], parts: Sequence[Odds]) -> Signals:
@@ -57,12 +62,21 @@ def margin(
         return own.entails - TRANSLATED
     wanted = set(case.said.facts.stems)
     held = max((len(wanted & sentence.stems) for sentence in case.match.quoted), default=0)
-    if held >= IN_ONE_SENTENCE * len(wanted) and own.weakest < SURELY_MISSING:
+    is_in_one_sentence = held > 0 and held >= IN_ONE_SENTENCE * len(wanted)
+    if is_in_one_sentence and own.weakest < SURELY_MISSING:
         return own.weakest
+    if is_in_one_sentence and _has_another_item(case):
+        return own.entails
     fitted = sum(weight * value for weight, value in zip(weights, own, strict=True))
     if case.is_english:
         return min(fitted, own.entails + MOST_HELP * own.cohesion)
     return max(min(fitted - STRICTER_ELSEWHERE * own.length, own.entails), own.weakest - SUREST)
+
+
+def _has_another_item(case: Case) -> bool:
+    """Whether it restates a list with an item exchanged. Wording would only speak for the rest."""
+    is_a_list = _LIST.search(case.said.facts.text) and _LIST.search(case.match.quoted[0].text)
+    return bool(is_a_list) and has_replaced_a_word(case.said.facts, case.match, ())
 
 
 def _of_cells(case: Case, whole: Sequence[Odds]) -> float:
@@ -70,8 +84,8 @@ def _of_cells(case: Case, whole: Sequence[Odds]) -> float:
     alone, best = whole[0].entails, max(odds.entails for odds in whole)
     if not all(seat.cover >= NAMED for seat in case.seats if seat.is_cell):
         return min(best, alone + SURE)  # Or the prose around a table could stand in for its row.
-    if case.match.has_absent_name or any(seat.is_for_another_year for seat in case.seats):
+    if not case.is_all_in_its_cells:
         return best
-    if case.is_all_in_its_cells and case.match.share >= WHOLLY_NAMED:
+    if case.match.share >= WHOLLY_NAMED:
         return SURE
-    return best + SURE
+    return best + (0 if any(seat.rivals for seat in case.seats) else FOR_ITS_PLACE)

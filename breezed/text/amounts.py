@@ -137,6 +137,8 @@ def amounts(folded: str, language: str = ENGLISH, dates: Sequence[DatePart] = ()
             year = first + (int(short[0]) - first) % 100
             found.append(Amount(year, span=short.span(), is_year=True))
             at = short.end()
+        elif match[3] in _ORDINALS and folded.startswith("quarter", at + 1):
+            continue  # The name of a time.
         elif language == ENGLISH or not match[3]:  # "Ten" and "once" are words elsewhere too.
             found.append(_amount(match, language))
             at = found[-1].span[1]

@@ -13,6 +13,7 @@ from breezed.documents.cells import Cell, Column, columns_of, is_a_unit
 from breezed.documents.figures import is_figure, is_year
 from breezed.documents.headers import MOST_ROWS, headed
 from breezed.text.amounts import Amount, amounts
+from breezed.text.facts import facts
 from breezed.text.measures import MEASURES, Measure
 from breezed.text.scales import scale_of
 from breezed.text.words import fold, fold_in_place
@@ -20,6 +21,7 @@ from breezed_protocol.parts import QuotedTable
 
 PERCENT = MEASURES["%"]
 VALUE_CHARS = 30
+CENT = 0.01
 MOST_COLUMNS = 200  # A wider row is read as a line of text.
 EXCERPT_ROWS, EXCERPT_COLUMNS, EXCERPT_CHARS = 6, 7, 80
 _SCALE_NAMES = {10**3: " thousand", 10**6: " million", 10**9: " billion"}
@@ -43,10 +45,12 @@ class Place:
 
     @property
     def written(self) -> str:
-        """With a scale that only the table's head names."""
-        scale = int(self.amount.scale) if self.amount else 1
-        is_said = any(map(str.isalpha, self.shown))
-        return self.shown + ("" if is_said else _SCALE_NAMES.get(scale, ""))
+        """With a scale or a unit that only the table's head names."""
+        if not self.amount or any(map(str.isalpha, self.shown)):
+            return self.shown
+        unit = self.amount.unit.name if self.amount.unit else ""
+        named = f" {unit}" if unit.isalpha() else ""
+        return self.shown + _SCALE_NAMES.get(int(self.amount.scale), "") + named
 
 
 @dataclass(eq=False)
@@ -56,6 +60,7 @@ class Grid:
     header: list[str]
     language: str
     title: str = ""
+    caption: str = ""  # The sentence before it.
     rows: list[list[str]] = field(default_factory=list)
 
     @cached_property
@@ -85,7 +90,7 @@ class Grid:
             levels = column.cells[0].headers if column.cells else ()
             *above, own = sorted(levels, key=lambda level: not is_a_unit(level)) or [""]
             labels.append(label_of(own, self.language, above))
-        return labels
+        return _with_quarters(labels, self.language)
 
     def places(self, line: int) -> list[Place]:
         """Those of one row, which are made when they are first asked for."""
@@ -168,6 +173,11 @@ class Grid:
         usual = ("".join(unit for unit, _ in own.most_common(1)) for own in units)
         return [unit if unit in ("$", "€", "£", "¥") else "" for unit in usual]
 
+    @cached_property
+    def _has_whole_numbers(self) -> bool:
+        values = (cell.value for column in self._columns[1:] for cell in column.cells)
+        return any(value and value.as_tuple().exponent in (0, -1) for value in values)
+
     def _row_places(self, line: int) -> Iterator[Place]:
         row = self.row_label(line)
         for at, column in enumerate(self._columns):
@@ -186,6 +196,9 @@ class Grid:
             value, step = read.value / read.scale, read.step / read.scale
         unit = MEASURES.get(fold(cell.unit)) or read.unit or _unit_of_row(row.text)
         scale = 1 if unit == PERCENT else scale_of(row.text) or cell.scale
+        # A price among whole thousands has its cents, and none of the table's scale.
+        if step == CENT and self._has_whole_numbers and not scale_of(column.name):
+            scale = scale_of(row.text) or 1
         scale = int(read.scale) if read.scale > 1 else scale
         if not unit and scale > 1:
             unit = MEASURES.get(self._currencies[at])
@@ -206,6 +219,21 @@ def _unit_of_row(name: str) -> Measure | None:
     """As in "Natural gas (MWh)" or "Margin, %"."""
     last = name.rstrip(") ").rpartition("(")[2] if name.endswith(")") else ""
     return PERCENT if name.endswith(("%", "%)")) else MEASURES.get(fold(last))
+
+
+def _with_quarters(columns: list[Label], language: str) -> list[Label]:
+    """Four columns of one year that end in March, June, September and December are its quarters."""
+    months = [
+        next((part.number for part in facts(own.text, language).dates if part.kind == "month"), 0)
+        for own in columns
+    ]
+    dated = [(own.years, month) for own, month in zip(columns, months, strict=True)]
+    return [
+        own._replace(text=f"{own.text} (Q{month // 3})", words=own.words | {f"q{month // 3}"})
+        if month and all((own.years, end) in dated for end in (3, 6, 9, 12))
+        else own
+        for own, month in zip(columns, months, strict=True)
+    ]
 
 
 def _spread(line: Sequence[str]) -> list[str]:

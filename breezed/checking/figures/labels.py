@@ -9,6 +9,7 @@ from breezed.text.scales import IN_A_HEADING
 from breezed.text.words import STOP_WORDS, content_stems, words
 
 NAMED = 0.5  # The share of a label's words that names it.
+QUARTERS = frozenset({"q1", "q2", "q3", "q4"})  # As they stand among a label's words.
 _ACRONYM = regex(r"\b[A-Z](?:&?[A-Z]){1,7}(?=s?\b)")
 _FOOTNOTE = regex(r"(?<=[a-z]{2})\d\b")
 _QUARTER = regex(r"(?i)\b(?:(first|1st)|(second|2nd)|(third|3rd)|(fourth|4th))[ -]quarter\b")

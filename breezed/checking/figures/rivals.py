@@ -13,22 +13,27 @@ NEIGHBOURS = 15  # Rows on each side of a home, any of which other words may mea
 
 def contested(seat: Seat, said: Statement) -> Seat:
     """Returns the seat, with what the other places of its row and its column have against it."""
-    wanted, ranked = seat.figure.label, list[tuple[float, Place]]()
+    home, wanted = seat.home, seat.figure.label
     is_dated = seat.figure.has_own_years or seat.figure.is_cell
     others = [figure for figure in said.figures if figure is not seat.figure]
+    ranked, in_its_year = list[tuple[float, Place]](), list[Place]()
     for place in _contenders(seat):
-        is_beside = place.line == seat.home.line
-        theirs, ours = (own.column if is_beside else own.row for own in (place, seat.home))
+        is_beside = place.line == home.line
+        theirs, ours = (own.column if is_beside else own.row for own in (place, home))
         is_taken = any(_holds(place, figure, seat) for figure in others)
         timing = theirs.overlap_in_time(wanted) - ours.overlap_in_time(wanted)
-        if timing > 0 and not (ours.years or seat.is_cell or is_taken):
-            ranked.append((0, place))  # "7 in 2019, against 5 a year before."
-        elif timing > 0 and ours.years and (is_dated or not is_taken):
-            if not seat.wrong_year or theirs.all_words == ours.all_words:
-                seat.wrong_year = place
+        if timing > 0 and is_taken and not is_dated:  # "7 in 2019, against 5 a year before."
+            seat.is_compared = True
+        elif timing > 0 and ours.years:
+            in_its_year.insert(0 if theirs.all_words == ours.all_words else len(in_its_year), place)
+        elif timing > 0 and not seat.is_cell:
+            ranked.append((0, place))
         elif timing >= 0 and (seat.figure.is_cell or not is_taken):
-            lead = _lead(theirs, ours, wanted)
+            # A word that names the home's row says nothing of its column.
+            spent = (home.row if is_beside else home.column).words if seat.is_cell else frozenset()
+            lead = _lead(theirs, ours, wanted._replace(words=wanted.words - (spent - ours.words)))
             ranked += [(lead, place)] if lead is not None else []
+    seat.wrong_year = in_its_year[0] if in_its_year and not seat.is_compared else None
     ranked.sort(key=lambda pair: -pair[0])
     seat.rivals = [place for _, place in ranked]
     seat.is_beaten = bool(ranked) and ranked[0][0] >= 1
@@ -86,6 +91,8 @@ def _lines_to_compare(seat: Seat) -> list[int]:
 
 def _lead(theirs: Label, ours: Label, said: Label) -> float | None:
     """How much better a claim names the rival: 1 or more if plainly so, and None if it does not."""
+    if theirs.words == ours.words:  # One name under two headings.
+        theirs, ours = (Label(words=own.extra) for own in (theirs, ours))
     only_theirs = theirs.hits(said) - ours.all_words - ours.hits(said)
     only_ours = ours.hits(said) - theirs.all_words - theirs.hits(said)
     gain = theirs.cover(said) - ours.cover(said)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from breezed.checking.figures.derived import Derived
 from breezed.checking.figures.grids import PERCENT, Place
-from breezed.checking.figures.labels import Label
+from breezed.checking.figures.labels import QUARTERS, Label
 from breezed.checking.figures.lists import labels_of
 from breezed.checking.reading import Sentence
 from breezed.checking.statement import Figure
@@ -30,7 +30,8 @@ class Seat:
     wrong_year: Place | None = None  # The place that has the claim's year, with another figure.
     rivals: list[Place] = field(default_factory=list)  # Those that the claim's words fit as well.
     is_beaten: bool = False  # They fit the first rival better.
-    has_other_scale: bool = False
+    is_compared: bool = False  # With another figure of the claim, whose year the claim's is.
+    has_other_scale: bool = False  # Or another unit.
     lacks_scale: bool = False  # The claim has one, and the table names none.
 
     @property
@@ -49,7 +50,8 @@ class Seat:
     def relevance(self) -> int:
         """How many of the claim's words its place has."""
         said = self.figure.label
-        return len(self.home.row.hits(said) | self.home.column.hits(said))
+        hits = self.home.row.hits(said) | self.home.column.hits(said)
+        return len(hits | (said.words - self.unexplained))
 
     @property
     def cover(self) -> float:
@@ -66,9 +68,19 @@ class Seat:
         )
 
     @property
-    def is_for_another_year(self) -> bool:
-        years = self.figure.label.years
-        return bool(years and self.home.years) and years.isdisjoint(self.home.years)
+    def is_for_another_time(self) -> bool:
+        """Whether the claim names a year or a quarter that its place does not have."""
+        years, own = self.figure.label.years, self.home.years
+        is_other_year = years and own and not (self.is_compared or self.derived or years & own)
+        return bool(is_other_year or QUARTERS & self.unexplained)
+
+    @property
+    def is_a_guess(self) -> bool:
+        """Whether it is a difference or a sum in a row or a column that the claim does not name."""
+        if not self.derived or self.derived.kind in ("change", "share"):
+            return False
+        is_across = self.derived.first.line == self.derived.second.line
+        return not (self.home.row if is_across else self.home.column).hits(self.figure.label)
 
     def row_of(self, place: Place) -> Sentence:
         """The source's row that holds another place of its table."""
@@ -78,6 +90,9 @@ class Seat:
 def in_a_cell(figure: Figure, row: Sentence, place: Place, there: Amount) -> Seat | None:
     """The figure's seat in this place, if it is `there` in any scale."""
     said, seat = figure.amount, Seat(figure, row, place)
+    if said.unit and there.unit and said.digits == there.digits and not said.matches(there):
+        seat.has_other_scale = True
+        return seat if PERCENT not in (said.unit, there.unit) or said.unit == there.unit else None
     if not is_like(said, there):
         return None
     if said.matches(there):

@@ -171,6 +171,8 @@ def stated(seat: Seat, place: Place) -> str:
     """A sentence that gives the claim's figure for this place."""
     name, when, figure = place.row.text or "It", place.column.text, seat.figure.written
     if not (derived := seat.derived):
+        if seat.is_cell and seat.home.is_negative and is_mixed(seat) and not seat.figure.is_signed:
+            figure = f"a loss of {figure}"
         return f"{name} ({when}) was {figure}." if when else f"{name} was {figure}."
     first, second = derived.first, derived.second
     is_across = first.line == second.line
