@@ -1,8 +1,10 @@
 import json
 import os
 import resource
+import shutil
 import signal
 import sys
+from pathlib import Path
 
 import httpx
 import pytest
@@ -10,7 +12,7 @@ import trio
 
 from breezed.config.file import Evidence
 from breezed.evidence.rerank import reranked
-from breezed.models.small import files
+from breezed.models.small import files, tokens
 from breezed.models.small.host import SmallModels
 from tests.documents.pdfs import pdf
 from tests.models import tiny
@@ -292,3 +294,27 @@ def test_only_pull_all_gets_the_models_that_wait_for_a_need(home, world, publish
 
     assert home.command("models", "pull").stdout == "org/tiny is ready.\n"
     assert "org/embedder is ready" in home.command("models", "pull", "all").stdout
+
+
+@pytest.mark.model
+@pytest.mark.parametrize("job", ["multilingual_checker", "multilingual_ranker"])
+def test_sentencepiece_gives_the_ids_of_the_published_tokenizer(home, hub, tmp_path, job):
+    home.tables["evidence"] = {}
+    assert home.command("models", "pull", job, timeout=900).returncode == 0
+    kept = Path(home.environ["XDG_CACHE_HOME"], "breezed/encoders")
+    path = Path(
+        shutil.copy(kept / files.JOBS[job].default.folder.name / "tokenizer.json", tmp_path)
+    )
+    path.with_name(tokens.CONVERTED).write_bytes(b"damaged")
+    texts = [
+        "Die  Straße ist 1.200 m lang.",
+        "この薬は安全です。",
+        "यह दवा सुरक्षित है।",
+        "Мост " * 50 + "ﬁn",
+    ]
+
+    published, pieces = tokens.Tokenizer(path, 32), tokens.tokenizer_of(path, 250_000, 32)
+
+    assert isinstance(pieces, tokens.Pieces)
+    for given in [*texts, *((one, texts[1]) for one in texts), (texts[1], texts[3])]:
+        assert list(pieces.encode(given).ids) == list(published.encode(given).ids)

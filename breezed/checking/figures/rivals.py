@@ -32,7 +32,8 @@ def contested(seat: Seat, said: Statement) -> Seat:
             # A word that names the home's row says nothing of its column.
             spent = (home.row if is_beside else home.column).words if seat.is_cell else frozenset()
             lead = _lead(theirs, ours, wanted._replace(words=wanted.words - (spent - ours.words)))
-            ranked += [(lead, place)] if lead is not None else []
+            if lead is not None and (lead >= 1 or not _is_told_by_its_unit(seat, place)):
+                ranked.append((lead, place))
     seat.wrong_year = in_its_year[0] if in_its_year and not seat.is_compared else None
     ranked.sort(key=lambda pair: -pair[0])
     seat.rivals = [place for _, place in ranked]
@@ -72,6 +73,14 @@ def _is_other(place: Place, home: Place) -> bool:
         return True
     is_alike = (place.amount.unit == PERCENT) == (home.amount.unit == PERCENT)
     return is_alike and place.amount.value != home.amount.value
+
+
+def _is_told_by_its_unit(seat: Seat, rival: Place) -> bool:
+    """Whether the claim's "$" or "kg" shows that the home's column is meant, and not this one."""
+    unit, home = seat.figure.amount.unit, seat.home
+    if not (unit and home.amount and rival.amount) or rival.line != home.line:
+        return False
+    return unit == home.amount.unit != rival.amount.unit
 
 
 def _holds(place: Place, figure: Figure, near: Seat) -> bool:

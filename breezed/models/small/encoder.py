@@ -1,8 +1,10 @@
 """Runs a prepared model. Which of its methods can be used depends on the model's head."""
 
 import json
+import mmap
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,6 +28,12 @@ class Span(NamedTuple):
     margin: float  # Its score over that of "no answer", which wins below 0.
 
 
+@cache
+def _pool(threads: int) -> ThreadPoolExecutor:
+    """One for all models, since the allocator keeps what each thread has once used."""
+    return ThreadPoolExecutor(threads)
+
+
 class Encoder:
     """One model, with its tokenizer and its table of word vectors."""
 
@@ -40,7 +48,7 @@ class Encoder:
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         self._session = onnxruntime.InferenceSession(folder / GRAPH, options)
         self._inputs = {port.name for port in self._session.get_inputs()}
-        self._threads = ThreadPoolExecutor(threads)
+        self._threads = _pool(threads)
         # These go with the model when it is unloaded.
         self.fitted: dict[str, tuple[NDArray[Any], NDArray[Any]]] = {}
         self._vectors: dict[str, NDArray[Any]] = {}
@@ -98,6 +106,7 @@ class Encoder:
         order = sorted(range(len(encoded)), key=lambda at: -len(encoded[at].ids))
         outputs = self._threads.map(self._run, (encoded[at] for at in order))
         by_place = dict(zip(order, outputs, strict=True))
+        self._words.base.madvise(mmap.MADV_DONTNEED)  # Or the whole table would come to stay.
         return [by_place[at] for at in range(len(encoded))]
 
     def _run(self, encoded: Encoded) -> NDArray[Any]:

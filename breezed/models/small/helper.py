@@ -1,5 +1,7 @@
 """The process that holds the encoders. Each is loaded on its first request."""
 
+import ctypes
+import gc
 import os
 from pathlib import Path
 
@@ -14,6 +16,13 @@ THREADS = min(4, os.cpu_count() or 1)  # More would compete with the model that 
 MOST_LOADED = 3  # What one turn needs in any language. The one that rested longest makes room.
 
 
+def _give_memory_back() -> None:
+    """Loading and unloading free hundreds of megabytes, which glibc keeps unless it is told."""
+    gc.collect()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+
+
 def main() -> None:
     encoders: dict[str, Encoder] = {}
 
@@ -25,7 +34,9 @@ def main() -> None:
                 return Scores(is_damaged=True)
             if len(encoders) == MOST_LOADED:
                 del encoders[next(iter(encoders))]
+            _give_memory_back()
             encoders[request.folder] = Encoder(folder, THREADS)
+            _give_memory_back()
         encoder = encoders[request.folder] = encoders.pop(request.folder)
         match request:
             case Score(pairs=pairs):

@@ -52,7 +52,7 @@ def is_whole(folder: Path) -> bool:
 
 
 def _build(model: Small, folder: Path, tell: hub.Tell) -> None:
-    from breezed.models.small import graph
+    from breezed.models.small import graph, tokens
 
     source = Path(os.path.expanduser(model.name)) if is_folder(model.name) else folder / "download"
     if not is_folder(model.name):
@@ -65,6 +65,7 @@ def _build(model: Small, folder: Path, tell: hub.Tell) -> None:
             (folder / "tokenizer.json").write_text(json.dumps(_roberta_tokenizer(source)))
         else:
             shutil.copyfile(source / "tokenizer.json", folder / "tokenizer.json")
+        tokens.convert(folder / "tokenizer.json")
     except OSError:
         raise  # The download is kept for the next try.
     except Exception as error:  # safetensors and onnx have no common base class for a bad file.

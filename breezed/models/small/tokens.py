@@ -5,14 +5,25 @@ English uses three of those. They go to SentencePiece, which made them, and need
 """
 
 import base64
+import contextlib
 import json
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
+
 from breezed.models.small.files import LARGE_VOCABULARY
 
+CONVERTED = "pieces.msgpack"
 _SPACING = {"Strip", "Replace"}  # What SentencePiece does to spaces of itself.
+
+
+class _Converted(msgspec.Struct):
+    model: bytes
+    checksum: int
+    templates: dict[str, Any]  # Where the marks go in a text and in a pair.
 
 
 class Encoded(NamedTuple):
@@ -73,32 +84,44 @@ class Pieces:
 
 def tokenizer_of(path: Path, vocabulary: int, most_tokens: int) -> Tokenizer | Pieces:
     """For a tokenizer.json with this many pieces."""
-    pieces = _as_pieces(path, most_tokens) if vocabulary >= LARGE_VOCABULARY else None
-    return pieces or Tokenizer(path, most_tokens)
-
-
-def _as_pieces(tokenizer: Path, most_tokens: int) -> Pieces | None:
-    """None for a tokenizer that does more than SentencePiece would."""
+    if vocabulary < LARGE_VOCABULARY:
+        return Tokenizer(path, most_tokens)
     from sentencepiece import SentencePieceProcessor
-    from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
+    try:
+        kept = msgspec.msgpack.decode(path.with_name(CONVERTED).read_bytes(), type=_Converted)
+        is_whole = zlib.crc32(kept.model) == kept.checksum
+    except (OSError, msgspec.DecodeError):
+        is_whole = False
+    if not (converted := kept if is_whole else convert(path)):
+        return Tokenizer(path, most_tokens)
+    processor = SentencePieceProcessor(model_proto=converted.model)
+    return Pieces(processor, converted.templates, most_tokens)
+
+
+def convert(tokenizer: Path) -> _Converted | None:
+    """Keeps a large tokenizer as SentencePiece takes it, since converting is slow and large.
+
+    None for one that is small, or does more than SentencePiece would.
+    """
     described = json.loads(tokenizer.read_bytes())
     model, normalizer = described["model"], described.get("normalizer") or {}
-    steps = [
-        own
-        for own in normalizer.get("normalizers", [normalizer])
-        if own.get("type") not in _SPACING
-    ]
+    steps = normalizer.get("normalizers", [normalizer])
+    steps = [step for step in steps if step.get("type") not in _SPACING]
     templates = described.get("post_processor") or {}
-    is_plain = [own.get("type") for own in steps] == ["Precompiled"] and "pair" in templates
-    if model["type"] != "Unigram" or not is_plain:
+    is_plain = [step.get("type") for step in steps] == ["Precompiled"] and "pair" in templates
+    if not is_plain or model["type"] != "Unigram" or len(model["vocab"]) < LARGE_VOCABULARY:
         return None
+    from sentencepiece.sentencepiece_model_pb2 import ModelProto
+
     proto, kinds = ModelProto(), ModelProto.SentencePiece
     proto.normalizer_spec.precompiled_charsmap = base64.b64decode(steps[0]["precompiled_charsmap"])
     marks = {own["id"]: kinds.CONTROL for own in described["added_tokens"] if own["special"]}
     marks[model["unk_id"]] = kinds.UNKNOWN
     for at, (piece, score) in enumerate(model.pop("vocab")):
         proto.pieces.add(piece=piece, score=score, type=marks.get(at, kinds.NORMAL))
-    return Pieces(
-        SentencePieceProcessor(model_proto=proto.SerializeToString()), templates, most_tokens
-    )
+    written = proto.SerializeToString()
+    converted = _Converted(written, zlib.crc32(written), templates)
+    with contextlib.suppress(OSError):  # Then it is converted again at the next load.
+        tokenizer.with_name(CONVERTED).write_bytes(msgspec.msgpack.encode(converted))
+    return converted
