@@ -297,7 +297,7 @@ def test_only_pull_all_gets_the_models_that_wait_for_a_need(home, world, publish
 
 
 @pytest.mark.model
-@pytest.mark.parametrize("job", ["multilingual_checker", "multilingual_ranker"])
+@pytest.mark.parametrize("job", ["checker", "multilingual_checker", "multilingual_ranker"])
 def test_sentencepiece_gives_the_ids_of_the_published_tokenizer(home, hub, tmp_path, job):
     home.tables["evidence"] = {}
     assert home.command("models", "pull", job, timeout=900).returncode == 0
@@ -313,7 +313,7 @@ def test_sentencepiece_gives_the_ids_of_the_published_tokenizer(home, hub, tmp_p
         "Мост " * 50 + "ﬁn",
     ]
 
-    published, pieces = tokens.Tokenizer(path, 32), tokens.tokenizer_of(path, 250_000, 32)
+    published, pieces = tokens.Tokenizer(path, 32), tokens.tokenizer_of(path, 32)
 
     assert isinstance(pieces, tokens.Pieces)
     for given in [*texts, *((one, texts[1]) for one in texts), (texts[1], texts[3])]:

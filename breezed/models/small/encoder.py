@@ -41,7 +41,7 @@ class Encoder:
         self.folder = folder
         self._config = json.loads((folder / "config.json").read_text())
         self._words = np.load(folder / VECTORS, mmap_mode="r")
-        self._tokenizer = tokenizer_of(folder / "tokenizer.json", len(self._words), MOST_TOKENS)
+        self._tokenizer = tokenizer_of(folder / "tokenizer.json", MOST_TOKENS)
         options = onnxruntime.SessionOptions()
         # A text to a core is quicker than all cores on each text: no thread waits for another.
         options.intra_op_num_threads = 1

@@ -19,7 +19,6 @@ GRAPH, WEIGHTS, VECTORS = "graph.onnx", "graph.weights", "vectors.npy"
 PREPARED = (GRAPH, WEIGHTS, VECTORS, "config.json", "tokenizer.json")
 # Holds their checksums, and is written last. Its number goes up when the graph is built otherwise.
 READY = "ready-1.json"
-LARGE_VOCABULARY = 200_000  # That of a model for many languages. Its table is kept as int8.
 NO_MODEL = ("wording", "off")
 
 

@@ -17,8 +17,9 @@ from safetensors import safe_open
 
 from breezed.models.graphs import RUNTIME, Array, Port
 from breezed.models.int8 import Int8Graph
-from breezed.models.small.files import GRAPH, LARGE_VOCABULARY, VECTORS, WEIGHTS, Head
+from breezed.models.small.files import GRAPH, VECTORS, WEIGHTS, Head
 
+LARGE_VOCABULARY = 200_000  # That of a model for many languages. Its table is kept as int8.
 ROWS_AT_ONCE = 10_000
 _WORDS = "embeddings.word_embeddings.weight"
 

@@ -14,8 +14,6 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from breezed.models.small.files import LARGE_VOCABULARY
-
 CONVERTED = "pieces.msgpack"
 _SPACING = {"Strip", "Replace"}  # What SentencePiece does to spaces of itself.
 
@@ -82,12 +80,8 @@ class Pieces:
         return list(self._templates["special_tokens"][name]["ids"])
 
 
-def tokenizer_of(path: Path, vocabulary: int, most_tokens: int) -> Tokenizer | Pieces:
-    """For a tokenizer.json with this many pieces."""
-    if vocabulary < LARGE_VOCABULARY:
-        return Tokenizer(path, most_tokens)
-    from sentencepiece import SentencePieceProcessor
-
+def tokenizer_of(path: Path, most_tokens: int) -> Tokenizer | Pieces:
+    """For a tokenizer.json."""
     try:
         kept = msgspec.msgpack.decode(path.with_name(CONVERTED).read_bytes(), type=_Converted)
         is_whole = zlib.crc32(kept.model) == kept.checksum
@@ -95,14 +89,16 @@ def tokenizer_of(path: Path, vocabulary: int, most_tokens: int) -> Tokenizer | P
         is_whole = False
     if not (converted := kept if is_whole else convert(path)):
         return Tokenizer(path, most_tokens)
+    from sentencepiece import SentencePieceProcessor
+
     processor = SentencePieceProcessor(model_proto=converted.model)
     return Pieces(processor, converted.templates, most_tokens)
 
 
 def convert(tokenizer: Path) -> _Converted | None:
-    """Keeps a large tokenizer as SentencePiece takes it, since converting is slow and large.
+    """Keeps a tokenizer as SentencePiece takes it, since converting is slow and large.
 
-    None for one that is small, or does more than SentencePiece would.
+    None for one that is of another kind, or does more than SentencePiece would.
     """
     described = json.loads(tokenizer.read_bytes())
     model, normalizer = described["model"], described.get("normalizer") or {}
@@ -110,7 +106,7 @@ def convert(tokenizer: Path) -> _Converted | None:
     steps = [step for step in steps if step.get("type") not in _SPACING]
     templates = described.get("post_processor") or {}
     is_plain = [step.get("type") for step in steps] == ["Precompiled"] and "pair" in templates
-    if not is_plain or model["type"] != "Unigram" or len(model["vocab"]) < LARGE_VOCABULARY:
+    if not is_plain or model["type"] != "Unigram":
         return None
     from sentencepiece.sentencepiece_model_pb2 import ModelProto
 

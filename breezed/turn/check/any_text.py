@@ -27,6 +27,7 @@ from breezed.recognition.host import Recognition
 from breezed.tools import web_search
 from breezed.tools.base import ToolContext, Use
 from breezed.turn.check import verify
+from breezed.turn.check.live import WORDING_ALONE
 from breezed.turn.context import Services
 from breezed.turn.output import Output
 from breezed.turn.replies import request
@@ -72,6 +73,8 @@ async def check_text(
 
     marks: verify.Found = {}
     for at, claim in enumerate(dict.fromkeys(stated)):
+        if at == SENTENCES_BY_MODEL:
+            out.notice(WORDING_ALONE)
         judge = checker if at < SENTENCES_BY_MODEL else ByWording()
         marks[claim] = await findings(claim, readings, judge, strict=True)
     await verify.as_configured(marks, readings, "", roles, out)

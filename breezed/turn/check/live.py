@@ -21,6 +21,7 @@ LOOK_SECONDS = 0.05  # How often the text is looked at. A token's own path does 
 CHARS_A_SECOND = 100_000
 SHOWN_CHARS = 200_000  # Past this, the frames carry only the start of each source.
 STOPPING_SECONDS = 0.7  # What a stopped answer may still spend with the model, and again without.
+WORDING_ALONE = f"After the first {SENTENCES_BY_MODEL} sentences, only wording was compared."
 
 
 class Check:
@@ -93,6 +94,8 @@ class Check:
         for claim in self._claims:
             if claim not in self._found:
                 is_quick = by_wording or len(self._found) >= SENTENCES_BY_MODEL
+                if len(self._found) == SENTENCES_BY_MODEL:
+                    self._out.notice(WORDING_ALONE)
                 checker = ByWording() if is_quick else self._checker
                 own = await findings(
                     claim,
