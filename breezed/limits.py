@@ -13,7 +13,7 @@ CHECKED_SOURCES = 50
 CHECK_SEARCHES = 10
 CHECKED_SENTENCES = 3000
 SENTENCES_BY_VERIFY = 200  # Five calls of a language model.
-SENTENCES_BY_MODEL = 400  # About two minutes on two cores. Wording checks the rest.
+SENTENCES_BY_MODEL = 400  # About five minutes on two cores. Wording checks the rest.
 COVERED_CHARS = 2_000_000
 
 WAITING_MESSAGES = 32

@@ -39,7 +39,7 @@ _SAYS_IT_IS_ABSENT = regex(
 # The checking model cannot tell these from claims.
 _PLEASANTRY = regex(
     r"(?i)\W*(?:if you\D{0,80}?)?(?:please |just )?"
-    r"(?:let me know|feel free to (?:ask|reach|let)|(?:I )?hope (?:this|that|it) helps)\D*$"
+    r"(?:let me know|feel free to (?:ask|reach|let)|(?:I )?hope (?:this|that|it) helps)[^\d,;:]{0,80}$"
 )
 
 
@@ -78,8 +78,8 @@ async def findings(
         found = await _cited(claim, said, readings, checker)
     else:
         found = await _uncited(claim, said, list(readings.values()), checker, strict)
-    supporting = [f.citation for f in found if f.citation.verdict == "supported"]
-    supporting = [citation for citation in supporting if not citation.through]
+    cited = (finding.citation for finding in found if not finding.citation.through)
+    supporting = [citation for citation in cited if citation.verdict == "supported"]
     if supporting and said.facts.amounts and len(readings) > len(supporting):
         others = [r for n, r in readings.items() if all(n != own.n for own in supporting)]
         supporting[0].disputed = await _disputes(said, others, checker) or None
@@ -92,7 +92,8 @@ async def _cited(
     known = [readings[n] for n in claim.cites if n in readings and not readings[n].problem]
     alone = {reading.source.n: await checker.judge(said, [reading]) for reading in known}
     together = None
-    bearer = next((n for n, judgement in alone.items() if judgement.is_supported), None)
+    singly = (_finding(claim, readings[n].source, own).citation for n, own in alone.items())
+    bearer = next((citation.n for citation in singly if citation.verdict == "supported"), None)
     # A sentence may take one half from each of two sources.
     if len(known) > 1 and not bearer:
         together = await checker.judge(said, known)
@@ -178,13 +179,11 @@ async def _disputes(said: Statement, others: list[Reading], checker: Checker) ->
 
     def suspects() -> list[Reading]:
         cases = (examine(said, [reading]) for reading in _likeliest(said, others)[0])
-        return [case.readings[0] for case in cases if case.has_one_other_figure]
+        return [case.readings[0] for case in cases if case.has_one_other_figure][:MOST_DISPUTES]
 
     disputes = []
     said = replace(said, may_fetch=False)
-    for reading in (await trio.to_thread.run_sync(suspects, abandon_on_cancel=True))[
-        :MOST_DISPUTES
-    ]:
+    for reading in await trio.to_thread.run_sync(suspects, abandon_on_cancel=True):
         judgement = await checker.judge(said, [reading])
         if judgement.reason == "contradicted":
             disputes.append(Dispute(reading.source.n, judgement.quoted[0].text, judgement.differs))

@@ -55,6 +55,10 @@ def citation(source, claim, question=""):
         (REPORT, "| | 2022 | Change |\n|---|---|---|\n| Net sales | 14,189 | +0.8% |"),
         (SPANNED, "For short leases of ships, £394,000 was owed in 2018"),
         (GERMAN, "| | 2023 |\n|---|---|\n| Umsatz | 1.250,5 |"),
+        (
+            "| | 2024 | 2023 |\n|-|-|-|\n| Rent | 1950 | 2010 |\n| Gas | 85 | 92 |",
+            "Gas was 92 in 2023",
+        ),
         (LISTS, "The 2005 strike lasted 28 days"),
         (LISTS, "Sweden paid €9 million"),
         (LISTS, "In 2018 costs were $8.1 million"),

@@ -75,6 +75,11 @@ def test_a_header_a_formula_and_an_offer_of_help_get_no_mark():
     ]
 
 
+def test_an_offer_of_help_hides_no_claim():
+    found = check("I hope this helps, and the ferry is free [1].", [page(1, "The toll is 47.")])
+    assert marks(found.citations) == ["not-stated"]
+
+
 STORM = "After the storm, 1 million people were left without power."
 
 

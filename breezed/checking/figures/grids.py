@@ -69,8 +69,12 @@ class Grid:
 
         def is_of_the_header(row: list[str]) -> bool:
             named = [cell for cell in row[1:] if cell]
-            is_unit_line = not named and bool(row) and bool(scale_of(row[0]))
-            return is_unit_line or (bool(named) and not any(map(_is_a_value, named)))
+            if not named:
+                return bool(row and scale_of(row[0]))
+            # Under a header that names every column, a row with a name of its own is data.
+            if row[0] and self.header and all(self.header[1:]) and not all(map(is_a_unit, named)):
+                return False
+            return any(map(str.isalnum, "".join(named))) and not any(map(_is_a_value, named))
 
         if not any(_is_a_value(cell) for row in self.rows[: MOST_ROWS + 3] for cell in row[1:]):
             return 0
