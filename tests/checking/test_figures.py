@@ -73,6 +73,7 @@ def test_a_figure_in_its_own_place_is_supported(source, claim):
     [
         (REPORT, "Net sales were $14,082 million in 2022", "2022: $14,189 million"),
         (REPORT, "Net sales were $14,189 billion in 2022", "$14,189 million"),
+        (REPORT, "Net sales were €14,189 million in 2022", "$14,189 million"),
         (REPORT, "Net sales were $14,189 in 2022", "$14,189 million"),
         (REPORT, "Net sales were $15,300 million in 2022", "$14,189 million"),
         (REPORT, "Total assets were $6,120 million in 2022", "Total assets: 29,499 million"),
@@ -106,7 +107,6 @@ def test_a_figure_from_another_place_is_contradicted_by_the_one_that_belongs(sou
         "Net sales in Asia were $3,000 million in 2022",
         "Dividends were $1,047 million in 2022",
         "Net sales were $14,189 million in 2022 because of strong demand",
-        "Net sales were €14,189 million in 2022",
     ],
 )
 def test_what_only_a_model_could_tell_is_neither_vouched_for_nor_called_wrong(claim):

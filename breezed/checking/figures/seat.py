@@ -90,9 +90,10 @@ class Seat:
 def in_a_cell(figure: Figure, row: Sentence, place: Place, there: Amount) -> Seat | None:
     """The figure's seat in this place, if it is `there` in any scale."""
     said, seat = figure.amount, Seat(figure, row, place)
-    if said.unit and there.unit and said.digits == there.digits and not said.matches(there):
-        seat.has_other_scale = True
-        return seat if PERCENT not in (said.unit, there.unit) or said.unit == there.unit else None
+    units = {said.unit, there.unit}
+    if said.digits == there.digits and len(units - {None, PERCENT}) == 2:  # 250 mcg for 250 mg.
+        seat.has_other_scale = not said.matches(there)
+        return seat
     if not is_like(said, there):
         return None
     if said.matches(there):
