@@ -128,7 +128,8 @@ function explanation(owner) {
   const evidence = citation?.table ? [isDoubted && h("small", {}, heading), cells(citation.table, agrees)] : words;
   return [
     h("strong", {}, title),
-    verdict && h("p", { class: `verdict ${owner.classList[1]}` }, [verdict, judge].filter(Boolean).join(", "), "."),
+    verdict &&
+      h("p", { class: `verdict ${owner.classList[1]}` }, [verdict, judge].filter(Boolean).join(", judged "), "."),
     ...(citation && isDoubted ? quoted("The claim", citation.claim, citation.differs?.claim) : []),
     ...evidence,
     ...(citation?.disputed ?? []).flatMap((other) =>
