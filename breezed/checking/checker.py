@@ -45,6 +45,9 @@ EMBEDDED_SENTENCES = 150  # Of the sources of a claim that is in another languag
 class Checker(Protocol):
     """Judges one claim."""
 
+    @property
+    def has_a_model(self) -> bool: ...
+
     def prepare(self, sample: str = "") -> None:
         """Says that claims in this text's language are near, so that a model can load."""
 
@@ -63,6 +66,8 @@ class Embedder(Protocol):
 class ByWording:
     """The Checker that needs no model."""
 
+    has_a_model = False
+
     def prepare(self, sample: str = "") -> None:
         pass
 
@@ -75,6 +80,10 @@ class ByEntailment:
 
     def __init__(self, scorer: Scorer, embedder: Embedder) -> None:
         self._english, self._multilingual, self._embedder = scorer, scorer.multilingual, embedder
+
+    @property
+    def has_a_model(self) -> bool:
+        return self._english.is_ready or self._multilingual.is_ready
 
     def prepare(self, sample: str = "") -> None:
         (self._multilingual if is_plainly_foreign(sample) else self._english).prepare()

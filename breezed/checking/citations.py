@@ -39,7 +39,8 @@ _SAYS_IT_IS_ABSENT = regex(
 # The checking model cannot tell these from claims.
 _PLEASANTRY = regex(
     r"(?i)\W*(?:if you\D{0,80}?)?(?:please |just )?"
-    r"(?:let me know|feel free to (?:ask|reach|let)|(?:I )?hope (?:this|that|it) helps)[^\d,;:]{0,80}$"
+    r"(?:let me know|feel free to (?:ask|reach|let)|(?:I )?hope (?:this|that|it) helps)"
+    r"[^\d,;:]{0,80}$"
 )
 
 

@@ -12,12 +12,13 @@ import trio
 
 from breezed.config.file import Evidence
 from breezed.evidence.rerank import reranked
+from breezed.limits import SENTENCES_BY_MODEL
 from breezed.models.small import files, tokens
 from breezed.models.small.host import SmallModels
 from tests.documents.pdfs import pdf
 from tests.models import tiny
 from tests.rig import attached, soon
-from tests.world import one_by_one, refusal
+from tests.world import one_by_one, refusal, writes
 
 FACT = "Because of storm damage, the council stopped letting visitors climb to the top."
 PARAPHRASE = "Tourists can no longer go up, owing to harm done by storms [1]."
@@ -89,6 +90,16 @@ def test_the_model_decides_only_what_wording_has_not_settled(
 
     (citation,) = json.loads(result.stdout)["citations"]
     assert (citation.get("reason"), citation["by"]) == (reason, by)
+
+
+async def test_the_user_is_told_where_the_model_leaves_a_long_text_to_wording(home, world, publish):
+    publish()
+    await trio.to_thread.run_sync(home.command, "models", "pull")
+    text = " ".join(f"Gate {n} of the tower is shut [1]." for n in range(SENTENCES_BY_MODEL + 1))
+    world.models["chat"] = writes(text)
+    async with home.daemon() as api:
+        answer = await api.ask("Why?", webSearch=False, attachments=[attached("a.txt", FACT)])
+        assert "only wording" in answer.notices and "only wording" in (await check(api, text))[1]
 
 
 async def test_a_child_that_dies_costs_no_verdict_and_an_idle_one_is_stopped(home, publish, clock):

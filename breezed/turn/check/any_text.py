@@ -73,7 +73,7 @@ async def check_text(
 
     marks: verify.Found = {}
     for at, claim in enumerate(dict.fromkeys(stated)):
-        if at == SENTENCES_BY_MODEL:
+        if at == SENTENCES_BY_MODEL and checker.has_a_model:
             out.notice(WORDING_ALONE)
         judge = checker if at < SENTENCES_BY_MODEL else ByWording()
         marks[claim] = await findings(claim, readings, judge, strict=True)

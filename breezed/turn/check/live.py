@@ -94,7 +94,7 @@ class Check:
         for claim in self._claims:
             if claim not in self._found:
                 is_quick = by_wording or len(self._found) >= SENTENCES_BY_MODEL
-                if len(self._found) == SENTENCES_BY_MODEL:
+                if len(self._found) == SENTENCES_BY_MODEL and self._checker.has_a_model:
                     self._out.notice(WORDING_ALONE)
                 checker = ByWording() if is_quick else self._checker
                 own = await findings(
