@@ -3,7 +3,7 @@
 from itertools import takewhile
 
 from breezed.patterns import regex
-from breezed.text.language import language_of
+from breezed.text.language import UNKNOWN, has_english_words, language_of
 
 WINDOW_CHARS = 2000
 # sentencex is shown blanks in place of these. It would take a quotation or an aside for one
@@ -16,6 +16,10 @@ _HIDDEN = regex(
 # The same for a single quotation mark, and for a unit that it would take for an abbreviation.
 _DISGUISES = ((" '", "  "), ("' ", "  "), (" m. ", " 0. "))
 _OPENERS = "“„‘「『《〈"
+# These write "the 19th" as "19.". A claim that was cut there would be checked without its figure.
+_DOTTED_ORDINALS = {"de", "da", "fi", "pl", "tr", UNKNOWN}
+_SMALL_NUMBER = regex(r"(?<![\w.,:])\d{1,3}\. $")
+_MONTH_AND_YEAR = regex(r"[^\W\d_]{3,} \d{4}\b")
 
 
 def split_sentences(line: str, language: str = "", *, is_typed: bool = False) -> list[str]:
@@ -31,17 +35,26 @@ def split_sentences(line: str, language: str = "", *, is_typed: bool = False) ->
     for written, disguise in _DISGUISES:
         shown = shown.replace(written, disguise)
     sentences, start, end = [], 0, 0
-    has_words = False
-    for piece in _pieces(shown, language or language_of(line))[:-1]:
+    has_words, language = False, language or language_of(line)
+    for piece in _pieces(shown, language)[:-1]:
         end += len(piece)
         has_words = has_words or any(map(str.isalpha, piece))  # "1." only numbers what follows.
         cut = _before_opening_marks(line, end - len(piece) + len(piece.rstrip()), end)
         # A Latin stop with no space after it is within a name or a tag, as in "it.</b>".
         is_apart = line[cut - 1].isspace() or not piece.rstrip()[-1:].isascii()
-        if has_words and is_apart and (is_typed or not line[cut : cut + 1].islower()):
+        goes_on = not is_typed and line[cut : cut + 1].islower()
+        if has_words and is_apart and not (goes_on or _is_after_an_ordinal(line, cut, language)):
             sentences.append(line[start:cut])
             start, has_words = cut, False
     return [*sentences, line[start:]] if start < len(line) else sentences
+
+
+def _is_after_an_ordinal(line: str, cut: int, language: str) -> bool:
+    """A short sentence may not show its language, but for a date such as "6. Oktober 1973"."""
+    if not _SMALL_NUMBER.search(line, max(0, cut - 5), cut):
+        return False
+    is_a_date = _MONTH_AND_YEAR.match(line, cut) and not has_english_words(line)
+    return language in _DOTTED_ORDINALS or bool(is_a_date)
 
 
 def _pieces(text: str, language: str) -> list[str]:

@@ -11,6 +11,14 @@ from breezed.text.sentences import split_sentences
     "sentences",
     [
         ["Am 19. Oktober 1973 begann der Streik. ", "Er dauerte z. B. in Bonn bis Mai."],
+        [
+            "Im 19. Jahrhundert wuchs die Stadt. ",
+            "Der 2. Platz ging 1873 an Bonn. ",
+            "Es blieb so.",
+        ],
+        ["Am 6. Oktober 1973 griff Ägypten an."],
+        ["The count was 6. ", "October was cold."],
+        ["Il en reste 6. ", "Les autres sont partis."],
         ["Dr. Quandt left on Jan. 5. ", '"It is tall. ', 'It is old." ', "Then she came back."],
         ["The tower is 47 m. ", "The bridge is longer."],
         ["**It is closed.** ", "*Why* is not known."],
