@@ -15,7 +15,7 @@ from breezed.checking.statement import Statement
 from breezed.patterns import regex
 from breezed.text.amounts import Amount
 from breezed.text.facts import Facts
-from breezed.text.language import ENGLISH, UNKNOWN, has_english_words, is_plainly_foreign
+from breezed.text.language import ENGLISH, UNKNOWN, is_plainly_english, is_plainly_foreign
 from breezed.text.words import content_stems, words
 from breezed_protocol.parts import Difference
 
@@ -145,7 +145,7 @@ def _languages(
 def _shows_english(said: Statement, readings: Sequence[Reading]) -> bool:
     """A text that shows no language at all passes for English, and may be in any."""
     texts = [said.facts.text, said.question, *(reading.sample for reading in readings)]
-    return any(map(has_english_words, texts))
+    return any(map(is_plainly_english, texts))
 
 
 def _own_sentence(said: Statement, quoted: list[Sentence]) -> Sentence | None:

@@ -32,6 +32,8 @@ _ENGLISH = frozenset(
     my you your please""".split()
 )
 _SHARED = frozenset("was on at by had her he be".split())  # Other languages have these too.
+# And one language or another has these: Dutch "is" and "of", Danish "for", Polish "to".
+_ONLY_ENGLISH = _ENGLISH - _SHARED - set("is of to for are have has my or been it not".split())
 # The commonest words of other languages in Latin letters, but for those that English has too.
 _OTHERS = {
     language: frozenset(listed.split())
@@ -43,7 +45,7 @@ _OTHERS = {
         "es": "el los las es una por con para del se en qué cuál fue la que este esta",
         "it": "il di che è non della sono gli la una con del questo questa",
         "pt": "não uma com os da em foi que para por este esta",
-        "nl": "het een van niet zijn en dit ik",
+        "nl": "het een van niet zijn en dit ik voor naar ook geen werd wordt heeft bij uit",
         "sv": "och är att inte på det",
         "da": "og er det ikke av til på",
         "pl": "jest się nie że w z na",
@@ -113,6 +115,12 @@ def has_english_words(text: str) -> bool:
     found = [word.lower() for word in _WORD.findall(text[:SAMPLE_CHARS])]
     telling = (word in _ENGLISH and word not in _SHARED for word in found)
     return any(telling) and is_english(text)
+
+
+def is_plainly_english(text: str) -> bool:
+    """Whether it has a word that no other language has. Nothing less lets wording judge it."""
+    found = (word.lower() for word in _WORD.findall(text[:SAMPLE_CHARS]))
+    return not _ONLY_ENGLISH.isdisjoint(found) and is_english(text)
 
 
 def _by_script(letters: list[str]) -> str:

@@ -156,3 +156,16 @@ def test_the_terminal_calls_a_contradiction_by_its_name(home, world):
     shown = home.command("ask", "--no-web", "--file", str(home.path / "toll.txt"), "What toll?")
 
     assert "Contradicted by the source" in shown.stdout and "not found" not in shown.stdout
+
+
+@pytest.mark.parametrize(
+    ("source", "claim"),
+    [
+        ("De tunnel is open voor fietsers.", "De tunnel is niet open voor fietsers"),
+        ("Hierdie water is veilig vir kinders.", "Hierdie water is nie veilig vir kinders nie"),
+        ("Broen lukkes for biler hver vinter.", "Broen lukkes aldrig for biler hver vinter"),
+        ("Ten lek to dobra pomoc dla dzieci.", "Ten lek to nie dobra pomoc dla dzieci"),
+    ],
+)
+def test_a_small_word_that_english_shares_does_not_let_wording_vouch(source, claim):
+    assert marks(check(f"{claim} [1].", [page(1, source)]).citations) != ["supported"]
