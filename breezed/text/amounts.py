@@ -229,7 +229,7 @@ def _scale_after(text: str, at: int, language: str) -> tuple[float, int]:
 
 def _unit_after(text: str, at: int, language: str) -> tuple[Measure | None, int]:
     if found := _words_after(language)[1].match(text, at):
-        return conventions(language).units[found[1]], found.end()
+        return MEASURES[conventions(language).units[found[1]]], found.end()
     found = MEASURE_AFTER.match(text, at)
     return (MEASURES[found[1]], found.end()) if found else (None, at)
 

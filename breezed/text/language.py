@@ -56,6 +56,7 @@ _OTHERS = {
         "vi": "và của là",
     }.items()
 }
+OTHER_LANGUAGES = sorted({*_SCRIPTS.values(), *_OTHERS})
 _ANY_OTHER = frozenset[str]().union(*_OTHERS.values())
 _WORD = regex(r"[^\W\d_]+")
 
