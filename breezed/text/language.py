@@ -31,9 +31,9 @@ _ENGLISH = frozenset(
     how when where why does did not be been they their he she his her at on or than
     my you your please""".split()
 )
-_SHARED = frozenset("was on at by had her he be".split())  # Other languages have these too.
+_TELLING = _ENGLISH - set("was on at by had her he be".split())  # Other languages have these too.
 # And one language or another has these: Dutch "is" and "of", Danish "for", Polish "to".
-_ONLY_ENGLISH = _ENGLISH - _SHARED - set("is of to for are have has my or been it not".split())
+_ONLY_ENGLISH = _TELLING - set("is of to for are have has my or been it not".split())
 # The commonest words of other languages in Latin letters, but for those that English has too.
 _OTHERS = {
     language: frozenset(listed.split())
@@ -113,15 +113,17 @@ def is_plainly_foreign(text: str) -> bool:
 
 def has_english_words(text: str) -> bool:
     """Whether a text shows that it is English, and does not just lack signs of anything else."""
-    found = [word.lower() for word in _WORD.findall(text[:SAMPLE_CHARS])]
-    telling = (word in _ENGLISH and word not in _SHARED for word in found)
-    return any(telling) and is_english(text)
+    return _is_english_with(_TELLING, text)
 
 
 def is_plainly_english(text: str) -> bool:
     """Whether it has a word that no other language has. Nothing less lets wording judge it."""
+    return _is_english_with(_ONLY_ENGLISH, text)
+
+
+def _is_english_with(signs: frozenset[str], text: str) -> bool:
     found = (word.lower() for word in _WORD.findall(text[:SAMPLE_CHARS]))
-    return not _ONLY_ENGLISH.isdisjoint(found) and is_english(text)
+    return not signs.isdisjoint(found) and is_english(text)
 
 
 def _by_script(letters: list[str]) -> str:
