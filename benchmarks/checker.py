@@ -18,7 +18,7 @@ import trio
 
 from breezed.checking import weighing
 from breezed.checking.checker import ByEntailment
-from breezed.checking.citations import findings
+from breezed.checking.citations import marks_of
 from breezed.checking.claims import claims
 from breezed.checking.reading import Reading
 from breezed.models.small.encoder import Encoder
@@ -53,7 +53,7 @@ async def judge(row: dict, checker: ByEntailment) -> None:
     text = f"{row.get('before', '')} {row['claim'].rstrip('. ')} [1]."
     with mock.patch.object(weighing, "margin", wraps=weighing.margin) as margin:
         cited = [claim for claim in claims(text) if claim.cites]
-        found = [own for claim in cited for own in await findings(claim, readings, checker)]
+        found = [own for claim in cited for own in await marks_of(claim, readings, checker)]
     row["passes"] = {own.citation.verdict for own in found} == {"supported"}
     row["weighed"] = margin.call_args.args if margin.call_count == len(found) == 1 else None
 

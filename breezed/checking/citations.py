@@ -44,7 +44,7 @@ _PLEASANTRY = regex(
 )
 
 
-class Finding(msgspec.Struct):
+class Mark(msgspec.Struct):
     """A citation, and how it was come to."""
 
     citation: Citation
@@ -55,7 +55,7 @@ class Finding(msgspec.Struct):
         return self.citation.added and self.citation.verdict != "supported"
 
 
-async def findings(
+async def marks_of(
     claim: Claim,
     readings: Mapping[int, Reading],
     checker: Checker,
@@ -63,7 +63,7 @@ async def findings(
     question: str = "",
     add: bool = True,
     strict: bool = False,
-) -> list[Finding]:
+) -> list[Mark]:
     """One for each source that it cites. With `add`, one too if it cites none and may need one.
 
     An answer's small talk is passed over. With `strict`, only a question or a fragment is.
@@ -79,7 +79,7 @@ async def findings(
         found = await _cited(claim, said, readings, checker)
     else:
         found = await _uncited(claim, said, list(readings.values()), checker, strict)
-    cited = (finding.citation for finding in found if not finding.citation.through)
+    cited = (mark.citation for mark in found if not mark.citation.through)
     supporting = [citation for citation in cited if citation.verdict == "supported"]
     if supporting and said.facts.amounts and len(readings) > len(supporting):
         others = [r for n, r in readings.items() if all(n != own.n for own in supporting)]
@@ -89,11 +89,11 @@ async def findings(
 
 async def _cited(
     claim: Claim, said: Statement, readings: Mapping[int, Reading], checker: Checker
-) -> list[Finding]:
+) -> list[Mark]:
     known = [readings[n] for n in claim.cites if n in readings and not readings[n].problem]
     alone = {reading.source.n: await checker.judge(said, [reading]) for reading in known}
     together = None
-    singly = (_finding(claim, readings[n].source, own).citation for n, own in alone.items())
+    singly = (_mark(claim, readings[n].source, own).citation for n, own in alone.items())
     bearer = next((citation.n for citation in singly if citation.verdict == "supported"), None)
     # A sentence may take one half from each of two sources.
     if len(known) > 1 and not bearer:
@@ -101,17 +101,17 @@ async def _cited(
     found = []
     for n in claim.cites:
         if n not in readings:
-            found.append(Finding(Citation(n, claim.text, "unknown-source")))
+            found.append(Mark(Citation(n, claim.text, "unknown-source")))
         elif n not in alone:
             found.append(_unchecked(claim, n, readings[n].problem))
         elif bearer and alone[n].reason and _is_only_beside_it(alone[n]):
-            found.append(Finding(Citation(n, claim.text, "supported", through=bearer)))
+            found.append(Mark(Citation(n, claim.text, "supported", through=bearer)))
         else:
             adds_to_it = together and together.is_supported and together.quote(n)
             judgement = (
                 together if together and adds_to_it and not alone[n].is_supported else alone[n]
             )
-            found.append(_finding(claim, readings[n].source, judgement))
+            found.append(_mark(claim, readings[n].source, judgement))
     return found
 
 
@@ -122,7 +122,7 @@ def _is_only_beside_it(judgement: Judgement) -> bool:
 
 async def _uncited(
     claim: Claim, said: Statement, readings: list[Reading], checker: Checker, strict: bool
-) -> list[Finding]:
+) -> list[Mark]:
     size = len(set(said.facts.stems)) + len(said.facts.amounts)
     if size < LEAST_WORDS - strict or claim.text[-1] in "?:？：":
         return []
@@ -149,7 +149,7 @@ async def _uncited(
         is_close = (
             strict or judgement.by != "wording" or judgement.share >= ADDED_SHARE or judgement.cells
         )
-        return [_finding(claim, source, judgement)] if is_close else []
+        return [_mark(claim, source, judgement)] if is_close else []
     is_changed = judgement.reason == "contradicted" and (
         judgement.by != "wording"
         or judgement.share >= DOUBTED_SHARE
@@ -161,7 +161,7 @@ async def _uncited(
     # The reader must not take a figure that nothing could check for one that was found in order.
     is_unread = judgement.reason == "unchecked" and bool(said.facts.amounts)
     is_marked = strict or is_changed or is_invented or is_unread
-    return [_finding(claim, source, judgement)] if is_marked else []
+    return [_mark(claim, source, judgement)] if is_marked else []
 
 
 def _likeliest(said: Statement, readings: Sequence[Reading]) -> tuple[list[Reading], wording.Match]:
@@ -191,7 +191,7 @@ async def _disputes(said: Statement, others: list[Reading], checker: Checker) ->
     return disputes
 
 
-def _finding(claim: Claim, source: Source, judgement: Judgement) -> Finding:
+def _mark(claim: Claim, source: Source, judgement: Judgement) -> Mark:
     n = source.n
     if source.recognised and _rests_on_a_doubt(claim, judgement):
         judgement = replace(judgement, reason="unchecked", differs=None, cause=HARD_TO_READ)
@@ -208,7 +208,7 @@ def _finding(claim: Claim, source: Source, judgement: Judgement) -> Finding:
         cause=judgement.cause,
         table=judgement.table(n),
     )
-    return Finding(citation, judgement)
+    return Mark(citation, judgement)
 
 
 def _rests_on_a_doubt(claim: Claim, judgement: Judgement) -> bool:
@@ -223,6 +223,6 @@ def _digits(word: str) -> str:
     return "".join(filter(str.isdecimal, word.partition("[")[0]))
 
 
-def _unchecked(claim: Claim, n: int, cause: str) -> Finding:
+def _unchecked(claim: Claim, n: int, cause: str) -> Mark:
     about = {"added": not claim.cites, "reason": "unchecked", "cause": cause}
-    return Finding(replace(Citation(n, claim.text, "unsupported"), **about))
+    return Mark(replace(Citation(n, claim.text, "unsupported"), **about))

@@ -3,7 +3,7 @@
 import trio
 
 from breezed.checking.checker import ByWording
-from breezed.checking.citations import findings
+from breezed.checking.citations import marks_of
 from breezed.checking.claims import claims
 from breezed.checking.reading import Reading
 from breezed_protocol.parts import SourcesOutput
@@ -15,7 +15,7 @@ def check(text, sources, add=True, question=""):
         return [
             f
             for claim in claims(text)
-            for f in await findings(claim, readings, ByWording(), question=question, add=add)
+            for f in await marks_of(claim, readings, ByWording(), question=question, add=add)
         ]
 
     found = trio.run(run)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from breezed.checking import links
 from breezed.checking.checker import ByEntailment, ByWording
-from breezed.checking.citations import Finding, findings
+from breezed.checking.citations import Mark, marks_of
 from breezed.checking.claims import Claim, claims
 from breezed.checking.reading import Reading
 from breezed.documents.document import Document, Raw
@@ -76,15 +76,15 @@ async def check_text(
         if at == SENTENCES_BY_MODEL and checker.has_a_model:
             out.notice(WORDING_ALONE)
         judge = checker if at < SENTENCES_BY_MODEL else ByWording()
-        marks[claim] = await findings(claim, readings, judge, strict=True)
+        marks[claim] = await marks_of(claim, readings, judge, strict=True)
     await verify.as_configured(marks, readings, "", roles, out)
-    found = [finding for claim in stated for finding in marks[claim]]
-    cited = {finding.citation.n for finding in found}
+    found = [mark for claim in stated for mark in marks[claim]]
+    cited = {mark.citation.n for mark in found}
     return CheckReply(
         [_as_quoted(r.source, found) for n, r in readings.items() if n in given or n in cited],
-        [finding.citation for finding in found if not finding.is_doubt],
+        [mark.citation for mark in found if not mark.is_doubt],
         text,
-        [finding.citation for finding in found if finding.is_doubt],
+        [mark.citation for mark in found if mark.is_doubt],
         queries,
         out.draft.notices,
     )
@@ -163,7 +163,7 @@ async def _searched(
     return found
 
 
-def _as_quoted(source: Source, found: Sequence[Finding]) -> Source:
-    own = [finding.citation for finding in found if finding.citation.n == source.n]
+def _as_quoted(source: Source, found: Sequence[Mark]) -> Source:
+    own = [mark.citation for mark in found if mark.citation.n == source.n]
     quotes = {citation.quote: citation.locator or "" for citation in own if citation.quote}
     return replace(source, passages=list(quotes), locators=list(quotes.values()))

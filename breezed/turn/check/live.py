@@ -7,7 +7,7 @@ import trio
 from msgspec.structs import replace
 
 from breezed.checking.checker import ByWording, Checker
-from breezed.checking.citations import Finding, findings
+from breezed.checking.citations import Mark, marks_of
 from breezed.checking.claims import MARKER, Claim, claims, is_finished
 from breezed.checking.reading import Reading
 from breezed.limits import CHECKED_SENTENCES, SENTENCES_BY_MODEL
@@ -39,16 +39,16 @@ class Check:
         self._out, self._checker, self._nursery = out, checker, nursery
         self._readings: dict[int, Reading] = {}
         self._shown: list[Source] = []
-        self._found: dict[Claim, list[Finding]] = {}
+        self._found: dict[Claim, list[Mark]] = {}
         self._claims: list[Claim] = []
         self.quote: Quote | None = None
         self._has_own_sources = self._is_watching = False
         self._use(earlier)
 
     @property
-    def findings(self) -> list[Finding]:
+    def marks(self) -> list[Mark]:
         """In the order of the text."""
-        return [finding for claim in self._claims for finding in self._found.get(claim, ())]
+        return [mark for claim in self._claims for mark in self._found.get(claim, ())]
 
     @property
     def sources(self) -> list[Source]:
@@ -69,9 +69,9 @@ class Check:
 
     async def show(self) -> None:
         """Send the sources with the verdicts so far."""
-        found = self.findings
-        citations = [finding.citation for finding in found if not finding.is_doubt]
-        doubts = [finding.citation for finding in found if finding.is_doubt]
+        found = self.marks
+        citations = [mark.citation for mark in found if not mark.is_doubt]
+        doubts = [mark.citation for mark in found if mark.is_doubt]
         if self._has_own_sources or citations:
             await self._out.sources(SourcesOutput(self._shown, citations, doubts, self.quote))
 
@@ -97,7 +97,7 @@ class Check:
                 if len(self._found) == SENTENCES_BY_MODEL and self._checker.has_a_model:
                     self._out.notice(WORDING_ALONE)
                 checker = ByWording() if is_quick else self._checker
-                own = await findings(
+                own = await marks_of(
                     claim,
                     self._readings,
                     checker,
@@ -158,7 +158,7 @@ async def checking(
             with trio.move_on_after(STOPPING_SECONDS, shield=True):
                 assert check
                 await check.catch_up(has_ended=True, by_wording=by_wording)
-        if check and check.findings:
+        if check and check.marks:
             await check.show()
 
 

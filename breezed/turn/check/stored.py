@@ -3,7 +3,7 @@
 import trio
 from msgspec.structs import replace
 
-from breezed.checking.citations import Finding
+from breezed.checking.citations import Mark
 from breezed.checking.claims import claims
 from breezed.checking.reading import Reading
 from breezed.errors import Invalid, UpstreamError
@@ -30,7 +30,7 @@ async def verified(answer: Message, question: str, roles: Roles) -> Message:
     for claim in found:
         stored = by_text.get(claim.text, {}).values()
         found[claim] = [
-            Finding(own) for own in stored if (own.n in claim.cites if claim.cites else own.added)
+            Mark(own) for own in stored if (own.n in claim.cites if claim.cites else own.added)
         ]
     readings = {source.n: Reading(source) for source in part.output.sources}
     out = Output(answer.id, unheard)

@@ -6,7 +6,7 @@ from typing import get_args
 from msgspec.structs import replace
 
 from breezed.checking.checker import ByWording
-from breezed.checking.citations import HARD_TO_READ, Finding, findings
+from breezed.checking.citations import HARD_TO_READ, Mark, marks_of
 from breezed.checking.claims import Claim
 from breezed.checking.reading import Reading
 from breezed.errors import BreezedError, Invalid
@@ -40,7 +40,7 @@ _VERDICT = object_of(
 )
 _SCHEMA = Schema("verify", object_of(verdicts={"type": "array", "items": _VERDICT}))
 
-Found = dict[Claim, list[Finding]]
+Found = dict[Claim, list[Mark]]
 
 
 async def as_configured(
@@ -69,7 +69,7 @@ async def judge_all(
         raise Invalid(NO_VERIFIER)
     asked = dict(found)
     for claim in [claim for claim, marks in found.items() if not marks][:SENTENCES_BY_VERIFY]:
-        asked[claim] = await findings(claim, readings, ByWording(), question=question, strict=True)
+        asked[claim] = await marks_of(claim, readings, ByWording(), question=question, strict=True)
     try:
         await _judge(asked, readings, question, roles, out, SENTENCES_BY_VERIFY)
     finally:  # What was judged before a failure is kept.
@@ -87,10 +87,10 @@ async def _judge(
     most: int,
 ) -> None:
     waiting = [
-        (claim, finding)
+        (claim, mark)
         for claim, marks in found.items()
-        for finding in marks
-        if _can_be_judged(finding.citation, readings)
+        for mark in marks
+        if _can_be_judged(mark.citation, readings)
     ]
     if not waiting:
         return
@@ -112,7 +112,7 @@ def _can_be_judged(citation: Citation, readings: Mapping[int, Reading]) -> bool:
 
 async def _ask(
     model: Model,
-    asked: Sequence[tuple[Claim, Finding]],
+    asked: Sequence[tuple[Claim, Mark]],
     readings: Mapping[int, Reading],
     question: str,
     roles: Roles,
@@ -120,10 +120,10 @@ async def _ask(
 ) -> int:
     """Replaces the citations of those that the model judges, and returns how many they are."""
     room = min(MOST_CHARS, int(model.window * BYTES_PER_TOKEN * 0.45))
-    shown = _evidence([finding for _, finding in asked], readings, room)
+    shown = _evidence([mark for _, mark in asked], readings, room)
     listed = "\n".join(
-        f"{number}. (source {finding.citation.n}) {_in_context(claim)}"
-        for number, (claim, finding) in enumerate(asked, 1)
+        f"{number}. (source {mark.citation.n}) {_in_context(claim)}"
+        for number, (claim, mark) in enumerate(asked, 1)
     )
     if question:
         listed = prompts.VERIFY_QUESTION.format(contain_line(question, CONTEXT_CHARS)) + listed
@@ -133,10 +133,10 @@ async def _ask(
     rows = (row for value in json_objects(reply.text) for row in as_list(value.get("verdicts")))
     judged = {row["claim"]: row for row in rows if isinstance(row, dict) and _is_usable(row)}
     texts = {source.n: "\n".join(source.passages) for source in shown}
-    for number, (_, finding) in enumerate(asked, 1):
+    for number, (_, mark) in enumerate(asked, 1):
         if (row := judged.get(number)) and row["verdict"] != "no-claim":
-            own = finding.citation
-            finding.citation = _as_judged(own, row["verdict"], row.get("quote"), texts[own.n])
+            own = mark.citation
+            mark.citation = _as_judged(own, row["verdict"], row.get("quote"), texts[own.n])
     return len(judged.keys() & range(1, len(asked) + 1))
 
 
@@ -150,9 +150,9 @@ def _is_usable(row: dict[str, object]) -> bool:
     return isinstance(row.get("claim"), int) and row.get("verdict") in _VERDICTS
 
 
-def _evidence(asked: Sequence[Finding], readings: Mapping[int, Reading], room: int) -> list[Source]:
+def _evidence(asked: Sequence[Mark], readings: Mapping[int, Reading], room: int) -> list[Source]:
     """Each cited source whole if there is room. Else the sentences nearest to its claims first."""
-    cited = sorted({finding.citation.n for finding in asked})
+    cited = sorted({mark.citation.n for mark in asked})
     shown = []
     for source in (readings[n].source for n in cited):
         passages, share = source.passages, room // len(cited)
@@ -165,10 +165,10 @@ def _evidence(asked: Sequence[Finding], readings: Mapping[int, Reading], room: i
     return shown
 
 
-def _nearest(finding: Finding) -> list[str]:
-    if not finding.judgement:  # It was stored.
-        return [finding.citation.quote or ""]
-    return [own.statement for own in finding.judgement.quoted if own.n == finding.citation.n]
+def _nearest(mark: Mark) -> list[str]:
+    if not mark.judgement:  # It was stored.
+        return [mark.citation.quote or ""]
+    return [own.statement for own in mark.judgement.quoted if own.n == mark.citation.n]
 
 
 def _as_judged(citation: Citation, verdict: str, quote: object, text: str) -> Citation:

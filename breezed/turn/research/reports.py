@@ -115,7 +115,7 @@ class ReportWriter(msgspec.Struct, frozen=True):
             sections = await self._write_sections(question[:QUESTION_CHARS], parts, gaps)
             if len(sections) > 1:
                 await self._conclude(question, list(sections.values()))
-        supported = {f.citation.claim for f in check.findings if not is_alarm(f.citation)}
+        supported = {f.citation.claim for f in check.marks if not is_alarm(f.citation)}
         for heading, text in sections.items():
             if supported.isdisjoint(claim.text for claim in claims(text)):
                 gaps.setdefault(heading, "no sentence of its section was found in the sources")
