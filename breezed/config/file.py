@@ -100,6 +100,7 @@ class Evidence(_Table, frozen=True):
     max_chars: Annotated[int, Meta(ge=200, le=1_000_000)] | None = None
     ranker: SmallModel = "auto"
     checker: SmallModel = "auto"
+    reader: SmallModel = "auto"
     multilingual_ranker: SmallModel = "auto"
     multilingual_checker: SmallModel = "auto"
     embedder: SmallModel = "auto"

@@ -1,6 +1,7 @@
-"""The units that a question points at by their place, or that an earlier answer cited."""
+"""The units that a question points at by their place, or that were quoted or cited."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from breezed.evidence.need import Place
 from breezed.evidence.pool import Pool, Standing
@@ -31,6 +32,12 @@ def pointed_at(wanted: Sequence[Place], pool: Pool) -> list[int]:
         )
 
     return [at for own in documents for at in pool.span(own) if is_wanted(own, pool.units[at])]
+
+
+def with_these_words(texts: Sequence[tuple[int, str]], pool: Pool) -> list[int]:
+    """The units that have these texts, each of which comes with the index of its document."""
+    found = ((at for at in pool.span(own) if text in pool.units[at].text) for own, text in texts)
+    return [at for units in found for at in islice(units, 1)]
 
 
 def cited_before(pool: Pool) -> list[int]:

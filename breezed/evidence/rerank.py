@@ -47,7 +47,7 @@ class ByModel:
         best = sorted(scored, key=scores.__getitem__, reverse=True)[:CANDIDATES]
         if sum(pool.units[at].cost for at in best) <= pool.budget:
             return scores  # They all go in, in whatever order.
-        texts = [_in_context(pool, at) for at in best]
+        texts = [in_context(pool, at) for at in best]
         order = await reranked(self._scorer, question, texts)
         # They take each other's scores, so that these still compare with those of all the rest.
         for at, score in zip(
@@ -70,15 +70,19 @@ async def reranked(scorer: Scorer, question: str, texts: Sequence[str]) -> list[
             judged = await scorer.score([(question[:QUESTION_CHARS], text) for text in texts])
     if not judged:
         return list(range(len(texts)))
-    relevance = [list(labels.values())[-1] for labels in judged]
-    by_model = sorted(range(len(texts)), key=relevance.__getitem__, reverse=True)
+    return in_fused_order([list(labels.values())[-1] for labels in judged])
+
+
+def in_fused_order(relevance: Sequence[float]) -> list[int]:
+    """The indexes of texts that come best first by wording, and have these scores of the model."""
+    by_model = sorted(range(len(relevance)), key=relevance.__getitem__, reverse=True)
     fused = {
         at: 1 / (FUSION + at) + MODEL_WEIGHT / (FUSION + place) for place, at in enumerate(by_model)
     }
     return sorted(fused, key=fused.__getitem__, reverse=True)
 
 
-def _in_context(pool: Pool, at: int) -> str:
+def in_context(pool: Pool, at: int) -> str:
     """With its title, and whatever else it makes no sense without."""
     unit, document = pool.units[at], pool.owner[at]
     needed = pool.units[pool.first[document] + unit.needs].text if unit.needs >= 0 else ""

@@ -3,7 +3,8 @@
 In this order, while there is room:
 
 1. A document that the user gave goes in whole, if it fits.
-2. What the question points at, and what the last answer cited.
+2. The sentences in which the reader found an answer, what the question points at, and what
+   the last answer cited.
 3. The best fragments. Each topic takes its turn, so that both sides of a comparison get a share.
 4. The sections around those fragments, and then more of the good ones.
 5. The rest of the user's own documents, from their beginnings.
@@ -38,7 +39,11 @@ class Budget(NamedTuple):
 
 
 def select(
-    pool: Pool, places: Sequence[Place], rankings: Sequence[list[float]], budget: Budget
+    pool: Pool,
+    places: Sequence[Place],
+    rankings: Sequence[list[float]],
+    budget: Budget,
+    first: Sequence[tuple[int, str]] = (),
 ) -> dict[int, Source]:
     """The numbered sources, by the index of their document. There is a ranking for each topic."""
     choice = _Choice(pool)
@@ -54,6 +59,7 @@ def select(
             choice.take(pool.span(document))
     choice.left = min(budget.chars, budget.whole - (room - choice.left))
 
+    choice.take(pointers.with_these_words(first, pool))
     choice.take(pointers.pointed_at(places, pool))
     choice.take(pointers.cited_before(pool), most=choice.left // 2)
     # What the user pointed at comes in at least by its opening.

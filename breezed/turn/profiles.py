@@ -35,6 +35,9 @@ class Profile(msgspec.Struct, frozen=True, kw_only=True):
     sees_locators: bool
     findings: Callable[[str], str]  # A report's section, as it is shown for the conclusion.
     evidence_chars: int | None  # Where its speed, and not its window, is the limit.
+    # Where the reader has found sentences that may answer, the room for them and all the rest.
+    chars_for_a_fact: int | None
+    admits_ignorance: bool  # If not, it is not asked what the sources cannot answer.
     thinking_tokens: int  # On top of a note.
     plan_steps: int
 
@@ -59,6 +62,8 @@ CAPABLE = Profile(
     sees_locators=True,
     findings=lambda section: section,
     evidence_chars=None,
+    chars_for_a_fact=None,
+    admits_ignorance=True,
     thinking_tokens=1024,
     plan_steps=PLAN_STEPS,
     decide=by_model.decide,
@@ -82,6 +87,8 @@ SMALL = Profile(
     sees_locators=False,
     findings=without_markers,
     evidence_chars=2000,  # A processor reads a few hundred characters a second.
+    chars_for_a_fact=850,
+    admits_ignorance=False,
     thinking_tokens=0,
     plan_steps=4,  # Past this it repeats itself.
     decide=by_rules.decide,

@@ -1,16 +1,17 @@
-"""The whole product: understand, look up, select, answer, check.
+"""The whole product: understand, look up, find, select, answer, check.
 
 This is the one module that takes a Turn apart. Each step is given what it needs.
 """
 
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, nullcontext
 from functools import partial
+from typing import NamedTuple
 
 import trio
 from msgspec.structs import replace
 
 from breezed.checking.checker import ByEntailment
-from breezed.evidence.pool import Candidate
+from breezed.evidence.pool import Candidate, Standing
 from breezed.evidence.rerank import ByModel
 from breezed.models.registry import Model
 from breezed.models.small.files import Job
@@ -26,10 +27,12 @@ from breezed.turn.intent import Intent, Setting, understand
 from breezed.turn.lookup import library, shortfall, tasks
 from breezed.turn.lookup.deciding import Decision, LookupTask
 from breezed.turn.lookup.loop import Lookup, LookupResult
+from breezed.turn.profiles import profile_of
 from breezed.turn.research import plans
 from breezed.turn.research.reports import ReportWriter
 from breezed.turn.sources import candidates, quote, scans
 from breezed.turn.sources.budget import Framing
+from breezed.turn.sources.finding import Found, Readers, find
 from breezed.web.links import Links
 from breezed.workspace import notes
 
@@ -49,47 +52,62 @@ async def run_turn(turn: Turn) -> None:
         intent.record()
         return await _research(turn, intent, turn.session)
 
-    intent, found, offered = await _look_up(turn, intent)
-    remarks = shortfall.tell_shortfall(found, ask, out)
+    intent, looked, offered, found = await _look_up(turn, intent)
+    remarks, readers = shortfall.tell_shortfall(looked, ask, out), _readers(turn)
     if ask.quote_only:
         return await quote.as_the_answer(
-            intent, found.queries, offered, _scorer(turn, "ranker"), out
+            intent, looked.queries, offered, found, readers.ranker, out
         )
 
     model = await _answering_model(turn, intent, has_sources=bool(offered))
+    # A chat's earlier files are offered for any question, which need not be about them.
+    was_sought = any(own.standing is not Standing.EARLIER for own in offered)
+    if (
+        found
+        and found.outcome.is_a_dead_end
+        and was_sought
+        and not profile_of(model).admits_ignorance
+    ):
+        return await quote.nothing_but_the_nearest(intent, offered, found, out)
     history = await compact.when_due(turn.history, model, roles, out, turn.session)
     framing = Framing.of(turn.instructions, ask, roles.config, history)
     framing = choosing.with_images(framing, model, turn.material, out)
-    async with _checking(turn) as check:
-        writer = Writer(roles, model, framing, _scorer(turn, "ranker"), check, out)
+    async with _checking(turn, found) as check:
+        writer = Writer(roles, model, framing, readers.ranker, check, out)
         if ask.continues:
             return await writer.go_on(turn.text, turn.history.branch[-1].sources)
         question = turn.text + remarks + choosing.widgets_for(intent, ask, model)
         if framing.images and offered:
             question += prompts.ALSO_THE_PICTURE
-        await writer.answer(question, intent, found.queries, offered, may_quote=ask.mode == "agent")
+        await writer.answer(question, intent, looked.queries, offered, found)
     return None
 
 
-async def _look_up(turn: Turn, intent: Intent) -> tuple[Intent, LookupResult, list[Candidate]]:
-    """The settled Intent, what the tools found, and all that the answer may draw on."""
+class _Gathered(NamedTuple):
+    intent: Intent  # As it is settled.
+    looked: LookupResult  # What the tools gave.
+    offered: list[Candidate]  # All that the answer may draw on.
+    found: Found | None = None  # Whether that answers the question.
+
+
+async def _look_up(turn: Turn, intent: Intent) -> _Gathered:
     ask, material, history = turn.ask, turn.material, turn.history
     roles, out = turn.roles, turn.out
     if ask.continues:
         intent.record()
-        return intent, LookupResult(), []
+        return _Gathered(intent, LookupResult(), [])
     if turn.session and ask.command == "recall":
         intent.record()
         chats = await library.from_chats(intent.need.text, turn.session.past_chats, out)
-        return intent, LookupResult(), chats
+        return _Gathered(intent, LookupResult(), chats)
     if turn.session and (name := intent.unknown_command):  # A known one has been expanded by now.
         intent.record()
         out.notice(f"There is no command /{name} for a message, so nothing was looked up.")
-        return intent, LookupResult(), candidates.gathered(intent, material, history)
+        return _Gathered(intent, LookupResult(), candidates.gathered(intent, material, history))
 
     in_library = [] if ask.forced_query else await _from_library(turn, intent.subjects)
     at_hand = await _at_hand(turn, intent, has_library_hits=bool(in_library))
-    found = LookupResult()
+    looked, lookup = LookupResult(), None
     if tools := tasks.tools_for(ask, at_hand):
         task = await tasks.for_message(turn.text, intent, ask, history, tools, at_hand, roles)
         if not ask.quote_only:
@@ -103,13 +121,38 @@ async def _look_up(turn: Turn, intent: Intent) -> tuple[Intent, LookupResult, li
                 intent.record(decision.kept_off)
             if decision.kept_off:
                 shortfall.tell_kept_off(decision.kept_off, intent, out)
-            found = await _run_lookup(turn, intent, task, decision)
+            lookup = _lookup(turn, intent, task)
+            looked = await lookup.run(decision)
     else:
         intent.record()
-    offered = candidates.gathered(
-        intent, material, history, found.candidates, in_library, pages_answer=at_hand.pages_answer
-    )
-    return intent, found, offered
+
+    async def gathered() -> _Gathered:
+        offered = candidates.gathered(
+            intent,
+            material,
+            history,
+            looked.candidates,
+            in_library,
+            pages_answer=at_hand.pages_answer,
+        )
+        return _Gathered(intent, looked, offered, await _find(turn, intent, offered))
+
+    first = await gathered()
+    is_a_dead_end = first.found and first.found.outcome.is_a_dead_end
+    if is_a_dead_end and lookup and intent.fact and await lookup.once_more(intent.fact):
+        return await gathered()
+    return first
+
+
+async def _find(turn: Turn, intent: Intent, offered: list[Candidate]) -> Found | None:
+    readers = _readers(turn)
+    if turn.ask.quote_only and offered:
+        await quote.wait_for(readers, intent, turn.out)
+    # A picture or a program's output may hold the answer, and the reader sees neither.
+    if turn.ask.mode != "agent" or (turn.material.images and not turn.ask.quote_only):
+        return None
+    with turn.roles.trace.span("find") if intent.fact and offered else nullcontext():
+        return await find(intent, offered, readers, turn.out)
 
 
 async def _research(turn: Turn, intent: Intent, session: SessionHost) -> None:
@@ -162,7 +205,11 @@ def _scorer(turn: Turn, job: Job) -> Scorer:
     return turn.services.small.scorer(job, turn.roles.config.config.evidence, turn.out.notice)
 
 
-def _checking(turn: Turn) -> AbstractAsyncContextManager[Check]:
+def _readers(turn: Turn) -> Readers:
+    return Readers(_scorer(turn, "ranker"), _scorer(turn, "reader"), _scorer(turn, "checker"))
+
+
+def _checking(turn: Turn, found: Found | None = None) -> AbstractAsyncContextManager[Check]:
     checker = ByEntailment(_scorer(turn, "checker"), _scorer(turn, "embedder"))
     question = "" if turn.ask.continues else turn.text
     return checking(turn.out, turn.roles, checker, turn.history.last_sources, question)
@@ -201,7 +248,11 @@ async def _at_hand(turn: Turn, intent: Intent, *, has_library_hits: bool) -> tas
 async def _run_lookup(
     turn: Turn, intent: Intent, task: LookupTask, first: Decision, most_pages: int | None = None
 ) -> LookupResult:
-    """Run the loop, with tools that are given nothing of the conversation but its addresses."""
+    return await _lookup(turn, intent, task, most_pages).run(first)
+
+
+def _lookup(turn: Turn, intent: Intent, task: LookupTask, most_pages: int | None = None) -> Lookup:
+    """The loop, with tools that are given nothing of the conversation but its addresses."""
     config, session = turn.roles.config, turn.session
     pages = config.config.search.read_pages
     typed = " ".join(intent.links) if intent.kind == "own-text" else turn.text
@@ -218,4 +269,4 @@ async def _run_lookup(
         keep_page=session.keep_page if session else None,
     )
     ranker, approve = ByModel(_scorer(turn, "ranker")), session.approve if session else None
-    return await Lookup(task, turn.roles, context, ranker, turn.out, approve).run(first)
+    return Lookup(task, turn.roles, context, ranker, turn.out, approve)

@@ -11,6 +11,7 @@ Verdict = Literal["supported", "unsupported", "unknown-source"]
 SourceOrigin = Literal["web", "attachment", "library", "chat", "kernel", "tool"]
 Reason = Literal["contradicted", "not-stated", "unchecked"]
 Judge = Literal["wording", "entailment", "model"]
+FindingStatus = Literal["answered", "unsure", "not-found"]
 StopReason = Literal["aborted", "interrupted", "length", "error"]
 
 
@@ -141,6 +142,21 @@ class Quote(Wire):
     locator: str | None = None
 
 
+class Finding(Wire):
+    """Whether the sources answer a question that seeks a single fact.
+
+    Beside a model's text, `answered` means that breezed stands behind that text as the answer.
+    The Finding of a finished message is final.
+    """
+
+    status: FindingStatus
+    answer: str | None = None  # The few words of source `n` that answer it. They are in the quote.
+    n: int | None = None
+    cause: str | None = None  # Why it is not answered.
+    sources: int | None = None  # How many independent ones give the answer.
+    line: str = ""  # All of that as one sentence, to be shown first.
+
+
 class NoInput(Wire):
     pass
 
@@ -152,6 +168,7 @@ class SourcesOutput(ToolOutput):
     # since an added citation vouches for its claim.
     doubts: list[Citation] = []
     quote: Quote | None = None
+    finding: Finding | None = None
 
     @property
     def verdicts(self) -> list[Citation]:

@@ -49,7 +49,7 @@ def test_a_graph_gives_what_torch_gives(tmp_path, monkeypatch, body, head):
         assert np.allclose(encoder.vectors(PASSAGES), expected, atol=0.02)
     else:
         wanted = [(text, pytest.approx(margin, abs=0.15)) for text, margin in expected]
-        assert encoder.spans(QUESTION, PASSAGES) == wanted
+        assert [span[:2] for span in encoder.spans(QUESTION, PASSAGES)] == wanted
     is_int8 = np.load(encoder.folder / VECTORS).dtype.names is not None
     assert is_int8 == (body == "xlm-roberta")
 

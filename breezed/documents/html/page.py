@@ -34,6 +34,7 @@ _DATES = (
     'meta[name^="dc.date" i], meta[name="citation_publication_date"]'
 )
 _LINKED_DATE = re.compile(r'"datePublished"\s*:\s*"(\d{4}-\d\d-\d\d)')
+_EDITED_DATE = re.compile(r'"dateModified"\s*:\s*"(\d{4}-\d\d-\d\d)')
 _WALLS = {
     "it needs JavaScript to show its text": (
         r"(?:enable|turn on|requires?|need to enable) javascript"
@@ -155,6 +156,10 @@ def _title(tree: LexborHTMLParser) -> str:
 
 
 def _date(tree: LexborHTMLParser, html: str) -> str:
+    # A wiki's page is as old as its last edit. An article's "modified" moves with every advert.
+    is_a_wiki = tree.head and tree.head.css_first('meta[name="generator"][content^="MediaWiki"]')
+    if is_a_wiki and (edited := _EDITED_DATE.match(html, max(0, html.find('"dateModified"')))):
+        return edited[1]
     for node in tree.head.css(_DATES) if tree.head else ():
         if found := re.match(r"\d{4}[-/]\d\d[-/]\d\d", node.attributes.get("content") or ""):
             return found[0].replace("/", "-")

@@ -6,26 +6,21 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
+from breezed.evidence.span import Span
 from breezed.models.small.files import GRAPH, VECTORS
 from breezed.models.small.tokens import Encoded, tokenizer_of
 
 MOST_TOKENS = 384  # Of a text or a pair. Attention costs the square of it.
 KEPT_VECTORS = 2000
-ANSWER_TOKENS = 30  # A longer span is no short answer.
-QUESTION_CHARS = 150  # So that it is never the question that is cut to fit.
-
-
-class Span(NamedTuple):
-    """The words of a passage that best answer a question."""
-
-    text: str
-    margin: float  # Its score over that of "no answer", which wins below 0.
+NO_MARGIN = -100.0  # Of an empty passage. JSON has no infinity.
+ANSWER_TOKENS = 16  # A longer span is no short answer.
+QUESTION_CHARS = 300  # So that it is never the question that is cut to fit.
 
 
 @cache
@@ -80,11 +75,10 @@ class Encoder:
 
     def spans(self, question: str, passages: Sequence[str]) -> list[Span]:
         """A reader's best answer in each passage."""
-        question = question[:QUESTION_CHARS]
+        question = question[-QUESTION_CHARS:]
         encoded = [self._tokenizer.encode((question, passage)) for passage in passages]
-        first = (
-            len(self._tokenizer.encode((question, "")).ids) - 1
-        )  # One separator ends every pair.
+        # One separator ends every pair.
+        first = len(self._tokenizer.encode((question, "")).ids) - 1
         return [
             self._best_span(own.ids[first:-1], scores[first:-1], scores[0].sum())
             for own, scores in zip(encoded, self._run_all(encoded), strict=True)
@@ -92,14 +86,15 @@ class Encoder:
 
     def _best_span(self, ids: Sequence[int], scores: NDArray[Any], no_answer: float) -> Span:
         if not len(ids):
-            return Span("", -np.inf)
+            return Span("", NO_MARGIN)
         places = np.arange(len(ids))
         length = places[None, :] - places[:, None]
         sums = scores[:, 0, None] + scores[None, :, 1]
         sums[(length < 0) | (length >= ANSWER_TOKENS)] = -np.inf
         start, end = divmod(int(sums.argmax()), len(ids))
         text = self._tokenizer.decode(ids[start : end + 1])
-        return Span(text.strip(), float(sums[start, end] - no_answer))
+        before = self._tokenizer.decode(ids[:start]) if start else ""
+        return Span(text.strip(), float(sums[start, end] - no_answer), len(before))
 
     def _run_all(self, encoded: list[Encoded]) -> list[NDArray[Any]]:
         # The longest first, so that the cores finish together.

@@ -10,7 +10,9 @@ import msgspec
 from breezed.config.file import Evidence, cache_root
 from breezed.models.builtin.files import is_folder
 
-Job = Literal["ranker", "checker", "embedder", "multilingual_ranker", "multilingual_checker"]
+Job = Literal[
+    "ranker", "checker", "reader", "embedder", "multilingual_ranker", "multilingual_checker"
+]
 # What a graph gives: scores for a pair of texts, scores for where an answer starts and ends in a
 # passage, or a vector for a text.
 Head = Literal["classify", "span", "embed"]
@@ -76,6 +78,17 @@ JOBS: dict[Job, Row] = {
         "checks sentences",
         at_once=True,
     ),
+    "reader": Row(
+        Small(
+            "deepset/tinyroberta-squad2",
+            "span",
+            "12b287c9df677e28b07f0a023850dba68c997dbf",
+            "39955cbf5f636762a2ef642b718c8c6e172d153c94a13de40b37efd00822cd80",
+            328,
+        ),
+        "finds the words that answer a question",
+        at_once=True,
+    ),
     "embedder": Row(
         Small(
             "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
@@ -126,11 +139,16 @@ def for_job(job: Job, name: str) -> Small:
 
 
 def chosen(config: Evidence) -> dict[Job, Small]:
-    """The model of each job that is not turned off. An English one takes its "auto" twin along."""
+    """The model of each job that is not turned off.
+
+    An English one takes its "auto" twin along, and the ranker the reader, which needs its scores.
+    """
     names: dict[Job, str] = {job: getattr(config, job) for job in JOBS}
     for english, other in MULTILINGUAL.items():
         if names[english] in NO_MODEL and names[other] == "auto":
             names[other] = "off"
+    if names["ranker"] in NO_MODEL:
+        names["reader"] = "off"
     return {job: for_job(job, name) for job, name in names.items() if name not in NO_MODEL}
 
 

@@ -7,13 +7,15 @@ from pathlib import Path
 
 from breezed.children.inside import Link
 from breezed.models.small.encoder import Encoder
-from breezed.models.small.files import READY
+from breezed.models.small.files import READY, WEIGHTS
 from breezed.models.small.matching import matches
 from breezed.models.small.prepare import is_whole
-from breezed.models.small.wire import Match, Near, Request, Score, Scores
+from breezed.models.small.wire import Match, Near, Read, Request, Score, Scores
 
 THREADS = min(4, os.cpu_count() or 1)  # More would compete with the model that is answering.
-MOST_LOADED = 3  # What one turn needs in any language. The one that rested longest makes room.
+# One turn needs three models, or four in an English chat with files. Four are held only if their
+# weights are this small together. The one that rested longest makes room.
+ALWAYS_HELD, MOST_HELD, MOST_WEIGHT_BYTES = 3, 4, 250_000_000
 
 
 def _give_memory_back() -> None:
@@ -21,6 +23,12 @@ def _give_memory_back() -> None:
     gc.collect()
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
+
+
+def _fit_together(folders: list[str]) -> bool:
+    files = (Path(folder, WEIGHTS) for folder in folders)
+    weight = sum(file.stat().st_size for file in files if file.exists())
+    return len(folders) <= (MOST_HELD if weight <= MOST_WEIGHT_BYTES else ALWAYS_HELD)
 
 
 def main() -> None:
@@ -32,7 +40,7 @@ def main() -> None:
             if not is_whole(folder):
                 (folder / READY).unlink(missing_ok=True)
                 return Scores(is_damaged=True)
-            if len(encoders) == MOST_LOADED:
+            while not _fit_together([*encoders, request.folder]):
                 del encoders[next(iter(encoders))]
             _give_memory_back()
             encoders[request.folder] = Encoder(folder, THREADS)
@@ -46,6 +54,8 @@ def main() -> None:
                 return Scores(matches(encoder, texts, examples))
             case Near(text=text, others=others):
                 return Scores([{"nearness": own} for own in encoder.nearness(text, others)])
+            case Read(question=question, passages=passages):
+                return Scores(spans=encoder.spans(question, passages))
         return Scores()
 
     Link().serve(Request, answer)  # type: ignore[arg-type]  # msgspec takes a union as a type.

@@ -11,11 +11,12 @@ import trio
 
 from breezed.children.child import Child, Died, Limits, hub_environment
 from breezed.config.file import Evidence
+from breezed.evidence.span import Span
 from breezed.models.builtin.files import is_folder
 from breezed.models.small import files
 from breezed.models.small.files import JOBS, Job, Small
 from breezed.models.small.prepare import Progress
-from breezed.models.small.wire import Load, Match, Near, Request, Score, Scores
+from breezed.models.small.wire import Load, Match, Near, Read, Request, Score, Scores
 
 IDLE_SECONDS = 300  # Loading them again takes about a second, and overlaps with the search.
 SILENCE_SECONDS = 60
@@ -150,6 +151,11 @@ class Scorer:
         return self._model is not None and self._model.is_ready
 
     @property
+    def is_coming(self) -> bool:
+        """Whether its download is under way."""
+        return self._model is not None and self._host.is_coming(self._model)
+
+    @property
     def multilingual(self) -> "Scorer":
         """The model that does this job in other languages than English."""
         return Scorer(self._host, self._config, files.MULTILINGUAL[self._job], self._tell)
@@ -168,7 +174,7 @@ class Scorer:
 
     async def arrival(self) -> None:
         """Wait for a download that is under way."""
-        while self._model and self._host.is_coming(self._model):  # noqa: ASYNC110
+        while self.is_coming:  # noqa: ASYNC110
             await trio.sleep(LOOK_SECONDS)
 
     async def score(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]] | None:
@@ -186,10 +192,19 @@ class Scorer:
         rows = await self._call(lambda folder: Near(folder, text, list(others)))
         return [row["nearness"] for row in rows] if rows else None
 
+    async def spans(self, question: str, passages: Sequence[str]) -> list[Span] | None:
+        """The words of each passage that best answer the question. None as for `score`."""
+        scores = await self._scores(lambda folder: Read(folder, question, list(passages)))
+        return scores.spans if scores else None
+
     async def _call(self, request: Callable[[str], Request]) -> list[dict[str, float]] | None:
+        scores = await self._scores(request)
+        return scores.rows if scores else None
+
+    async def _scores(self, request: Callable[[str], Request]) -> Scores | None:
         if not (model := self._model):
             return None
         scores = await self._host.call(model, request(str(model.folder)), self._tell)
         if scores and scores.is_damaged:
             self.prepare()
-        return scores.rows if scores and not scores.is_damaged else None
+        return scores if scores and not scores.is_damaged else None

@@ -2,6 +2,8 @@
 
 import msgspec
 
+from breezed.evidence.span import Span
+
 
 class Load(msgspec.Struct, tag=True):
     """Have the model in this folder ready. Every other request does that too."""
@@ -29,7 +31,14 @@ class Near(Load):
     others: list[str]
 
 
-Request = Load | Score | Match | Near
+class Read(Load):
+    """For a reader: the words of each passage that best answer a question."""
+
+    question: str
+    passages: list[str]
+
+
+Request = Load | Score | Match | Near | Read
 
 
 class Scores(msgspec.Struct):
@@ -37,3 +46,4 @@ class Scores(msgspec.Struct):
 
     rows: list[dict[str, float]] = []
     is_damaged: bool = False
+    spans: list[Span] = []  # In place of rows, for a `Read`.

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from breezed.evidence.fence import fenced
 from breezed.evidence.pool import Candidate, Standing
+from breezed.evidence.rank import ByWording, Ranker
 from breezed.evidence.rerank import ByModel
 from breezed.models.registry import Model
 from breezed.models.small.host import Scorer
@@ -16,8 +17,8 @@ from breezed.turn.intent import Intent
 from breezed.turn.output import Output
 from breezed.turn.profiles import profile_of
 from breezed.turn.roles import Roles
-from breezed.turn.sources import quote
 from breezed.turn.sources.budget import Framing, Prompt, Room
+from breezed.turn.sources.finding import Found
 from breezed.turn.sources.sections import cover
 from breezed.turn.sources.selecting import choose
 from breezed_protocol.parts import Source
@@ -46,8 +47,7 @@ class Writer:
         intent: Intent,
         queries: Sequence[str],
         offered: Sequence[Candidate],
-        *,
-        may_quote: bool,
+        found: Found | None,
     ) -> None:
         """One call with the best passages, unless all must be read of what does not fit."""
         if intent.whole and await self._from_everything(question, intent, queries, offered):
@@ -57,10 +57,8 @@ class Writer:
             sources: list[Source] = []
             if offered:
                 room = self._framing.room(sized, question, at_any_wait=bool(intent.whole))
-                sources = await self._choose(intent, queries, offered, room)
-                await self._check.against(sources)
-                if may_quote and not intent.needs_length:
-                    quote.lead_with_one(intent, queries, self._ranker, self._check, self._out)
+                sources = await self._choose(intent, queries, offered, room, found)
+                await self._check.against(sources, *(found.shown(sources) if found else ()))
             profile = profile_of(sized)
             template = profile.at_length if intent.needs_length else profile.from_sources
             return self._framing.prompt(sized, question, sources, template)
@@ -70,16 +68,26 @@ class Writer:
     async def go_on(self, order: str, sources: list[Source]) -> None:
         """Make an unfinished answer longer, from the sources that it had."""
         earlier = self._out.draft.message().sources
-        await self._check.against(sources, earlier.quote if earlier else None)
+        await self._check.against(sources, *((earlier.finding, earlier.quote) if earlier else ()))
         build = self._framing.builder(order, sources, profile_of(self._model).at_length)
         await answer(self._roles, self._model, build, self._out, continues=True)
 
     async def _choose(
-        self, intent: Intent, queries: Sequence[str], offered: Sequence[Candidate], room: Room
+        self,
+        intent: Intent,
+        queries: Sequence[str],
+        offered: Sequence[Candidate],
+        room: Room,
+        found: Found | None = None,
     ) -> list[Source]:
+        # What the ranking model liked best is among the reader's sentences already.
+        ranker: Ranker = ByWording() if found else ByModel(self._ranker)
+        chars = profile_of(self._model).chars_for_a_fact
+        if found and chars and not self._framing.max_chars:
+            room = room._replace(chars=min(chars, room.chars))
         with self._roles.trace.span("pack"):
-            ranker = ByModel(self._ranker)
-            return await choose(ranker, intent.need, queries, offered, room, self._out)
+            first = found.first if found else ()
+            return await choose(ranker, intent.need, queries, offered, room, self._out, first=first)
 
     async def _from_everything(
         self, question: str, intent: Intent, queries: Sequence[str], offered: Sequence[Candidate]

@@ -1,7 +1,7 @@
 """Check each sentence as it ends. The model's text is never held back, or altered."""
 
 import contextlib
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 
 import trio
 from msgspec.structs import replace
@@ -14,7 +14,7 @@ from breezed.limits import CHECKED_SENTENCES, SENTENCES_BY_MODEL
 from breezed.turn.check import verify
 from breezed.turn.output import Output
 from breezed.turn.roles import Roles
-from breezed_protocol.parts import Quote, Source, SourcesOutput
+from breezed_protocol.parts import Finding, Quote, Source, SourcesOutput
 
 LOOK_SECONDS = 0.05  # How often the text is looked at. A token's own path does no work for this.
 # Each look reads the whole answer, and each frame repeats the sources, so large ones come seldom.
@@ -41,6 +41,7 @@ class Check:
         self._shown: list[Source] = []
         self._found: dict[Claim, list[Mark]] = {}
         self._claims: list[Claim] = []
+        self.finding: Finding | None = None
         self.quote: Quote | None = None
         self._has_own_sources = self._is_watching = False
         self._use(earlier)
@@ -54,14 +55,12 @@ class Check:
     def sources(self) -> list[Source]:
         return [reading.source for reading in self._readings.values()]
 
-    def meanwhile(self, work: Callable[[], Awaitable[None]]) -> None:
-        """Run this beside the answer, and no longer."""
-        self._nursery.start_soon(work)
-
-    async def against(self, sources: list[Source], quote: Quote | None = None) -> None:
+    async def against(
+        self, sources: list[Source], finding: Finding | None = None, quote: Quote | None = None
+    ) -> None:
         """Show the sources that the model is about to be given."""
         if sources:
-            self.quote = quote
+            self.finding, self.quote = finding, quote
             self._has_own_sources = True
             self._checker.prepare(self._question)
             self._use(sources)
@@ -73,7 +72,9 @@ class Check:
         citations = [mark.citation for mark in found if not mark.is_doubt]
         doubts = [mark.citation for mark in found if mark.is_doubt]
         if self._has_own_sources or citations:
-            await self._out.sources(SourcesOutput(self._shown, citations, doubts, self.quote))
+            await self._out.sources(
+                SourcesOutput(self._shown, citations, doubts, self.quote, self.finding)
+            )
 
     async def catch_up(
         self, *, has_ended: bool, is_whole: bool = False, by_wording: bool = False

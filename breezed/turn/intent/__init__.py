@@ -4,6 +4,7 @@ Two laws bind every guess that is made here. It never takes the library away, wh
 of its own. And when it keeps something off the web, the user is told, and can look anyway.
 """
 
+from breezed.turn.intent.facts import fact_in
 from breezed.turn.intent.needs import asks_about_markup, is_a_clients_chore, need_of
 from breezed.turn.intent.own_text import goes_on_with_one, is_harmless, is_own_text, quotes_a_text
 from breezed.turn.intent.queries import simpler, with_subject
@@ -16,6 +17,7 @@ __all__ = [
     "Setting",
     "Whole",
     "asks_about_markup",
+    "fact_in",
     "goes_on_with_one",
     "is_a_clients_chore",
     "is_a_pleasantry",

@@ -41,15 +41,21 @@ def _standing_alone(question: str, last_query: str) -> str:
     goes_on = (opening := cues.LEANS.match(question)) and opening["goes_on"]
     if not goes_on and has_name and len(have) > LEANING_WORDS:
         return question
-    earlier = [word.strip("?.,!") for word in last_query.split()]
+    return " ".join([question.rstrip("?"), *left_unsaid(question, last_query)])
+
+
+def left_unsaid(question: str, earlier_question: str) -> list[str]:
+    """The words of an earlier question that a follow-up is about, and does not repeat."""
+    have, opening = set(content_stems(question)), cues.LEANS.match(question)
+    earlier = [word.strip("?.,!") for word in earlier_question.split()]
     missing = [word for word in earlier if set(content_stems(word)) - have]
     names = [word for word in missing if word[0].isupper()]
-    if goes_on and has_name:  # The same is asked of a new subject.
-        return " ".join([question.rstrip("?"), *(word for word in missing if word not in names)])
+    if opening and opening["goes_on"] and cues.NAME.search(question):
+        return [word for word in missing if word not in names]  # It is asked of a new subject.
     # "The Zorvath lighthouse": the word after a name often completes it.
     subject = [
         word
         for at, word in enumerate(missing)
         if word in names or (at and missing[at - 1] in names)
     ]
-    return " ".join([question.rstrip("?"), *(subject or missing)])
+    return subject or missing

@@ -1,12 +1,11 @@
 """The Intent: all that the steps of a turn know of what its message means."""
 
-from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
 import structlog
 
-from breezed.evidence.need import Need
+from breezed.evidence.need import Fact, Need
 
 Kind = Literal["talk", "question", "task", "own-text", "whole"]
 Whole = Literal["summary", "list", "comparison"]
@@ -21,6 +20,7 @@ class Intent(msgspec.Struct, frozen=True, kw_only=True):
     by: Literal["choice", "model", "embedder", "wording"] = "wording"  # What settled the kind.
     language: str = ""
     need: Need  # What passages are ranked by, with the question's time and the places it names.
+    fact: Fact | None = None  # Where it seeks a single one, in English.
     follows_up: bool = False  # It leans on what was said before, as a pronoun does.
     follows_a_search: bool = False  # And that was answered from one.
     # What the user's own folders and tools are asked, the likeliest wording first.
@@ -46,9 +46,11 @@ class Intent(msgspec.Struct, frozen=True, kw_only=True):
         """Whether it has no word but a greeting or thanks, and so nothing to look for."""
         return self.kind == "talk" and not self.subjects
 
-    def standing_alone(self, queries: Sequence[str]) -> str:
-        """The question as it reads without the chat: for a follow-up, the query made of it."""
-        return queries[0] if queries and self.follows_a_search else self.need.text
+    @property
+    def need_standing_alone(self) -> Need:
+        """The Need as it reads without the chat: a follow-up's has its subject."""
+        text = self.fact.question if self.fact else next(iter(self.subjects), "")
+        return msgspec.structs.replace(self.need, text=text) if self.follows_up else self.need
 
     def with_whole(self, whole: Whole | None) -> "Intent":
         """This Intent, once the acquire model has said whether all of a file must be read."""

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from breezed.models.small.host import Scorer
 from breezed.store.records import Ask
 from breezed.text.language import ENGLISH, language_of
-from breezed.turn.intent import cues, documents, meaning, own_text, questions, shape
+from breezed.turn.intent import cues, documents, facts, meaning, own_text, questions, shape
 from breezed.turn.intent.needs import RANKED_CHARS, need_of
 from breezed.turn.intent.queries import queries_for
 from breezed.turn.intent.questions import QUESTION_CHARS, SHORT_CHARS
@@ -71,6 +71,7 @@ def _of_own_text(intent: Intent, message: str, readings: list[shape.Parts]) -> I
     return replace(
         intent,
         kind="own-text",
+        fact=None,
         needs_length=True,
         wants_widget=cues.WIDGET.search(order or message[:QUESTION_CHARS]) is not None,
         links=tuple(links),
@@ -126,17 +127,21 @@ async def _of_request(
     last_query = setting.last_query if follows_up else None
     may_send = is_plain == "yes" and kind == "question" and not questions.is_a_polite_order(message)
     is_sure = may_send and (cues.ASKS_FOR_WEB.search(asked) or questions.surely_needs_web(question))
+    needs_length = bool(whole or request.phrase or questions.asks_for_a_reason(asked))
+    may_seek_a_fact = kind == "question" and intent.language == ENGLISH and not needs_length
+    earlier = (last_query or setting.last_question) if follows_up else ""
     return replace(
         intent,
         kind=kind,
         by=by,
+        fact=facts.fact_in(asked, earlier) if may_seek_a_fact else None,
         follows_up=follows_up,
         follows_a_search=last_query is not None,
         subjects=tuple(filter(None, subjects)),
         whole=whole,
         is_about_a_file=is_about_a_file,
         named_files=named,
-        needs_length=bool(whole or request.phrase or questions.asks_for_a_reason(asked)),
+        needs_length=needs_length,
         wants_widget=cues.WIDGET.search(message[: 2 * RANKED_CHARS]) is not None,
         unknown_command=_command_in(message),
         links=tuple(links),

@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from breezed.documents.document import Document
 from breezed.errors import BreezedError
 from breezed.evidence.fence import fenced
+from breezed.evidence.need import Fact
 from breezed.evidence.pool import Candidate, Standing
 from breezed.evidence.rank import Ranker
 from breezed.limits import KERNEL_ROUNDS, SEARCH_ROUNDS, TOOL_CALLS
@@ -88,6 +89,27 @@ class Lookup:
                 self._out.notice(f"Looking things up stopped after round {round_number}: {error}")
                 break
         return self._found
+
+    async def once_more(self, fact: Fact) -> bool:
+        """Search again, since what was read does not answer. Returns whether a new page came."""
+        if self._task.depth != "auto" or not self._found.queries:
+            return False
+        before = len(self._found.candidates)
+        await self._out.status("The sources do not answer this, so searching again")
+        if requests := self._another_search(fact):
+            await self._use(requests)
+        return len(self._found.candidates) > before
+
+    def _another_search(self, fact: Fact) -> list[Request]:
+        """The first search in fewer words, or else within another time. It adds no word, since
+        the query may have been written to leave something of the message out.
+        """
+        first = next(arguments for tool, arguments in self._done if tool is web_search.TOOL)
+        query, recency = first["query"], None if first.get("recency") else fact.recency
+        untried = (own for own in simpler(query)[:-1] if own not in self._found.queries)
+        other = query if recency else next(untried, query if first.get("recency") else "")
+        arguments = {"query": other} | ({"recency": recency} if recency else {})
+        return [Request(web_search.TOOL, arguments)] if other else []
 
     def _worth_running(self, requests: list[Request]) -> list[Request]:
         recency = self._task.need.recency

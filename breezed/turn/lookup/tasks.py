@@ -22,6 +22,7 @@ from breezed.turn.output import Output
 from breezed.turn.profiles import profile_of
 from breezed.turn.replies import Request, request
 from breezed.turn.roles import Roles
+from breezed_protocol import Depth
 
 PATH_CHARS = 1000
 EARLIER_MESSAGES = 4
@@ -86,8 +87,15 @@ async def for_message(
         tools=tools,
         briefing=briefing,
         asked=[*earlier, Said("user", text[: deciding.SHOWN_CHARS])],
-        depth=ask.depth if ask.web_search and not ask.quote_only else "quick",
+        depth=_depth_for(ask),
     )
+
+
+def _depth_for(ask: Ask) -> Depth:
+    if not ask.web_search:
+        return "quick"
+    # Without a language model, a further round can only be the one that a Finding calls for.
+    return "auto" if ask.quote_only and ask.depth == "deep" else ask.depth
 
 
 async def first_decision(

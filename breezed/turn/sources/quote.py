@@ -1,69 +1,92 @@
-"""Something true on screen at once: a source's own words, while the model loads or reads."""
+"""The sources' own words in place of a language model's."""
 
 from collections.abc import Sequence
 
 from breezed.documents.scans import doubts_in
 from breezed.evidence.pool import Candidate, Standing
-from breezed.evidence.quote import best_quote
+from breezed.evidence.rank import ByWording
 from breezed.evidence.rerank import ByModel
+from breezed.finding.stretches import best_stretches
 from breezed.models.small.host import Scorer
 from breezed.text.language import ENGLISH
-from breezed.turn.check.live import Check
 from breezed.turn.intent import Intent
 from breezed.turn.output import Output
-from breezed.turn.sources.budget import Room
-from breezed.turn.sources.selecting import choose
-from breezed_protocol.parts import SourcesOutput
+from breezed.turn.sources.finding import ROOM, Found, Readers, is_in_english, quoted
+from breezed.turn.sources.selecting import choose, pool_of
+from breezed_protocol.parts import Quote, Source, SourcesOutput
 
-PASSAGE_CHARS = 2000
+CLOSE = 5  # The ranker's score for a passage that is worth showing by itself.
 UNSURE = "No passage clearly answers this. The closest are in the sources."
 NO_RANKER = (
     "A quote needs the ranking model. Set `evidence.ranker` to auto, and run `breezed models pull`."
 )
-NOT_ENGLISH = "The ranking model knows only English, so it chose no quote."
+NOT_ENGLISH = "The small models that choose a quote know only English, so none was chosen."
+NO_ANSWER = (
+    "The sources that were found do not say. Try other words, or give me a page or a file that may."
+)
 NO_SOURCES = "There is nothing to quote from: no page or file was found."
 
 
-def lead_with_one(
-    intent: Intent, queries: Sequence[str], scorer: Scorer, check: Check, out: Output
+async def wait_for(readers: Readers, intent: Intent, out: Output) -> None:
+    """With no language model to answer meanwhile, the small ones are worth waiting for."""
+    readers.ranker.prepare()
+    if coming := [own for own in (readers if intent.fact else readers[:1]) if own.is_coming]:
+        await out.status("Downloading the small models, once")
+        for scorer in coming:
+            await scorer.arrival()
+        readers.ranker.prepare()  # Tells why, if one has not come.
+
+
+async def nothing_but_the_nearest(
+    intent: Intent, offered: list[Candidate], found: Found, out: Output
 ) -> None:
-    """Show a quote from the check's sources, unless the model's first word comes sooner.
-
-    It never holds the model up.
-    """
-    sources = check.sources
-
-    async def show() -> None:
-        await scorer.arrival()
-        quote = await best_quote(scorer, intent.standing_alone(queries), sources)
-        if quote and not out.draft.text and check.sources == sources:
-            check.quote = quote
-            await check.show()
-
-    check.meanwhile(show)
+    """Say that the sources do not answer, for a model that would make something up."""
+    sources = await choose(ByWording(), intent.need, (), offered, ROOM, out, first=found.first)
+    nearest = (
+        quoted(found.poll.pool, own.middle, own.text, sources) for own in found.poll.stretches
+    )
+    finding, quote = found.outcome.finding(None), next(filter(None, nearest), None)
+    await out.sources(SourcesOutput(sources, [], quote=quote, finding=finding))
+    await out.text(NO_ANSWER)
 
 
 async def as_the_answer(
-    intent: Intent, queries: Sequence[str], found: list[Candidate], scorer: Scorer, out: Output
+    intent: Intent,
+    queries: Sequence[str],
+    offered: list[Candidate],
+    found: Found | None,
+    ranker: Scorer,
+    out: Output,
 ) -> None:
-    """Show the sources and the quote, or why there is none."""
-    if not found:
+    """Show the sources with the short answer, or the closest passage where there is no Finding."""
+    if not offered:
         return out.notice(NO_SOURCES)
-    scorer.prepare()
-    if not scorer.is_ready:
-        await out.status("Downloading the ranking model, once")
-        await scorer.arrival()
-        scorer.prepare()  # Tells why, if it has not come.
-    room = Room(PASSAGE_CHARS, PASSAGE_CHARS, PASSAGE_CHARS)
-    sources = await choose(ByModel(scorer), intent.need, queries, found, room)
-    for document in (own.document for own in found if own.standing is Standing.GIVEN):
+    if found:
+        sources = await choose(ByWording(), intent.need, queries, offered, ROOM, first=found.first)
+        finding, quote = found.shown(sources)
+    else:
+        finding, (sources, quote) = None, await _closest(intent, queries, offered, ranker)
+    for document in (own.document for own in offered if own.standing is Standing.GIVEN):
         for note in document.notices:
             out.notice(f"{document.title}: {note}.")
     for source in (source for source in sources if source.recognised):
         for note in doubts_in(source.passages):
             out.notice(f"{source.title}: {note}.")
-    quote = await best_quote(scorer, intent.standing_alone(queries), sources)
-    if not quote:
+    if not (quote or finding):
         why = UNSURE if intent.language == ENGLISH else NOT_ENGLISH
-        out.notice(why if scorer.is_ready else NO_RANKER)
-    return await out.sources(SourcesOutput(sources, [], quote=quote))
+        out.notice(why if ranker.is_ready else NO_RANKER)
+    return await out.sources(SourcesOutput(sources, [], quote=quote, finding=finding))
+
+
+async def _closest(
+    intent: Intent, queries: Sequence[str], offered: list[Candidate], ranker: Scorer
+) -> tuple[list[Source], Quote | None]:
+    if ranker.is_ready and intent.language == ENGLISH:
+        pool = await pool_of(offered, intent.need, ROOM)
+        stretches = await best_stretches(ranker, intent.need_standing_alone, pool) or []
+        best = next((own for own in stretches if own.relevance >= CLOSE), None)
+        if best and is_in_english(pool, [best]):
+            first = [(best.document, pool.units[at].text) for at, _ in best.sentences]
+            sources = await choose(ByWording(), intent.need, queries, offered, ROOM, first=first)
+            return sources, quoted(pool, best.middle, best.text, sources)
+    return await choose(ByModel(ranker), intent.need, queries, offered, ROOM), None

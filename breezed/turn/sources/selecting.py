@@ -35,22 +35,23 @@ async def choose(
     candidates: Sequence[Candidate],
     room: Room,
     out: Output | None = None,
+    *,
+    first: Sequence[tuple[int, str]] = (),
 ) -> list[Source]:
-    """The numbered sources that fit the room. `out` is told what they leave out."""
+    """The numbered sources that fit the room. `out` is told what they leave out.
+
+    The texts in `first`, each with the index of its candidate, go before any that is ranked.
+    """
     if not candidates:
         return []
     if room.chars < LEAST_CHARS:
         raise TooLarge(NO_ROOM)
-    pool = await trio.to_thread.run_sync(_pool, candidates, need, room, abandon_on_cancel=True)
+    pool = await pool_of(candidates, need, room)
     topics = (replace(need, text=topic) for topic in _topics(need.text, queries))
     rankings = [await ranker.rank(topic, pool) for topic in topics]
-    figures: dict[int, list[totals.Computed]] = {}
-    if need.wants_totals:
-        figures = await trio.to_thread.run_sync(
-            _figures, pool, need.text, room.chars // 2, abandon_on_cancel=True
-        )
+    figures = await computed_for(pool, need, room)
     chosen = await trio.to_thread.run_sync(
-        _within, pool, need, rankings, figures, room, abandon_on_cancel=True
+        _within, pool, need, rankings, figures, room, first, abandon_on_cancel=True
     )
     if out:
         tell_what_is_missing(pool, chosen, out)
@@ -59,6 +60,20 @@ async def choose(
                 if own.caveats:
                     out.notice(f"{pool.titles[index]}: {' '.join(own.caveats)}")
     return list(chosen.values())
+
+
+async def pool_of(candidates: Sequence[Candidate], need: Need, room: Room) -> Pool:
+    """The candidates in units. Of large earlier files, only what has the question's words."""
+    return await trio.to_thread.run_sync(_pool, candidates, need, room, abandon_on_cancel=True)
+
+
+async def computed_for(pool: Pool, need: Need, room: Room) -> dict[int, list[totals.Computed]]:
+    """The counts and totals that the question calls for, by the index of their document."""
+    if not need.wants_totals:
+        return {}
+    return await trio.to_thread.run_sync(
+        _figures, pool, need.text, room.chars // 2, abandon_on_cancel=True
+    )
 
 
 async def best_passages(
@@ -98,7 +113,6 @@ def tell_what_is_missing(pool: Pool, chosen: dict[int, Source], out: Output) -> 
 
 
 def _pool(candidates: Sequence[Candidate], need: Need, room: Room) -> Pool:
-    """The candidates in units. Of large earlier files, only what has the question's words."""
     earlier = [c for c in candidates if c.standing is Standing.EARLIER]
     share = max(LEAST_EARLIER_CHARS, max(EARLIER_CHARS, room.chars) // max(1, len(earlier)))
     # A total takes every row, and a page may be named without any of its words.
@@ -128,11 +142,12 @@ def _within(
     rankings: list[list[float]],
     figures: dict[int, list[totals.Computed]],
     room: Room,
+    first: Sequence[tuple[int, str]],
 ) -> dict[int, Source]:
     reserved = sum(len(own.passage) for tables in figures.values() for own in tables)
     budget = Budget(room.chars - reserved, room.whole - reserved)
     while True:
-        chosen = select(pool, need.places, rankings, budget)
+        chosen = select(pool, need.places, rankings, budget, first)
         for index in chosen.keys() & figures.keys():
             chosen[index].passages += [own.passage for own in figures[index]]
             chosen[index].locators = [

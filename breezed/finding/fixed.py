@@ -1,0 +1,65 @@
+"""Holds an answer to what its question fixes: the year, the time and whom it is about.
+
+These are rules and not weights, so that no number of agreeing sources can outvote them.
+"""
+
+from datetime import date
+
+from breezed.evidence.need import Fact
+from breezed.finding.readings import Reading
+from breezed.finding.stretches import Stretch
+from breezed.patterns import regex
+from breezed.text.words import content_stems
+
+NEAR_YEARS = 8  # A year this near to the one asked for is a rival to it, and no date of birth.
+YEAR_DAYS = 365
+_OPENS_WITH_A_YEAR = regex(r"(?:\w+ ){0,2}((?:1[5-9]|20)\d\d)(?:,|:| [—–-])")
+_YEAR = regex(r"(?<![\d$€£,])(?<!\d\.)(?:1[5-9]|2[01])\d\d(?![.,]?\d)")
+
+
+def misfit(fact: Fact, reading: Reading, page: frozenset[str]) -> str | None:
+    """Why it cannot be the answer, as words that follow "the source". `page` is all its stems."""
+    return _other_year(fact, reading, page) or _too_old(fact, reading) or _unnamed(fact, page)
+
+
+def written(stretch: Stretch) -> str:
+    """Its date, or only the year of an old one."""
+    return stretch.date[:4] if (stretch.age or 0) > YEAR_DAYS else stretch.date
+
+
+def _other_year(fact: Fact, reading: Reading, page: frozenset[str]) -> str | None:
+    if not fact.years:
+        return None
+    stretch, asked = reading.stretch, " or ".join(map(str, sorted(fact.years)))
+    # The nearest words that name a year decide.
+    for text in (reading.sentence, stretch.title, stretch.text):
+        named = {int(year) for year in _YEAR.findall(text)}
+        if named & fact.years:
+            return None
+        others = named - {int(year) for year in _YEAR.findall(reading.answer)}
+        if rivals := [
+            year for year in others if min(abs(year - own) for own in fact.years) <= NEAR_YEARS
+        ]:
+            return f"speaks of {max(rivals)}, not {asked}"
+    its_year = int(stretch.date[:4]) if stretch.age is not None else None
+    is_on_the_page = any(str(year) in page for year in fact.years)
+    if its_year in fact.years or (is_on_the_page and (its_year or 10**4) >= min(fact.years) - 1):
+        return None
+    return f"is from {its_year}, and not about {asked}" if its_year else f"does not mention {asked}"
+
+
+def _too_old(fact: Fact, reading: Reading) -> str | None:
+    age = reading.stretch.age
+    opening = _OPENS_WITH_A_YEAR.match(reading.sentence)
+    if fact.needs_a_date and opening and int(opening[1]) < date.today().year - 1:
+        return f"speaks of {opening[1]}"
+    if age is None:
+        return "has no date" if fact.needs_a_date else None
+    if fact.most_days is None or age <= fact.most_days:
+        return None
+    return f"is from {written(reading.stretch)}"
+
+
+def _unnamed(fact: Fact, page: frozenset[str]) -> str | None:
+    absent = (name for name in fact.names if page.isdisjoint(content_stems(name)))
+    return next((f"does not mention {name}" for name in absent), None)

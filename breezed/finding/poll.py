@@ -1,0 +1,98 @@
+"""Asks the small models what a pool's documents answer, and weighs what they say."""
+
+import contextlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import trio
+
+from breezed.checking.entailment import Entailment, NoReply
+from breezed.evidence.need import Fact
+from breezed.evidence.pool import Pool
+from breezed.evidence.rerank import Scorer
+from breezed.evidence.span import Reader
+from breezed.finding import fixed
+from breezed.finding.readings import Reading, in_their_case, readings_of
+from breezed.finding.stretches import Stretch
+from breezed.finding.weighing import Signs, chance_of, signs_of
+from breezed.text.words import content_stems
+
+PAGE_UNITS = 40  # On each side of a stretch, and at the start: what tells whom a page is about.
+
+
+class Weighed(NamedTuple):
+    """A reading, with all that speaks for and against it."""
+
+    reading: Reading
+    signs: Signs
+    misfit: str | None  # Why it does not fit what the question fixes.
+
+    @property
+    def chance(self) -> float:
+        return chance_of(self.signs)
+
+
+class Poll:
+    """What the best stretches of one pool answer."""
+
+    def __init__(self, fact: Fact, pool: Pool, stretches: list[Stretch]) -> None:
+        self.fact, self.pool, self.stretches = fact, pool, stretches
+        self.readings: list[Reading] = []
+        self._misfits: dict[Reading, str | None] = {}
+        self._entailed: dict[Reading, float] = {}
+        self._titles = [frozenset(content_stems(title)) for title in pool.titles]
+
+    async def read(self, reader: Reader, stretches: Sequence[Stretch]) -> bool:
+        """Have the reader pick words from these. False while it cannot be used."""
+        question = in_their_case(self.fact.question, self.stretches)
+        passages = [stretch.passage for stretch in stretches]
+        if (spans := await reader.spans(question, passages) if passages else []) is None:
+            return False
+        await self.add(readings_of(self.fact, stretches, spans))
+        return True
+
+    async def add(self, readings: Sequence[Reading]) -> None:
+        """Count these too."""
+        misfits = await trio.to_thread.run_sync(
+            list, map(self._misfit, readings), abandon_on_cancel=True
+        )
+        self._misfits |= zip(readings, misfits, strict=True)
+        self.readings += readings
+
+    async def best(self, checker: Scorer, among: Sequence[Reading]) -> list[Weighed]:
+        """The likeliest of these and its best rival, in order once the checker has been asked."""
+        if not (ordered := self.in_order(among)):
+            return []
+        first, rest = ordered[0].reading, [own.reading for own in ordered[1:] if not own.misfit]
+        rivals = [own for own in rest if not own.agrees_with(first.key)]
+        likeliest = [first, *(rivals or rest)[:1]]  # One for each of two cores.
+        new = [own for own in likeliest if own not in self._entailed]
+        pairs = [(own.stretch.passage, self.fact.stated(own.answer)) for own in new]
+        with contextlib.suppress(NoReply):
+            odds = await Entailment(checker).odds(pairs)
+            self._entailed |= zip(new, (own.entails for own in odds), strict=True)
+        return self.in_order(likeliest)
+
+    def fitting(self) -> list[Reading]:
+        """The readings that fit what the question fixes."""
+        return [own for own in self.readings if not self._misfits[own]]
+
+    def in_order(self, readings: Sequence[Reading]) -> list[Weighed]:
+        """The likeliest first, but all that fit before any that does not."""
+
+        def weighed(reading: Reading) -> Weighed:
+            misfit = self._misfits[reading]
+            voters = self.readings if misfit else self.fitting()
+            signs = signs_of(self.fact, reading, voters, self._titles, self._entailed)
+            return Weighed(reading, signs, misfit)
+
+        return sorted(map(weighed, readings), key=lambda own: (bool(own.misfit), -own.chance))
+
+    def _misfit(self, reading: Reading) -> str | None:
+        stretch = reading.stretch
+        units = self.pool.by_document[stretch.document]
+        near = units[max(0, stretch.position - PAGE_UNITS) : stretch.position + PAGE_UNITS]
+        document = self.pool.candidates[stretch.document].document
+        texts = [document.title, document.path, document.url, stretch.text]
+        texts += [unit.text for unit in (*units[:PAGE_UNITS], *near)]
+        return fixed.misfit(self.fact, reading, frozenset(content_stems(" ".join(texts))))

@@ -1,0 +1,130 @@
+"""The few short stretches of a pool's documents that are likeliest to answer a question."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+import msgspec
+import trio
+
+from breezed.documents.document import Document, Table
+from breezed.evidence import rank
+from breezed.evidence.contain import contain_line
+from breezed.evidence.need import Need
+from breezed.evidence.pool import Pool
+from breezed.evidence.rerank import QUESTION_CHARS, Scorer, in_context, in_fused_order
+from breezed.evidence.units import LONGEST, Kind, Unit
+from breezed.patterns import regex
+from breezed.text.scales import scale_of
+from breezed.text.sentences import split_sentences
+
+# With these, two cores take about a second over a question. More of either gains nothing.
+RANKED, STRETCHES = 24, 7
+STRETCH_CHARS, TITLE_CHARS, CELL_CHARS = 420, 90, 150
+_SITE_NAME = regex(r" (?:\| [^|]*|\.\.\.|…)$")
+
+
+class Stretch(msgspec.Struct, frozen=True):
+    """A sentence with its neighbours, or the cells of a table's row."""
+
+    document: int  # Its index in the pool.
+    title: str
+    date: str
+    sentences: tuple[tuple[int, str], ...]  # Each with the index of its unit.
+    middle: int  # The unit that it was chosen for.
+    relevance: float  # The ranker's score, which runs from about -10 to 10.
+    place: int  # Among the stretches, from 0 for the best.
+    position: int  # Of that unit, in its document.
+    is_on_the_web: bool = True
+    is_a_row: bool = False
+
+    @property
+    def text(self) -> str:
+        return " ".join(sentence for _, sentence in self.sentences)
+
+    @property
+    def passage(self) -> str:
+        """As a model reads it. The title often says what its sentences leave out."""
+        return f"{self.title}. {self.text}"
+
+    @property
+    def age(self) -> int | None:
+        """Of its document in days, if that has a date."""
+        try:
+            return max(0, (date.today() - date.fromisoformat(self.date)).days)
+        except ValueError:
+            return None
+
+
+async def best_stretches(ranker: Scorer, need: Need, pool: Pool) -> list[Stretch] | None:
+    """The best first, and none overlapping another. None while the ranker cannot be used."""
+    scores = await trio.to_thread.run_sync(rank.score, need, pool, abandon_on_cancel=True)
+    scored = (at for at, score in enumerate(scores) if score and _is_readable(pool.units[at]))
+    best = sorted(scored, key=scores.__getitem__, reverse=True)[:RANKED]
+    pairs = [(need.text[:QUESTION_CHARS], in_context(pool, at)) for at in best]
+    if (judged := await ranker.score(pairs) if pairs else []) is None:
+        return None
+    relevance = [list(labels.values())[-1] for labels in judged]
+    by_unit, taken = dict(zip(best, relevance, strict=True)), set[int]()
+    stretches: list[Stretch] = []
+    for at in (best[place] for place in in_fused_order(relevance)):
+        if at not in taken and len(stretches) < STRETCHES:
+            units = _with_neighbours(pool, at, taken)
+            taken.update(units)
+            own = max(by_unit[unit] for unit in units if unit in by_unit)
+            stretches.append(stretch_of(pool, at, units, own, len(stretches)))
+    return stretches
+
+
+def _is_readable(unit: Unit) -> bool:
+    return unit.kind is not Kind.TABLE_HEAD and len(unit.text) <= 4 * LONGEST
+
+
+def _with_neighbours(pool: Pool, middle: int, taken: set[int]) -> list[int]:
+    units, size = [middle], pool.units[middle].cost
+    goes_with_prose = pool.units[middle].kind in (Kind.PROSE, Kind.HEADING)
+    for at in (middle - 1, middle + 1) if goes_with_prose else ():
+        is_free = at in pool.span(pool.owner[middle]) and at not in taken
+        unit = pool.units[at] if is_free else None
+        if unit and unit.kind is Kind.PROSE and size + unit.cost <= STRETCH_CHARS:
+            units.append(at)
+            size += unit.cost
+    return sorted(units)
+
+
+def stretch_of(
+    pool: Pool, middle: int, units: Sequence[int], relevance: float, place: int
+) -> Stretch:
+    """These units of one document, which stand around the `middle` one."""
+    index = pool.owner[middle]
+    document = pool.candidates[index].document
+    sentences = [(at, own) for at in units for own in _sentences(document, pool.units[at])]
+    return Stretch(
+        document=index,
+        title=_SITE_NAME.sub("", pool.titles[index])[:TITLE_CHARS],
+        date=document.date,
+        sentences=tuple(sentences),
+        middle=middle,
+        relevance=relevance,
+        place=place,
+        is_on_the_web=document.origin == "web",
+        position=middle - pool.first[index],
+        is_a_row=pool.units[middle].kind is Kind.ROW,
+    )
+
+
+def _sentences(document: Document, unit: Unit) -> list[str]:
+    table = document.blocks[unit.block]
+    if isinstance(table, Table) and unit.needs >= 0 and unit.number in table.row_numbers:
+        return list(_cells(table, table.rows[table.row_numbers.index(unit.number)])) or [unit.text]
+    text = " ".join(unit.text.lstrip("# " if unit.kind is Kind.HEADING else "").split())
+    return [sentence.strip() for sentence in split_sentences(text, "en")]
+
+
+def _cells(table: Table, row: Sequence[str]) -> Iterator[str]:
+    """Each cell with its row and its column, as "Net sales, 2022: $14,189 (in millions)."."""
+    scale = next((line.strip("() ") for line in table.title.split("\n") if scale_of(line)), "")
+    note = f" ({scale[-CELL_CHARS:]})" if scale else ""
+    for column, cell in list(zip(table.header, row, strict=False))[1:]:
+        if cell:
+            place = ", ".join(filter(None, (row[0], column)))
+            yield f"{contain_line(place, CELL_CHARS)}: {contain_line(cell + note, LONGEST)}."

@@ -1,0 +1,97 @@
+"""Finds out whether a turn's sources answer its question, before any language model is asked."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import trio
+
+from breezed.evidence.passages import source_of
+from breezed.evidence.pool import Candidate, Pool
+from breezed.finding.outcome import Outcome, outcome_of
+from breezed.finding.poll import Poll
+from breezed.finding.stretches import Stretch, best_stretches
+from breezed.models.small.host import Scorer
+from breezed.text.language import is_english
+from breezed.turn.intent import Intent
+from breezed.turn.output import Output
+from breezed.turn.sources import selecting
+from breezed.turn.sources.budget import Room
+from breezed_protocol.parts import Finding, Quote, Source
+
+ROOM = Room(2000, 2000, 2000)  # What the documents are cut into units for.
+SECONDS = 15  # Enough to load three models as well, on a machine that is busy.
+SAMPLED_UNITS = 8
+TOO_SLOW = "The small models took too long, so breezed cannot say whether the sources answer this."
+
+
+class Readers(NamedTuple):
+    """The small models that a Finding takes. It does without the checker, and is then less sure."""
+
+    ranker: Scorer
+    reader: Scorer
+    checker: Scorer
+
+
+class Found(NamedTuple):
+    """What was read for a question, and how it stands."""
+
+    poll: Poll
+    outcome: Outcome
+
+    @property
+    def first(self) -> list[tuple[int, str]]:
+        """The units that a model should see before any other, each with its document's index."""
+        poll, sure = self.poll, self.outcome.reading
+        readings = [own.reading for own in poll.in_order(poll.fitting())]
+        readings = [sure, *readings] if sure else readings
+        stretches = [*(own.stretch for own in readings), *poll.stretches]
+        units = [unit for own in readings[:1] for unit in (own.unit, own.stretch.middle)]
+        units += [own.unit for own in readings]
+        units += [unit for own in stretches for unit, _ in own.sentences]
+        return [(poll.pool.owner[at], poll.pool.units[at].text) for at in dict.fromkeys(units)]
+
+    def shown(self, sources: Sequence[Source]) -> tuple[Finding, Quote | None]:
+        """The Finding, and the sentence of the short answer if there is one."""
+        reading, pool = self.outcome.reading, self.poll.pool
+        quote = quoted(pool, reading.unit, reading.sentence, sources) if reading else None
+        return self.outcome.finding(quote.n if quote else None), quote
+
+
+async def find(
+    intent: Intent, offered: Sequence[Candidate], readers: Readers, out: Output
+) -> Found | None:
+    """None where there is no single fact to find, or where these models cannot judge."""
+    fact, need = intent.fact, intent.need
+    is_prose = all(own.document.origin not in ("kernel", "tool") for own in offered)
+    if not (fact and offered and is_prose) or intent.whole or need.places:
+        return None
+    if not (readers.ranker.is_ready and readers.reader.is_ready):
+        return None
+    with trio.move_on_after(SECONDS):
+        pool = await selecting.pool_of(offered, need, ROOM)
+        if await selecting.computed_for(pool, need, ROOM):  # No sentence states a total.
+            return None
+        asked = intent.need_standing_alone
+        stretches = await best_stretches(readers.ranker, asked, pool)
+        if stretches is None or not is_in_english(pool, stretches):
+            return None
+        poll = Poll(fact, pool, stretches)
+        if not await poll.read(readers.reader, stretches):
+            return None
+        return Found(poll, outcome_of(poll, await poll.best(readers.checker, poll.readings)))
+    out.notice(TOO_SLOW)
+    return None
+
+
+def is_in_english(pool: Pool, stretches: Sequence[Stretch]) -> bool:
+    """Whether the best stretches are, or with none, the starts of the documents."""
+    starts = (unit.text for units in pool.by_document for unit in units[:SAMPLED_UNITS])
+    return is_english(" ".join([own.text for own in stretches[:3]] or starts))
+
+
+def quoted(pool: Pool, unit: int, text: str, sources: Sequence[Source]) -> Quote | None:
+    """These words of a unit. None if its document is not among the sources."""
+    own = source_of(pool, pool.owner[unit], [unit], 0)
+    same = (s for s in sources if (s.title, s.url, s.path) == (own.title, own.url, own.path))
+    locator = next(iter(own.locators or ()), "")
+    return next((Quote(source.n, text, locator or None) for source in same), None)
