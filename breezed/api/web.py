@@ -64,5 +64,6 @@ async def read(core: Core, asked: ReadRequest) -> PageText:
 async def ask(core: Core, asked: AskRequest) -> Message:
     """A checked answer from the web alone. It is not stored, and stops if its client leaves."""
     require_message(asked.question)
-    question = stateless.Question(asked.question, stateless.usual_choices(core))
+    choices = replace(stateless.usual_choices(core), quote_only=asked.quote_only)
+    question = stateless.Question(asked.question, choices)
     return (await stateless.run(core, question, unheard)).message()

@@ -50,7 +50,7 @@ def parser() -> argparse.ArgumentParser:
         help="draft a plan, ask for approval, then write a report",
     )
     ask.add_argument(
-        "--quote", action="store_true", help="show only the passage that answers, with no model"
+        "--quote", action="store_true", help="show only the short answer, with no language model"
     )
     ask.add_argument("--no-library", action="store_true", help="do not look in your folders")
     ask.add_argument("--json", action="store_true", help="print the frames, one a line")

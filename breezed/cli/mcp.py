@@ -87,12 +87,17 @@ def _server(port: int, *, has_library: bool) -> MCPServer:
         return _filled(title=page.title, text=text, date=page.date, next=rest, notes=page.notices)
 
     @tool
-    async def ask(question: str, context: Context) -> Result:
-        """Answer a question from the web. Each sentence is checked against its source."""
-        message = await post(context, "ask", AskRequest(question), Message)
+    async def ask(question: str, context: Context, quote_only: bool = False) -> Result:
+        """Answer a question from the web. Each sentence is checked against its source. Where a
+        single fact is sought, `finding` says whether the sources answer it, and with which words.
+        With `quote_only`, no language model writes an answer, which is much quicker.
+        """
+        message = await post(context, "ask", AskRequest(question, quote_only), Message)
         found = message.sources
+        lead = _filled(finding=found.finding, quote=found.quote) if found else {}
         checked = _checked(found.sources, found.verdicts) if found else {}
-        return {"answer": message.text} | checked | _filled(notes=message.notices)
+        answer = {"answer": message.text} | checked | _filled(notes=message.notices)
+        return dict(msgspec.to_builtins(lead)) | answer
 
     @tool
     async def check_claims(text: str, context: Context, sources: list[str] | None = None) -> Result:

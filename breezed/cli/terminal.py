@@ -15,7 +15,7 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
-from breezed.cli.display import Display, closing_lines, quoted
+from breezed.cli.display import Display, closing_lines, leading_lines
 from breezed.render.literals import NESTING, keep_signs
 from breezed.service.logfile import printable
 from breezed_protocol import Frame, frames
@@ -29,7 +29,7 @@ class TerminalDisplay(Display):
             self._modes = termios.tcgetattr(1) if os.tcgetpgrp(1) == os.getpgrp() else []
         self._spinner = Spinner("dots", Text("Starting", "dim"))
         self._pending = ""  # The paragraph being written. Finished ones are printed for good.
-        self._has_quoted = False
+        self._led_with: wire.SourcesOutput | None = None
         self._live = Live(
             console=self._console, get_renderable=self._view, transient=True, refresh_per_second=12
         )
@@ -94,11 +94,11 @@ class TerminalDisplay(Display):
                 self._doing("Searching")
             case frames.Tool(wire.WebFetchPart(state="input-streaming", input=page)):
                 self._doing(f"Reading {page.url}")
-            case frames.Tool(wire.SourcesPart(output=found)) if (
-                found.quote and not self._has_quoted
-            ):
-                self._has_quoted = True
-                self._line(f"{quoted(found)}\n", "italic")
+            case frames.Tool(wire.SourcesPart(output=found)) if not self._led_with:
+                if found.finding or found.quote:
+                    self._led_with = found
+                    for line, style in (*leading_lines(found), ("", "")):
+                        self._line(line, style)
             case frames.Tool(wire.McpPart(state="output-available", input=used)):
                 self._line(f"Used {used.server}: {used.tool}", "dim")
             case frames.Tool(
@@ -117,7 +117,8 @@ class TerminalDisplay(Display):
                 )
             case frames.Done(message=finished):
                 self._flush(len(self._pending))
-                for line, style in closing_lines(finished):
+                opened_with = self._led_with.finding if self._led_with else None
+                for line, style in closing_lines(finished, opened_with):
                     self._line(line, style)
 
     def _view(self) -> RenderableType:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from breezed.checking.claims import prose_and_code
 from breezed.render.citations import is_web_link
+from breezed.render.lead import is_doubted
 from breezed.render.literals import NESTING
 from breezed.render.markdown import render
 from breezed.render.verdicts import remarks
@@ -53,7 +54,8 @@ def as_html(title: str, messages: list[Message]) -> str:
             render(RenderItem("".join(notes(message)))).blocks for notes in (_before, _after)
         )
         plots = [f'<p><img alt="A plot" src="{url}"></p>' for url in _plots(message)]
-        body.append(f'<div class="prose">{"".join([*before, *plots, *answer, *after])}</div>')
+        kind = "prose doubted" if is_doubted(found) else "prose"
+        body.append(f'<div class="{kind}">{"".join([*before, *plots, *answer, *after])}</div>')
     head = f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
     head += (
         '<meta name="viewport"'
@@ -111,9 +113,8 @@ def _before(message: Message) -> Iterator[str]:
                 "".join(f"{todo.step}. {_literal(todo.text)}\n" for todo in part.input.plan.todos)
                 + "\n"
             )
-        elif isinstance(part, wire.SourcesPart) and (lead := part.output.quote):
-            if lead.text not in message.text:
-                yield f"> “{_literal(lead.text)}” &#91;{lead.n}&#93;\n\n"
+        elif isinstance(part, wire.SourcesPart):
+            yield from _lead(part.output, message.text)
         elif isinstance(part, wire.McpPart):
             yield f"Used {_literal(part.input.server)}: {_literal(part.input.tool)}\n\n"
         elif isinstance(part, wire.IPythonPart):
@@ -127,6 +128,17 @@ def _before(message: Message) -> Iterator[str]:
             if isinstance(error := output.error, wire.Raised):
                 error = f"{error.ename}: {error.evalue}"
             yield f"*{_literal(error)}*\n\n" if error else ""
+
+
+def _lead(found: wire.SourcesOutput, text: str) -> Iterator[str]:
+    finding, said = found.finding, found.quote
+    if finding and finding.line:
+        yield f"**{_literal(finding.line)}**\n\n"
+    if finding and finding.answer:
+        yield f"> **{_literal(finding.answer)}**\n>\n"
+    if said and (said.text not in text or (finding and finding.answer)):
+        label = "The closest passage: " if is_doubted(found) else ""
+        yield f"> {label}“{_literal(said.text)}” &#91;{said.n}&#93;\n\n"
 
 
 def _after(message: Message) -> Iterator[str]:

@@ -7,6 +7,7 @@ import trio
 
 from breezed.config.effective import Effective
 from breezed.models.base import Call, Completion, Ending, ModelError, Rejected, Schema, Sink
+from breezed.models.builtin.files import is_missing
 from breezed.models.registry import Model, Models
 from breezed.service.tracing import Trace
 from breezed.store.prompts import Sent
@@ -77,10 +78,12 @@ class Roles:
 
     async def warm(self) -> None:
         """If the built-in model will answer from sources, have it load while they are found."""
-        role: Role = "evidence" if "evidence" in self.config.roles else "default"
-        key = self._keys[role] or await self.models.default_key(self.config)
-        if key.startswith("builtin/"):
+        if (key := await self._for_sources()).startswith("builtin/"):
             await self.models.builtin.warm(key.removeprefix("builtin/"))
+
+    async def must_download(self) -> bool:
+        """Whether the model that will answer from sources is a built-in one that is not here."""
+        return is_missing(await self._for_sources())
 
     async def complete(self, purpose: str, model: Model, call: Call, sink: Sink) -> Completion:
         """A whole reply, within the time that this model is given."""
@@ -107,6 +110,10 @@ class Roles:
         """The answer itself."""
         self._record("answer", model, call)
         return await model.api.stream(model.info, call, sink)
+
+    async def _for_sources(self) -> str:
+        role: Role = "evidence" if "evidence" in self.config.roles else "default"
+        return self._keys[role] or await self.models.default_key(self.config)
 
     def _record(self, purpose: str, model: Model, call: Call) -> None:
         images = [image for said in call.messages for image in said.images]

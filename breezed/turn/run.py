@@ -146,7 +146,8 @@ async def _look_up(turn: Turn, intent: Intent) -> _Gathered:
 
 async def _find(turn: Turn, intent: Intent, offered: list[Candidate]) -> Found | None:
     readers = _readers(turn)
-    if turn.ask.quote_only and offered:
+    # On a first run, the short answer can be here long before the built-in model is.
+    if offered and (turn.ask.quote_only or (intent.fact and await turn.roles.must_download())):
         await quote.wait_for(readers, intent, turn.out)
     # A picture or a program's output may hold the answer, and the reader sees neither.
     if turn.ask.mode != "agent" or (turn.material.images and not turn.ask.quote_only):

@@ -52,7 +52,15 @@ async function withSources(message) {
   if (message.role !== "user" && text.includes("breeze-ui"))
     [text] = (await send("render", { items: [{ text, asMarkdown: true }] })).items[0].blocks;
   const quote = found.quote && !text.includes(found.quote.text) && `“${found.quote.text}” [${found.quote.n}]`;
-  return [quote, text, message.stopReason && "(This answer is unfinished.)", notices, lines.join("\n")]
+  return [
+    found.finding?.line,
+    text ? "" : found.finding?.answer,
+    quote,
+    text,
+    message.stopReason && "(This answer is unfinished.)",
+    notices,
+    lines.join("\n"),
+  ]
     .filter(Boolean)
     .join("\n\n");
 }

@@ -24,20 +24,28 @@ function card({ n, title, url, passages, date, extent, file, recognised }) {
   return h("a", { ...about, href, target: "_blank", rel: "noreferrer" }, ...content);
 }
 
-/** A source's own words, which come before the model's. @param {Found} found */
-export function leadingQuote({ sources, quote }) {
+/** Then a sentence that is found in its source must not look like an all-clear. @param {Found} [found] */
+export const isDoubted = (found) => Boolean(found?.finding && found.finding.status !== "answered");
+
+/** The line that says how the question stands. @param {Found} found */
+export const standing = ({ finding }) =>
+  finding?.line && h("p", { class: `standing ${finding.status}`, role: "status" }, finding.line);
+
+/** The short answer in its sentence, or the closest passage. These come before the model's words. @param {Found} found */
+export function leadingQuote({ sources, quote, finding }) {
   const source = sources.find(({ n }) => n === quote?.n);
   if (!quote || !source) return undefined;
   const name = [...new Set([source.title, quote.locator, source.date].filter(Boolean))].join(", ");
   const href = isWeb(source.url) ? source.url : isOwnFile(source.file) && source.file;
   return h(
     "figure",
-    { class: "lead" },
-    h("blockquote", { dir: "auto" }, quote.text),
+    { class: finding?.answer ? "lead sure" : "lead" },
+    finding?.answer && h("p", { class: "short", dir: "auto" }, finding.answer),
+    h("blockquote", { dir: "auto" }, ...marked(quote.text, finding?.answer)),
     h(
       "figcaption",
       {},
-      `The closest passage, from source ${quote.n}: `,
+      `${finding?.answer ? "From" : "The closest passage, from"} source ${quote.n}: `,
       href ? h("a", { href, target: "_blank", rel: "noreferrer" }, name) : name,
     ),
   );
@@ -77,7 +85,10 @@ export function tally(found) {
   const others = [...kinds].filter(([kind]) => kind).map(([kind, own]) => `, ${own.length} ${kind}`);
   const disputed = citations.some((citation) => citation.disputed) ? " Some sources disagree." : "";
   const judged = isVerified(found) ? " A language model has judged them." : "";
-  return `${counted} found in the sources${others.join("")}.${disputed}${judged} A source can still be wrong.`;
+  const caveat = isDoubted(found)
+    ? "That does not make this the answer to your question."
+    : "A source can still be wrong.";
+  return `${counted} found in the sources${others.join("")}.${disputed}${judged} ${caveat}`;
 }
 
 /** The text, with the first place that has these words marked. @param {string} text @param {string} [words] */
@@ -118,19 +129,19 @@ function explanation(owner) {
   const { title, quote, verdict, why } = owner.dataset;
   /** @type {Citation | undefined} */
   const citation = why && JSON.parse(why);
-  const isDoubted = Boolean(citation && (citation.verdict !== "supported" || citation.disputed));
+  const isInDoubt = Boolean(citation && (citation.verdict !== "supported" || citation.disputed));
   const judge = citation?.by && citation.reason !== "unchecked" && JUDGES[citation.by];
   const own = citation?.differs?.source ?? citation?.disputed?.[0]?.differs?.claim;
   const heading = citation?.reason === "not-stated" ? "The closest that the source comes" : "The source";
   const href = owner.getAttribute("href");
-  const words = quote ? (isDoubted ? quoted(heading, quote, own) : [h("blockquote", {}, quote)]) : [];
+  const words = quote ? (isInDoubt ? quoted(heading, quote, own) : [h("blockquote", {}, quote)]) : [];
   const agrees = citation?.verdict === "supported";
-  const evidence = citation?.table ? [isDoubted && h("small", {}, heading), cells(citation.table, agrees)] : words;
+  const evidence = citation?.table ? [isInDoubt && h("small", {}, heading), cells(citation.table, agrees)] : words;
   return [
     h("strong", {}, title),
     verdict &&
       h("p", { class: `verdict ${owner.classList[1]}` }, [verdict, judge].filter(Boolean).join(", judged "), "."),
-    ...(citation && isDoubted ? quoted("The claim", citation.claim, citation.differs?.claim) : []),
+    ...(citation && isInDoubt ? quoted("The claim", citation.claim, citation.differs?.claim) : []),
     ...evidence,
     ...(citation?.disputed ?? []).flatMap((other) =>
       quoted(`Sources disagree: source ${other.n} has`, other.quote, other.differs?.source),

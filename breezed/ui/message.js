@@ -13,7 +13,7 @@ import {
 } from "./actions.js";
 import { panel, webRow, webSummary } from "./activity.js";
 import { thumbnail } from "./attachments.js";
-import { cards, isVerified, leadingQuote, tally } from "./citations.js";
+import { cards, isDoubted, isVerified, leadingQuote, standing, tally, verdicts } from "./citations.js";
 import { button, glyph, h, isOwnFile, Slot } from "./dom.js";
 import { Prose } from "./prose.js";
 import { state, textOf, toolsOf } from "./state.js";
@@ -79,6 +79,7 @@ export class AnswerView {
   );
   #panels = new Slot();
   #cards = new Slot();
+  #lead = new Slot();
   #prose = new Prose();
   #status = h("p", { class: "status" });
   #foot = new Slot();
@@ -90,6 +91,7 @@ export class AnswerView {
       this.#web,
       this.#panels.element,
       this.#cards.element,
+      this.#lead.element,
       this.#thinking,
       this.#prose.element,
       this.#status,
@@ -131,9 +133,11 @@ export class AnswerView {
     this.#panels.show([progress, mayDecide], () =>
       panels.map((part) => panel(part, mayDecide, () => regenerate(questionFor(message)))),
     );
-    this.#cards.show([found?.sources.map(({ url, extent }) => [url, extent]), found?.quote], () =>
-      found ? [cards(found.sources), leadingQuote(found)] : [],
+    this.#cards.show([found?.sources.map(({ url, extent }) => [url, extent])], () =>
+      found ? [cards(found.sources)] : [],
     );
+    this.#lead.show([found?.finding, found?.quote], () => (found ? [standing(found), leadingQuote(found)] : []));
+    this.element.classList.toggle("doubted", isDoubted(found));
     this.#prose.show(text, found, live);
 
     const asking = panels.some((part) => part.type === "tool-Question" && part.state === "input-streaming");
@@ -156,6 +160,9 @@ export class AnswerView {
     );
   }
 }
+
+/** The line above has said all that there is to say. @param {Found} found */
+const hasNothingToCheck = (found) => isDoubted(found) && !verdicts(found).length;
 
 /** @param {Message} message @param {Found} found */
 function secondOpinion(message, found) {
@@ -193,7 +200,10 @@ function notes(message, found, isLast) {
         : h("p", { class: "note notice" }, text),
     ),
     stopped && h("p", { class: "note" }, stopped, isLast && hasText && !isPlan && button("Continue", carryOn)),
-    hasText && found && h("p", { class: "note" }, tally(found), secondOpinion(message, found)),
+    hasText &&
+      found &&
+      !hasNothingToCheck(found) &&
+      h("p", { class: "note" }, tally(found), secondOpinion(message, found)),
     hasText &&
       !found &&
       !isPlan &&

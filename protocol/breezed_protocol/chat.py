@@ -60,7 +60,7 @@ class ChatRequest(SessionRef):
         None  # The plan, as the user edited it.
     )
     library: bool | None = None
-    quote_only: bool = False  # Find the sources and the quote, and call no language model.
+    quote_only: bool = False  # Give the short answer or a quote, and call no language model.
     look_anyway: bool = False  # Search, though the message looks private or seems to need no web.
 
 

@@ -22,3 +22,4 @@ class PageText(Wire):
 
 class AskRequest(Wire):
     question: str
+    quote_only: bool = False  # Give the short answer or a quote, and call no language model.

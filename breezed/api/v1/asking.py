@@ -18,6 +18,7 @@ from breezed.limits import ATTACHMENTS
 from breezed.models.base import Image
 from breezed.models.server import RELAY_HEADER
 from breezed.patterns import regex
+from breezed.render.lead import without_own_lines
 from breezed.store.records import Attached, Entry
 from breezed.turn.context import Material
 from breezed.turn.history import History, Past
@@ -75,11 +76,16 @@ async def question_in(core: Core, asked: wire.CompletionRequest) -> stateless.Qu
     said = [
         Message("", "user", [TextPart(m.text)], "", attachments=_attachments(m))
         if m.role == "user"
-        else Message("", "assistant", [TextPart(m.text.partition(SOURCES_HEADING)[0])], "")
+        else Message("", "assistant", [TextPart(_as_written(m.text))], "")
         for m in earlier
     ]
     history = History([Past(Entry(message)) for message in said])
     return stateless.Question(text, ask, instructions, material, history)
+
+
+def _as_written(answer: str) -> str:
+    """Without what breezed added to it, which a model would imitate."""
+    return without_own_lines(answer.partition(SOURCES_HEADING)[0])
 
 
 def _parts(message: wire.RequestMessage) -> list[wire.ContentPart]:

@@ -55,8 +55,8 @@ async def completions(core: Core, asked: wire.CompletionRequest) -> wire.Complet
         return await replies.streamed(core, question, _Chunks(head, wants_usage))
 
     draft = await stateless.run(core, question, unheard)
-    listing, annotations = replies.sources(draft)
-    message = wire.ReplyMessage("assistant", draft.text + listing, annotations=annotations)
+    reply = replies.whole(draft)
+    message = wire.ReplyMessage("assistant", reply.text, annotations=reply.annotations)
     return replace(head, choices=[wire.Choice(0, _finish(draft), message)], usage=_usage(draft))
 
 
@@ -70,9 +70,9 @@ class _Chunks:
             return self._chunk(wire.ReplyMessage(content=frame.text))
         return self._chunk(wire.ReplyMessage(reasoning_content=frame.text))
 
-    def end(self, draft: Draft) -> bytes:
-        listing, annotations = replies.sources(draft)
-        written = self._chunk(wire.ReplyMessage(content=listing, annotations=annotations))
+    def end(self, reply: replies.Reply) -> bytes:
+        _, draft, ending, annotations = reply
+        written = self._chunk(wire.ReplyMessage(content=ending, annotations=annotations))
         written += self._chunk(wire.ReplyMessage(), _finish(draft))
         written += _data(replace(self._head, usage=_usage(draft))) * self._wants_usage
         return written + b"data: [DONE]\n\n"

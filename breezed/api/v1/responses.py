@@ -13,7 +13,6 @@ from breezed.api.route import Core, Routes
 from breezed.api.v1 import asking, replies
 from breezed.errors import BreezedError, Invalid
 from breezed.store.records import new_id
-from breezed.turn.answer.draft import Draft
 from breezed.turn.output import unheard
 from breezed_protocol import encode, openai
 from breezed_protocol import responses as wire
@@ -30,7 +29,7 @@ async def responses(core: Core, asked: wire.ResponseRequest) -> wire.WholeRespon
     question, events = await asking.question_in(core, _as_completion(asked)), _Events(asked.model)
     if asked.stream:
         return await replies.streamed(core, question, events)
-    return events.whole(await stateless.run(core, question, unheard))
+    return events.whole(replies.whole(await stateless.run(core, question, unheard)))
 
 
 def _as_completion(asked: wire.ResponseRequest) -> openai.CompletionRequest:
@@ -67,13 +66,11 @@ class _Events:
         self._place = {"item_id": self._item.id, "output_index": 0, "content_index": 0}
         self._numbers, self._has_begun = itertools.count(), False
 
-    def whole(self, draft: Draft) -> wire.WholeResponse:
-        listing, cited = replies.sources(draft)
+    def whole(self, reply: replies.Reply) -> wire.WholeResponse:
+        draft, cited = reply.draft, reply.annotations
         links = [wire.Link(*msgspec.structs.astuple(link.url_citation)) for link in cited]
         status: wire.Status = "incomplete" if draft.cut_off else "completed"
-        item = replace(
-            self._item, status=status, content=[wire.OutputText(draft.text + listing, links)]
-        )
+        item = replace(self._item, status=status, content=[wire.OutputText(reply.text, links)])
         whole = replace(self._head, status=status, output=[item])
         if draft.cut_off:
             whole.incomplete_details = {"reason": "max_output_tokens"}
@@ -85,10 +82,10 @@ class _Events:
     def word(self, frame: Delta | Thinking) -> bytes:
         return self._opening() + self._delta(frame.text) if isinstance(frame, Delta) else b""
 
-    def end(self, draft: Draft) -> bytes:
-        whole = self.whole(draft)
+    def end(self, reply: replies.Reply) -> bytes:
+        whole = self.whole(reply)
         text, place = whole.output[0].content[0], self._place
-        events = [self._opening(), self._delta(text.text[len(draft.text) :])]
+        events = [self._opening(), self._delta(reply.ending)]
         events += (
             self._event(
                 "output_text.annotation.added", annotation_index=at, annotation=link, **place

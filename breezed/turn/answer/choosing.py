@@ -17,7 +17,7 @@ from breezed.turn.sources.budget import Framing
 from breezed_protocol.settings import Role
 
 WEAK_MODEL = (
-    "This very small model often gets things wrong, so trust the quote and the sources over its"
+    "This very small model often gets things wrong, so trust the sources over its"
     " words. The larger built-in one is chosen where there are 6 GB of memory, and a model server"
     " does better still."
 )
