@@ -1,9 +1,9 @@
-"""The rankers and checkers beside `transformers` on torch: the same weights, pairs and threads.
+"""The small models beside `transformers` on torch: the same weights, pairs and threads.
 
 python -m benchmarks.encoders DOCUMENTS.jsonl.gz [--torch-python PATH] [--weights FOLDER]
 
 Each side runs in a process of its own, one after the other, so that its peak memory is its own.
-Then their one process is made to load every three in turn, and a daemon shows what they cost a
+Then their one process is made to load every four in turn, and a daemon shows what they cost a
 turn, in English and in German. Run `breezed models pull all` first. Linux only.
 """
 
@@ -25,7 +25,7 @@ from statistics import median
 Pairs = list[tuple[str, str]]
 THREADS, PAIRS, MOST_TOKENS = 2, 120, 384
 CALL = {"checker": 2, "ranker": 36}  # The pairs of one sentence, and of one question.
-CALL |= {f"multilingual_{job}": pairs for job, pairs in CALL.items()}
+CALL |= {f"multilingual_{job}": pairs for job, pairs in CALL.items()} | {"reader": 6}
 # How each language's sentences are found, and reworded so that the model must judge them.
 SENTENCE = {
     "en": r"[A-Z][ -~]{60,200}?[a-z]\.(?=\s)",
@@ -48,6 +48,8 @@ def sentences_of(path: Path, language: str) -> list[list[str]]:
 def pairs_for(job: str, documents: list[list[str]]) -> Pairs:
     """Half of them belong together, and half do not."""
     chance, pairs = random.Random(1), []
+    if job == "reader":
+        return questions_on(documents)
     for n in range(PAIRS):
         own, at = chance.choice(documents), chance.randrange(12)
         claim = own[at + 1] if n % 2 else chance.choice(chance.choice(documents))
@@ -58,21 +60,39 @@ def pairs_for(job: str, documents: list[list[str]]) -> Pairs:
     return pairs
 
 
-def on_torch(weights: str, revision: str) -> Callable[[Pairs], list[list[float]]]:
+def questions_on(documents: list[list[str]]) -> Pairs:
+    """A sentence that asks for its own last word, with passages of which every second has it."""
+    chance, pairs = random.Random(1), []
+    for own in chance.choices(documents, k=PAIRS // CALL["reader"]):
+        question = f"{own[2].rpartition(' ')[0]} what?"
+        for n in range(CALL["reader"]):
+            sentences = own[n // 2 : n // 2 + 3] if n % 2 else chance.choice(documents)[:3]
+            pairs.append((question, " ".join(sentences)))
+    return pairs
+
+
+def on_torch(weights: str, revision: str, reads: bool) -> Callable[[Pairs], list[list[float]]]:
     import torch
-    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+    from transformers import (
+        AutoModelForQuestionAnswering,
+        AutoModelForSequenceClassification,
+        AutoTokenizer,
+    )
 
     torch.set_num_threads(THREADS)
     tokenizer = AutoTokenizer.from_pretrained(weights, revision=revision)
-    model = AutoModelForSequenceClassification.from_pretrained(
-        weights, revision=revision, dtype=torch.float32
-    )
+    kind = AutoModelForQuestionAnswering if reads else AutoModelForSequenceClassification
+    model = kind.from_pretrained(weights, revision=revision, dtype=torch.float32)
 
     @torch.inference_mode()
     def logits(pairs: Pairs) -> list[list[float]]:
         sides = map(list, zip(*pairs, strict=True))
         limits = {"padding": True, "truncation": True, "max_length": MOST_TOKENS}
-        return model(**tokenizer(*sides, **limits, return_tensors="pt")).logits.tolist()
+        result = model(**tokenizer(*sides, **limits, return_tensors="pt"))
+        if not reads:
+            return result.logits.tolist()
+        ends = (result.start_logits, result.end_logits)  # The first token stands for no answer.
+        return sum(own[:, 1:].amax(1, keepdim=True) - own[:, :1] for own in ends).tolist()
 
     return logits
 
@@ -81,11 +101,16 @@ def one_side() -> None:
     """In the child process: orders on standard input, and figures on standard output."""
     orders = json.load(sys.stdin)
     if "weights" in orders:
-        logits = on_torch(orders["weights"], orders["revision"])
+        logits = on_torch(orders["weights"], orders["revision"], orders["reads"])
     else:
         from breezed.models.small.encoder import Encoder
 
-        logits = Encoder(Path(orders["folder"]), THREADS).logits
+        encoder = Encoder(Path(orders["folder"]), THREADS)
+
+        def margins(pairs: Pairs) -> list[list[float]]:
+            return [[own.margin] for own in encoder.spans(pairs[0][0], [text for _, text in pairs])]
+
+        logits = margins if orders["reads"] else encoder.logits
     pairs, size = [tuple(pair) for pair in orders["pairs"]], orders["size"]
     logits(pairs[:size])
     began = time.perf_counter()
@@ -109,7 +134,7 @@ def compare(documents: list[list[str]], options: argparse.Namespace) -> None:
 
     for job in CALL:
         model = JOBS[job].default
-        given = {"pairs": pairs_for(job, documents), "size": CALL[job]}
+        given = {"pairs": pairs_for(job, documents), "size": CALL[job], "reads": job == "reader"}
         weights = str(options.weights / model.name.split("/")[1]) if options.weights else model.name
         theirs = run(options.torch_python, weights=weights, revision=model.revision, **given)
         ours = run(sys.executable, folder=str(model.folder), **given)
@@ -123,7 +148,7 @@ def compare(documents: list[list[str]], options: argparse.Namespace) -> None:
 
 
 def together(documents: list[list[str]]) -> None:
-    """The peak of a process that is asked for each of all the models after each two others."""
+    """The peak of a process that is asked for each of all the models after each three others."""
     import trio
 
     from breezed.config.file import Evidence
@@ -136,10 +161,11 @@ def together(documents: list[list[str]]) -> None:
         host = SmallModels()
         async with trio.open_nursery() as nursery:
             nursery.start_soon(host.run)
-            for job in (job for three in combinations(JOBS, 3) for job in three):
+            for job in (job for four in combinations(JOBS, 4) for job in four):
                 scorer = host.scorer(job, Evidence(), print)
-                await (scorer.nearness("", pairs[0]) if job == "embedder" else scorer.score(pairs))
-            print(f"any three together: {peak_mib(host._child._process.pid):.0f} MiB at most")
+                by_job = {"embedder": scorer.nearness, "reader": scorer.spans}
+                await (by_job[job]("", pairs[0]) if job in by_job else scorer.score(pairs))
+            print(f"any four in turn: {peak_mib(host._child._process.pid):.0f} MiB at most")
             nursery.cancel_scope.cancel()
 
     trio.run(run)

@@ -17,9 +17,9 @@ MODELS = {
     "cross-encoder/ms-marco-MiniLM-L6-v2": "classify",
     "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": "classify",
     "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli": "classify",
-    "deepset/roberta-base-squad2": "span",
+    "deepset/tinyroberta-squad2": "span",
 }
-EVERY, CHARS, ANSWER_TOKENS = 6, 400, 30
+EVERY, CHARS, ANSWER_TOKENS = 6, 400, 16
 
 
 def pairs_of(questions: Path, documents: Path) -> list[tuple[str, str]]:
