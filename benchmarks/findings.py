@@ -1,10 +1,13 @@
 """Fits the weights of the Finding, and scores them on questions that they were not fitted to.
 
-python -m benchmarks.findings QUESTIONS.jsonl.gz DOCUMENTS.jsonl.gz
+python -m benchmarks.findings QUESTIONS.jsonl.gz DOCUMENTS.jsonl.gz [ANSWERS.jsonl]
 
 A question has `question`, `lang`, `answers`, the ids of its `docs`, and a `date` if it is about the
 news. A document has `id`, `title`, `text` and perhaps a `date`. Each English question is asked with
 its documents, and again without whatever in them holds the answer.
+
+With ANSWERS, a language model's texts are held to the questions too. Each has the question's `id`,
+`answerable`, its `text`, whether that is `right`, and in `parts` the output of its sources.
 """
 
 import gzip
@@ -16,6 +19,7 @@ from datetime import date
 from typing import Any, NamedTuple
 from unittest import mock
 
+import msgspec
 import numpy as np
 import trio
 from numpy.typing import NDArray
@@ -24,15 +28,17 @@ from breezed.config.file import Evidence
 from breezed.documents.document import Block, Document, Heading, Paragraph
 from breezed.evidence.pool import Candidate, Pool
 from breezed.evidence.span import Span
-from breezed.finding import outcome, weighing
+from breezed.finding import holding, outcome, weighing
 from breezed.finding.poll import Poll, Weighed
 from breezed.finding.stretches import best_stretches
 from breezed.models.small import files
 from breezed.models.small.encoder import Encoder
 from breezed.models.small.prepare import prepare
 from breezed.text.words import content_stems, words
+from breezed.turn.check.standing import with_the_verdicts
 from breezed.turn.intent import fact_in, need_of
 from breezed.turn.sources.finding import ROOM
+from breezed_protocol.parts import SourcesOutput
 
 Row = dict[str, Any]
 FOLDS, DEALS, RIDGE = 5, 5, 2
@@ -156,15 +162,51 @@ def report(cases: list[Case]) -> None:
         given = [(c.is_answerable, c.is_right(o.reading.answer)) for c, o in judged if o.reading]
         ends = [case.is_answerable for case, own in judged if own.is_a_dead_end]
         print(
-            f"at {sure:.2f}{'*' if sure == outcome.SURE else ' '}"
-            f" right when answered {sum(right for _, right in given) / len(given):.3f};"
-            f" answered and right {given.count((True, True)) / DEALS / answerable:.3f};"
-            f" misled without the answer {given.count((False, False)) / DEALS:.0f};"
+            f"at {sure:.2f}{'*' if sure == outcome.SURE else ' '} {scores(given, answerable)};"
             f" nothing found {ends.count(False) / DEALS:.0f} times rightly,"
             f" {ends.count(True) / DEALS:.0f} wrongly"
         )
 
 
-if __name__ == "__main__":
+def report_on_answers(cases: list[Case], path: str, reader: Any, checker: Any) -> None:
+    with open(path) as file:
+        answers = {(own["id"], own["answerable"]): own for own in map(json.loads, file)}
+    agreeing: dict[int, list[Weighed]] = {}
+    for case in cases:
+        if case.poll and (own := answers.get((case.row["id"], case.is_answerable))):
+            found = trio.run(holding.agreeing_with, own["text"], case.poll, reader, checker)
+            agreeing[id(case)] = found or []
+    answerable = sum(is_answerable for _, is_answerable in answers)
+    for sure in sorted({holding.SURE_IF_AGREED, 0.15, 0.2, 0.3, 0.4}):
+        given = []
+        for case, before in held_out(cases, outcome.SURE):
+            if case.poll and id(case) in agreeing:
+                own = answers[case.row["id"], case.is_answerable]
+                best = sorted(agreeing[id(case)], key=lambda weighed: -weighed.chance)
+                verdicts = msgspec.convert(own["parts"][0], SourcesOutput).verdicts
+                finding = holding.held(case.poll, before, best, sure).finding(1)
+                if (with_the_verdicts(finding, verdicts) or finding).status == "answered":
+                    given.append((case.is_answerable, own["right"]))
+        mark = "*" if sure == holding.SURE_IF_AGREED else " "
+        print(f"with the model, at {sure:.2f}{mark} {scores(given, answerable)}")
+
+
+def scores(given: list[tuple[bool, bool]], answerable: int) -> str:
+    """Of the answers that were vouched for: whether each had one, and whether it was right."""
+    return (
+        f"right when answered {sum(right for _, right in given) / len(given):.3f};"
+        f" answered and right {given.count((True, True)) / DEALS / answerable:.3f};"
+        f" misled without the answer {given.count((False, False)) / DEALS:.0f}"
+    )
+
+
+def main(questions: str, documents: str, *answers: str) -> None:
     jobs: tuple[files.Job, ...] = ("ranker", "reader", "checker")
-    report(trio.run(polled, *sys.argv[1:], *map(InProcess, jobs)))
+    ranker, reader, checker = map(InProcess, jobs)
+    report(cases := trio.run(polled, questions, documents, ranker, reader, checker))
+    for path in answers:
+        report_on_answers(cases, path, reader, checker)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

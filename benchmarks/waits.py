@@ -85,7 +85,9 @@ def main() -> None:
             for home in homes[:: -1 if n % 2 else 1]:
                 timed[home].append(waits(home, row["question"]))
     # The first question loads the models, and a word of breezed's own is no word of the model's.
-    kept = [own for own in zip(*timed.values(), strict=True) if all(w.by_the_model for w in own)][1:]
+    kept = [own for own in zip(*timed.values(), strict=True) if all(w.by_the_model for w in own)][
+        1:
+    ]
     for checkout, own in zip(checkouts, zip(*kept, strict=True), strict=True):
         print(f"{checkout}, {len(own)} questions: the median, and nine in ten within")
         for name, seconds in zip(Waits._fields[:3], zip(*own, strict=True), strict=False):

@@ -70,7 +70,7 @@ async def marks_of(
     """
     if not (claim.cites or add) or _PLEASANTRY.match(claim.text):
         return []
-    if _SAYS_IT_IS_ABSENT.search(claim.text) and not strict:
+    if says_it_is_absent(claim.text) and not strict:
         return [_unchecked(claim, n, ABSENCE) for n in claim.cites if n in readings]
     said = await trio.to_thread.run_sync(Statement.of, claim, question, abandon_on_cancel=True)
     if len(said.facts.amounts) > MOST_FIGURES:
@@ -85,6 +85,11 @@ async def marks_of(
         others = [r for n, r in readings.items() if all(n != own.n for own in supporting)]
         supporting[0].disputed = await _disputes(said, others, checker) or None
     return found
+
+
+def says_it_is_absent(text: str) -> bool:
+    """Whether a model says here that its sources do not tell."""
+    return bool(_SAYS_IT_IS_ABSENT.search(text))
 
 
 async def _cited(

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from typing import Self
 
-from breezed.render.lead import closing_line, is_doubted, opening_line
+from breezed.render.lead import closing_line, is_doubted, opening_line, quote_label
 from breezed.render.verdicts import is_alarm, remarks
 from breezed.service.logfile import printable
 from breezed_protocol import Frame, Message
@@ -84,8 +84,7 @@ def leading_lines(found: wire.SourcesOutput) -> Iterator[tuple[str, str]]:
 def _quoted(found: wire.SourcesOutput, quote: wire.Quote) -> str:
     source = next(source for source in found.sources if source.n == quote.n)
     place = ", ".join(dict.fromkeys(filter(None, (source.title, quote.locator, source.date))))
-    label = "The closest passage: " if is_doubted(found) else ""
-    return f"{label}“{quote.text}”\n    [{quote.n}] {place}"
+    return f"{quote_label(found)}“{quote.text}”\n    [{quote.n}] {place}"
 
 
 def _style(found: wire.SourcesOutput) -> str:

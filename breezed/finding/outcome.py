@@ -20,7 +20,7 @@ COPIED = 0.8  # Two sentences that share this much of their words are one report
 
 NOT_FOUND = "the sources do not answer this question"
 DISAGREE = "the sources give different answers"
-UNCLEAR = "no source says it clearly"
+UNCLEAR = "breezed found no source that says it clearly"
 IN_A_TABLE = "the answer may be in a table, which breezed could not read for certain"
 
 
@@ -33,6 +33,7 @@ class Outcome(NamedTuple):
     sources: int = 0  # The independent ones that give it.
     since: str = ""  # When the newest of them was written, if that is long ago.
     is_a_dead_end: bool = False  # Nothing that was read can be the answer.
+    nearest: Reading | None = None  # One that is worth showing, though it is in doubt.
 
     def finding(self, n: int | None) -> Finding:
         """As it is sent. `n` is the number of the reading's source."""

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from breezed.checking.claims import prose_and_code
 from breezed.render.citations import is_web_link
-from breezed.render.lead import is_doubted
+from breezed.render.lead import is_doubted, quote_label
 from breezed.render.literals import NESTING
 from breezed.render.markdown import render
 from breezed.render.verdicts import remarks
@@ -137,8 +137,7 @@ def _lead(found: wire.SourcesOutput, text: str) -> Iterator[str]:
     if finding and finding.answer:
         yield f"> **{_literal(finding.answer)}**\n>\n"
     if said and (said.text not in text or (finding and finding.answer)):
-        label = "The closest passage: " if is_doubted(found) else ""
-        yield f"> {label}“{_literal(said.text)}” &#91;{said.n}&#93;\n\n"
+        yield f"> {quote_label(found)}“{_literal(said.text)}” &#91;{said.n}&#93;\n\n"
 
 
 def _after(message: Message) -> Iterator[str]:

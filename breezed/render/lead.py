@@ -33,5 +33,10 @@ def is_doubted(found: SourcesOutput | None) -> bool:
     return bool(found and found.finding and found.finding.status != "answered")
 
 
+def quote_label(found: SourcesOutput) -> str:
+    """What goes before a quote that holds no short answer, under a line that says so."""
+    return "The closest passage: " if found.finding and not found.finding.answer else ""
+
+
 def _gist(finding: Finding) -> tuple[str | None, ...]:
     return finding.status, finding.answer, finding.cause

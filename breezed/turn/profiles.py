@@ -35,7 +35,7 @@ class Profile(msgspec.Struct, frozen=True, kw_only=True):
     sees_locators: bool
     findings: Callable[[str], str]  # A report's section, as it is shown for the conclusion.
     evidence_chars: int | None  # Where its speed, and not its window, is the limit.
-    # Where the reader has found sentences that may answer, the room for them and all the rest.
+    # Where the reader is sure of an answer, the room for its sentences and all the rest.
     chars_for_a_fact: int | None
     admits_ignorance: bool  # If not, it is not asked what the sources cannot answer.
     thinking_tokens: int  # On top of a note.

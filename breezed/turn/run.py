@@ -62,12 +62,8 @@ async def run_turn(turn: Turn) -> None:
     model = await _answering_model(turn, intent, has_sources=bool(offered))
     # A chat's earlier files are offered for any question, which need not be about them.
     was_sought = any(own.standing is not Standing.EARLIER for own in offered)
-    if (
-        found
-        and found.outcome.is_a_dead_end
-        and was_sought
-        and not profile_of(model).admits_ignorance
-    ):
+    would_guess = was_sought and not profile_of(model).admits_ignorance
+    if found and found.outcome.is_a_dead_end and would_guess:
         return await quote.nothing_but_the_nearest(intent, offered, found, out)
     history = await compact.when_due(turn.history, model, roles, out, turn.session)
     framing = Framing.of(turn.instructions, ask, roles.config, history)
@@ -213,7 +209,8 @@ def _readers(turn: Turn) -> Readers:
 def _checking(turn: Turn, found: Found | None = None) -> AbstractAsyncContextManager[Check]:
     checker = ByEntailment(_scorer(turn, "checker"), _scorer(turn, "embedder"))
     question = "" if turn.ask.continues else turn.text
-    return checking(turn.out, turn.roles, checker, turn.history.last_sources, question)
+    held_to = (found, _readers(turn)) if found else None
+    return checking(turn.out, turn.roles, checker, turn.history.last_sources, question, held_to)
 
 
 async def _answering_model(turn: Turn, intent: Intent, *, has_sources: bool) -> Model:

@@ -14,7 +14,7 @@ from breezed.api import stateless
 from breezed.api.chat import SSE, stream
 from breezed.api.route import Core
 from breezed.errors import BreezedError
-from breezed.render.lead import closing_line, is_doubted, opening_line
+from breezed.render.lead import closing_line, is_doubted, opening_line, quote_label
 from breezed.render.verdicts import is_alarm
 from breezed.turn.answer.draft import Draft
 from breezed_protocol import Frame
@@ -173,7 +173,7 @@ def _sources(draft: Draft, text: str) -> tuple[str, list[wire.Annotation]]:
             )
         listing += line + "\n"
     if found.quote and is_doubted(found):
-        listing += f"\nThe closest passage: “{_plain(found.quote.text)}” [{found.quote.n}]"
+        listing += f"\n{quote_label(found)}“{_plain(found.quote.text)}” [{found.quote.n}]"
     return listing.rstrip("\n") + notices, annotations
 
 

@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from breezed.evidence.fence import fenced
 from breezed.evidence.pool import Candidate, Standing
-from breezed.evidence.rank import ByWording, Ranker
 from breezed.evidence.rerank import ByModel
 from breezed.models.registry import Model
 from breezed.models.small.host import Scorer
 from breezed.turn.answer.streaming import answer
 from breezed.turn.check.live import Check
+from breezed.turn.check.standing import INTERRUPTED, withdrawn
 from breezed.turn.history import tokens
 from breezed.turn.intent import Intent
 from breezed.turn.output import Output
@@ -68,7 +68,8 @@ class Writer:
     async def go_on(self, order: str, sources: list[Source]) -> None:
         """Make an unfinished answer longer, from the sources that it had."""
         earlier = self._out.draft.message().sources
-        await self._check.against(sources, *((earlier.finding, earlier.quote) if earlier else ()))
+        finding = withdrawn(earlier.finding, INTERRUPTED) if earlier else None
+        await self._check.against(sources, finding, earlier.quote if earlier else None)
         build = self._framing.builder(order, sources, profile_of(self._model).at_length)
         await answer(self._roles, self._model, build, self._out, continues=True)
 
@@ -80,10 +81,9 @@ class Writer:
         room: Room,
         found: Found | None = None,
     ) -> list[Source]:
-        # What the ranking model liked best is among the reader's sentences already.
-        ranker: Ranker = ByWording() if found else ByModel(self._ranker)
+        ranker = found.ranker_for_the_rest(self._ranker) if found else ByModel(self._ranker)
         chars = profile_of(self._model).chars_for_a_fact
-        if found and chars and not self._framing.max_chars:
+        if found and found.outcome.reading and chars and not self._framing.max_chars:
             room = room._replace(chars=min(chars, room.chars))
         with self._roles.trace.span("pack"):
             first = found.first if found else ()

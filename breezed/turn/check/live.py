@@ -11,9 +11,10 @@ from breezed.checking.citations import Mark, marks_of
 from breezed.checking.claims import MARKER, Claim, claims, is_finished
 from breezed.checking.reading import Reading
 from breezed.limits import CHECKED_SENTENCES, SENTENCES_BY_MODEL
-from breezed.turn.check import verify
+from breezed.turn.check import standing, verify
 from breezed.turn.output import Output
 from breezed.turn.roles import Roles
+from breezed.turn.sources.finding import Found, Readers
 from breezed_protocol.parts import Finding, Quote, Source, SourcesOutput
 
 LOOK_SECONDS = 0.05  # How often the text is looked at. A token's own path does no work for this.
@@ -116,6 +117,17 @@ class Check:
         await verify.as_configured(found, self._readings, self._question, roles, self._out)
         self._found |= found
 
+    async def hold(self, found: Found, readers: Readers) -> None:
+        """Hold the finished text to the question."""
+        if not (self.finding and (text := self._out.draft.text)):
+            return
+        if final := await standing.with_the_text(found, text, readers):
+            self.finding, self.quote = final.shown(self.sources)
+        else:
+            self.finding = standing.withdrawn(self.finding, standing.NOT_HELD)
+        verdicts = [mark.citation for mark in self.marks]
+        self.finding = standing.with_the_verdicts(self.finding, verdicts)
+
     def _use(self, sources: list[Source]) -> None:
         self._readings, self._found = {source.n: Reading(source) for source in sources}, {}
         self._shown = sources
@@ -138,7 +150,12 @@ class Check:
 
 @contextlib.asynccontextmanager
 async def checking(
-    out: Output, roles: Roles, checker: Checker, earlier: list[Source], question: str
+    out: Output,
+    roles: Roles,
+    checker: Checker,
+    earlier: list[Source],
+    question: str,
+    held_to: tuple[Found, Readers] | None = None,
 ) -> AsyncIterator[Check]:
     """Check what is written inside this block, even if it is stopped or fails.
 
@@ -153,13 +170,17 @@ async def checking(
         with roles.trace.span("check") if check.sources else contextlib.nullcontext():
             await check.catch_up(has_ended=True, is_whole=not out.draft.cut_off)
             await check.verify(roles)
+            if held_to:
+                await check.hold(*held_to)
         is_whole = True
     finally:
         for by_wording in (False, True) if check and not is_whole else ():
             with trio.move_on_after(STOPPING_SECONDS, shield=True):
                 assert check
                 await check.catch_up(has_ended=True, by_wording=by_wording)
-        if check and check.marks:
+        if check and not is_whole and out.draft.text:
+            check.finding = standing.withdrawn(check.finding, standing.INTERRUPTED)
+        if check and (check.marks or check.finding):
             await check.show()
 
 

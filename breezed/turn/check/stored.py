@@ -8,7 +8,7 @@ from breezed.checking.claims import claims
 from breezed.checking.reading import Reading
 from breezed.errors import Invalid, UpstreamError
 from breezed.limits import CHECKED_SENTENCES
-from breezed.turn.check import verify
+from breezed.turn.check import standing, verify
 from breezed.turn.output import Output, unheard
 from breezed.turn.roles import Roles
 from breezed_protocol import Message
@@ -42,6 +42,7 @@ async def verified(answer: Message, question: str, roles: Roles) -> Message:
         part.output,
         citations=[mark.citation for mark in marks if not mark.is_doubt],
         doubts=[mark.citation for mark in marks if mark.is_doubt],
+        finding=standing.with_the_verdicts(part.output.finding, [m.citation for m in marks]),
     )
     notices = list(dict.fromkeys([*(answer.notices or ()), *out.draft.notices]))
     return replace(answer.with_part(replace(part, output=output)), notices=notices or None)

@@ -7,6 +7,8 @@ import trio
 
 from breezed.evidence.passages import source_of
 from breezed.evidence.pool import Candidate, Pool
+from breezed.evidence.rank import ByWording, Ranker
+from breezed.evidence.rerank import ByModel
 from breezed.finding.outcome import Outcome, outcome_of
 from breezed.finding.poll import Poll
 from breezed.finding.stretches import Stretch, best_stretches
@@ -20,7 +22,7 @@ from breezed_protocol.parts import Finding, Quote, Source
 
 ROOM = Room(2000, 2000, 2000)  # What the documents are cut into units for.
 SECONDS = 15  # Enough to load three models as well, on a machine that is busy.
-SAMPLED_UNITS = 8
+SAMPLED_UNITS, DOUBTFUL_READINGS = 8, 4
 TOO_SLOW = "The small models took too long, so breezed cannot say whether the sources answer this."
 
 
@@ -43,16 +45,21 @@ class Found(NamedTuple):
         """The units that a model should see before any other, each with its document's index."""
         poll, sure = self.poll, self.outcome.reading
         readings = [own.reading for own in poll.in_order(poll.fitting())]
-        readings = [sure, *readings] if sure else readings
-        stretches = [*(own.stretch for own in readings), *poll.stretches]
-        units = [unit for own in readings[:1] for unit in (own.unit, own.stretch.middle)]
-        units += [own.unit for own in readings]
-        units += [unit for own in stretches for unit, _ in own.sentences]
+        if sure:
+            units = [sure.unit, sure.stretch.middle, *(own.unit for own in readings)]
+            stretches = [*(own.stretch for own in (sure, *readings)), *poll.stretches]
+            units += [unit for own in stretches for unit, _ in own.sentences]
+        else:  # The answer may well be elsewhere, so most of the room is left to the ranker.
+            units = [own.unit for own in readings[:DOUBTFUL_READINGS]]
         return [(poll.pool.owner[at], poll.pool.units[at].text) for at in dict.fromkeys(units)]
+
+    def ranker_for_the_rest(self, scorer: Scorer) -> Ranker:
+        """With a sure answer, what the ranking model liked best is in `first` already."""
+        return ByWording() if self.outcome.reading else ByModel(scorer)
 
     def shown(self, sources: Sequence[Source]) -> tuple[Finding, Quote | None]:
         """The Finding, and the sentence of the short answer if there is one."""
-        reading, pool = self.outcome.reading, self.poll.pool
+        reading, pool = self.outcome.reading or self.outcome.nearest, self.poll.pool
         quote = quoted(pool, reading.unit, reading.sentence, sources) if reading else None
         return self.outcome.finding(quote.n if quote else None), quote
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from breezed.documents.scans import doubts_in
-from breezed.evidence.pool import Candidate, Standing
+from breezed.evidence.pool import Candidate, Pool, Standing
 from breezed.evidence.rank import ByWording
 from breezed.evidence.rerank import ByModel
-from breezed.finding.stretches import best_stretches
+from breezed.finding.stretches import Stretch, best_stretches
 from breezed.models.small.host import Scorer
 from breezed.text.language import ENGLISH
 from breezed.turn.intent import Intent
@@ -41,10 +41,10 @@ async def nothing_but_the_nearest(
     intent: Intent, offered: list[Candidate], found: Found, out: Output
 ) -> None:
     """Say that the sources do not answer, for a model that would make something up."""
-    sources = await choose(ByWording(), intent.need, (), offered, ROOM, out, first=found.first)
-    nearest = (
-        quoted(found.poll.pool, own.middle, own.text, sources) for own in found.poll.stretches
-    )
+    pool, stretches = found.poll.pool, found.poll.stretches
+    first = [unit for own in stretches for unit in _units_of(own, pool)]
+    sources = await choose(ByWording(), intent.need, (), offered, ROOM, out, first=first)
+    nearest = (quoted(pool, own.middle, own.text, sources) for own in stretches)
     finding, quote = found.outcome.finding(None), next(filter(None, nearest), None)
     await out.sources(SourcesOutput(sources, [], quote=quote, finding=finding))
     await out.text(NO_ANSWER)
@@ -62,7 +62,8 @@ async def as_the_answer(
     if not offered:
         return out.notice(NO_SOURCES)
     if found:
-        sources = await choose(ByWording(), intent.need, queries, offered, ROOM, first=found.first)
+        rest = found.ranker_for_the_rest(ranker)
+        sources = await choose(rest, intent.need, queries, offered, ROOM, first=found.first)
         finding, quote = found.shown(sources)
     else:
         finding, (sources, quote) = None, await _closest(intent, queries, offered, ranker)
@@ -86,7 +87,11 @@ async def _closest(
         stretches = await best_stretches(ranker, intent.need_standing_alone, pool) or []
         best = next((own for own in stretches if own.relevance >= CLOSE), None)
         if best and is_in_english(pool, [best]):
-            first = [(best.document, pool.units[at].text) for at, _ in best.sentences]
+            first = _units_of(best, pool)
             sources = await choose(ByWording(), intent.need, queries, offered, ROOM, first=first)
             return sources, quoted(pool, best.middle, best.text, sources)
     return await choose(ByModel(ranker), intent.need, queries, offered, ROOM), None
+
+
+def _units_of(stretch: Stretch, pool: Pool) -> list[tuple[int, str]]:
+    return [(stretch.document, pool.units[at].text) for at, _ in stretch.sentences]

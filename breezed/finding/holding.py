@@ -1,0 +1,46 @@
+"""Holds a language model's text to the question: does it give the answer that the sources give?
+
+An answer that only the model found is never vouched for. Where the checker agreed with one, it was
+right only half of the time.
+"""
+
+from collections.abc import Sequence
+
+from breezed.checking.citations import says_it_is_absent
+from breezed.checking.claims import without_markers
+from breezed.evidence.rerank import Scorer
+from breezed.evidence.span import Reader
+from breezed.finding.outcome import DISAGREE, Outcome, answered
+from breezed.finding.poll import Poll, Weighed
+from breezed.finding.readings import in_their_case, key_of
+
+SURE_IF_AGREED = 0.25  # Less than the reader needs alone, since two have now come to one answer.
+READ_CHARS = 600  # An answer to such a question comes at the start.
+
+
+async def agreeing_with(
+    text: str, poll: Poll, reader: Reader, checker: Scorer
+) -> list[Weighed] | None:
+    """The likeliest readings that give the text's answer. None while the reader cannot be used."""
+    opening = " ".join(without_markers(text[:READ_CHARS]).replace("*", "").split())
+    if says_it_is_absent(opening):
+        return []
+    question = in_their_case(poll.fact.question, poll.stretches)
+    if not (spans := await reader.spans(question, [opening])):
+        return None
+    key = key_of(spans[0].text, poll.fact)
+    return await poll.best(checker, [own for own in poll.fitting() if own.agrees_with(key)])
+
+
+def held(
+    poll: Poll, before: Outcome, agreeing: Sequence[Weighed], sure: float = SURE_IF_AGREED
+) -> Outcome:
+    """How the question stands with the model's text, given how it stood `before`."""
+    if alone := before.reading:
+        if any(own.reading.agrees_with(alone.key) for own in agreeing):
+            return before
+        cause = f"breezed read “{alone.answer}” in the sources, and the model says something else"
+        return Outcome("unsure", cause, nearest=alone)
+    if agreeing and agreeing[0].chance >= sure and before.cause != DISAGREE:
+        return answered(poll, agreeing[0].reading)
+    return before
