@@ -11,7 +11,7 @@ from breezed.checking.claims import without_markers
 from breezed.evidence.rerank import Scorer
 from breezed.evidence.span import Reader
 from breezed.finding.outcome import DISAGREE, Outcome, answered
-from breezed.finding.poll import Poll, Weighed
+from breezed.finding.poll import Poll, Weighed, any_follows
 from breezed.finding.readings import in_their_case, key_of
 
 SURE_IF_AGREED = 0.25  # Less than the reader needs alone, since two have now come to one answer.
@@ -29,7 +29,12 @@ async def agreeing_with(
     if not (spans := await reader.spans(question, [opening])):
         return None
     key = key_of(spans[0].text, poll.fact)
-    return await poll.best(checker, [own for own in poll.fitting() if own.agrees_with(key)])
+    agreeing = [own for own in poll.fitting() if own.agrees_with(key)]
+    for first in (own.reading for own in poll.in_order(poll.fitting())[:1]):
+        in_other_words = [(opening, poll.fact.stated(first.answer))]
+        if first not in agreeing and await any_follows(checker, in_other_words):
+            agreeing = [first]
+    return await poll.best(checker, agreeing)
 
 
 def held(

@@ -15,7 +15,6 @@ from breezed_protocol.parts import Finding, FindingStatus
 # Chances that an answer is right. `python -m benchmarks.findings` shows what other ones would give.
 SURE, HOPELESS = 0.5, 0.15
 NEAR_THE_POINT = 4  # The ranker's score for a stretch that may answer, whatever the reader says.
-CLOSE_CALL = 0.12  # A rival whose chance is this near is as good as the best.
 COPIED = 0.8  # Two sentences that share this much of their words are one report.
 
 NOT_FOUND = "the sources do not answer this question"
@@ -59,7 +58,7 @@ def outcome_of(poll: Poll, best: Sequence[Weighed], sure: float = SURE) -> Outco
     if not best or best[0].misfit or (best[0].chance < HOPELESS and not is_near):
         return _without_an_answer(poll)
     first = best[0]
-    if any(_is_as_good(rival, first) for rival in best[1:]):
+    if any(rival.is_as_good_as(first) for rival in best[1:]):
         return Outcome("unsure", DISAGREE)
     if first.chance >= sure:
         return answered(poll, first.reading)
@@ -91,12 +90,6 @@ def _without_an_answer(poll: Poll) -> Outcome:
     if any(stretch.is_a_row and stretch.relevance > 0 for stretch in poll.stretches[:2]):
         return Outcome("unsure", IN_A_TABLE)
     return Outcome("not-found", NOT_FOUND, is_a_dead_end=True)
-
-
-def _is_as_good(rival: Weighed, first: Weighed) -> bool:
-    is_another = not rival.reading.agrees_with(first.reading.key)
-    is_stated = rival.signs.entailed > 0 and vote(rival.reading) > 0.5
-    return is_another and is_stated and first.chance - rival.chance < CLOSE_CALL
 
 
 def _has_one_origin(poll: Poll, one: Reading, other: Reading) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import trio
 
-from breezed.checking.entailment import Entailment, NoReply
+from breezed.checking.entailment import SURE, Entailment, NoReply
 from breezed.evidence.need import Fact
 from breezed.evidence.pool import Pool
 from breezed.evidence.rerank import Scorer
@@ -14,10 +14,11 @@ from breezed.evidence.span import Reader
 from breezed.finding import fixed
 from breezed.finding.readings import Reading, in_their_case, readings_of
 from breezed.finding.stretches import Stretch
-from breezed.finding.weighing import Signs, chance_of, signs_of
+from breezed.finding.weighing import Signs, chance_of, signs_of, vote
 from breezed.text.words import content_stems
 
 PAGE_UNITS = 40  # On each side of a stretch, and at the start: what tells whom a page is about.
+CLOSE_CALL = 0.12  # A rival whose chance is this near is as good as the best.
 
 
 class Weighed(NamedTuple):
@@ -30,6 +31,12 @@ class Weighed(NamedTuple):
     @property
     def chance(self) -> float:
         return chance_of(self.signs)
+
+    def is_as_good_as(self, first: "Weighed") -> bool:
+        """Whether it is another answer, which its source states, and about as likely."""
+        is_another = not self.reading.agrees_with(first.reading.key)
+        is_stated = self.signs.entailed > 0 and vote(self.reading) > 0.5
+        return is_another and is_stated and first.chance - self.chance < CLOSE_CALL
 
 
 class Poll:
@@ -71,7 +78,13 @@ class Poll:
         with contextlib.suppress(NoReply):
             odds = await Entailment(checker).odds(pairs)
             self._entailed |= zip(new, (own.entails for own in odds), strict=True)
-        return self.in_order(likeliest)
+        best = self.in_order(likeliest)
+        if best[1:] and best[1].is_as_good_as(best[0]):
+            one, other = (self.fact.stated(own.reading.answer) for own in best)
+            # "Mt. Everest" is no rival to "Mount Everest".
+            if await any_follows(checker, [(one, other), (other, one)]):
+                return best[:1]
+        return best
 
     def fitting(self) -> list[Reading]:
         """The readings that fit what the question fixes."""
@@ -96,3 +109,10 @@ class Poll:
         texts = [document.title, document.path, document.url, stretch.text]
         texts += [unit.text for unit in (*units[:PAGE_UNITS], *near)]
         return fixed.misfit(self.fact, reading, frozenset(content_stems(" ".join(texts))))
+
+
+async def any_follows(checker: Scorer, pairs: Sequence[tuple[str, str]]) -> bool:
+    """Whether the checker is sure that the second text of some pair follows from the first."""
+    with contextlib.suppress(NoReply):
+        return any(odds.entails > SURE for odds in await Entailment(checker).odds(pairs))
+    return False
