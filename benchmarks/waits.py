@@ -20,7 +20,7 @@ import httpx
 
 from benchmarks.findings import Row, document_of, rows_of
 from tests.rig import Home
-from tests.world import Answer, World, page
+from tests.world import World
 
 MODEL = "builtin/HuggingFaceTB/SmolLM2-1.7B-Instruct"
 EVERY = 6
@@ -36,10 +36,7 @@ class Waits(NamedTuple):
 def publish(world: World, pages: list[Row], row: Row) -> None:
     world.results.clear()
     for own in pages:
-        html = str(page(own["title"], *own["text"].split("\n")).body)
-        dated = f'<meta property="article:published_time" content="{document_of(own, row).date}">'
-        answer = Answer(html.replace("<title>", f"{dated}<title>"), kind="text/html")
-        world.site(own["title"], answer=answer)
+        world.site(own["title"], *own["text"].split("\n"), date=document_of(own, row).date)
 
 
 def waits(home: Home, question: str) -> Waits:

@@ -78,9 +78,24 @@ def ranker(home, world, monkeypatch):
 
     def publish(score):
         tiny.publish(world, "lab/ranker", tiny.files(["relevant"], [score]))
-        home.tables["evidence"]["ranker"] = "lab/ranker"
+        home.tables["evidence"] |= {"ranker": "lab/ranker", "reader": "off"}
 
     home.uses_the_hub, home.environ = True, {"HF_ENDPOINT": world.url}
     monkeypatch.delenv("HF_HUB_OFFLINE")
     monkeypatch.setenv("HF_ENDPOINT", world.url)
+    return publish
+
+
+@pytest.fixture
+def reader(home, world, ranker):
+    """Publishes and pulls a reading model that picks these answers, and a ranker for it."""
+
+    def publish(*answers, pulled=True):
+        ranker(1)
+        tiny.publish(world, "lab/reader", tiny.reader(*answers))
+        home.tables["evidence"]["reader"] = "lab/reader"
+        if pulled:
+            result = home.command("models", "pull", "lab/ranker", "lab/reader")
+            assert result.returncode == 0, result.stderr
+
     return publish

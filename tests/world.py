@@ -110,10 +110,11 @@ def one_by_one(*responders):
     return respond
 
 
-def page(title, *paragraphs):
+def page(title, *paragraphs, date=None):
+    dated = f'<meta property="article:published_time" content="{date}">' if date else ""
     text = "".join(f"<p>{html.escape(paragraph)}</p>" for paragraph in paragraphs)
     return Answer(
-        f"<html><title>{html.escape(title)}</title><nav>Menu</nav><main>{text}</main>",
+        f"<html>{dated}<title>{html.escape(title)}</title><nav>Menu</nav><main>{text}</main>",
         kind="text/html",
     )
 
@@ -141,10 +142,10 @@ class World:
     def url(self):
         return f"http://127.0.0.1:{self.port}"
 
-    def site(self, title, *paragraphs, answer=None, snippet="A snippet."):
+    def site(self, title, *paragraphs, answer=None, snippet="A snippet.", date=None):
         """Put up a page that every search finds, and return its address."""
         path = f"/site/{len(self.routes)}"
-        self.routes[path] = answer or page(title, *paragraphs)
+        self.routes[path] = answer or page(title, *paragraphs, date=date)
         self.results.append((title, self.url + path, snippet))
         return self.url + path
 

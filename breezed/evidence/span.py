@@ -9,7 +9,7 @@ class Span(NamedTuple):
 
     text: str
     margin: float  # Its score over that of "no answer", which wins below 0.
-    start: int = 0  # Where it starts in the passage, to within a few characters.
+    start: int = 0  # About where it starts in the passage.
 
 
 class Reader(Protocol):

@@ -19,6 +19,7 @@ from breezed.text.words import content_stems
 
 PAGE_UNITS = 40  # On each side of a stretch, and at the start: what tells whom a page is about.
 CLOSE_CALL = 0.12  # A rival whose chance is this near is as good as the best.
+PLAINLY = 1.5  # The sign `entailed`, where the checker has no doubt.
 
 
 class Weighed(NamedTuple):
@@ -36,7 +37,10 @@ class Weighed(NamedTuple):
         """Whether it is another answer, which its source states, and about as likely."""
         is_another = not self.reading.agrees_with(first.reading.key)
         is_stated = self.signs.entailed > 0 and vote(self.reading) > 0.5
-        return is_another and is_stated and first.chance - self.chance < CLOSE_CALL
+        # Which of two such sources was ranked first must not decide between them.
+        level = chance_of(self.signs._replace(place=first.signs.place))
+        chance = max(level, self.chance) if self.signs.entailed >= PLAINLY else self.chance
+        return is_another and is_stated and first.chance - chance < CLOSE_CALL
 
 
 class Poll:

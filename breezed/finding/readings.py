@@ -1,5 +1,6 @@
 """What the reader makes of each stretch, and which of those readings say the same."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
@@ -62,8 +63,9 @@ def _reading(fact: Fact, stretch: Stretch, span: Span) -> Reading | None:
     starts = [0, *accumulate(len(text) + 1 for _, text in pieces)]
     words = span.text.strip(" .,;:")
     # Only a reader that knows no capitals gives words that are not the passage's own.
-    at = stretch.passage.lower().find(words.lower(), max(0, span.start - 4)) if words else -1
-    if at < 0:
+    found = re.finditer(re.escape(words), stretch.passage, re.I) if words else ()
+    at = min((own.start() for own in found), key=lambda at: abs(at - span.start), default=None)
+    if at is None:
         return None
     place = max(index for index, start in enumerate(starts[:-1]) if start <= at)
     if place == 0:  # A sentence is a better quote than a title.

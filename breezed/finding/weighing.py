@@ -30,18 +30,18 @@ class Signs(NamedTuple):
 
 # `python -m benchmarks.findings` fits these.
 WEIGHTS = Signs(
-    pages=1.23,
-    share=1.19,
-    margin=0.39,
-    place=1.25,
-    titles=1.19,
-    echo=-0.77,
-    stale=-0.92,
-    old=-1.46,
-    entailed=0.46,
+    pages=1.29,
+    share=1.22,
+    margin=0.34,
+    place=1.17,
+    titles=1.08,
+    echo=-0.73,
+    stale=-0.93,
+    old=-1.45,
+    entailed=0.41,
     rival=-0.27,
 )
-BIAS = -4.28
+BIAS = -4.12
 
 
 def signs_of(

@@ -45,12 +45,10 @@ def test_a_changed_fact_is_listed_though_the_model_cited_nothing(home, world, ur
     )
 
 
-def test_on_a_terminal_it_shows_its_search_and_renders_markdown(home, url):
+def on_a_terminal(home, question):
     (screen, terminal), shown = pty.openpty(), b""
     home.environ["TERM"] = "xterm"
-    with home.popen(
-        "ask", "How tall?", stdin=terminal, stdout=terminal, stderr=terminal
-    ) as process:
+    with home.popen("ask", question, stdin=terminal, stdout=terminal, stderr=terminal) as process:
         os.close(terminal)
         with (
             suppress(OSError),
@@ -58,12 +56,14 @@ def test_on_a_terminal_it_shows_its_search_and_renders_markdown(home, url):
         ):  # Linux ends a terminal with an error.
             while more := reader.read(4096):
                 shown += more
+    assert process.returncode == 0
+    return shown
 
-    assert (
-        process.returncode == 0
-        and b"Searching: Zorvath lighthouse" in shown
-        and b"\x1b[1m47 m" in shown
-    )
+
+def test_on_a_terminal_it_shows_its_search_and_renders_markdown(home, url):
+    shown = on_a_terminal(home, "How tall?")
+
+    assert b"Searching: Zorvath lighthouse" in shown and b"\x1b[1m47 m" in shown
     assert b"\x1b]0;" not in shown and b"\x1b[2J" not in shown
 
 

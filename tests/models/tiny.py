@@ -3,7 +3,7 @@
 import json
 
 import numpy as np
-from safetensors.numpy import save
+from safetensors.numpy import load, save
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from tests.world import DROP, Answer
@@ -50,6 +50,30 @@ def files(labels, bias):
         "tokenizer.json": tokenizer.to_str().encode(),
         "model.safetensors": save(weights),
     }
+
+
+def reader(*answers):
+    """A BERT that picks the first of these answers that a passage has, whatever is asked."""
+    ends = [(answer.split()[0], answer.split()[-1]) for answer in answers]
+    vocabulary = ["[UNK]", "[CLS]", *dict.fromkeys(" ".join(answers).split())]
+    content = files([], [])
+    weights = load(content["model.safetensors"])
+    for name, value in weights.items():  # Each token then keeps its embedding.
+        weights[name] = value / 1000 + name.endswith("LayerNorm.weight")
+    words = weights["bert.embeddings.word_embeddings.weight"]
+    words[:, 2], words[1, :2] = 1, 0.3  # With nothing to pick, "no answer" wins.
+    for place, (first, last) in enumerate(ends):
+        words[vocabulary.index(first), 0] = words[vocabulary.index(last), 1] = 9 / (1 + place)
+    weights["qa_outputs.weight"] = 3 * np.eye(2, WIDTH, dtype=np.float32)
+    weights["qa_outputs.bias"] = np.zeros(2, np.float32)
+    numbers = {word: n for n, word in enumerate(vocabulary)}
+    tokenizer = Tokenizer(models.WordPiece(numbers, unk_token="[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    marks = {"type": "BertProcessing", "sep": ["[UNK]", 0], "cls": ["[CLS]", 1]}
+    described = json.loads(tokenizer.to_str()) | {"post_processor": marks}
+    weights = {name: value for name, value in weights.items() if "classifier" not in name}
+    changed = {"tokenizer.json": json.dumps(described).encode(), "model.safetensors": save(weights)}
+    return content | changed
 
 
 def publish(world, name, content, drops=0):

@@ -1,48 +1,19 @@
-"""The passage that is shown before the answer, or in its place."""
-
-import threading
+"""The passage that stands in place of an answer, where a question has no Finding."""
 
 import pytest
-import trio
 
-from breezed.evidence.quote import QUOTE_CHARS, _stretches, best_quote
-from breezed_protocol.parts import Source
 from tests.rig import attached
-from tests.world import HANG, looks_up, writes
+from tests.world import HANG
 
 HIGH, LOW = 10, 3  # As the real model scores an answer, and a passage on the same subject.
-FACT = "The Zorvath lighthouse is 47 metres tall."
-QUESTION = "How tall is the Zorvath lighthouse?"
-
-
-@pytest.fixture(autouse=True)
-def page_with_the_fact(world):
-    world.site("Zorvath", FACT)
-    world.models["decide"] = looks_up("Zorvath lighthouse")
-
-
-def has_quote(frame):
-    return frame["type"] == "tool" and "quote" in frame["part"].get("output", {})
-
-
-async def test_it_comes_while_the_model_is_silent_even_on_the_first_turn_and_is_kept(
-    home, world, ranker
-):
-    ranker(HIGH)
-    gate = threading.Event()
-    world.models["chat"] = writes(gate, "It is 47 metres tall [1].")
-
-    async with home.daemon() as api, api.turn(QUESTION) as reading:
-        assert not (await reading.until(has_quote, "done")).text
-        gate.set()
-        found = (await reading.until("done")).found
-
-    assert (found["quote"]["n"], found["quote"]["text"]) == (1, FACT) and found["citations"]
+FACT = "The Zorvath lighthouse was built because two ferries sank on the reef."
+QUESTION = "Why was the Zorvath lighthouse built?"
 
 
 @pytest.mark.parametrize(("score", "status"), [(HIGH, 0), (LOW, 1)])
-def test_alone_it_calls_no_model_and_is_shown_only_when_sure(home, world, ranker, score, status):
+def test_it_calls_no_model_and_is_shown_only_when_close(home, world, ranker, score, status):
     ranker(score)
+    world.site("Zorvath", FACT)
     world.routes["/v1/chat/completions"] = HANG
 
     result = home.command("ask", "--quote", QUESTION)
@@ -61,24 +32,13 @@ async def test_without_the_ranker_it_says_what_is_missing_and_a_file_is_not_sear
     assert "evidence.ranker" in frames.notices and frames.found["sources"] and not world.seen
 
 
-def test_it_is_the_sources_own_words_and_whole_sentences():
-    class LikesTheFact:
-        is_ready = True
-
-        async def score(self, pairs):
-            return [{"relevant": HIGH if FACT in text else 0} for _, text in pairs]
-
+async def test_it_is_the_sources_own_words_and_whole_sentences(home, ranker):
+    ranker(HIGH)
     filler = " ".join(f"The gulls of the year {1900 + n} were loud." for n in range(40))
-    passage = f"# Coast\n{filler} {FACT} {filler}"
-    sources = [Source(1, "A", "", [filler]), Source(2, "B", "", [passage], locators=["page 3"])]
+    text = f"{filler} {FACT} {filler}"
 
-    quote = trio.run(best_quote, LikesTheFact(), QUESTION, sources)
+    async with home.daemon() as api:
+        frames = await api.ask(QUESTION, quoteOnly=True, attachments=[attached("a.txt", text)])
 
-    assert (quote.n, quote.locator) == (2, "page 3") and len(quote.text) <= QUOTE_CHARS
-    assert FACT in quote.text in passage and quote.text.startswith("The") and quote.text[-1] == "."
-
-
-def test_no_row_is_quoted_without_its_header():
-    table = "| Town | Toll |\n" + "| Aldor | 4 |\n" * 60
-
-    assert list(_stretches(f"# Tolls\nThey rose.\n{table}")) == ["They rose."]
+    quote = frames.found["quote"]["text"]
+    assert FACT in quote in text and len(quote) < 500 and quote[:3] + quote[-1] == "The."

@@ -5,6 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from tests.finding import regatta
 from tests.ui.conftest import ask, say, serious_faults
 from tests.world import HANG, looks_up, one_by_one, refusal, uses, writes
 
@@ -151,14 +152,32 @@ def test_every_screen_passes_axe_and_fits_the_width(visitor, world, scheme, size
         look()
 
 
-def test_the_quote_is_on_screen_before_the_first_word_and_stays_text(visitor, world, ranker):
+def test_the_short_answer_is_on_screen_before_the_first_word_and_stays_text(visitor, world, reader):
     fact = "The Zorvath lighthouse is 47 metres tall, says the <b>keeper</b>."
-    ranker(10)
+    reader("47 metres")
     world.site("Zorvath", fact)
     world.models["decide"] = looks_up("Zorvath lighthouse")
     world.models["chat"] = writes(HANG)
     page = visitor.open()
     say(page, "How tall is the Zorvath lighthouse?")
+    expect(page.locator(".standing")).to_have_text("Answered by 1 source.")
+    expect(page.locator(".lead .short")).to_have_text("47 metres")
     expect(page.locator(".lead blockquote")).to_have_text(fact)
     expect(page.locator(".lead").get_by_role("link")).to_have_text("Zorvath")
+    assert not serious_faults(page)
+
+
+def test_under_a_doubt_no_chip_is_filled_and_a_copy_leads_with_the_doubt(visitor, world, reader):
+    reader(regatta.WRONG)
+    regatta.stock(world, regatta.EARLIER)
+    world.models["chat"] = writes(f"{regatta.WRONG} won the Zorvath regatta [1].")
+    line = "Unsure: the only source speaks of 2029, not 2031."
+    page = visitor.open()
+    say(page, regatta.QUESTION)
+    expect(page.get_by_text("That does not make this the answer")).to_be_visible()
+    expect(page.locator(".standing")).to_have_text(line)
+    expect(page.locator(".lead")).to_have_count(0)
+    expect(page.locator(".cite.supported")).to_have_css("background-color", "rgba(0, 0, 0, 0)")
+    page.get_by_role("article", name="Answer").get_by_role("button", name="Copy").click()
+    assert page.evaluate("navigator.clipboard.readText()").startswith(line)
     assert not serious_faults(page)

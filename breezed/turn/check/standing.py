@@ -14,6 +14,7 @@ SECONDS = 10
 NOT_HELD = "breezed could not compare the model's text with the question"
 INTERRUPTED = "the model's text was interrupted, so it was not compared with the question"
 CONTRADICTED = "a source contradicts a part of the model's text"
+DISPUTED = "the sources disagree about a figure in the model's text"
 NOT_STATED = "a part of the model's text was not found in the sources"
 
 
@@ -29,9 +30,9 @@ async def with_the_text(found: Found, text: str, readers: Readers) -> Found | No
 def with_the_verdicts(finding: Finding | None, verdicts: Sequence[Citation]) -> Finding | None:
     """breezed stands behind no text that it has raised an alarm about."""
     reasons = {citation.reason for citation in verdicts if is_alarm(citation)}
-    if not reasons:
-        return finding
-    return withdrawn(finding, CONTRADICTED if "contradicted" in reasons else NOT_STATED)
+    if reasons:
+        return withdrawn(finding, CONTRADICTED if "contradicted" in reasons else NOT_STATED)
+    return withdrawn(finding, DISPUTED) if any(own.disputed for own in verdicts) else finding
 
 
 def withdrawn(finding: Finding | None, cause: str) -> Finding | None:

@@ -27,7 +27,7 @@ _ASKING = regex(
 )
 # A second question, or one that takes a list, a story, a definition or an opinion.
 _NO_SINGLE_FACT = regex(
-    r"\?.*\?|\b(?:and|or) (?:who|what|which|when|where|why|how)\b"
+    r"\?.*\?|\b(?:and|or) (?:\w{2,4} )?(?:who|what|which|when|where|why|how)\b"
     r"|\b(?:what|who) (?:are|were)\b(?!.* (?:called|named|made of)\W*$)"
     r"|\bwhat (?:if|about|else)\b|\bwhat\b.* (?:about|like)\W*$"
     r"|\bwhat(?:['’]s| is| has)? (?:happen|going on|new\b|causes|makes?\b)"
