@@ -84,7 +84,7 @@ def parser() -> argparse.ArgumentParser:
     )
     downloads = models.add_subparsers(dest="action", required=True)
     pull = downloads.add_parser(
-        "pull", help="with no name, the two that rank and check", parents=[common]
+        "pull", help="with no name, the three that rank, read and check", parents=[common]
     )
     pull.add_argument(
         "names",

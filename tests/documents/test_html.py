@@ -13,6 +13,14 @@ def text_of(html):
     return as_markdown(read_html(html).blocks)
 
 
+@pytest.mark.parametrize(("made_by", "date"), [("MediaWiki 1.45", "2031"), ("WordPress", "2003")])
+def test_only_a_wikis_page_is_as_old_as_its_last_edit(made_by, date):
+    dates = '{"datePublished": "2003-01-02", "dateModified": "2031-05-04"}'
+    head = f'<meta name="generator" content="{made_by}"><script type=application/ld+json>{dates}'
+
+    assert read_html(f"{head}</script><p>{PROSE * 4}").date[:4] == date
+
+
 def test_headings_tables_code_and_the_date_are_kept_and_furniture_is_not():
     page = read_html(
         '<title>Light</title><meta property="article:published_time" content="2031-05-04T10:00">'

@@ -18,6 +18,7 @@ from tests.finding.regatta import (
     stock,
 )
 from tests.rig import attached
+from tests.turn.test_verify import verdicts
 from tests.world import HANG, Answer, one_by_one, writes
 
 
@@ -84,6 +85,19 @@ async def test_the_models_text_is_vouched_for_only_if_it_gives_the_answer_and_no
         finding = (await api.ask(QUESTION)).found["finding"]
         assert finding["status"] == ("unsure" if cause else "answered"), text
         assert (cause or "Answered") in finding["line"], text
+
+
+async def test_a_second_opinion_against_the_text_takes_the_answer_back(knows_two_names, api, world):
+    stock(world, FACT)
+    world.models["chat"] = writes(SAID)
+    frames = await api.ask(QUESTION)
+    world.models["chat"] = writes(verdicts("not-stated"))
+
+    await api.send("chat/verify", sessionId=frames.session, messageId=frames.message["id"])
+
+    parts = (await api.messages(frames.session))[-1]["parts"]
+    (stored,) = (part["output"] for part in parts if part["type"] == "tool-Sources")
+    assert [own["finding"]["status"] for own in (frames.found, stored)] == ["answered", "unsure"]
 
 
 async def test_a_stopped_text_is_not_vouched_for_and_keeps_its_short_answer(
@@ -200,7 +214,7 @@ async def test_a_served_model_does_not_wait_for_the_reader(reader, home, world):
 async def test_a_cell_of_a_file_is_a_short_answer_and_nothing_is_searched_for(
     knows_two_names, api, world
 ):
-    table = f"Regatta,Winner\nAldor,{WRONG}\nZorvath,{RIGHT}\n"
+    table = f"Regatta,Winner\nAldor,Jon Tarn\nZorvath,{RIGHT}\n"
 
     frames = await api.ask(
         "Who won at Zorvath?", quoteOnly=True, attachments=[attached("winners.csv", table)]
