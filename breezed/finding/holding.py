@@ -11,10 +11,10 @@ from breezed.checking.claims import without_markers
 from breezed.evidence.rerank import Scorer
 from breezed.evidence.span import Reader
 from breezed.finding.outcome import DISAGREE, Outcome, answered
-from breezed.finding.poll import Poll, Weighed, any_follows
+from breezed.finding.poll import PLAINLY, Poll, Weighed, any_follows
 from breezed.finding.readings import in_their_case, key_of
 
-SURE_IF_AGREED = 0.25  # Less than the reader needs alone, since two have now come to one answer.
+SURE_IF_AGREED = 0.15  # Less than the reader needs alone, since two have now come to one answer.
 READ_CHARS = 600  # An answer to such a question comes at the start.
 
 
@@ -46,6 +46,7 @@ def held(
             return before
         cause = f"breezed read “{alone.answer}” in the sources, and the model says something else"
         return Outcome("unsure", cause, nearest=alone)
-    if agreeing and agreeing[0].chance >= sure and before.cause != DISAGREE:
-        return answered(poll, agreeing[0].reading)
-    return before
+    if not agreeing or agreeing[0].chance < sure:
+        return before
+    is_contested = before.cause == DISAGREE and agreeing[0].signs.rival >= PLAINLY
+    return before if is_contested else answered(poll, agreeing[0].reading)

@@ -30,18 +30,18 @@ class Signs(NamedTuple):
 
 # `python -m benchmarks.findings` fits these.
 WEIGHTS = Signs(
-    pages=1.29,
+    pages=1.27,
     share=1.22,
-    margin=0.34,
-    place=1.17,
-    titles=1.08,
-    echo=-0.73,
-    stale=-0.93,
+    margin=0.35,
+    place=1.11,
+    titles=1.1,
+    echo=-0.8,
+    stale=-0.94,
     old=-1.45,
-    entailed=0.41,
+    entailed=0.42,
     rival=-0.27,
 )
-BIAS = -4.12
+BIAS = -4.08
 
 
 def signs_of(

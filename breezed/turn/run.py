@@ -3,7 +3,7 @@
 This is the one module that takes a Turn apart. Each step is given what it needs.
 """
 
-from contextlib import AbstractAsyncContextManager, nullcontext
+from contextlib import AbstractAsyncContextManager
 from functools import partial
 from typing import NamedTuple
 
@@ -148,7 +148,9 @@ async def _find(turn: Turn, intent: Intent, offered: list[Candidate]) -> Found |
     # A picture or a program's output may hold the answer, and the reader sees neither.
     if turn.ask.mode != "agent" or (turn.material.images and not turn.ask.quote_only):
         return None
-    with turn.roles.trace.span("find") if intent.fact and offered else nullcontext():
+    if not (intent.fact and offered and readers.ranker.is_ready and readers.reader.is_ready):
+        return None
+    with turn.roles.trace.span("find"):
         return await find(intent, offered, readers, turn.out)
 
 

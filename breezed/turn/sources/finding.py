@@ -70,9 +70,7 @@ async def find(
     """None where there is no single fact to find, or where these models cannot judge."""
     fact, need = intent.fact, intent.need
     is_prose = all(own.document.origin not in ("kernel", "tool") for own in offered)
-    if not (fact and offered and is_prose) or intent.whole or need.places:
-        return None
-    if not (readers.ranker.is_ready and readers.reader.is_ready):
+    if not (fact and is_prose) or intent.whole or need.places:
         return None
     with trio.move_on_after(SECONDS):
         pool = await selecting.pool_of(offered, need, ROOM)
