@@ -171,20 +171,21 @@ def report(cases: list[Case]) -> None:
 def report_on_answers(cases: list[Case], path: str, reader: Any, checker: Any) -> None:
     with open(path) as file:
         answers = {(own["id"], own["answerable"]): own for own in map(json.loads, file)}
-    agreeing: dict[int, list[Weighed]] = {}
+    agreeing: dict[int, holding.Agreement] = {}
     for case in cases:
         if case.poll and (own := answers.get((case.row["id"], case.is_answerable))):
-            found = trio.run(holding.agreeing_with, own["text"], case.poll, reader, checker)
-            agreeing[id(case)] = found or []
+            found = trio.run(holding.agreement_with, own["text"], case.poll, reader, checker)
+            agreeing[id(case)] = found or holding.Agreement([], [])
     answerable = sum(is_answerable for _, is_answerable in answers)
     for sure in sorted({holding.SURE_IF_AGREED, 0.1, 0.2, 0.3, 0.4}):
         given = []
         for case, before in held_out(cases, outcome.SURE):
             if case.poll and id(case) in agreeing:
                 own = answers[case.row["id"], case.is_answerable]
-                best = sorted(agreeing[id(case)], key=lambda weighed: -weighed.chance)
+                agreed = agreeing[id(case)]
+                agreed.best.sort(key=lambda weighed: -weighed.chance)
                 verdicts = msgspec.convert(own["parts"][0], SourcesOutput).verdicts
-                finding = holding.held(case.poll, before, best, sure).finding(1)
+                finding = holding.held(case.poll, before, agreed, sure).finding(1)
                 if (with_the_verdicts(finding, verdicts) or finding).status == "answered":
                     given.append((case.is_answerable, own["right"]))
         mark = "*" if sure == holding.SURE_IF_AGREED else " "

@@ -54,7 +54,8 @@ def _too_old(fact: Fact, reading: Reading) -> str | None:
     if fact.needs_a_date and opening and int(opening[1]) < date.today().year - 1:
         return f"speaks of {opening[1]}"
     if age is None:
-        return "has no date" if fact.needs_a_date else None
+        # The user knows how old their own file is.
+        return "has no date" if fact.needs_a_date and reading.stretch.is_on_the_web else None
     if fact.most_days is None or age <= fact.most_days:
         return None
     return f"is from {written(reading.stretch)}"

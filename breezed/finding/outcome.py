@@ -17,7 +17,7 @@ SURE, HOPELESS = 0.5, 0.15
 NEAR_THE_POINT = 4  # The ranker's score for a stretch that may answer, whatever the reader says.
 COPIED = 0.8  # Two sentences that share this much of their words are one report.
 
-NOT_FOUND = "the sources do not answer this question"
+NOT_FOUND = "breezed found no answer to this in the sources"
 DISAGREE = "the sources give different answers"
 UNCLEAR = "breezed found no source that says it clearly"
 IN_A_TABLE = "the answer may be in a table, which breezed could not read for certain"
@@ -87,7 +87,7 @@ def _without_an_answer(poll: Poll) -> Outcome:
         pages = {own.reading.stretch.document for own in misfits}
         cause = f"the {'only' if len(pages) == 1 else 'best'} source {misfits[0].misfit}"
         return Outcome("unsure", cause, is_a_dead_end=True)
-    if any(stretch.is_a_row and stretch.relevance > 0 for stretch in poll.stretches[:2]):
+    if any(stretch.is_a_row for stretch in poll.stretches[:2]):
         return Outcome("unsure", IN_A_TABLE)
     return Outcome("not-found", NOT_FOUND, is_a_dead_end=True)
 

@@ -32,9 +32,13 @@ class Reading(msgspec.Struct, frozen=True):
     def agrees_with(self, key: frozenset[str]) -> bool:
         """As "Quandt" does with "Ilse Quandt", and "3 May 2031" does not with "9 May 2031"."""
         shared, figures = self.key & key, [_figures(self.key), _figures(key)]
-        if not (figures[0] <= figures[1] or figures[1] <= figures[0]):
+        is_one_within_the_other = figures[0] <= figures[1] or figures[1] <= figures[0]
+        if not is_one_within_the_other or bool(figures[0]) != bool(figures[1]):
             return False
         return 2 * len(shared) > min(len(self.key), len(key))
+
+    def has_its_figures_in(self, text: str) -> bool:
+        return _figures(self.key) <= set(content_stems(text))
 
 
 def key_of(answer: str, fact: Fact) -> frozenset[str]:

@@ -5,8 +5,10 @@ from datetime import date
 
 import msgspec
 import trio
+from msgspec.structs import replace
 
-from breezed.documents.document import Document, Table
+from breezed.documents.cells import columns_of
+from breezed.documents.document import Document, Heading, Paragraph, Table
 from breezed.evidence import rank
 from breezed.evidence.contain import contain_line
 from breezed.evidence.need import Need
@@ -19,6 +21,7 @@ from breezed.text.sentences import split_sentences
 
 # With these, two cores take about a second over a question. More of either gains nothing.
 RANKED, STRETCHES = 24, 7
+FAR_BEHIND = 12  # By the ranker. The reader would find an answer even in such a stretch.
 STRETCH_CHARS, TITLE_CHARS, CELL_CHARS = 420, 90, 150
 _SITE_NAME = regex(r" (?:\| [^|]*|\.\.\.|…)$")
 
@@ -67,7 +70,8 @@ async def best_stretches(ranker: Scorer, need: Need, pool: Pool) -> list[Stretch
     by_unit, taken = dict(zip(best, relevance, strict=True)), set[int]()
     stretches: list[Stretch] = []
     for at in (best[place] for place in in_fused_order(relevance)):
-        if at not in taken and len(stretches) < STRETCHES:
+        is_in_reach = by_unit[at] > max(relevance) - FAR_BEHIND
+        if is_in_reach and at not in taken and len(stretches) < STRETCHES:
             units = _with_neighbours(pool, at, taken)
             taken.update(units)
             own = max(by_unit[unit] for unit in units if unit in by_unit)
@@ -115,16 +119,21 @@ def stretch_of(
 def _sentences(document: Document, unit: Unit) -> list[str]:
     table = document.blocks[unit.block]
     if isinstance(table, Table) and unit.needs >= 0 and unit.number in table.row_numbers:
-        return list(_cells(table, table.rows[table.row_numbers.index(unit.number)])) or [unit.text]
+        at = table.row_numbers.index(unit.number)
+        above = document.blocks[max(0, unit.block - 1)]
+        caption = above.text if isinstance(above, Heading | Paragraph) else ""
+        return list(_cells(table.part(at, at + 1), caption)) or [unit.text]
     text = " ".join(unit.text.lstrip("# " if unit.kind is Kind.HEADING else "").split())
     return [sentence.strip() for sentence in split_sentences(text, "en")]
 
 
-def _cells(table: Table, row: Sequence[str]) -> Iterator[str]:
+def _cells(row: Table, caption: str) -> Iterator[str]:
     """Each cell with its row and its column, as "Net sales, 2022: $14,189 (in millions)."."""
-    scale = next((line.strip("() ") for line in table.title.split("\n") if scale_of(line)), "")
-    note = f" ({scale[-CELL_CHARS:]})" if scale else ""
-    for column, cell in list(zip(table.header, row, strict=False))[1:]:
-        if cell:
-            place = ", ".join(filter(None, (row[0], column)))
-            yield f"{contain_line(place, CELL_CHARS)}: {contain_line(cell + note, LONGEST)}."
+    heads = [*row.title.split("\n"), *row.header[:1], *[caption] * (len(caption) < CELL_CHARS)]
+    scale = next((line.strip("() ") for line in heads if scale_of(line)), "")[-CELL_CHARS:]
+    first, *columns = columns_of(replace(row, title=scale))
+    for column in columns:
+        if (cell := column.cells[0]).text:
+            place = ", ".join(filter(None, (first.cells[0].text, column.name)))
+            note = f" ({scale})" if scale and cell.scale == scale_of(scale) else ""
+            yield f"{contain_line(place, CELL_CHARS)}: {contain_line(cell.text + note, LONGEST)}."

@@ -31,17 +31,17 @@ class Signs(NamedTuple):
 # `python -m benchmarks.findings` fits these.
 WEIGHTS = Signs(
     pages=1.27,
-    share=1.22,
-    margin=0.35,
-    place=1.11,
-    titles=1.1,
-    echo=-0.8,
-    stale=-0.94,
-    old=-1.45,
+    share=1.15,
+    margin=0.31,
+    place=1.1,
+    titles=1.11,
+    echo=-0.75,
+    stale=-0.95,
+    old=-1.46,
     entailed=0.42,
     rival=-0.27,
 )
-BIAS = -4.08
+BIAS = -3.94
 
 
 def signs_of(

@@ -11,7 +11,7 @@ import trio
 from msgspec.structs import replace
 
 from breezed.checking.checker import ByEntailment
-from breezed.evidence.pool import Candidate, Standing
+from breezed.evidence.pool import Candidate
 from breezed.evidence.rerank import ByModel
 from breezed.models.registry import Model
 from breezed.models.small.files import Job
@@ -60,9 +60,9 @@ async def run_turn(turn: Turn) -> None:
         )
 
     model = await _answering_model(turn, intent, has_sources=bool(offered))
-    # A chat's earlier files are offered for any question, which need not be about them.
-    was_sought = any(own.standing is not Standing.EARLIER for own in offered)
-    would_guess = was_sought and not profile_of(model).admits_ignorance
+    # The reader misses much in a letter or a contract, so a file always gets the model's try.
+    is_from_the_web = all(own.document.origin == "web" for own in offered)
+    would_guess = is_from_the_web and not profile_of(model).admits_ignorance
     if found and found.outcome.is_a_dead_end and would_guess:
         return await quote.nothing_but_the_nearest(intent, offered, found, out)
     history = await compact.when_due(turn.history, model, roles, out, turn.session)

@@ -5,10 +5,10 @@ from datetime import date
 import pytest
 import trio
 
-from breezed.documents.document import Document, Paragraph
+from breezed.documents.document import Document, Paragraph, Table
 from breezed.evidence.pool import Candidate, Pool
 from breezed.evidence.span import Span
-from breezed.finding.holding import agreeing_with, held
+from breezed.finding.holding import agreement_with, held
 from breezed.finding.outcome import outcome_of
 from breezed.finding.poll import Poll
 from breezed.finding.stretches import best_stretches
@@ -55,7 +55,7 @@ def standing(question, *pages, models=None, text=None):
         await poll.read(models, stretches)
         outcome = outcome_of(poll, await poll.best(models, poll.readings))
         if text:
-            outcome = held(poll, outcome, await agreeing_with(text, poll, models, models))
+            outcome = held(poll, outcome, await agreement_with(text, poll, models, models))
         return outcome.finding(1)
 
     return trio.run(find)
@@ -69,6 +69,7 @@ def standing(question, *pages, models=None, text=None):
         "The regatta opens in which city?",
         "Tell me when the ferry leaves.",
         "What is the capital of Aldor?",
+        "Who is the landlord?",
         "A ferry sank last week. How many were aboard?",
     ],
 )
@@ -86,6 +87,7 @@ def test_a_few_words_can_answer_these(question):
         "What is the difference between a ketch and a yawl?",
         "Write a poem about who won the regatta.",
         "What is a quasar?",
+        "Who was Ada Lovelace?",
         "What are the causes of tides?",
         "Is the ferry running?",
         "Who won, and by how much?",
@@ -160,3 +162,24 @@ def test_a_short_answer_is_never_a_part_of_a_figure():
     finding = standing("How tall is the lighthouse?", source, models=Models(answers=["047"]))
 
     assert finding.answer == "1,047.5"
+
+
+def test_a_cell_comes_with_the_scale_that_stands_above_its_table_unless_it_is_per_share():
+    rows = [["Net sales", "$14,189"], ["Earnings per share", "$2.10"]]
+    report = Document([Paragraph("(In millions)"), Table(["", "2022"], rows)], "Report")
+
+    def answer(question, words):
+        return standing(question, report, models=Models(answers=[words])).answer
+
+    assert answer("How much were net sales in 2022?", "14,189") == "$14,189 (In millions)"
+    assert answer("How much were earnings per share in 2022?", "2.10") == "$2.10"
+
+
+def test_a_surname_that_two_people_share_does_not_make_them_one_answer():
+    models = Models(answers=[RIGHT, "Jon Quandt", "Quandt"])
+    short = page("The 2031 Zorvath regatta went to Quandt.", "example.com")
+
+    def status(text):
+        return standing(QUESTION, page(FACT), short, models=models, text=text).status
+
+    assert (status(f"{RIGHT} won."), status("Jon Quandt won.")) == ("answered", "unsure")

@@ -189,6 +189,18 @@ async def test_with_nothing_found_the_built_in_model_is_not_asked_and_the_neares
     assert BESIDE_THE_POINT in frames.found["quote"]["text"]
 
 
+async def test_the_built_in_model_still_tries_on_a_file_which_needs_no_date(
+    knows_two_names, built_in, api
+):
+    async def finding(text):
+        file = [attached("letter.txt", text)]
+        frames = await api.ask("Who will steer the boat?", webSearch=False, attachments=file)
+        return frames.found["finding"]
+
+    assert (await finding("I shall steer the boat."))["status"] == "not-found" and built_in
+    assert (await finding(f"{RIGHT} will steer the boat."))["answer"] == RIGHT
+
+
 async def test_on_a_first_run_the_short_answer_comes_before_the_built_in_model_is_fetched(
     reader, built_in, home, world
 ):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import trio
 
-from breezed.finding.holding import agreeing_with, held
+from breezed.finding.holding import agreement_with, held
 from breezed.finding.outcome import doubted
 from breezed.render.verdicts import is_alarm
 from breezed.turn.sources.finding import Found, Readers
@@ -21,9 +21,8 @@ NOT_STATED = "a part of the model's text was not found in the sources"
 async def with_the_text(found: Found, text: str, readers: Readers) -> Found | None:
     """None if the small models fail, or take too long."""
     with trio.move_on_after(SECONDS):
-        agreeing = await agreeing_with(text, found.poll, readers.reader, readers.checker)
-        if agreeing is not None:
-            return found._replace(outcome=held(found.poll, found.outcome, agreeing))
+        if agreed := await agreement_with(text, found.poll, readers.reader, readers.checker):
+            return found._replace(outcome=held(found.poll, found.outcome, agreed))
     return None
 
 

@@ -38,6 +38,7 @@ _NO_SINGLE_FACT = regex(
 )
 # "What is a quasar?" and "Who was Ada Lovelace?", unlike "Who is the mayor of Oslo?".
 _WHAT_IS = regex(r"(?:what|who)(?:['’]?s| is| was) (?P<thing>.*)", re.I)
+_WHO_HAS_THE_ROLE = regex(r"[Ww]ho\S* (?:\w+ )?the [a-z]")
 _RELATION = regex(
     r"^(?:the|an?) .*\b(?:of|in|for|to|at|on|from|between|that|who|which)\b|['’]s\b|s['’] "
     r"|\b(?:\w{2,}est|most|first|last|next|current|\w+ed|known|worth|\w+ing (?:the|an?|in|at))\b"
@@ -79,7 +80,7 @@ def fact_in(asked: str, earlier_question: str = "") -> Fact | None:
     if not (word := _asking_word(last, has_mark=has_mark)):
         return None
     defined = None if stated else _WHAT_IS.match(last)
-    if defined and not _RELATION.search(defined["thing"]):
+    if defined and not (_RELATION.search(defined["thing"]) or _WHO_HAS_THE_ROLE.match(last)):
         return None
     setting = "".join(f"{_without_now(own)} " for own in stated)
     before, after = _around_the_answer(last, word)
