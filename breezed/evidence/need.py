@@ -27,6 +27,7 @@ class Fact(msgspec.Struct, frozen=True):
     names: tuple[str, ...] = ()
     # It asks which of many things fits, as "Which airline ...?" does and "How tall ...?" does not.
     picks_one: bool = False
+    is_a_count: bool = False
     most_days: int | None = None  # The age past which a page cannot answer it.
     needs_a_date: bool = False  # Nor can a page of unknown age.
 

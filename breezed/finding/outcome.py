@@ -31,7 +31,8 @@ class Outcome(NamedTuple):
     reading: Reading | None = None  # The one that breezed is sure of.
     sources: int = 0  # The independent ones that give it.
     since: str = ""  # When the newest of them was written, if that is long ago.
-    is_a_dead_end: bool = False  # Nothing that was read can be the answer.
+    is_a_dead_end: bool = False  # Nothing that was read fits, so it is worth searching again.
+    is_hopeless: bool = False  # Nor would a language model do better with these sources.
     nearest: Reading | None = None  # One that is worth showing, though it is in doubt.
 
     def finding(self, n: int | None) -> Finding:
@@ -60,7 +61,7 @@ def outcome_of(poll: Poll, best: Sequence[Weighed], sure: float = SURE) -> Outco
     first = best[0]
     if any(rival.is_as_good_as(first) for rival in best[1:]):
         return Outcome("unsure", DISAGREE)
-    if first.chance >= sure:
+    if first.is_likelier_than(sure):
         return answered(poll, first.reading)
     if max(first.signs.stale, first.signs.old) > 0.5:
         return Outcome("unsure", f"the best source is from {written(first.reading.stretch)}")
@@ -83,13 +84,13 @@ def _without_an_answer(poll: Poll) -> Outcome:
     misfits = [
         own for own in poll.in_order(poll.readings) if own.misfit and vote(own.reading) > 0.5
     ]
-    if misfits:
+    if misfits and (misfit := misfits[0].misfit):
         pages = {own.reading.stretch.document for own in misfits}
-        cause = f"the {'only' if len(pages) == 1 else 'best'} source {misfits[0].misfit}"
-        return Outcome("unsure", cause, is_a_dead_end=True)
+        cause = f"the {'only' if len(pages) == 1 else 'best'} source {misfit.why}"
+        return Outcome("unsure", cause, is_a_dead_end=True, is_hopeless=misfit.is_certain)
     if any(stretch.is_a_row for stretch in poll.stretches[:2]):
         return Outcome("unsure", IN_A_TABLE)
-    return Outcome("not-found", NOT_FOUND, is_a_dead_end=True)
+    return Outcome("not-found", NOT_FOUND, is_a_dead_end=True, is_hopeless=True)
 
 
 def _has_one_origin(poll: Poll, one: Reading, other: Reading) -> bool:

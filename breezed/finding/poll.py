@@ -19,7 +19,7 @@ from breezed.text.words import content_stems
 
 PAGE_UNITS = 40  # On each side of a stretch, and at the start: what tells whom a page is about.
 CLOSE_CALL = 0.12  # A rival whose chance is this near is as good as the best.
-PLAINLY = 1.5  # The sign `entailed`, where the checker has no doubt.
+PLAINLY, DENIED = 1.5, -1.2  # The sign `entailed`, where the checker has no doubt either way.
 
 
 class Weighed(NamedTuple):
@@ -27,11 +27,15 @@ class Weighed(NamedTuple):
 
     reading: Reading
     signs: Signs
-    misfit: str | None  # Why it does not fit what the question fixes.
+    misfit: fixed.Misfit | None  # Why it does not fit what the question fixes.
 
     @property
     def chance(self) -> float:
         return chance_of(self.signs)
+
+    def is_likelier_than(self, sure: float) -> bool:
+        """No chance is enough where a source only expects the answer, or calls it a myth."""
+        return self.chance >= sure and self.signs.entailed > DENIED
 
     def is_as_good_as(self, first: "Weighed") -> bool:
         """Whether it is another answer, which its source states, and about as likely."""
@@ -49,7 +53,7 @@ class Poll:
     def __init__(self, fact: Fact, pool: Pool, stretches: list[Stretch]) -> None:
         self.fact, self.pool, self.stretches = fact, pool, stretches
         self.readings: list[Reading] = []
-        self._misfits: dict[Reading, str | None] = {}
+        self._misfits: dict[Reading, fixed.Misfit | None] = {}
         self._entailed: dict[Reading, float] = {}
         self._titles = [frozenset(content_stems(title)) for title in pool.titles]
 
@@ -86,7 +90,8 @@ class Poll:
         if best[1:] and best[1].is_as_good_as(best[0]):
             one, other = (self.fact.stated(own.reading.answer) for own in best)
             # "Mt. Everest" is no rival to "Mount Everest".
-            if await any_follows(checker, [(one, other), (other, one)]):
+            is_figure = best[0].reading.has_other_figures_than(best[1].reading.key)
+            if not is_figure and await following(checker, [(one, other), (other, one)]) > SURE:
                 return best[:1]
         return best
 
@@ -105,18 +110,18 @@ class Poll:
 
         return sorted(map(weighed, readings), key=lambda own: (bool(own.misfit), -own.chance))
 
-    def _misfit(self, reading: Reading) -> str | None:
+    def _misfit(self, reading: Reading) -> fixed.Misfit | None:
         stretch = reading.stretch
         units = self.pool.by_document[stretch.document]
         near = units[max(0, stretch.position - PAGE_UNITS) : stretch.position + PAGE_UNITS]
         document = self.pool.candidates[stretch.document].document
         texts = [document.title, document.path, document.url, stretch.text]
         texts += [unit.text for unit in (*units[:PAGE_UNITS], *near)]
-        return fixed.misfit(self.fact, reading, frozenset(content_stems(" ".join(texts))))
+        return fixed.misfit(self.fact, reading, " ".join(texts))
 
 
-async def any_follows(checker: Scorer, pairs: Sequence[tuple[str, str]]) -> bool:
-    """Whether the checker is sure that the second text of some pair follows from the first."""
+async def following(checker: Scorer, pairs: Sequence[tuple[str, str]]) -> float:
+    """The best log odds that a pair's second text follows from its first. 0 without the checker."""
     with contextlib.suppress(NoReply):
-        return any(odds.entails > SURE for odds in await Entailment(checker).odds(pairs))
-    return False
+        return max(odds.entails for odds in await Entailment(checker).odds(pairs))
+    return 0

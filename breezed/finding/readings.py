@@ -9,12 +9,13 @@ import msgspec
 
 from breezed.evidence.need import Fact
 from breezed.evidence.span import Span
-from breezed.finding.stretches import Stretch
+from breezed.finding.stretches import SCALE_NOTE, Stretch
 from breezed.patterns import regex
 from breezed.text.words import content_stems
 
 _WORD = regex(r"[^\W\d_]+")
 _JOINED_BEFORE = regex(r"(?:\w[.,]?(?=\d)|[\w$€£])*$")
+_SIGNS_BEFORE = regex(r"(?<![^\s(\[“\"'])[-−–+±<>≤≥~≈$€£.]+$")
 _JOINED_AFTER = regex(r"(?:\w|(?<=\d)[.,]\d|%)*")
 NEAR_CHARS = 40
 
@@ -30,15 +31,13 @@ class Reading(msgspec.Struct, frozen=True):
     key: frozenset[str]  # Its stems, but for those of the question.
 
     def agrees_with(self, key: frozenset[str]) -> bool:
-        """As "Quandt" does with "Ilse Quandt", and "3 May 2031" does not with "9 May 2031"."""
-        shared, figures = self.key & key, [_figures(self.key), _figures(key)]
-        is_one_within_the_other = figures[0] <= figures[1] or figures[1] <= figures[0]
-        if not is_one_within_the_other or bool(figures[0]) != bool(figures[1]):
-            return False
-        return 2 * len(shared) > min(len(self.key), len(key))
+        """As "Quandt" does with "Ilse Quandt", and "3 May 2031" does not with "3 June 2031"."""
+        is_one_within_the_other = bool(key) and (self.key <= key or key <= self.key)
+        return is_one_within_the_other and bool(_figures(self.key)) == bool(_figures(key))
 
-    def has_its_figures_in(self, text: str) -> bool:
-        return _figures(self.key) <= set(content_stems(text))
+    def has_other_figures_than(self, key: frozenset[str]) -> bool:
+        ours, theirs = _figures(self.key), _figures(key)
+        return not (ours <= theirs or theirs <= ours)
 
 
 def key_of(answer: str, fact: Fact) -> frozenset[str]:
@@ -78,17 +77,22 @@ def _reading(fact: Fact, stretch: Stretch, span: Span) -> Reading | None:
     unit, sentence = pieces[place]
     answer = _whole_words(sentence, at - starts[place], at - starts[place] + len(words))
     if stretch.is_a_row and place and answer in (cell := sentence.partition(": ")[2][:-1]):
-        answer = cell if len(cell) < 2 * NEAR_CHARS else answer  # With its scale.
+        # With its scale, which seldom holds for a count in the same table.
+        cell = cell.partition(SCALE_NOTE)[0] if fact.is_a_count else cell
+        answer = cell if len(cell) < 2 * NEAR_CHARS else answer
     sentence = sentence if place else stretch.title
     return Reading(stretch, answer, span.margin, sentence, unit, key_of(answer, fact))
 
 
 def _whole_words(sentence: str, start: int, end: int) -> str:
-    """A token may end within a word or a figure, and "47" is not what "47.5" says."""
+    """A token may end within a word or a figure, and "47" is not what "-47.5" says."""
     before = _JOINED_BEFORE.search(sentence[max(0, start - NEAR_CHARS) : start + 1])
     after = _JOINED_AFTER.match(sentence, min(end, len(sentence)))
     start -= max(0, len(before[0]) - 1) if before else 0
-    return sentence[start : after.end() if after else end].strip(" .,;:")
+    signs = _SIGNS_BEFORE.search(sentence, max(0, start - NEAR_CHARS), start)
+    return sentence[signs.start() if signs else start : after.end() if after else end].rstrip(
+        " .,;:"
+    )
 
 
 def _figures(key: frozenset[str]) -> set[str]:

@@ -16,13 +16,14 @@ from breezed.evidence.pool import Pool
 from breezed.evidence.rerank import QUESTION_CHARS, Scorer, in_context, in_fused_order
 from breezed.evidence.units import LONGEST, Kind, Unit
 from breezed.patterns import regex
-from breezed.text.scales import scale_of
+from breezed.text.scales import IN_A_HEADING, scale_of
 from breezed.text.sentences import split_sentences
 
 # With these, two cores take about a second over a question. More of either gains nothing.
 RANKED, STRETCHES = 24, 7
 FAR_BEHIND = 12  # By the ranker. The reader would find an answer even in such a stretch.
 STRETCH_CHARS, TITLE_CHARS, CELL_CHARS = 420, 90, 150
+SCALE_NOTE = " (in "
 _SITE_NAME = regex(r" (?:\| [^|]*|\.\.\.|…)$")
 
 
@@ -130,10 +131,13 @@ def _sentences(document: Document, unit: Unit) -> list[str]:
 def _cells(row: Table, caption: str) -> Iterator[str]:
     """Each cell with its row and its column, as "Net sales, 2022: $14,189 (in millions)."."""
     heads = [*row.title.split("\n"), *row.header[:1], *[caption] * (len(caption) < CELL_CHARS)]
-    scale = next((line.strip("() ") for line in heads if scale_of(line)), "")[-CELL_CHARS:]
-    first, *columns = columns_of(replace(row, title=scale))
+    head = next(filter(scale_of, heads), "")
+    scale = IN_A_HEADING.search(head)
+    first, *columns = columns_of(replace(row, title=head))
     for column in columns:
         if (cell := column.cells[0]).text:
             place = ", ".join(filter(None, (first.cells[0].text, column.name)))
-            note = f" ({scale})" if scale and cell.scale == scale_of(scale) else ""
+            note = (
+                f"{SCALE_NOTE}{scale[0].lower()})" if scale and cell.scale == scale_of(head) else ""
+            )
             yield f"{contain_line(place, CELL_CHARS)}: {contain_line(cell.text + note, LONGEST)}."

@@ -30,18 +30,18 @@ class Signs(NamedTuple):
 
 # `python -m benchmarks.findings` fits these.
 WEIGHTS = Signs(
-    pages=1.27,
-    share=1.15,
-    margin=0.31,
-    place=1.1,
-    titles=1.11,
-    echo=-0.75,
-    stale=-0.95,
-    old=-1.46,
-    entailed=0.42,
-    rival=-0.27,
+    pages=1.26,
+    share=1.14,
+    margin=0.37,
+    place=1.13,
+    titles=1.09,
+    echo=-0.74,
+    stale=-0.93,
+    old=-1.41,
+    entailed=0.41,
+    rival=-0.28,
 )
-BIAS = -3.94
+BIAS = -4.07
 
 
 def signs_of(

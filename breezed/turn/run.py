@@ -63,7 +63,7 @@ async def run_turn(turn: Turn) -> None:
     # The reader misses much in a letter or a contract, so a file always gets the model's try.
     is_from_the_web = all(own.document.origin == "web" for own in offered)
     would_guess = is_from_the_web and not profile_of(model).admits_ignorance
-    if found and found.outcome.is_a_dead_end and would_guess:
+    if found and found.outcome.is_hopeless and would_guess:
         return await quote.nothing_but_the_nearest(intent, offered, found, out)
     history = await compact.when_due(turn.history, model, roles, out, turn.session)
     framing = Framing.of(turn.instructions, ask, roles.config, history)

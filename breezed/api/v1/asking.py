@@ -85,7 +85,8 @@ async def question_in(core: Core, asked: wire.CompletionRequest) -> stateless.Qu
 
 def _as_written(answer: str) -> str:
     """Without what breezed added to it, which a model would imitate."""
-    return without_own_lines(answer.partition(SOURCES_HEADING)[0])
+    text, has_sources, _ = answer.partition(SOURCES_HEADING)
+    return without_own_lines(text) if has_sources else text
 
 
 def _parts(message: wire.RequestMessage) -> list[wire.ContentPart]:

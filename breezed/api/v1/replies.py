@@ -138,7 +138,12 @@ def _opening(finding: Finding | None) -> str:
 def _line(text: str) -> str:
     """It holds words of a page, and may end with breezed's own marker."""
     words, marker = re.split(r"(?=(?: \[\d+\]\.)?$)", text, maxsplit=1)
-    return _plain(words) + marker
+    return _escaped(words) + marker
+
+
+def _escaped(words: str) -> str:
+    """A source's words must lose no sign, as "<0.1%" would by `_plain`."""
+    return re.sub(r"[\\\[\]`*_]|<(?=[^\d\s=.$])", r"\\\g<0>", words)
 
 
 def _sources(draft: Draft, text: str) -> tuple[str, list[wire.Annotation]]:
@@ -173,7 +178,7 @@ def _sources(draft: Draft, text: str) -> tuple[str, list[wire.Annotation]]:
             )
         listing += line + "\n"
     if found.quote and is_doubted(found):
-        listing += f"\n{quote_label(found)}“{_plain(found.quote.text)}” [{found.quote.n}]"
+        listing += f"\n{quote_label(found)}“{_escaped(found.quote.text)}” [{found.quote.n}]"
     return listing.rstrip("\n") + notices, annotations
 
 

@@ -7,7 +7,7 @@ import trio
 from msgspec.structs import replace
 
 from breezed.checking.checker import ByWording, Checker
-from breezed.checking.citations import Mark, marks_of
+from breezed.checking.citations import Mark, marks_of, says_it_is_absent
 from breezed.checking.claims import MARKER, Claim, claims, is_finished
 from breezed.checking.reading import Reading
 from breezed.limits import CHECKED_SENTENCES, SENTENCES_BY_MODEL
@@ -22,6 +22,7 @@ LOOK_SECONDS = 0.05  # How often the text is looked at. A token's own path does 
 CHARS_A_SECOND = 100_000
 SHOWN_CHARS = 200_000  # Past this, the frames carry only the start of each source.
 STOPPING_SECONDS = 0.7  # What a stopped answer may still spend with the model, and again without.
+MOST_UNMARKED = 8
 WORDING_ALONE = f"After the first {SENTENCES_BY_MODEL} sentences, only wording was compared."
 
 
@@ -125,8 +126,21 @@ class Check:
             self.finding, self.quote = final.shown(self.sources)
         else:
             self.finding = standing.withdrawn(self.finding, standing.NOT_HELD)
+        if self._out.draft.cut_off:
+            self.finding = standing.withdrawn(self.finding, standing.INTERRUPTED)
+        if self.finding and self.finding.status == "answered":
+            await self._check_the_unmarked()
         verdicts = [mark.citation for mark in self.marks]
         self.finding = standing.with_the_verdicts(self.finding, verdicts)
+
+    async def _check_the_unmarked(self) -> None:
+        """What follows an answer that breezed stands behind must not go without a verdict."""
+        unmarked = (own for own in self._claims[1:] if not self._found.get(own))
+        stating = (own for own in unmarked if own.text[-1] != "!")
+        for claim in [own for own in stating if not says_it_is_absent(own.text)][:MOST_UNMARKED]:
+            self._found[claim] = await marks_of(
+                claim, self._readings, self._checker, question=self._question, strict=True
+            )
 
     def _use(self, sources: list[Source]) -> None:
         self._readings, self._found = {source.n: Reading(source) for source in sources}, {}

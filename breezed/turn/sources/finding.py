@@ -23,6 +23,7 @@ from breezed_protocol.parts import Finding, Quote, Source
 ROOM = Room(2000, 2000, 2000)  # What the documents are cut into units for.
 SECONDS = 15  # Enough to load three models as well, on a machine that is busy.
 SAMPLED_UNITS, DOUBTFUL_READINGS = 8, 4
+FEW_WORDS = 9
 TOO_SLOW = "The small models took too long, so breezed cannot say whether the sources answer this."
 
 
@@ -83,7 +84,10 @@ async def find(
         poll = Poll(fact, pool, stretches)
         if not await poll.read(readers.reader, stretches):
             return None
-        return Found(poll, outcome_of(poll, await poll.best(readers.checker, poll.readings)))
+        best = await poll.best(readers.checker, poll.readings)
+        if best and best[0].reading.margin > 0 and len(best[0].reading.answer.split()) > FEW_WORDS:
+            return None  # The question took an explanation after all.
+        return Found(poll, outcome_of(poll, best))
     out.notice(TOO_SLOW)
     return None
 
