@@ -177,7 +177,7 @@ def report_on_answers(cases: list[Case], path: str, reader: Any, checker: Any) -
             found = trio.run(holding.agreement_with, own["text"], case.poll, reader, checker)
             agreeing[id(case)] = found or holding.Agreement([], [])
     answerable = sum(is_answerable for _, is_answerable in answers)
-    for sure in sorted({holding.SURE_IF_AGREED, 0.05, 0.2, 0.3, 0.4}):
+    for sure in sorted({holding.SURE_IF_AGREED, 0.1, 0.2, 0.3, 0.4}):
         given = []
         for case, before in held_out(cases, outcome.SURE):
             if case.poll and id(case) in agreeing:

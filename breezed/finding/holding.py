@@ -15,7 +15,7 @@ from breezed.finding.outcome import DISAGREE, Outcome, answered
 from breezed.finding.poll import PLAINLY, Poll, Weighed, following
 from breezed.finding.readings import Reading, in_their_case, key_of
 
-SURE_IF_AGREED = 0.1  # Less than the reader needs alone, since two have now come to one answer.
+SURE_IF_AGREED = 0.05  # Less than the reader needs alone, since two have now come to one answer.
 READ_CHARS = 600  # An answer to such a question comes at the start.
 
 

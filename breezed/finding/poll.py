@@ -19,7 +19,7 @@ from breezed.text.words import content_stems
 
 PAGE_UNITS = 40  # On each side of a stretch, and at the start: what tells whom a page is about.
 CLOSE_CALL = 0.12  # A rival whose chance is this near is as good as the best.
-PLAINLY, DENIED = 1.5, -1.2  # The sign `entailed`, where the checker has no doubt either way.
+PLAINLY, DENIED = 1.0, -1.2  # The sign `entailed`, where the checker has no doubt either way.
 
 
 class Weighed(NamedTuple):
@@ -90,7 +90,7 @@ class Poll:
         if best[1:] and best[1].is_as_good_as(best[0]):
             one, other = (self.fact.stated(own.reading.answer) for own in best)
             # "Mt. Everest" is no rival to "Mount Everest".
-            is_figure = best[0].reading.has_other_figures_than(best[1].reading.key)
+            is_figure = all(own.reading.figures for own in best)
             if not is_figure and await following(checker, [(one, other), (other, one)]) > SURE:
                 return best[:1]
         return best

@@ -30,14 +30,17 @@ class Reading(msgspec.Struct, frozen=True):
     unit: int  # That holds the sentence.
     key: frozenset[str]  # Its stems, but for those of the question.
 
+    @property
+    def figures(self) -> set[str]:
+        return _figures(self.key)
+
     def agrees_with(self, key: frozenset[str]) -> bool:
         """As "Quandt" does with "Ilse Quandt", and "3 May 2031" does not with "3 June 2031"."""
         is_one_within_the_other = bool(key) and (self.key <= key or key <= self.key)
-        return is_one_within_the_other and bool(_figures(self.key)) == bool(_figures(key))
+        return is_one_within_the_other and bool(self.figures) == bool(_figures(key))
 
     def has_other_figures_than(self, key: frozenset[str]) -> bool:
-        ours, theirs = _figures(self.key), _figures(key)
-        return not (ours <= theirs or theirs <= ours)
+        return not (self.figures <= _figures(key) or _figures(key) <= self.figures)
 
 
 def key_of(answer: str, fact: Fact) -> frozenset[str]:

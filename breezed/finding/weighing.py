@@ -31,17 +31,17 @@ class Signs(NamedTuple):
 # `python -m benchmarks.findings` fits these.
 WEIGHTS = Signs(
     pages=1.26,
-    share=1.14,
-    margin=0.37,
-    place=1.13,
+    share=1.17,
+    margin=0.36,
+    place=1.15,
     titles=1.09,
     echo=-0.74,
     stale=-0.93,
-    old=-1.41,
+    old=-1.45,
     entailed=0.41,
-    rival=-0.28,
+    rival=-0.27,
 )
-BIAS = -4.07
+BIAS = -4.1
 
 
 def signs_of(

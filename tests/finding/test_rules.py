@@ -70,6 +70,8 @@ def standing(question, *pages, models=None, text=None):
         "Tell me when the ferry leaves.",
         "What is the capital of Aldor?",
         "Who is the landlord?",
+        "Which sports league is back?",
+        "Which comedian does the Times praise?",
         "A ferry sank last week. How many were aboard?",
     ],
 )
@@ -92,6 +94,14 @@ def test_a_few_words_can_answer_these(question):
         "Is the ferry running?",
         "Who won, and by how much?",
         "What should I pack?",
+        "What is compound interest?",
+        "Who is Alfred Hitchcock?",
+        "Which countries border Germany?",
+        "What side effects does ibuprofen have?",
+        "Which is faster, Rust or Go?",
+        "What to do in Lisbon?",
+        "How exactly does a transistor work?",
+        "How safe is nuclear power?",
     ],
 )
 def test_no_few_words_can_answer_these(question):
@@ -105,6 +115,9 @@ def test_no_few_words_can_answer_these(question):
         (QUESTION, page(f"{RIGHT} won the Zorvath regatta."), "does not mention 2031"),
         (QUESTION, page(f"{RIGHT}, born in 1990, won the 2031 Zorvath regatta."), "Answered"),
         (QUESTION, page(f"{RIGHT} won the 2031 Aldor regatta."), "does not mention Zorvath"),
+        ("Who is the head of IBM?", page(f"{RIGHT} is the head."), "does not mention IBM"),
+        ("Who leads the United States?", page(f"{RIGHT} leads the U.S. now."), "Answered"),
+        ("Who swam 2000 metres?", page(f"{RIGHT} swam two kilometres."), "Answered"),
         ("Who won the regatta this week?", page(f"{RIGHT} won the regatta.", days=2), "Answered"),
         ("Who won the regatta this week?", page(f"{RIGHT} won the regatta.", days=40), "is from"),
         ("Who won the regatta this week?", page(f"{RIGHT} won the regatta."), "has no date"),
@@ -156,12 +169,40 @@ def test_an_answer_that_the_reader_doubts_is_vouched_for_once_the_model_gives_it
     assert standing(QUESTION, page(FACT), models=torn, text=f"{RIGHT} won.").answer == RIGHT
 
 
-def test_a_short_answer_is_never_a_part_of_a_figure():
-    source = page("The lighthouse is 1,047.5 feet tall.")
+@pytest.mark.parametrize(
+    ("figure", "picked"), [("1,047.5", "047"), ("-38.8", "38"), (".331", "331"), ("<0.1%", "0.1")]
+)
+def test_a_short_answer_is_never_a_part_of_a_figure(figure, picked):
+    source = page(f"The reading of the gauge is {figure} today.")
 
-    finding = standing("How tall is the lighthouse?", source, models=Models(answers=["047"]))
+    finding = standing("How high is the gauge?", source, models=Models(answers=[picked]))
 
-    assert finding.answer == "1,047.5"
+    assert finding.answer == figure
+
+
+@pytest.mark.parametrize(
+    "answers", [("3 March 2027", "3 June 2027"), ("$4.2 billion", "$4.2 million")]
+)
+def test_figures_that_differ_in_one_word_are_different_answers(answers):
+    pages = [page(f"The toll is set for {own}.", f"{n}.org") for n, own in enumerate(answers)]
+
+    finding = standing("What is the toll set for?", *pages, models=Models(answers=answers))
+
+    assert finding.cause == "the sources give different answers"
+
+
+@pytest.mark.parametrize(
+    ("earlier", "question", "asked"),
+    [
+        ("How tall is Zorvath?", "When was it built?", "When was Zorvath built?"),
+        ("Who wrote Dracula?", "When did he die?", None),
+        ("Which ship sank at Zorvath?", "When was it built?", None),
+    ],
+)
+def test_a_pronoun_that_may_mean_the_last_answer_is_not_guessed_at(earlier, question, asked):
+    fact = fact_in(question, earlier)
+
+    assert (fact and fact.question.replace("tall ", "")) == asked
 
 
 def test_a_cell_comes_with_the_scale_that_stands_above_its_table_unless_it_is_per_share():
@@ -171,7 +212,7 @@ def test_a_cell_comes_with_the_scale_that_stands_above_its_table_unless_it_is_pe
     def answer(question, words):
         return standing(question, report, models=Models(answers=[words])).answer
 
-    assert answer("How much were net sales in 2022?", "14,189") == "$14,189 (In millions)"
+    assert answer("How much were net sales in 2022?", "14,189") == "$14,189 (in millions)"
     assert answer("How much were earnings per share in 2022?", "2.10") == "$2.10"
 
 

@@ -7,7 +7,7 @@ import pytest
 from tests.cli.test_ask import on_a_terminal
 from tests.finding.regatta import EARLIER, FACT, QUESTION, RIGHT, SAID, WRONG, stock
 from tests.mcp.test_server import connected
-from tests.world import writes
+from tests.world import looks_up, writes
 
 ANSWERED = f"Answered by 1 source: {RIGHT} [1]."
 OTHER_YEAR = "Unsure: the only source speaks of 2029, not 2031."
@@ -17,7 +17,7 @@ DIFFERS = f"Unsure: breezed read “{RIGHT}” in the sources, and the model say
 
 @pytest.fixture(autouse=True)
 def _knows_two_names(reader):
-    reader(RIGHT, WRONG)
+    reader(RIGHT, WRONG, "0", "init")
 
 
 @pytest.mark.parametrize(
@@ -102,3 +102,15 @@ async def test_mcp_gives_the_short_answer_with_no_language_model(home, world):
     found = reply.structured_content
     assert (found["finding"]["answer"], found["quote"]["text"]) == (RIGHT, FACT)
     assert not world.at("/v1")
+
+
+async def test_v1_keeps_a_sign_and_makes_no_markup_of_a_short_answer(home, world):
+    body = {"model": "breezed", "messages": [{"role": "user", "content": "How big is the fee?"}]}
+    async with home.daemon() as api:
+        for words, shown in (("<0%", "<0%"), ("<init", "\\<init")):
+            world.results.clear()
+            stock(world, f"The fee is {words} for members.")
+            world.models["decide"] = looks_up(f"fee {len(words)}")
+            reply = (await api.http.post("/v1/chat/completions", json=body)).json()
+            assert words[1:] in reply["choices"][0]["message"]["content"].partition("\n")[0]
+            assert shown in reply["choices"][0]["message"]["content"]

@@ -77,6 +77,8 @@ async def test_the_models_text_is_vouched_for_only_if_it_gives_the_answer_and_no
         f"The crowd also cheered {WRONG} [1].": "the model says something else",
         "Thousands lined the quay on Sunday [1].": "the model says something else",
         f"The sources do not say whether {RIGHT} won.": "the model says something else",
+        f"{SAID} The sources do not mention her age.": None,
+        f"{SAID} Her prize was a golden anchor from the mayor.": "not found in the sources",
         f"{SAID} The course was 74 miles long [1].": "contradicts",
         f"{SAID} The prize was a golden anchor from the mayor [1].": "not found in the sources",
     }
@@ -85,6 +87,9 @@ async def test_the_models_text_is_vouched_for_only_if_it_gives_the_answer_and_no
         finding = (await api.ask(QUESTION)).found["finding"]
         assert finding["status"] == ("unsure" if cause else "answered"), text
         assert (cause or "Answered") in finding["line"], text
+
+    world.models["chat"] = writes(f"{SAID} However, she was later", finish="length")
+    assert "interrupted" in (await api.ask(QUESTION)).found["finding"]["line"]
 
 
 async def test_a_second_opinion_against_the_text_takes_the_answer_back(knows_two_names, api, world):
