@@ -14,8 +14,8 @@ export function webSummary(parts) {
     .filter((part) => part.type === "tool-WebFetch")
     .filter((part) => part.state === "output-available");
   const read = new Set(pages.map((part) => part.input.url)).size;
-  const searched =
-    queries.length > 2 ? `Searched ${queries.length} times` : queries.length && `Searched ${queries.join(" and ")}`;
+  const named = [...new Set(queries)].join(" and "); // One may be repeated with a time filter.
+  const searched = queries.length > 2 ? `Searched ${queries.length} times` : named && `Searched ${named}`;
   return [searched, read && `${read} ${read > 1 ? "pages" : "page"} read`].filter(Boolean).join(" · ") || "The web";
 }
 
