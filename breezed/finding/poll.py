@@ -99,6 +99,12 @@ class Poll:
         """The readings that fit what the question fixes."""
         return [own for own in self.readings if not self._misfits[own]]
 
+    def saying_the_same(self, reading: Reading) -> list[Reading]:
+        """The readings of these very words. First the one whose sentence is most to the point."""
+        asked = set(content_stems(self.fact.question))
+        alike = (own for own in self.fitting() if own.answer == reading.answer)
+        return sorted(alike, key=lambda own: -len(asked.intersection(content_stems(own.sentence))))
+
     def in_order(self, readings: Sequence[Reading]) -> list[Weighed]:
         """The likeliest first, but all that fit before any that does not."""
 

@@ -132,6 +132,9 @@ class Check:
             await self._check_the_unmarked()
         verdicts = [mark.citation for mark in self.marks]
         self.finding = standing.with_the_verdicts(self.finding, verdicts)
+        if self.finding and self.finding.status != "answered" and not found.outcome.reading:
+            # The reader was not sure by itself, and the text that bore it out has failed.
+            self.finding = replace(self.finding, answer=None, n=None)
 
     async def _check_the_unmarked(self) -> None:
         """What follows an answer that breezed stands behind must not go without a verdict."""

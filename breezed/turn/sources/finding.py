@@ -61,7 +61,9 @@ class Found(NamedTuple):
     def shown(self, sources: Sequence[Source]) -> tuple[Finding, Quote | None]:
         """The Finding, and the sentence of the short answer if there is one."""
         reading, pool = self.outcome.reading or self.outcome.nearest, self.poll.pool
-        quote = quoted(pool, reading.unit, reading.sentence, sources) if reading else None
+        alike = self.poll.saying_the_same(reading) if reading else ()
+        quotes = (quoted(pool, own.unit, own.sentence, sources) for own in alike)
+        quote = next(filter(None, quotes), None)
         return self.outcome.finding(quote.n if quote else None), quote
 
 
