@@ -118,7 +118,7 @@ async def polled(questions: str, documents: str, *models: Any) -> list[Case]:
             if fact:
                 pool = Pool([Candidate(document_of(page, row)) for page in pages], ROOM.chars)
                 stretches = await best_stretches(ranker, need_of(row["question"]), pool) or []
-                await (poll := Poll(fact, pool, stretches)).read(reader, stretches)
+                await (poll := Poll(fact, pool, stretches)).read(reader)
                 best = await poll.best(checker, poll.readings)
             cases.append(Case(row, is_answerable, poll, best))
     return cases

@@ -37,9 +37,9 @@ class Outcome(NamedTuple):
 
     def finding(self, n: int | None) -> Finding:
         """As it is sent. `n` is the number of the reading's source."""
-        answer = self.reading.answer if self.reading and n else None
-        if self.status != "answered":
-            return doubted(Finding(self.status, answer, n), self.cause or UNCLEAR, self.status)
+        if not self.reading:
+            return doubted(Finding(self.status, n=n), self.cause or UNCLEAR, self.status)
+        answer = self.reading.answer if n else None
         counted = f"{self.sources} independent sources" if self.sources > 1 else "1 source"
         newest = ", the newest" if self.sources > 1 else ","
         line = f"Answered by {counted}{f'{newest} from {self.since}' if self.since else ''}."

@@ -34,7 +34,7 @@ class Weighed(NamedTuple):
         return chance_of(self.signs)
 
     def is_likelier_than(self, sure: float) -> bool:
-        """No chance is enough where a source only expects the answer, or calls it a myth."""
+        """No chance is enough where the checker finds that its source does not state it."""
         return self.chance >= sure and self.signs.entailed > DENIED
 
     def is_as_good_as(self, first: "Weighed") -> bool:
@@ -57,22 +57,18 @@ class Poll:
         self._entailed: dict[Reading, float] = {}
         self._titles = [frozenset(content_stems(title)) for title in pool.titles]
 
-    async def read(self, reader: Reader, stretches: Sequence[Stretch]) -> bool:
-        """Have the reader pick words from these. False while it cannot be used."""
+    async def read(self, reader: Reader) -> bool:
+        """Have the reader pick words from each stretch. False while it cannot be used."""
         question = in_their_case(self.fact.question, self.stretches)
-        passages = [stretch.passage for stretch in stretches]
+        passages = [stretch.passage for stretch in self.stretches]
         if (spans := await reader.spans(question, passages) if passages else []) is None:
             return False
-        await self.add(readings_of(self.fact, stretches, spans))
-        return True
-
-    async def add(self, readings: Sequence[Reading]) -> None:
-        """Count these too."""
+        readings = readings_of(self.fact, self.stretches, spans)
         misfits = await trio.to_thread.run_sync(
             list, map(self._misfit, readings), abandon_on_cancel=True
         )
-        self._misfits |= zip(readings, misfits, strict=True)
-        self.readings += readings
+        self.readings, self._misfits = readings, dict(zip(readings, misfits, strict=True))
+        return True
 
     async def best(self, checker: Scorer, among: Sequence[Reading]) -> list[Weighed]:
         """The likeliest of these and its best rival, in order once the checker has been asked."""

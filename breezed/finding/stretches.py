@@ -76,7 +76,7 @@ async def best_stretches(ranker: Scorer, need: Need, pool: Pool) -> list[Stretch
             units = _with_neighbours(pool, at, taken)
             taken.update(units)
             own = max(by_unit[unit] for unit in units if unit in by_unit)
-            stretches.append(stretch_of(pool, at, units, own, len(stretches)))
+            stretches.append(_stretch_of(pool, at, units, own, len(stretches)))
     return stretches
 
 
@@ -96,7 +96,7 @@ def _with_neighbours(pool: Pool, middle: int, taken: set[int]) -> list[int]:
     return sorted(units)
 
 
-def stretch_of(
+def _stretch_of(
     pool: Pool, middle: int, units: Sequence[int], relevance: float, place: int
 ) -> Stretch:
     """These units of one document, which stand around the `middle` one."""

@@ -52,7 +52,7 @@ def standing(question, *pages, models=None, text=None):
         pool = Pool([Candidate(own) for own in pages], 2000)
         stretches = await best_stretches(models, need_of(question), pool)
         poll = Poll(fact_in(question), pool, stretches)
-        await poll.read(models, stretches)
+        await poll.read(models)
         outcome = outcome_of(poll, await poll.best(models, poll.readings))
         if text:
             outcome = held(poll, outcome, await agreement_with(text, poll, models, models))

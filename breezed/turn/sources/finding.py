@@ -84,7 +84,7 @@ async def find(
         if stretches is None or not is_in_english(pool, stretches):
             return None
         poll = Poll(fact, pool, stretches)
-        if not await poll.read(readers.reader, stretches):
+        if not await poll.read(readers.reader):
             return None
         best = await poll.best(readers.checker, poll.readings)
         if best and best[0].reading.margin > 0 and len(best[0].reading.answer.split()) > FEW_WORDS:
