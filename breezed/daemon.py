@@ -30,6 +30,7 @@ from breezed.documents.reader import Reader
 from breezed.errors import BreezedError
 from breezed.kernel.client import Readiness
 from breezed.library.host import Library
+from breezed.library.keeper import Keeper
 from breezed.mcp.host import McpServers
 from breezed.models.listing import Listing
 from breezed.models.oauth import Logins
@@ -55,7 +56,7 @@ log = structlog.get_logger()
 
 
 @contextlib.asynccontextmanager
-async def open_core(config: LiveConfig) -> AsyncIterator[Core]:
+async def open_core(config: LiveConfig, *, is_private: bool = False) -> AsyncIterator[Core]:
     """Start every actor. Leaving stops them all."""
     data_dir = config.current.config.data_dir
     with contextlib.closing(schema.connect(data_dir)) as db:
@@ -67,7 +68,11 @@ async def open_core(config: LiveConfig) -> AsyncIterator[Core]:
             models, searcher, workers = Models(data_dir), Searcher(), SearchWorkers()
             pages, files, small = Pages(), Reader(), SmallModels()
             recogniser, web = Recogniser(), Web(searcher, pages, workers)
-            library, mcp = Library(config, recogniser), McpServers(config)
+            keeper, mcp = (
+                Keeper(config, recogniser, small, is_private=is_private),
+                McpServers(config),
+            )
+            library = Library(keeper)
             services = Services(models, web, files, recogniser, small, library, mcp)
             shared = Shared(
                 config, store, broadcaster, services, Exporter(config), Readiness(), Traffic()
@@ -75,7 +80,7 @@ async def open_core(config: LiveConfig) -> AsyncIterator[Core]:
             sessions = Supervisor(shared)
             for actor in (sessions, broadcaster, workers, shared.exporter):
                 nursery.start_soon(actor.run)
-            for owner in (models.builtin, pages, files, recogniser, small, library, mcp):
+            for owner in (models.builtin, pages, files, recogniser, small, keeper, mcp):
                 nursery.start_soon(_keep_running, owner.run)
             nursery.start_soon(_announce_changes, config, broadcaster)
             async with contextlib.aclosing(models), contextlib.aclosing(searcher):
@@ -149,11 +154,12 @@ async def _run(
     listener: socket.socket,
     remote: socket.socket | None,
     on_ready: Callable[[], None],
+    is_private: bool,
 ) -> None:
     structlog.contextvars.bind_contextvars(actor="daemon")
     stop, port = trio.Event(), listener.getsockname()[1]
     with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
-        async with open_core(config) as core, trio.open_nursery() as nursery:
+        async with open_core(config, is_private=is_private) as core, trio.open_nursery() as nursery:
             await nursery.start(serve, core, listener, stop, remote)
             core.nursery.start_soon(feed_watchdog)
             # What start-up made stays for good, so no collection need look at it again.
@@ -182,15 +188,15 @@ def run(
     on_ready: Callable[[], None],
     *,
     remote: socket.socket | None = None,
-    echo_log: bool = True,
+    is_private: bool = False,
 ) -> None:
-    """Serve on this socket until SIGTERM or SIGINT."""
+    """Serve on this socket until SIGTERM or SIGINT. A private daemon serves only one command."""
     sys.setswitchinterval(SWITCH_SECONDS)
     for own in filter(None, (listener, remote)):
         listen.prepare(own)
     with logs.configured(
         config.current.config.data_dir,
         lambda: config.current.config.logging.include_text,
-        echo=echo_log,
+        echo=not is_private,
     ):
-        trio.run(_run, config, listener, remote, on_ready)
+        trio.run(_run, config, listener, remote, on_ready, is_private)

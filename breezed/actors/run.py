@@ -187,8 +187,11 @@ class Run:
     def cwd(self) -> str:
         return self._conversation.record.cwd
 
-    async def past_chats(self, question: str) -> list[Document]:
-        return await self._shared.store.read(recall.chats_about, question)
+    async def past_messages(self, most: int) -> dict[tuple[int, str], str]:
+        return await self._shared.store.read(recall.openings, most)
+
+    async def past_chats(self, question: str, nearest: list[tuple[int, str]]) -> list[Document]:
+        return await self._shared.store.read(recall.chats_about, question, nearest)
 
     @property
     def research(self) -> Research | None:

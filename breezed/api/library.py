@@ -1,6 +1,7 @@
 """The library, the memory, and a project's instructions."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 import trio
@@ -11,7 +12,7 @@ from breezed.api.files import inert
 from breezed.api.route import Core, Nothing, Routes
 from breezed.errors import Invalid, NotFound
 from breezed.evidence.rerank import ByModel
-from breezed.library.terms import spelled_out
+from breezed.library.host import OUT_OF_DATE
 from breezed.limits import MEMORY_CHARS, OFFICE_BYTES
 from breezed.turn.sources.selecting import best_passages
 from breezed.workspace import notes, resources
@@ -50,9 +51,15 @@ async def search(core: Core, asked: wire.LibraryQuery) -> wire.LibraryPassages:
         raise Invalid("`query` is blank. Write something.")
     services, notices = core.shared.services, list[str]()
     cwd = str(await naming.folder(core.shared, asked.cwd)) if asked.cwd else None
-    found = await services.library.search(asked.query, cwd)
-    ranker = ByModel(services.small.scorer("ranker", core.config.config.evidence, notices.append))
-    best = await best_passages(ranker, spelled_out(asked.query), found.candidates, asked.max_chars)
+    scorer = partial(services.small.scorer, config=core.config.config.evidence, tell=notices.append)
+    library, embedder = services.library, scorer("embedder")
+    hits = await library.search(asked.query, library.scope_of(cwd), embedder)
+    ranker, found = ByModel(scorer("ranker"), embedder), [hit.candidate for hit in hits]
+    best = await best_passages(ranker, asked.query, found, asked.max_chars)
+    given = {source.path for source, _, _ in best}
+    for document in (own.document for own in found if own.document.path in given):
+        notices += [f"{document.title}: {own}." for own in document.remarks if own in OUT_OF_DATE]
+    notices += await library.shortfalls()
     passages = [wire.LibraryPassage(source.path or "", place, text) for source, place, text in best]
     return wire.LibraryPassages(passages, notices)
 

@@ -32,6 +32,7 @@ from breezed.checking.figures import verdicts
 from breezed.checking.judgement import Judgement
 from breezed.checking.reading import Reading, Sentence
 from breezed.checking.statement import Statement
+from breezed.evidence.meaning import Embedder
 from breezed.evidence.rerank import Scorer
 from breezed.text.language import is_plainly_foreign
 from breezed_protocol.parts import Difference, Reason
@@ -54,13 +55,6 @@ class Checker(Protocol):
     async def judge(self, said: Statement, readings: Sequence[Reading]) -> Judgement:
         """Against these sources taken together."""
         ...
-
-
-class Embedder(Protocol):
-    """A small model that tells how near two texts are in meaning, across languages."""
-
-    def prepare(self) -> None: ...
-    async def nearness(self, text: str, others: Sequence[str]) -> list[float] | None: ...
 
 
 class ByWording:

@@ -80,12 +80,16 @@ def _is_ours(port: int) -> bool:
     return peer.owner((listen.HOST, port), ("0.0.0.0", 0)) == os.geteuid()
 
 
+def running_with(config: Config, named: Path | None) -> Client | None:
+    """The running daemon, unless it has another config file than the one named."""
+    client = running(config)
+    return client if client and (named is None or _has_config(client, named)) else None
+
+
 @contextlib.contextmanager
 def connected(config: Config, named: Path | None) -> Iterator[Client]:
-    """The running daemon, unless it has another config file than the one named; else a private one
-    while this lasts.
-    """
-    if (client := running(config)) and (named is None or _has_config(client, named)):
+    """The running daemon, or else a private one while this lasts."""
+    if client := running_with(config, named):
         yield client
         return
     with socket.create_server((listen.HOST, 0)) as listener:

@@ -28,7 +28,8 @@ def run(options: argparse.Namespace) -> int:
             method = "POST" if options.action == "add" else "DELETE"
             daemon.call(method, "/api/library", folder, LibraryStatus)
         waits = daemon.is_private if options.action != "status" else options.wait
-        status = _status(daemon, float("inf") if waits else 2 * daemon.is_private)
+        for_meaning = options.action == "status" and options.wait
+        status = _status(daemon, float("inf") if waits else 2 * daemon.is_private, for_meaning)
     if getattr(options, "json", False):
         print_json(status)
     else:
@@ -36,15 +37,23 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _status(daemon: client.Client, patience: float) -> LibraryStatus:
+def _status(daemon: client.Client, patience: float, for_meaning: bool = False) -> LibraryStatus:
+    """A file that keeps changing is not waited for, since it may never be current."""
     deadline, is_shown = time.monotonic() + patience, sys.stderr.isatty()
-    while (status := daemon.call("GET", "/api/library", None, LibraryStatus)).pending:
+    while True:
+        status = daemon.call("GET", "/api/library", None, LibraryStatus)
+        unread = status.pending - (status.pending_changing or 0)
+        if not (unread or (for_meaning and status.pending_meaning)):
+            break
         if stuck := [own for own in status.failed if own.path.endswith("/index.db")]:
             raise Unavailable(f"{stuck[0].path}: {stuck[0].error}.")
         if time.monotonic() >= deadline:
             break
         if is_shown:
-            progress = f"Reading: {status.files:,} files done, {status.pending:,} to go"
+            progress = f"Reading: {status.files:,} files done, {unread:,} to go"
+            if not unread:
+                meaning = f"Reading for meaning: {status.pending_meaning:,} files to go"
+                progress = printable(next(iter(status.notices or ()), meaning))
             print(f"\r\x1b[K{progress}", end="", file=sys.stderr, flush=True)
         time.sleep(POLL_SECONDS)
     print("\r\x1b[K" * is_shown, end="", file=sys.stderr)
@@ -58,17 +67,26 @@ def _report(status: LibraryStatus) -> str:
     more = "more are being read"
     if status.pending_scans == status.pending:
         more = f"scans and photos are being recognised ({status.pending:,} to go)"
-    rest = f"; {more}. `breezed library status --wait` waits for them."
-    failed = [f"Not read: {failure.path}: {failure.error}." for failure in status.failed]
-    return "\n".join([*status.folders, count + (rest if status.pending else "."), *failed])
+    is_reading = status.pending > (status.pending_changing or 0)
+    lines = [f"{count}; {more}." if is_reading else f"{count}."]
+    if waiting := status.pending_meaning:
+        files = "1 file is" if waiting == 1 else f"{waiting:,} files are"
+        lines.append(f"{files} found only by words so far, and not yet by meaning.")
+    if is_reading or waiting:
+        lines[-1] += " `breezed library status --wait` waits for them."
+    failed = [
+        f"{'Read late' if own.is_late else 'Not read'}: {own.path}: {own.error}."
+        for own in status.failed
+    ]
+    return "\n".join([*status.folders, *lines, *(status.notices or ()), *failed])
 
 
 def _search(daemon: client.Client, query: str, as_json: bool) -> int:
     status = _status(daemon, SEARCH_WAIT_SECONDS * daemon.is_private)
     found = daemon.call("POST", "/api/library/search", LibraryQuery(query), LibraryPassages)
-    if status.pending or not status.folders:
-        print(printable(_report(status)), file=sys.stderr)
-    elif not found.passages:
+    for notice in found.notices if status.folders else [_report(status)]:
+        print(printable(notice), file=sys.stderr)
+    if status.folders and not found.passages:
         print("breezed: no results", file=sys.stderr)
     for passage in found.passages:
         if as_json:

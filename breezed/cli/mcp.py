@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import re
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import httpx
@@ -35,12 +36,18 @@ _URL = re.compile(r"https?://\S+", re.I)
 def run(options: argparse.Namespace) -> int:
     """Serve on standard input and output until the client leaves."""
     named = file.named_path(options.config)
-    with client.connected(file.load(named), named) as daemon:
-        trio.run(_server(daemon.port, has_library=options.library).run_stdio_async)
+    config = file.load(named)
+    with client.connected(config, named) as daemon:
+
+        def port() -> int:
+            """A private daemon hands over to the real one, for as long as that runs."""
+            return (client.running_with(config, named) or daemon).port
+
+        trio.run(_server(port, has_library=options.library).run_stdio_async)
     return 0
 
 
-def _server(port: int, *, has_library: bool) -> MCPServer:
+def _server(find_port: Callable[[], int], *, has_library: bool) -> MCPServer:
     server = MCPServer("breezed", version=__version__, log_level="WARNING")
     tool = server.tool(annotations=ToolAnnotations(read_only_hint=True))
 
@@ -52,6 +59,7 @@ def _server(port: int, *, has_library: bool) -> MCPServer:
                 await trio.sleep(PROGRESS_SECONDS)
                 await context.report_progress(seconds, message=f"Working for {seconds} s")
 
+        port = await trio.to_thread.run_sync(find_port, abandon_on_cancel=True)
         response, url = None, f"http://{listen.HOST}:{port}/api/{route}"
         async with trio.open_nursery() as nursery:
             nursery.start_soon(report)

@@ -44,7 +44,7 @@ def run(options: argparse.Namespace) -> int:
             if options.open:
                 threading.Thread(target=_open_browser, args=(url,), daemon=True).start()
 
-        _start(path, config, listener, on_ready, remote=remote, echo_log=True)
+        _start(path, config, listener, on_ready, remote=remote)
     return 0
 
 
@@ -63,13 +63,13 @@ def _start(
     on_ready: Callable[[], None],
     *,
     remote: socket.socket | None = None,
-    echo_log: bool,
+    is_private: bool = False,
 ) -> None:
     gc.disable()  # Importing makes no garbage worth looking for. The daemon turns it on again.
     with _hidden(_OPTIONAL_IMPORTS):
         from breezed import daemon
         from breezed.config.live import LiveConfig
-    daemon.run(LiveConfig(path, config), listener, on_ready, remote=remote, echo_log=echo_log)
+    daemon.run(LiveConfig(path, config), listener, on_ready, remote=remote, is_private=is_private)
 
 
 @contextlib.contextmanager
@@ -101,7 +101,7 @@ def _serve_privately(descriptor: int, named: str) -> None:
             effective.load(path),
             socket.socket(fileno=descriptor),
             lambda: print("ready", flush=True),
-            echo_log=False,
+            is_private=True,
         )
     except* BreezedError as group:
         print(first_of(group), flush=True)

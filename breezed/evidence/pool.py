@@ -1,8 +1,10 @@
 """The documents that an answer may draw on, cut into units."""
 
+import copy
 import enum
 from collections.abc import Sequence
 from itertools import accumulate
+from typing import Self
 
 import msgspec
 
@@ -11,6 +13,7 @@ from breezed.evidence.contain import contain_line
 from breezed.evidence.units import cut
 
 TITLE_CHARS = 120
+FOR_ANOTHER_QUERY = 0.3  # The weight of a file that only another query has found.
 
 
 class Standing(enum.Enum):
@@ -29,6 +32,9 @@ class Candidate(msgspec.Struct, frozen=True):
     n: int = 0  # The number that it had in an earlier answer, and keeps.
     quotes: tuple[str, ...] = ()  # What an earlier answer cited of it.
     weight: float = 1  # Less, where a search has found a better document.
+    asked: str = ""  # The question, less the words that only name this document.
+    # Where several lookups were made in the library: those two for each one that found it.
+    by_query: dict[str, tuple[float, str]] = {}
 
 
 class Pool:
@@ -41,6 +47,17 @@ class Pool:
         self.units = [unit for units in self.by_document for unit in units]
         self.owner = [index for index, units in enumerate(self.by_document) for _ in units]
         self.first = [0, *accumulate(map(len, self.by_document))]
+
+    def for_query(self, query: str) -> Self:
+        """The same units, with each file weighted as the library found it for this query."""
+
+        def weighted(candidate: Candidate) -> Candidate:
+            weight, asked = candidate.by_query.get(query, (FOR_ANOTHER_QUERY, ""))
+            return msgspec.structs.replace(candidate, weight=weight, asked=asked)
+
+        pool = copy.copy(self)
+        pool.candidates = [weighted(own) if own.by_query else own for own in self.candidates]
+        return pool
 
     def span(self, document: int) -> range:
         """The indexes of one document's units."""

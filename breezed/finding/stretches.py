@@ -11,6 +11,7 @@ from breezed.documents.cells import columns_of
 from breezed.documents.document import Document, Heading, Paragraph, Table
 from breezed.evidence import rank
 from breezed.evidence.contain import contain_line
+from breezed.evidence.meaning import Embedder, by_meaning
 from breezed.evidence.need import Need
 from breezed.evidence.pool import Pool
 from breezed.evidence.rerank import QUESTION_CHARS, Scorer, in_context, in_fused_order
@@ -59,9 +60,13 @@ class Stretch(msgspec.Struct, frozen=True):
             return None
 
 
-async def best_stretches(ranker: Scorer, need: Need, pool: Pool) -> list[Stretch] | None:
+async def best_stretches(
+    ranker: Scorer, need: Need, pool: Pool, embedder: Embedder | None = None
+) -> list[Stretch] | None:
     """The best first, and none overlapping another. None while the ranker cannot be used."""
     scores = await trio.to_thread.run_sync(rank.score, need, pool, abandon_on_cancel=True)
+    meant = await by_meaning(embedder, need.text, pool, scores)
+    scores = meant.scores if meant else scores
     scored = (at for at, score in enumerate(scores) if score and _is_readable(pool.units[at]))
     best = sorted(scored, key=scores.__getitem__, reverse=True)[:RANKED]
     pairs = [(need.text[:QUESTION_CHARS], in_context(pool, at)) for at in best]
@@ -70,7 +75,8 @@ async def best_stretches(ranker: Scorer, need: Need, pool: Pool) -> list[Stretch
     relevance = [list(labels.values())[-1] for labels in judged]
     by_unit, taken = dict(zip(best, relevance, strict=True)), set[int]()
     stretches: list[Stretch] = []
-    for at in (best[place] for place in in_fused_order(relevance)):
+    order = meant.in_order(best, relevance) if meant and best else in_fused_order(relevance)
+    for at in (best[place] for place in order):
         is_in_reach = by_unit[at] > max(relevance) - FAR_BEHIND
         if is_in_reach and at not in taken and len(stretches) < STRETCHES:
             units = _with_neighbours(pool, at, taken)

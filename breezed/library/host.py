@@ -1,216 +1,219 @@
-"""The daemon's side of the library: it keeps the indexer running, and reads what that wrote."""
+"""The daemon's side of the library: it reads what the indexer wrote, and never stale in silence."""
 
 import contextlib
 import os
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+import msgspec
 import structlog
 import trio
+from msgspec.structs import replace
 
-from breezed.children.child import Child, Died, Limits, NotStarted
-from breezed.config.file import config_folder
-from breezed.config.live import LiveConfig
-from breezed.errors import Unavailable
-from breezed.library import index, search, walk
-from breezed.library.wire import Orders, Progress
-from breezed.limits import READER_MEMORY_BYTES
-from breezed.recognition.host import FETCHING, Recogniser
-from breezed_protocol.library import FailedFile, LibraryStatus
+from breezed.errors import Unavailable, first_of
+from breezed.evidence.pool import Candidate, Standing
+from breezed.library import index, naming, search, status, stored, terms, walk
+from breezed.library.keeper import Keeper
+from breezed.library.naming import Named, Scope
+from breezed.library.search import Hit, Near
+from breezed.models.small.host import Scorer
+from breezed.models.small.wire import Stored
+from breezed.text.language import language_of
+from breezed_protocol.library import LibraryStatus
 
 T = TypeVar("T")
 
-LOWEST_PRIORITY = 19
-RESTART_SECONDS = 0.5  # Doubled after each death, while the indexer gets nowhere.
-LONGEST_RESTART_SECONDS = 30
-KEEPS_STOPPING = "the indexer keeps stopping; check the free disk space and the folder's rights"
-FAILURES_LISTED = 1000
+MEANING_SECONDS = 5  # Enough to load the embedder as well.
+REREAD_SECONDS = 3  # What a search waits for a changed file that it is about to give.
+REREAD_FILES = 4  # Of the best ones.
+LOOK_SECONDS = 0.05
+CHANGED = "it has changed since the library read it, so this may be out of date"
+AWAY = "it cannot be opened now, so this is how it was last read"
+OUT_OF_DATE = (CHANGED, AWAY)
 log = structlog.get_logger()
 
 
 class Library:
-    """With no folders, nothing runs and there is no index."""
+    """Each method that reads the index raises Unavailable if it cannot."""
 
-    def __init__(self, config: LiveConfig, recogniser: Recogniser) -> None:
-        self._recogniser = recogniser
-        self._config, self._path = config, index.path_in(config.current.config.data_dir)
-        limits = Limits(memory_bytes=2 * READER_MEMORY_BYTES, niceness=LOWEST_PRIORITY)
-        self._child = Child("breezed.library.indexer", limits)
-        self._indexing: list[str] = []  # The folders that `_progress` is about.
-        self._progress = Progress(0)
+    def __init__(self, keeper: Keeper) -> None:
+        self._keeper = keeper
 
     @property
     def folders(self) -> list[str]:
-        """Those of the config file, and then those that were added."""
-        return self._config.current.library_folders
-
-    @property
-    def pending(self) -> int:
-        """The files whose text has not been read yet."""
-        return self._progress.pending if self._indexing == self.folders else 1
-
-    @property
-    def pending_scans(self) -> int:
-        """The files that wait for the recogniser, where that is here or on its way."""
-        return self._progress.scans if self._obstacle() in (None, FETCHING) else 0
-
-    def _obstacle(self) -> str | None:
-        """Why the waiting scans are not being read. Asking starts the download if it is due."""
-        evidence = self._config.current.config.evidence
-        return self._recogniser.prepare(evidence) if self._progress.scans else None
-
-    @property
-    def _recognises(self) -> bool:
-        return self._config.current.config.evidence.recogniser != "off"
-
-    @property
-    def trouble(self) -> str | None:
-        """Why the index is not being kept current, if it is not."""
-        return self._progress.problems.get(str(self._path))
-
-    async def run(self) -> None:
-        """Index whichever folders are configured, until cancelled."""
-        while True:
-            folders, recognises = self.folders, self._recognises
-            async with trio.open_nursery() as nursery:
-                nursery.start_soon(self._keep_indexing, folders)
-                while (self.folders, self._recognises) == (folders, recognises):
-                    await self._config.changed.wait()
-                nursery.cancel_scope.cancel()
+        return self._keeper.folders
 
     async def status(self) -> LibraryStatus:
         """How far indexing has come, and what could not be read."""
-
-        def counted(db: sqlite3.Connection) -> tuple[int, list[FailedFile]]:
-            query = "SELECT count(*) FROM files WHERE state = ?"
-            (files,) = db.execute(query, (index.READ,)).fetchone()
-            query = "SELECT path, error FROM files WHERE state = ? LIMIT ?"
-            rows = db.execute(query, (index.FAILED, FAILURES_LISTED))
-            return files, [FailedFile(path.decode(errors="replace"), error) for path, error in rows]
-
-        # Before the count, never after.
-        pending, scans, problems = self.pending, self.pending_scans, self._progress.problems
-        obstacle = self._obstacle()
+        await self._keeper.wake()
+        report = status.Report(self._keeper)  # Before the count, never after.
         try:
-            files, failed = await self._read(counted) or (0, [])
-            if obstacle and obstacle != FETCHING:
-                failed += await self._read(lambda db: self._unrecognised(db, obstacle)) or []
+            return await self._read(report.with_the_index) or report.alone()
         except Unavailable:
-            files, failed, pending = 0, [], 1
-        failed = [*(FailedFile(*problem) for problem in problems.items()), *failed]
-        return LibraryStatus(self.folders, files, pending + scans, failed, scans or None)
+            return replace(report.alone(), pending=1)
 
-    def _unrecognised(self, db: sqlite3.Connection, obstacle: str) -> list[FailedFile]:
-        """Each document with scans. Pictures are only counted, since most have no text."""
-        query = "SELECT path, is_picture FROM unrecognised JOIN files ON id = file"
-        rows = [
-            (path.decode(errors="replace"), is_picture) for path, is_picture in db.execute(query)
-        ]
-        cause = f"its scanned pages were not read: {obstacle}"
-        failed = [FailedFile(path, cause) for path, is_picture in rows if not is_picture]
-        for folder in self.folders if self._recognises else ():
-            if count := sum(own and walk.is_within(path, folder) for path, own in rows):
-                pictures = "1 picture" if count == 1 else f"{count:,} pictures"
-                failed.insert(
-                    0, FailedFile(folder, f"any text in {pictures} was not read: {obstacle}")
-                )
-        return failed[:FAILURES_LISTED]
+    async def shortfalls(self) -> list[str]:
+        """What a search may have missed just now, as notices."""
+        report = status.Report(self._keeper)
+        return report.shortfalls(await self._read(status.indexed_folders) or [])
 
-    async def search(self, question: str, cwd: str | None) -> search.Found:
+    def scope_of(self, cwd: str | None) -> Scope:
         """A `cwd` that lies in the library is a project, and only its own files are searched.
 
         The home folder is none, since chats are there unless they are given another.
         """
-        is_project = cwd and cwd != str(Path.home()) and self._holds(cwd)
-        found = await self._read(
-            lambda db: search.search(db, question, cwd if is_project else None)
+        return Scope(cwd if cwd and cwd != str(Path.home()) and self._holds(cwd) else None)
+
+    async def search(self, question: str, scope: Scope, embedder: Scorer) -> list[Hit]:
+        """The files that come nearest to a question, by its words and by its meaning."""
+        return await self._current(partial(self._search, question, scope, embedder))
+
+    async def named(self, message: str, subject: str, scope: Scope, most: int) -> list[Candidate]:
+        """The files that a message spells out, or else that are called `subject`, each whole."""
+
+        def whole(db: sqlite3.Connection) -> list[Hit]:
+            ids = naming.spelled_files(db, message, scope) or naming.called_files(
+                db, subject, scope
+            )
+            parts = filter(None, (stored.part_of(db, file_id) for file_id in ids[:most]))
+            return [Hit(Candidate(p.document, Standing.GIVEN), p.stamp, p.chunks) for p in parts]
+
+        async def find() -> list[Hit]:
+            return await self._read(whole) or []
+
+        return [hit.candidate for hit in await self._current(find)]
+
+    async def files_in(self, folder: str, most: int) -> list[str]:
+        """The paths of the files that were read at or under this one, in order."""
+        scope = Scope(folder)
+        query = f"SELECT path FROM files WHERE state = ? {scope.condition('id')} ORDER BY path"
+        await self._keeper.wake(to_search=True)
+        rows = await self._read(
+            lambda db: db.execute(f"{query} LIMIT ?", (index.READ, *scope.values, most)).fetchall()
         )
-        rows = [row for row in zip(*found or (), strict=True) if self._holds(row[0].document.path)]
-        return search.Found(*([row[column] for row in rows] for column in range(3)))
+        return [path for (own,) in rows or () if self._holds(path := os.fsdecode(own))]
 
     async def has(self, path: str) -> bool:
         """Whether this file was read into the index."""
-        query, row = (
-            "SELECT 1 FROM files WHERE path = ? AND state = ?",
-            (os.fsencode(path), index.READ),
-        )
-        return self._holds(path) and bool(
-            await self._read(lambda db: db.execute(query, row).fetchall())
-        )
+        return bool(self._holds(path) and await self._stamp_of(path))
+
+    async def _search(self, question: str, scope: Scope, embedder: Scorer) -> list[Hit]:
+        def begin(db: sqlite3.Connection) -> tuple[dict[int, Named], bool]:
+            return naming.named_files(db, question, scope), self._has_vectors(db)
+
+        named, has_vectors = await self._read(begin) or ({}, False)
+        near = Near({}, {})
+        try:
+            async with trio.open_nursery() as nursery:
+                if has_vectors:
+                    nursery.start_soon(self._by_meaning, question, scope, named, embedder, near)
+                worded = await self._read(lambda db: search.by_words(db, question, scope, named))
+        except* Unavailable as errors:
+            raise first_of(errors) from None
+        if worded is None:
+            return []
+        return await self._read(lambda db: search.hits(db, question, named, worded, near)) or []
+
+    def _has_vectors(self, db: sqlite3.Connection) -> bool:
+        model = self._keeper.embedder
+        if not (model and index.version_of(db) == index.VERSION):
+            return False
+        query = "SELECT 1 FROM embedder, vectors WHERE name = ? LIMIT 1"
+        return bool(db.execute(query, (model.folder.name,)).fetchall())
+
+    async def _by_meaning(
+        self, question: str, scope: Scope, named: dict[int, Named], embedder: Scorer, near: Near
+    ) -> None:
+        path, query = str(self._keeper.path), "SELECT records FROM vectors WHERE"
+        in_scope = f"{query} true {scope.condition(f'id >> {index.CHUNK_BITS}')}"
+        language, most = language_of(question), search.NEAREST_CHUNKS
+        with trio.move_on_after(MEANING_SECONDS):
+            among = Stored(path, in_scope, scope.values)
+            near.anywhere.update(await embedder.nearest(question, language, among, most))
+            for file_id, own in named.items():
+                among = Stored(path, f"{query} id BETWEEN ? AND ?", index.chunk_ids(file_id))
+                asked = terms.without(question, own.by)
+                near.within[file_id] = await embedder.nearest(asked, language, among, most)
+            return
+        embedder.tell("The embedder took too long, so your folders were searched by words alone.")
+
+    async def _current(self, find: Callable[[], Awaitable[list[Hit]]]) -> list[Hit]:
+        """What is found, once any of it that has changed on the disk has been read again."""
+        await self._keeper.wake(to_search=True)
+        hits = await find()
+        stamps = await _stamps_now(hits)
+        resting = self._keeper.progress.late
+        changed = {
+            path: hit.stamp
+            for hit in hits[:REREAD_FILES]
+            if stamps.get(path := hit.candidate.document.path, hit.stamp) != hit.stamp
+            if path not in resting and not self._keeper.trouble
+        }
+        if changed:
+            await self._keeper.look_at(list(changed))
+            with trio.move_on_after(REREAD_SECONDS):
+                for path, stamp in changed.items():
+                    while await self._stamp_of(path) == stamp and not self._is_away(path):  # noqa: ASYNC110
+                        await trio.sleep(LOOK_SECONDS)
+            hits = await find()
+            stamps = await _stamps_now(hits)
+        held = (hit for hit in hits if self._holds(hit.candidate.document.path))
+        return [_told(hit, stamps.get(hit.candidate.document.path, "")) for hit in held]
+
+    def _is_away(self, path: str) -> bool:
+        return bool(walk.root_of(path, self._keeper.progress.problems))
+
+    async def _stamp_of(self, path: str) -> str | None:
+        query = "SELECT stamp FROM files WHERE path = ? AND state = ?"
+        row = (os.fsencode(path), index.READ)
+        found = await self._read(lambda db: db.execute(query, row).fetchone())
+        return found[0] if found else None
 
     async def _read(self, query: Callable[[sqlite3.Connection], T]) -> T | None:
         def read() -> T | None:
-            if (db := index.for_reading(self._path)) is None:
+            if not self.folders or (db := index.for_reading(self._keeper.path)) is None:
                 return None
             with contextlib.closing(db):
                 db.execute("BEGIN")  # One view, whatever the indexer writes meanwhile.
                 return query(db)
 
         try:
-            return (
-                await trio.to_thread.run_sync(read, abandon_on_cancel=True)
-                if self.folders
-                else None
-            )
-        except (sqlite3.Error, ValueError) as error:
+            return await trio.to_thread.run_sync(read, abandon_on_cancel=True)
+        except (sqlite3.Error, msgspec.DecodeError) as error:
             log.warning("library.unreadable", reason=str(error))
-            if getattr(error, "sqlite_errorname", "").startswith(
-                ("SQLITE_BUSY", "SQLITE_CANTOPEN")
-            ):
-                raise Unavailable(f"The library's index cannot be opened now ({error}).") from None
-            self._progress = Progress(1)
-            await self._child.stop()
-            await trio.to_thread.run_sync(self._remove_index)
+            if not index.is_damage(error):
+                raise Unavailable(f"The library's index cannot be read now ({error}).") from None
+            await self._keeper.start_anew()
             raise Unavailable("The library's index was damaged, and is being built anew.") from None
-
-    def _remove_index(self) -> None:
-        try:
-            index.remove(self._path)
-        except OSError as error:
-            log.warning("library.index_not_removed", reason=error.strerror)
 
     def _holds(self, path: str) -> bool:
         """The index has a removed folder's files until the indexer has purged them."""
-        return any(walk.is_within(path, folder) for folder in self.folders)
+        return bool(walk.root_of(path, self.folders))
 
-    async def _keep_indexing(self, folders: list[str]) -> None:
-        self._indexing, self._progress = folders, Progress(len(folders))
-        if not folders:
-            return await trio.to_thread.run_sync(self._remove_index)
-        own = [self._path.parent, config_folder(), *filter(None, [self._config.path])]
-        orders = Orders(
-            str(self._path),
-            folders,
-            await trio.to_thread.run_sync(lambda: [*map(os.path.realpath, own)]),
-            self._recognises,
-        )
-        pause = RESTART_SECONDS
-        try:
-            while True:
-                try:
-                    await self._child.start()
-                    await self._child.send(orders)
-                    while True:
-                        self._progress = await self._child.receive(Progress)
-                        self._obstacle()  # For the download that it starts.
-                        is_on_its_way = self._progress.pending != 1 and not self._progress.problems
-                        pause = RESTART_SECONDS if is_on_its_way else pause
-                except NotStarted as error:
-                    self._progress.problems[str(self._path)] = (
-                        f"the indexer is not running: {error}"
-                    )
-                except Died:
-                    pass
-                log.warning("library.indexer_stopped")
-                self._progress.pending, orders.follows_a_death = (
-                    max(1, self._progress.pending),
-                    True,
-                )
-                if pause == LONGEST_RESTART_SECONDS:
-                    self._progress.problems.setdefault(str(self._path), KEEPS_STOPPING)
-                await trio.sleep(pause)
-                pause = min(2 * pause, LONGEST_RESTART_SECONDS)
-        finally:
-            await self._child.stop()
+
+async def _stamps_now(hits: list[Hit]) -> dict[str, str]:
+    """By path. It is empty for a file that is not there, and missing if its disk does not reply."""
+    stamps: dict[str, str] = {}
+
+    def look() -> None:
+        for path in (hit.candidate.document.path for hit in hits):
+            try:
+                stamps[path] = walk.stamp_of(os.lstat(path))
+            except OSError:
+                stamps[path] = ""
+
+    with trio.move_on_after(REREAD_SECONDS):
+        await trio.to_thread.run_sync(look, abandon_on_cancel=True)
+    return dict(stamps)
+
+
+def _told(hit: Hit, stamp: str) -> Hit:
+    """With a word for the user, if the file is no longer as it was read."""
+    if stamp == hit.stamp:
+        return hit
+    document = hit.candidate.document
+    document = replace(document, remarks=(*document.remarks, CHANGED if stamp else AWAY))
+    return hit._replace(candidate=replace(hit.candidate, document=document))

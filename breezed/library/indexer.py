@@ -1,124 +1,200 @@
-"""The process that keeps the index current. It commits each file, so a kill loses only one."""
+"""The process that keeps the index current: first words, then meaning, then scans.
 
-import contextlib
-import fcntl
+It commits each file, so a kill loses only one.
+"""
+
+import math
 import os
 import signal
 import sqlite3
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
+import msgspec
+
 from breezed.children.inside import Link
-from breezed.documents import formats
-from breezed.documents.document import Document, Raw, Unreadable
+from breezed.documents.document import Document, Unreadable
 from breezed.documents.scans import NO_TEXT, with_scans_told
-from breezed.library import index, walk
-from breezed.library.index import File
+from breezed.library import index, reading, walk
+from breezed.library.backlog import Backlog
+from breezed.library.changes import Changes
+from breezed.library.embedding import Embedding
+from breezed.library.owning import owning
 from breezed.library.scans import Scans
-from breezed.library.wire import Orders, Progress
-from breezed.limits import LIBRARY_FILES, MIB, OFFICE_BYTES, PARSE_SECONDS
+from breezed.library.walk import File
+from breezed.library.watching import Watcher
+from breezed.library.wire import Look, Orders, Progress
+from breezed.limits import LIBRARY_FILES, MIB
 from breezed.recognition import files as recogniser
 from breezed.store.originals import digest_of
 
-TELL_SECONDS = 0.25
-LOOK_MS = 2000  # How often a folder is looked for, in case its disk has come or gone.
-SETTLE_MS = 300  # A program that saves a file touches it several times.
-RESCAN_SECONDS = 60  # Where the system will not watch a folder.
+SLICE_SECONDS = 0.25  # Of work, after which changes are looked for and progress is told.
+IDLE_SECONDS = 0.15
 MANY_CHANGES = 200  # Past this, one walk of everything is quicker than one for each.
-READING_SECONDS = 4 * PARSE_SECONDS  # It runs at low priority, so it gets longer.
-RECOGNISING_SECONDS = 2
-SNIFFED_BYTES = 4096
+LARGE_BYTES = MIB  # A larger file is read apart.
 NOT_YET = "the library has not recognised it yet"
-UNPLUGGED = "the folder is not there now, so its files are kept as they were last read"
-CRASHED = "reading it crashed, took too long or needed too much memory"
+RESTLESS = "it keeps changing, so it is read again only now and then"
 
 
 class Indexer:
     def __init__(self, orders: Orders, link: Link) -> None:
-        self._db, self._link = index.for_writing(Path(orders.index)), link
-        self._private = set(orders.private)
-        self._path, self._identity = orders.index, _identity(orders.index)
-        # The innermost first: a file belongs to the nearest folder that was named.
-        self._roots = sorted(orders.folders, key=len, reverse=True)
+        self._db, self._link, self._orders = index.for_writing(Path(orders.index)), link, orders
+        self._identity = walk.identity(orders.index)
         if not orders.follows_a_death:  # Being stopped is no fault of the file that was in hand.
             with self._db:
-                self._db.execute("UPDATE files SET error = NULL WHERE state = ?", (index.READING,))
-        self._problems: dict[str, str] = {}
-        self._told = 0.0
+                self._db.execute("DELETE FROM risks")
+        self._changes = Changes(self._db, orders.folders, orders.private)
+        self._watcher = Watcher(orders.folders, orders.private) if orders.stays else None
+        self._backlog, self._room = Backlog(), 0
+        self._apart: reading.Apart | None = None
+        self._embedding = Embedding(self._db, orders.embedder)
         self._scans = Scans(self._db, follows_a_death=orders.follows_a_death)
-        self._recognises = orders.recognises
-        self._recognising: Iterator[None] = iter(())
+        self._recognising: Iterator[bool] | None = None
+        self._has_looked = self._has_new_scans = False
+        self._told: Progress | None = None
 
-    def run(self) -> None:
-        self._forget_other_folders()
+    def run(self, is_wanted: Callable[[], bool]) -> None:
+        """Returns only if it is not to stay."""
+        self._purge()
+        paths = self._watcher.changed() if self._watcher else self._orders.folders
         while True:
-            try:
-                self._watch()
-            except OSError as error:  # As when the system's limit on watches is reached.
-                self._sync(self._roots)
-                late = f"changes are noticed only once a minute ({error})"
-                self._problems = dict.fromkeys(self._roots, late) | self._problems
-                self._tell(0)
-                until = time.monotonic() + RESCAN_SECONDS
-                self._recognise(RESCAN_SECONDS)
-                time.sleep(max(0, until - time.monotonic()))
-
-    def _watch(self) -> None:
-        """Returns when a folder has come or gone."""
-        import watchfiles
-
-        identities = list(map(_identity, self._roots))
-        present = [root for root, identity in zip(self._roots, identities, strict=True) if identity]
-        if not present:
-            self._sync(self._roots)
-            return time.sleep(LOOK_MS / 1000)
-        batches = watchfiles.watch(
-            *present,
-            watch_filter=None,
-            ignore_permission_denied=True,
-            debounce=SETTLE_MS,
-            rust_timeout=SETTLE_MS,
-            yield_on_timeout=True,
-        )
-        next(batches)  # Watching starts before the walk, so that no change falls between them.
-        self._sync(self._roots)
-        for changes in batches:
-            if _identity(self._path) != self._identity:
+            self._look_at(paths if len(paths) < MANY_CHANGES else self._orders.folders)
+            if walk.identity(self._orders.index) != self._identity:
                 sys.exit()  # The index was deleted. The daemon starts this again.
-            if list(map(_identity, self._roots)) != identities:
-                return None
-            if paths := self._affected(path for _, path in changes):
-                self._sync(paths if len(paths) < MANY_CHANGES else self._roots)
-            self._recognise(RECOGNISING_SECONDS)
-        return None
+            is_busy = self._work(until=time.monotonic() + SLICE_SECONDS)
+            is_done = not (is_busy or self._backlog or self._link.has_mail)
+            if not (self._orders.stays or self._apart) and (is_done or is_wanted()):
+                return self._tell(is_last=True)
+            self._tell()
+            time.sleep(0 if is_busy else IDLE_SECONDS)
+            paths = self._watcher.changed() if self._watcher else []
+            while self._link.has_mail:
+                paths = [*paths, *self._link.receive(Look).paths]
 
-    def _tell(self, pending: int) -> None:
-        self._told = time.monotonic()
-        gone = [
-            path for path, why in self._problems.items() if why.startswith((UNPLUGGED, "it cannot"))
-        ]
-        self._link.send(Progress(pending, self._problems, self._scans.waiting(gone)))
+    def _tell(self, *, is_looking: bool = False, is_last: bool = False) -> None:
+        problems, resting = self._changes.problems, self._backlog.resting
+        late = dict.fromkeys(map(walk.printable, resting), RESTLESS)
+        progress = Progress(
+            pending=len(self._backlog) + bool(self._apart),
+            is_looking=is_looking,
+            problems=dict(problems),
+            late=(self._watcher.late if self._watcher else {}) | late,
+            resting=len(resting),
+            scans=self._scans.waiting(self._changes.out_of_reach),
+            meaning=self._embedding.waiting(),
+            is_last=is_last,
+        )
+        if progress != self._told:
+            self._link.send(progress)
+        self._told = progress
+
+    def _look_at(self, paths: list[str]) -> None:
+        if not paths:
+            return
+        if paths == self._orders.folders:  # Any other look is over at once.
+            self._tell(is_looking=True)
+        for path in dict.fromkeys(paths):
+            for file in self._changes.under(path):
+                if not (self._apart and self._apart.file == file):
+                    self._backlog.add(file, time.monotonic())
+        (self._room,) = self._db.execute(f"SELECT {LIBRARY_FILES} - count(*) FROM files").fetchone()
+        self._has_looked = True
+        self._tell()
+
+    def _work(self, until: float) -> bool:
+        """Returns whether there may be more that can be done at once."""
+        while time.monotonic() < until:
+            if not (self._read_one() or (self._has_read_all and self._go_deeper())):
+                return False
+        return True
 
     @property
-    def _can_recognise(self) -> bool:
-        return self._recognises and recogniser.is_ready()
+    def _has_read_all(self) -> bool:
+        return not self._apart and len(self._backlog) == len(self._backlog.resting)
 
-    def _recognise(self, seconds: float) -> None:
-        """Go on with the scans for a while, and then give way to files that have changed."""
-        until = time.monotonic() + seconds
-        if self._can_recognise:
-            for _ in self._recognising:
-                if time.monotonic() > until:
-                    return self._tell(0)
-        return None
+    def _go_deeper(self) -> bool:
+        if self._embedding.step():
+            return True
+        can_recognise = self._orders.recognises and recogniser.is_ready()
+        if self._has_looked and not can_recognise:
+            self._scans.forget_unused()
+        self._has_new_scans |= self._has_looked
+        self._has_looked = False
+        if self._has_new_scans and can_recognise and not self._recognising:
+            self._recognising, self._has_new_scans = self._all_scans(), False
+        if self._recognising and not next(self._recognising, False):
+            self._recognising = None
+            return True
+        return self._recognising is not None
 
-    def _all_scans(self) -> Iterator[None]:
+    def _read_one(self) -> bool:
+        if self._apart and (result := self._apart.result()):
+            large, self._apart = self._apart.file, None
+            self._keep(large, result)
+            self._look_at([large.path])  # It may have gone meanwhile.
+            return True
+        file = self._backlog.take(time.monotonic(), LARGE_BYTES if self._apart else math.inf)
+        if file and self._has_room_for(file):
+            if file.size > LARGE_BYTES:
+                self._apart = reading.Apart(file, os.path.dirname(self._orders.index))
+            else:
+                self._keep(file, reading.result_for(file.path, partial(self._note_the_risk, file)))
+        return file is not None
+
+    def _has_room_for(self, file: File) -> bool:
+        query = "SELECT 1 FROM files WHERE path = ?"
+        if self._db.execute(query, (os.fsencode(file.path),)).fetchall():
+            return True
+        self._room -= 1
+        if self._room < 0:
+            full = f"the library is full at {LIBRARY_FILES:,} files; the rest is left out"
+            self._changes.problems[walk.root_of(file.path, self._orders.folders)] = full
+        return self._room >= 0
+
+    def _note_the_risk(self, file: File) -> None:
+        """A file that was in hand at two deaths of this process is not tried again."""
+        own = (os.fsencode(file.path), file.stamp)
+        query = "SELECT tries FROM risks WHERE path = ? AND stamp = ?"
+        (tries,) = self._db.execute(query, own).fetchone() or (0,)
+        if tries == 2:
+            raise Unreadable(reading.CRASHED)
+        with self._db:
+            self._db.execute("INSERT OR REPLACE INTO risks VALUES (?, ?, ?)", (*own, tries + 1))
+
+    def _keep(self, file: File, result: reading.Result) -> None:
+        """Its last version stays in the index until this takes its place."""
+        document = result.document
+        if document and result.digest:
+            document = self._scans.as_far_as_known(document, result.digest)
+        with self._db:
+            self._db.execute("DELETE FROM risks WHERE path = ?", (os.fsencode(file.path),))
+            if result.hindrance:  # The next walk tries it again.
+                self._changes.problems[walk.printable(file.path)] = result.hindrance
+            elif result.fault:
+                index.note(self._db, file, index.FAILED, result.fault)
+            elif not result.is_gone:
+                self._put(file, document)
+            if document and result.digest:
+                self._scans.note(file, document, result.digest)
+
+    def _put(self, file: File, document: Document | None) -> None:
+        if document and document.blocks:
+            top = os.path.dirname(walk.root_of(file.path, self._orders.folders))
+            name = walk.printable(os.path.relpath(file.path, top))
+            index.put(self._db, file, with_scans_told(document, NOT_YET), name)
+        elif document and not document.scans and (document.pages or document.notes):
+            index.note(self._db, file, index.FAILED, "; ".join(document.notes) or NO_TEXT)
+        else:  # As a photo with no text is.
+            index.note(self._db, file, index.NOT_A_DOCUMENT)
+
+    def _all_scans(self) -> Iterator[bool]:
         """Yields after each page."""
         for file in self._scans.in_line():
             try:
-                document, data = self._read(file, in_full=True)
+                document, data = reading.read(file.path, lambda: None, in_full=True)
             except (Unreadable, OSError):
                 document, data = None, b""  # Indexing it says why, or finds it gone.
             digest = digest_of(data)
@@ -126,219 +202,38 @@ class Indexer:
                 with self._db:
                     self._scans.note(file, document, digest)
             for number in self._scans.as_far_as_known(document, digest).scans if document else ():
-                signal.alarm(READING_SECONDS)
+                signal.alarm(reading.SECONDS)
                 self._scans.recognise(data, digest, number)
                 signal.alarm(0)
-                yield
-            self._index(file, self._root_of(file.path), in_full=True)
+                yield True
+            self._keep(file, reading.result_for(file.path, lambda: None, in_full=True))
+            yield True
         self._scans.rest()
         self._scans.forget_unused()
-        self._tell(0)
 
-    def _affected(self, changed: Iterable[str]) -> list[str]:
-        paths = {path.removesuffix("/.gitignore") for path in changed}
-        return [
-            path
-            for path in paths
-            if (root := self._root_of(path)) and "/." not in path[len(root) :]
-            if not any(walk.is_within(path, own) for own in self._private)
-        ]
-
-    def _root_of(self, path: str) -> str:
-        return next((root for root in self._roots if walk.is_within(path, root)), "")
-
-    def _sync(self, paths: list[str]) -> None:
-        """Bring the index up to date with all that is at or under these paths."""
-        self._tell(1)
-        waiting: dict[str, tuple[File, str]] = {}
-        for path in paths:
-            root = self._root_of(path)
-            waiting |= {file.path: (file, root) for file in self._changed(root, path)}
-        # The small ones first, so that most of a folder can be asked about at once.
-        in_order = sorted(waiting.values(), key=lambda pair: int(pair[0].stamp.split()[0]))
-        (room,) = self._db.execute(f"SELECT {LIBRARY_FILES} - count(*) FROM files").fetchone()
-        for done, (file, root) in enumerate(in_order):
-            if time.monotonic() - self._told > TELL_SECONDS:
-                self._tell(len(in_order) - done)
-            known = self._db.execute(
-                "SELECT 1 FROM files WHERE path = ?", (os.fsencode(file.path),)
-            )
-            if known.fetchall() or (room := room - 1) >= 0:
-                self._index(file, root)
-            else:
-                self._problems[root] = (
-                    f"the library is full at {LIBRARY_FILES:,} files; the rest is left out"
-                )
-        # A picture that is next in line may only have been moved.
-        if not (self._can_recognise and self._scans.waiting()):
+    def _purge(self) -> None:
+        """Leave no word of a folder that was removed."""
+        if self._changes.forget_other_folders():
             self._scans.forget_unused()
-        self._recognising = self._all_scans()
-        self._tell(0)
-
-    def _changed(self, root: str, path: str) -> list[File]:
-        """The files that need reading. Those that are gone are forgotten here."""
-        self._problems = {
-            key: why for key, why in self._problems.items() if not walk.is_within(key, path)
-        }
-        query = (
-            "SELECT path, stamp, device, state FROM files WHERE path = ? OR (path > ? AND path < ?)"
-        )
-        rows = self._db.execute(query, (os.fsencode(path), *index.under(path)))
-        known = {os.fsdecode(key): (stamp, device, state) for key, stamp, device, state in rows}
-        known = {key: row for key, row in known.items() if self._root_of(key) == root}
-        if any(walk.is_within(root, own) for own in self._private):
-            self._problems[root] = "breezed's own data and configuration are never read"
-            return []
-        if self._is_unplugged(root):
-            self._problems[root] = UNPLUGGED
-            return []
-        unlisted: list[str] = []
-
-        def on_error(folder: str, error: OSError) -> None:
-            if not isinstance(error, FileNotFoundError | NotADirectoryError):
-                unlisted.append(folder)
-                self._problems[_printable(folder)] = f"it cannot be listed: {error.strerror}"
-
-        changed, remounted = [], []
-        for file in walk.files(root, path, self._private | set(self._roots), on_error):
-            stamp, device, state = known.pop(file.path, ("", 0, ""))
-            if stamp != file.stamp or state == index.READING:
-                changed.append(file)
-            elif device != file.device:
-                remounted.append((file.device, os.fsencode(file.path)))
-        with self._db:
-            self._db.executemany("UPDATE files SET device = ? WHERE path = ?", remounted)
-            for gone, (_, device, _) in known.items():
-                is_hidden = any(walk.is_within(gone, folder) for folder in unlisted)
-                # On another device, it lay on a disk that was mounted within the folder.
-                if not is_hidden and (os.path.lexists(gone) or _nearest_device(gone) == device):
-                    index.forget(self._db, gone)
-        return changed
-
-    def _is_unplugged(self, root: str) -> bool:
-        """It is gone, or an empty folder stands in its place, as a mount point does."""
-        identity, key = _identity(root), os.fsencode(root)
-        before = self._db.execute("SELECT identity FROM folders WHERE path = ?", (key,)).fetchall()
-        if before != [(identity,)]:
-            if not identity or (before and not os.listdir(root)):
-                return True
             with self._db:
-                self._db.execute("INSERT OR REPLACE INTO folders VALUES (?, ?)", (key, identity))
-        return False
-
-    def _index(self, file: File, root: str, *, in_full: bool = False) -> None:
-        name = _printable(os.path.relpath(file.path, os.path.dirname(root)))
-        try:
-            document, data = self._read(file, in_full=in_full)
-            digest = digest_of(data) if document and document.scans else ""
-            if document and digest:
-                document = self._scans.as_far_as_known(document, digest)
-            with self._db:
-                self._put(file, document, name)
-                if document and digest:
-                    self._scans.note(file, document, digest)
-        except (Unreadable, PermissionError, MemoryError) as error:
-            with self._db:
-                cause = getattr(error, "strerror", None) or str(error) or CRASHED
-                index.note(self._db, file, index.FAILED, cause)
-        except OSError as error:  # As when its disk has just gone. The next walk tries it again.
-            self._problems[_printable(file.path)] = f"it cannot be read now: {error.strerror}"
-        finally:
-            signal.alarm(0)
-
-    def _put(self, file: File, document: Document | None, name: str) -> None:
-        if document and document.blocks:
-            index.put(self._db, file, with_scans_told(document, NOT_YET), name)
-        elif document and not document.scans and (document.pages or document.notes):
-            index.note(self._db, file, index.FAILED, "; ".join(document.notes) or NO_TEXT)
-        else:  # As a photo with no text is.
-            index.note(self._db, file, index.NOT_A_DOCUMENT)
-
-    def _read(self, file: File, *, in_full: bool) -> tuple[Document | None, bytes]:
-        """It and its bytes. None for a program or an empty file, which nobody expects to be read.
-
-        Until it is read `in_full`, with the scans, a picture is only known to be one.
-        """
-        if file.path != _printable(file.path):
-            raise Unreadable("its name is not UTF-8 text; rename it")
-        suffix = Raw(b"", name := os.path.basename(file.path)).suffix
-        named = formats.by_suffix(suffix)
-        with open(os.open(file.path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as opened:
-            data = opened.read(SNIFFED_BYTES)
-            is_a_document = named or suffix in formats.UNSUPPORTED or suffix == "txt"
-            is_binary = b"\0" in data and not data.startswith((b"\xff\xfe", b"\xfe\xff"))
-            if not data.strip() or (
-                not is_a_document and (is_binary or formats.binary_format(data))
-            ):
-                return None, b""
-            if formats.picture_type(data) and not in_full:
-                return Document([], scans=(1,)), b""
-            data += opened.read(OFFICE_BYTES) if len(data) == SNIFFED_BYTES else b""
-        binary = formats.binary_format(data)
-        if len(data) > (most := binary.most_bytes if binary else OFFICE_BYTES):
-            raise Unreadable(f"it is over {most // MIB} MiB")
-        if not in_full and (binary or named is formats.EML or len(data) > SNIFFED_BYTES * 16):
-            self._note_the_risk(file)
-        return formats.read(Raw(data, name)), data
-
-    def _note_the_risk(self, file: File) -> None:
-        """A file that was in hand at two deaths of this process is not tried again."""
-        query = "SELECT error FROM files WHERE path = ? AND stamp = ? AND state = ?"
-        tries = self._db.execute(
-            query, (os.fsencode(file.path), file.stamp, index.READING)
-        ).fetchall()
-        if tries == [("2",)]:
-            raise Unreadable(CRASHED)
-        with self._db:
-            index.note(self._db, file, index.READING, "2" if tries == [("1",)] else "1")
-        signal.alarm(READING_SECONDS)  # Its default action ends even a parser that never returns.
-
-    def _forget_other_folders(self) -> None:
-        paths = (os.fsdecode(path) for (path,) in self._db.execute("SELECT path FROM files"))
-        others = [path for path in paths if not self._root_of(path)]
-        with self._db:
-            for path in others:
-                index.forget(self._db, path)
-            if others:
-                self._scans.forget_unused()
-            # Or their words would stay.
-            for table in ("chunk_words", "file_words") if others else ():
-                self._db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
-        if others:
+                self._db.execute("DELETE FROM spare_vectors")
+                for table in ("chunk_words", "file_words"):
+                    self._db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
             self._db.execute("VACUUM")
             self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-
-
-def _identity(folder: str) -> str:
-    """Empty when it is not there."""
-    with contextlib.suppress(OSError):
-        facts = os.stat(folder)
-        return f"{facts.st_dev} {facts.st_ino}"
-    return ""
-
-
-def _nearest_device(path: str) -> int:
-    return next(folder for folder in Path(path).parents if os.path.exists(folder)).stat().st_dev
-
-
-def _printable(path: str) -> str:
-    return os.fsencode(path).decode(errors="replace")
 
 
 def main() -> None:
     link = Link()
     orders = link.receive(Orders)
-    with open(f"{orders.index}.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # A command's private daemon may be indexing too.
+    with owning(orders.index) as is_wanted:
         try:
-            Indexer(orders, link).run()
-        except sqlite3.Error as error:
-            if error.sqlite_errorname.startswith(
-                ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
-            ):
+            Indexer(orders, link).run(is_wanted)
+        except (sqlite3.Error, msgspec.DecodeError) as error:
+            if index.is_damage(error):
                 index.remove(Path(orders.index))  # The daemon starts this again.
             else:
-                link.send(Progress(1, {orders.index: f"it cannot be written ({error})"}))
+                link.send(Progress(1, problems={orders.index: f"it cannot be written ({error})"}))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,8 @@ import msgspec
 
 from breezed.documents.document import Document
 from breezed.documents.layout.pieces import Page
-from breezed.library.index import File, under
+from breezed.library.index import under
+from breezed.library.walk import File
 from breezed.recognition.results import Recognised, with_pages
 
 if TYPE_CHECKING:

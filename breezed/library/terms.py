@@ -1,41 +1,35 @@
 """Words as FTS5 is given them, in a file and in a question alike."""
 
 import re
-from itertools import pairwise
+from collections.abc import Collection
+from itertools import pairwise, takewhile
 
 from breezed.patterns import regex
-from breezed.text.words import STOP_WORDS, UNSPACED, stem, words
+from breezed.text.calendars import date_parts
+from breezed.text.language import language_of
+from breezed.text.words import STOP_WORDS, UNSPACED, fold, fold_in_place, stem, words
 
 MOST_TERMS = 32
+NAMING_CHARS = 1000  # A name that stands later in a message is a part of what it quotes.
 # FTS5 stems English by itself, and knows nothing of these scripts.
 _NEEDS_HELP = regex(f"[\u0400-\u06ff{UNSPACED}]")
 _FISCAL_YEAR = regex(r"(?<![a-z])[fc]y ?['’]?(\d\d|\d{4})(?!\d)", re.I)
 # Between a name's words, as in "AnnualReport2018". "3M" and "Q4" are one word.
 _NAME_BORDER = regex(r"_|(?<=[a-z]{2})(?=[A-Z\d])|(?<=[A-Z]{2})(?=\d)|(?<=\d{4})(?=[A-Za-z])")
 _YEAR = regex(r"(?:19|20)\d\d")
+_OF_A_YEAR = regex(
+    r"years?|fiscal|financial|calendar|end(?:e|ed|ing)?|\w*(?:jahr|jaar)(?:es)?|annee|ann?o|exercice"
+    r"|ejercicio|exercicio|esercizio|fin(?:e|al|ales)?"
+)
 # How one asks, and not what for.
 _ASKING = frozenset(
     """please tell give show find answer question response respond provide provided using use
     based according rely relying details information shown calculate round decimal places""".split()
 )
-# What people say, and what a report prints for it.
-_SPELLED_OUT = {
-    r"capex|capital expenditures?": "purchases property plant equipment capital expenditures",
-    r"pp&e|ppne|fixed assets?": "property plant equipment net",
-    r"cogs": "cost goods sold sales revenue",
-    r"d&a|ebitda": "depreciation amortization operating income",
-    r"sg&a": "selling general administrative",
-    r"r&d": "research development",
-    r"eps": "earnings per share diluted",
-    r"fcf|free cash flow": "cash provided operating activities purchases property",
-    r"income statement|p&l|statement of income": "consolidated statements operations income",
-    r"statement of financial position": "consolidated balance sheets",
-    r"turnover|top line|revenues?": "revenue sales",
-    r"(?:quick|current|working capital) ratio": "total current assets liabilities",
-    r"dso": "accounts receivable",
-    r"dpo": "accounts payable",
-}
-_SHORTHAND = [(regex(rf"\b(?:{said})\b", re.I), full) for said, full in _SPELLED_OUT.items()]
+_FILE_NAME = regex(
+    r"(?<![^\s/\\\"'“”‘’`*<>|:(])[^\s/\\\"'“”‘’`*<>|:]{1,200}\.[a-zA-Z][a-zA-Z\d]{0,7}(?!\w)"
+)
+_WORD = regex(r"[^\W_]+(?:['’]s)?")
 
 
 def indexable(text: str) -> str:
@@ -57,10 +51,46 @@ def with_plain_years(text: str) -> str:
     return _FISCAL_YEAR.sub(lambda year: f" {'20' * (len(year[1]) == 2)}{year[1]}", text)
 
 
-def spelled_out(question: str) -> str:
-    """With plain years, and with a report's words for its shorthand."""
-    fuller = [full for said, full in _SHORTHAND if said.search(question)]
-    return " ".join([with_plain_years(question), *fuller])
+def without(question: str, spent: Collection[str]) -> str:
+    """What a question asks of a file, once these of its terms have named that.
+
+    A year takes the rest of its date along. Words find a date exactly, while to an embedder any
+    passage that is full of dates is near to it.
+    """
+    found = list(_WORD.finditer(question))
+    telling = [of_question(word[0]) for word in found]
+    dropped = {at for at, own in enumerate(telling) if own and all(term in spent for term in own)}
+    dates = date_parts(question, fold_in_place(question), language_of(question))
+    in_a_date = {place for part in dates for place in range(*part.span)}
+
+    def goes_with_a_year(at: int) -> bool:
+        is_short = len(found[at][0]) < 3 and found[at][0].islower()
+        is_a_time = found[at].start() in in_a_date or _OF_A_YEAR.fullmatch(fold(found[at][0]))
+        return bool(is_a_time or is_short or not telling[at])
+
+    for year in [at for at in dropped if any(map(is_year, telling[at]))]:
+        dropped.update(takewhile(goes_with_a_year, range(year - 1, 0, -1)))
+    rest = question
+    for at in sorted(dropped, reverse=True):
+        rest = rest[: found[at].start()].rstrip(", ") + rest[found[at].end() :]
+    return rest.strip() if of_question(rest) else question
+
+
+def naming(question: str, name: str) -> set[str]:
+    """Those of a question's terms that a file's name has."""
+    own = set(words(indexable_name(name)))
+    joined = (pair for word, pair in run_together(question).items() if word in own)
+    return own.intersection(of_question(question)).union(*joined)
+
+
+def file_names_in(message: str) -> list[str]:
+    """The last word of each file's name that a message seems to have, with its suffix."""
+    return list(dict.fromkeys(_FILE_NAME.findall(message[:NAMING_CHARS])))[:MOST_TERMS]
+
+
+def stands_alone(name: str, message: str) -> bool:
+    """Whether a message has this name, and not only a longer one that ends so."""
+    return re.search(rf"(?<![0-9a-z_.-]){re.escape(name)}(?![0-9a-z_])", message) is not None
 
 
 def of_question(question: str) -> list[str]:

@@ -20,8 +20,10 @@ TRIES = 3  # In a row that bring nothing.
 MOST_TRIES = 100
 
 
-def download(model: str, revision: str, path: Path, tell: Tell, digest: str = "") -> None:
-    """Fetch the model's file of this name, unless it is there.
+def download(
+    model: str, revision: str, path: Path, tell: Tell, digest: str = "", name: str = ""
+) -> None:
+    """Fetch the model's file, unless it is there. Its `name` on the hub is the path's, by default.
 
     `digest` is its SHA-256. Without one, the digest that the hub gives is checked.
     """
@@ -32,7 +34,7 @@ def download(model: str, revision: str, path: Path, tell: Tell, digest: str = ""
     most, fruitless = 0, 0
     for _ in range(MOST_TRIES):
         try:
-            published = _fetch_the_rest(model, revision, path.name, part, tell)
+            published = _fetch_the_rest(model, revision, name or path.name, part, tell)
             if _has_digest(part, digest or published):
                 make_durable(part)
                 part.rename(path)

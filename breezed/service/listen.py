@@ -38,6 +38,18 @@ def locked(data_dir: Path) -> Iterator[TextIO]:
             lock.truncate(0)
 
 
+def is_held(data_dir: Path) -> bool:
+    """Whether another process is the daemon of this data. That daemon itself must never ask, since
+    closing the file would give up its lock.
+    """
+    try:
+        with (data_dir / "daemon.lock").open("r+") as lock:
+            os.lockf(lock.fileno(), os.F_TEST, 0)
+    except OSError as error:
+        return error.errno in (errno.EACCES, errno.EAGAIN)
+    return False
+
+
 def running_port(data_dir: Path) -> int | None:
     """The port that the last daemon on this data wrote down. It may have crashed since."""
     with contextlib.suppress(OSError, ValueError):

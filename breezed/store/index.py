@@ -84,6 +84,14 @@ def best_messages(db: sqlite3.Connection, terms: list[str], most: int) -> list[t
     return heapq.nlargest(most, scores, key=lambda key: (scores[key], key))
 
 
+def openings(db: sqlite3.Connection, size: int, most: int) -> dict[tuple[int, str], str]:
+    """The first bytes of the newest messages, by their seq and their session."""
+    query = "SELECT seq, session_id, substr(text, 1, ?) FROM words ORDER BY seq DESC LIMIT ?"
+    with _telling_damage():
+        rows = db.execute(query, (size, most))
+        return {(seq, key): (text or b"").decode(errors="ignore") for seq, key, text in rows}
+
+
 def create(db: sqlite3.Connection) -> None:
     db.execute(
         "CREATE TABLE words (seq INTEGER PRIMARY KEY, session_id TEXT NOT NULL, text BLOB NOT NULL)"

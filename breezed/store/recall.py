@@ -12,14 +12,21 @@ from breezed.text.words import content_stems
 
 MOST_TERMS = 12
 MOST_MESSAGES = 30
+OPENING_BYTES = 400
 
 
-def chats_about(db: Connection, question: str) -> list[Document]:
-    """The messages that have most of its words, each with the one before and after it."""
+def openings(db: Connection, most: int) -> dict[tuple[int, str], str]:
+    """How the newest messages begin, by their seq and their session. A /recall is none of them."""
+    texts = index.openings(db, OPENING_BYTES, most)
+    return {key: text for key, text in texts.items() if text and not text.startswith("recall ")}
+
+
+def chats_about(db: Connection, question: str, nearest: list[tuple[int, str]]) -> list[Document]:
+    """These messages and those with most of its words, each with the one before and after it."""
     # "Happy" has the stem "happi".
     stems = [stem.removesuffix("i") or stem for stem in dict.fromkeys(content_stems(question))]
     chats: dict[str, dict[int, Entry]] = {}
-    for seq, session_id in index.best_messages(db, stems[:MOST_TERMS], MOST_MESSAGES):
+    for seq, session_id in [*nearest, *index.best_messages(db, stems[:MOST_TERMS], MOST_MESSAGES)]:
         query = (
             "SELECT seq, entry FROM messages WHERE seq BETWEEN ?1 - 1 AND ?1 + 1 AND session_id"
             " = ?2"

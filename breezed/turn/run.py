@@ -3,7 +3,8 @@
 This is the one module that takes a Turn apart. Each step is given what it needs.
 """
 
-from contextlib import AbstractAsyncContextManager
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 from functools import partial
 from typing import NamedTuple
 
@@ -24,8 +25,10 @@ from breezed.turn.answer.writing import Writer
 from breezed.turn.check.live import Check, checking
 from breezed.turn.context import SessionHost, Turn
 from breezed.turn.intent import Intent, Setting, understand
-from breezed.turn.lookup import library, shortfall, tasks
+from breezed.turn.lookup import shortfall, tasks
+from breezed.turn.lookup.chats import from_chats
 from breezed.turn.lookup.deciding import Decision, LookupTask
+from breezed.turn.lookup.library import Lookups, Shelf
 from breezed.turn.lookup.loop import Lookup, LookupResult
 from breezed.turn.profiles import profile_of
 from breezed.turn.research import plans
@@ -52,12 +55,10 @@ async def run_turn(turn: Turn) -> None:
         intent.record()
         return await _research(turn, intent, turn.session)
 
-    intent, looked, offered, found = await _look_up(turn, intent)
+    intent, looked, offered, found, queries = await _look_up(turn, intent)
     remarks, readers = shortfall.tell_shortfall(looked, ask, out), _readers(turn)
     if ask.quote_only:
-        return await quote.as_the_answer(
-            intent, looked.queries, offered, found, readers.ranker, out
-        )
+        return await quote.as_the_answer(intent, queries, offered, found, readers, out)
 
     model = await _answering_model(turn, intent, has_sources=bool(offered))
     # The reader misses much in a letter or a contract, so a file always gets the model's try.
@@ -69,13 +70,13 @@ async def run_turn(turn: Turn) -> None:
     framing = Framing.of(turn.instructions, ask, roles.config, history)
     framing = choosing.with_images(framing, model, turn.material, out)
     async with _checking(turn, found) as check:
-        writer = Writer(roles, model, framing, readers.ranker, check, out)
+        writer = Writer(roles, model, framing, readers.ranking, check, out)
         if ask.continues:
             return await writer.go_on(turn.text, turn.history.branch[-1].sources)
         question = turn.text + remarks + choosing.widgets_for(intent, ask, model)
         if framing.images and offered:
             question += prompts.ALSO_THE_PICTURE
-        await writer.answer(question, intent, looked.queries, offered, found)
+        await writer.answer(question, intent, queries, offered, found)
     return None
 
 
@@ -84,6 +85,7 @@ class _Gathered(NamedTuple):
     looked: LookupResult  # What the tools gave.
     offered: list[Candidate]  # All that the answer may draw on.
     found: Found | None = None  # Whether that answers the question.
+    queries: Sequence[str] = ()  # One for each part of it, for the web or the library.
 
 
 async def _look_up(turn: Turn, intent: Intent) -> _Gathered:
@@ -94,15 +96,19 @@ async def _look_up(turn: Turn, intent: Intent) -> _Gathered:
         return _Gathered(intent, LookupResult(), [])
     if turn.session and ask.command == "recall":
         intent.record()
-        chats = await library.from_chats(intent.need.text, turn.session.past_chats, out)
+        chats = await from_chats(intent.need.text, turn.session, _scorer(turn, "embedder"), out)
         return _Gathered(intent, LookupResult(), chats)
     if turn.session and (name := intent.unknown_command):  # A known one has been expanded by now.
         intent.record()
         out.notice(f"There is no command /{name} for a message, so nothing was looked up.")
         return _Gathered(intent, LookupResult(), candidates.gathered(intent, material, history))
 
-    in_library = [] if ask.forced_query else await _from_library(turn, intent.subjects)
-    at_hand = await _at_hand(turn, intent, has_library_hits=bool(in_library))
+    shelf = None if ask.forced_query else _shelf(turn)
+    with roles.trace.span("library") if shelf else nullcontext():
+        in_library = await Lookups.for_message(
+            shelf, turn.text, intent, is_alone=not ask.web_search, has_files=bool(material.files)
+        )
+    at_hand = await _at_hand(turn, intent, has_library_hits=in_library.is_sure)
     looked, lookup = LookupResult(), None
     if tools := tasks.tools_for(ask, at_hand):
         task = await tasks.for_message(turn.text, intent, ask, history, tools, at_hand, roles)
@@ -122,16 +128,23 @@ async def _look_up(turn: Turn, intent: Intent) -> _Gathered:
     else:
         intent.record()
 
+    await in_library.add(looked.queries)
+    if ask.depth == "deep" and not (ask.quote_only or intent.whole):
+        await in_library.go_further(intent.need_standing_alone, roles)
+
     async def gathered() -> _Gathered:
         offered = candidates.gathered(
             intent,
             material,
             history,
             looked.candidates,
-            in_library,
+            in_library.candidates,
             pages_answer=at_hand.pages_answer,
         )
-        return _Gathered(intent, looked, offered, await _find(turn, intent, offered))
+        queries = list(dict.fromkeys([*looked.queries, *in_library.queries]))
+        # One answer cannot stand for several parts.
+        found = None if in_library.queries[1:] else await _find(turn, intent, offered)
+        return _Gathered(intent, looked, offered, found, queries)
 
     first = await gathered()
     is_a_dead_end = first.found and first.found.outcome.is_a_dead_end
@@ -163,15 +176,12 @@ async def _research(turn: Turn, intent: Intent, session: SessionHost) -> None:
         turn.roles,
         turn.out,
         framing=Framing.of(turn.instructions, turn.ask, turn.roles.config),
-        ranker=ByModel(_scorer(turn, "ranker")),
+        ranker=_readers(turn).ranking,
+        shelf=_shelf(turn),
         answering_model=partial(_answering_model, turn, intent, has_sources=True),
         look_up=partial(_run_lookup, turn, intent),
     )
-
-    async def own_files(question: str) -> list[Candidate]:
-        return [*candidates.attached(turn.material), *await _from_library(turn, (question,))]
-
-    return await writer.execute(own_files, _checking(turn))
+    return await writer.execute(candidates.attached(turn.material), _checking(turn))
 
 
 async def _with_scans_read(turn: Turn) -> Turn:
@@ -205,7 +215,8 @@ def _scorer(turn: Turn, job: Job) -> Scorer:
 
 
 def _readers(turn: Turn) -> Readers:
-    return Readers(_scorer(turn, "ranker"), _scorer(turn, "reader"), _scorer(turn, "checker"))
+    jobs: tuple[Job, ...] = ("ranker", "reader", "checker", "embedder")
+    return Readers(*(_scorer(turn, job) for job in jobs))
 
 
 def _checking(turn: Turn, found: Found | None = None) -> AbstractAsyncContextManager[Check]:
@@ -221,13 +232,12 @@ async def _answering_model(turn: Turn, intent: Intent, *, has_sources: bool) -> 
     )
 
 
-async def _from_library(turn: Turn, subjects: tuple[str, ...]) -> list[Candidate]:
-    folders = turn.services.library
-    if not (turn.ask.library and turn.session and folders.folders):
-        return []
-    with turn.roles.trace.span("library"):
-        scorer = _scorer(turn, "ranker")
-        return await library.from_library(subjects, turn.session.cwd, folders, scorer, turn.out)
+def _shelf(turn: Turn) -> Shelf | None:
+    library, readers = turn.services.library, _readers(turn)
+    if not (turn.ask.library and turn.session and library.folders):
+        return None
+    scope = library.scope_of(turn.session.cwd)
+    return Shelf(library, scope, readers.ranker, readers.embedder, turn.out)
 
 
 async def _at_hand(turn: Turn, intent: Intent, *, has_library_hits: bool) -> tasks.AtHand:

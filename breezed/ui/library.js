@@ -29,19 +29,36 @@ export function libraryPanel() {
     );
 
   /** @param {LibraryStatus} status */
-  function draw({ folders, files: read, pending, pendingScans, failed }) {
+  function draw({ folders, files: read, pending, pendingScans, pendingMeaning = 0, notices = [], failed }) {
     list.show(folders, () => folders.map(row));
-    progress.show([folders, read, pending], () => [
+    progress.show([folders, read, pending, pendingMeaning, notices], () => [
       pending > 0 && h("progress", { value: read, max: read + pending, "aria-label": "Files read" }),
       folders.length > 0 &&
         h("p", { role: "status" }, `${files(read)} read`, pending ? `, ${pending.toLocaleString()} to go.` : "."),
       Boolean(pendingScans) &&
         h("p", {}, "Scans and photos come last, and take a second or two for each page with text."),
+      !pending &&
+        pendingMeaning > 0 &&
+        h("progress", { value: read - pendingMeaning, max: read, "aria-label": "Files read for their meaning" }),
+      pendingMeaning > 0 &&
+        h("p", {}, `Reading for meaning: ${files(pendingMeaning)} to go. Meanwhile they are found by their words.`),
+      ...notices.map((text) => h("p", { class: "soft" }, text)),
     ]);
     const shown = failed.slice(0, FAILURES_SHOWN);
+    /** @param {string} heading @param {Api.FailedFile[]} own */
+    const listed = (heading, own) => [
+      own.length > 0 && h("h3", {}, heading),
+      ...own.map(({ path, error }) => h("div", { class: "setting" }, h("span", {}, path, h("small", {}, error)))),
+    ];
     failures.show(failed, () => [
-      failed.length > 0 && h("h3", {}, "Not read"),
-      ...shown.map(({ path, error }) => h("div", { class: "setting" }, h("span", {}, path, h("small", {}, error)))),
+      ...listed(
+        "Read late",
+        shown.filter(({ isLate }) => isLate),
+      ),
+      ...listed(
+        "Not read",
+        shown.filter(({ isLate }) => !isLate),
+      ),
       failed.length > shown.length && h("p", { class: "soft" }, "There are more: `breezed library status` lists them."),
     ]);
   }

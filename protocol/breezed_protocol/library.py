@@ -10,6 +10,7 @@ from ._base import Wire
 class FailedFile(Wire):
     path: str
     error: str
+    is_late: bool | None = None  # True where it is read, and only its changes come late.
 
 
 class LibraryStatus(Wire):
@@ -18,6 +19,10 @@ class LibraryStatus(Wire):
     pending: int  # 0 only when the index is current.
     failed: list[FailedFile]
     pending_scans: int | None = None  # Those of `pending` that only wait for the recogniser.
+    pending_changing: int | None = None  # Those of `pending` that keep changing, as a log does.
+    # Files that are found by their words, and not yet by their meaning. 0 with no embedder.
+    pending_meaning: int | None = None
+    notices: list[str] | None = None  # Such as that the embedder is being fetched.
 
 
 class LibraryQuery(Wire):

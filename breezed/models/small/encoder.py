@@ -1,5 +1,7 @@
 """Runs a prepared model. Which of its methods can be used depends on the model's head."""
 
+import ctypes
+import gc
 import json
 import mmap
 from collections.abc import Sequence
@@ -17,7 +19,7 @@ from breezed.models.small.files import GRAPH, VECTORS
 from breezed.models.small.tokens import Encoded, tokenizer_of
 
 MOST_TOKENS = 384  # Of a text or a pair. Attention costs the square of it.
-KEPT_VECTORS = 2000
+KEPT_VECTORS = 12_000  # Those of a very long attachment, in 20 MB.
 NO_MARGIN = -100.0  # Of an empty passage. JSON has no infinity.
 ANSWER_TOKENS = 16  # A longer span is no short answer.
 QUESTION_CHARS = 300  # So that it is never the question that is cut to fit.
@@ -27,6 +29,13 @@ QUESTION_CHARS = 300  # So that it is never the question that is cut to fit.
 def _pool(threads: int) -> ThreadPoolExecutor:
     """One for all models, since the allocator keeps what each thread has once used."""
     return ThreadPoolExecutor(threads)
+
+
+def give_memory_back() -> None:
+    """Loading and unloading free hundreds of megabytes, which glibc keeps unless it is told."""
+    gc.collect()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 class Encoder:
@@ -46,7 +55,7 @@ class Encoder:
         self._threads = _pool(threads)
         # These go with the model when it is unloaded.
         self.fitted: dict[str, tuple[NDArray[Any], NDArray[Any]]] = {}
-        self._vectors: dict[str, NDArray[Any]] = {}
+        self._vectors: dict[int, NDArray[Any]] = {}  # By the hash of their text.
 
     @property
     def labels(self) -> list[str]:
@@ -69,9 +78,9 @@ class Encoder:
         """An embedder's cosine between a text and each other one. Those are often asked again."""
         if len(self._vectors) > KEPT_VECTORS:
             self._vectors.clear()
-        new = [own for own in dict.fromkeys([text, *others]) if own not in self._vectors]
-        self._vectors.update(zip(new, self.vectors(new) if new else (), strict=True))
-        return [float(self._vectors[own] @ self._vectors[text]) for own in others]
+        new = [own for own in dict.fromkeys([text, *others]) if hash(own) not in self._vectors]
+        self._vectors.update(zip(map(hash, new), self.vectors(new) if new else (), strict=True))
+        return [float(self._vectors[hash(own)] @ self._vectors[hash(text)]) for own in others]
 
     def spans(self, question: str, passages: Sequence[str]) -> list[Span]:
         """A reader's best answer in each passage."""

@@ -18,10 +18,12 @@ Job = Literal[
 Head = Literal["classify", "span", "embed"]
 
 GRAPH, WEIGHTS, VECTORS = "graph.onnx", "graph.weights", "vectors.npy"
+POOLING = "1_Pooling/config.json"  # Says whether an embedder takes its first token, or the mean.
 PREPARED = (GRAPH, WEIGHTS, VECTORS, "config.json", "tokenizer.json")
 # Holds their checksums, and is written last. Its number goes up when the graph is built otherwise.
 READY = "ready-1.json"
 NO_MODEL = ("wording", "off")
+THREADS = min(4, os.cpu_count() or 1)  # More would compete with the model that is answering.
 
 
 class Small(msgspec.Struct, frozen=True):
@@ -91,13 +93,13 @@ JOBS: dict[Job, Row] = {
     ),
     "embedder": Row(
         Small(
-            "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+            "ibm-granite/granite-embedding-107m-multilingual",
             "embed",
-            "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-            "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
-            480,
+            "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
+            "ae6f20cc5dc433041118c900b652d87532e1335dade78c37765f0b94d1161283",
+            223,
         ),
-        "understands messages in other languages",
+        "finds by meaning and understands other languages",
         at_once=False,
     ),
     "multilingual_ranker": Row(

@@ -11,13 +11,14 @@ import math
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import ml_dtypes  # noqa: F401  # It teaches NumPy the bfloat16 that some weights are kept in.
 import numpy as np
 from onnx import TensorProto
 from safetensors import safe_open
 
 from breezed.models.graphs import RUNTIME, Array, Port
 from breezed.models.int8 import Int8Graph
-from breezed.models.small.files import GRAPH, VECTORS, WEIGHTS, Head
+from breezed.models.small.files import GRAPH, POOLING, VECTORS, WEIGHTS, Head
 
 LARGE_VOCABULARY = 200_000  # That of a model for many languages. Its table is kept as int8.
 ROWS_AT_ONCE = 10_000
@@ -27,6 +28,8 @@ _WORDS = "embeddings.word_embeddings.weight"
 def build(source: Path, target: Path, head: Head) -> None:
     """Write the graph and the table of words. Raises ValueError for a model of another kind."""
     config = json.loads((source / "config.json").read_text())
+    if (source / POOLING).exists():
+        config |= json.loads((source / POOLING).read_text())
     body = BODIES.get(config.get("model_type"))
     if body is None or config.get("hidden_act") != "gelu":
         raise ValueError("only BERT, RoBERTa, XLM-R and DeBERTa-v3 models can be used")
@@ -76,8 +79,9 @@ class _Encoder(Int8Graph):
     def write(self, path: Path, head: Head) -> None:
         states = self.norm(f"{self.prefix}embeddings.LayerNorm", self.embedded())
         layers = self.config["num_hidden_layers"]
+        reads_first = head == "classify" or self.config.get("pooling_mode_cls_token", False)
         for layer in range(layers):
-            only_first = head == "classify" and layer == layers - 1
+            only_first = reads_first and layer == layers - 1
             states = self._layer(f"{self.prefix}encoder.layer.{layer}", states, only_first)
         heads = {"classify": self.classified, "span": self._spanned, "embed": self._pooled}
         self.node("Identity", heads[head](states), named=["logits"])
@@ -89,12 +93,12 @@ class _Encoder(Int8Graph):
         return self.exact("qa_outputs", states)
 
     def _pooled(self, states: str) -> str:
-        """The mean of all tokens, scaled to length 1."""
+        """The mean of the tokens that the last layer gives, scaled to length 1."""
         return self.node("LpNormalization", self.node("ReduceMean", states, axes=[0]), axis=1)
 
     def _layer(self, name: str, states: str, only_first: bool) -> str:
         scores, values = self.scores(f"{name}.attention.self", states)
-        if only_first:  # A classifier reads only the first token of the last layer.
+        if only_first:  # The head reads only the first token of the last layer.
             scores, states = self.first(scores, axis=1), self.first(states, axis=0)
         mixed = self.node("MatMul", self.node("Softmax", scores, axis=-1), values)
         mixed = self.reshaped(self.node("Transpose", mixed, perm=[1, 0, 2]), -1, self.width)

@@ -1,28 +1,20 @@
 """The process that holds the encoders. Each is loaded on its first request."""
 
-import ctypes
-import gc
-import os
+import contextlib
+import sqlite3
 from pathlib import Path
 
 from breezed.children.inside import Link
-from breezed.models.small.encoder import Encoder
-from breezed.models.small.files import READY, WEIGHTS
+from breezed.models.small import records
+from breezed.models.small.encoder import Encoder, give_memory_back
+from breezed.models.small.files import READY, THREADS, WEIGHTS
 from breezed.models.small.matching import matches
 from breezed.models.small.prepare import is_whole
-from breezed.models.small.wire import Match, Near, Read, Request, Score, Scores
+from breezed.models.small.wire import Match, Near, Nearest, Read, Request, Score, Scores
 
-THREADS = min(4, os.cpu_count() or 1)  # More would compete with the model that is answering.
 # One turn needs three models, or four in an English chat with files. Four are held only if their
 # weights are this small together. The one that rested longest makes room.
 ALWAYS_HELD, MOST_HELD, MOST_WEIGHT_BYTES = 3, 4, 250_000_000
-
-
-def _give_memory_back() -> None:
-    """Loading and unloading free hundreds of megabytes, which glibc keeps unless it is told."""
-    gc.collect()
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
 
 
 def _fit_together(folders: list[str]) -> bool:
@@ -42,9 +34,9 @@ def main() -> None:
                 return Scores(is_damaged=True)
             while not _fit_together([*encoders, request.folder]):
                 del encoders[next(iter(encoders))]
-            _give_memory_back()
+            give_memory_back()
             encoders[request.folder] = Encoder(folder, THREADS)
-            _give_memory_back()
+            give_memory_back()
         encoder = encoders[request.folder] = encoders.pop(request.folder)
         match request:
             case Score(pairs=pairs):
@@ -54,6 +46,10 @@ def main() -> None:
                 return Scores(matches(encoder, texts, examples))
             case Near(text=text, others=others):
                 return Scores([{"nearness": own} for own in encoder.nearness(text, others)])
+            case Nearest(text=text, language=language, among=among, most=most):
+                with contextlib.suppress(sqlite3.Error):  # The search by words meets it, and tells.
+                    (vector,) = encoder.vectors([text])
+                    return Scores(nearest=records.nearest(vector, language, among, most))
             case Read(question=question, passages=passages):
                 return Scores(spans=encoder.spans(question, passages))
         return Scores()

@@ -16,7 +16,17 @@ from breezed.models.builtin.files import is_folder
 from breezed.models.small import files
 from breezed.models.small.files import JOBS, Job, Small
 from breezed.models.small.prepare import Progress
-from breezed.models.small.wire import Load, Match, Near, Read, Request, Score, Scores
+from breezed.models.small.wire import (
+    Load,
+    Match,
+    Near,
+    Nearest,
+    Read,
+    Request,
+    Score,
+    Scores,
+    Stored,
+)
 
 IDLE_SECONDS = 300  # Loading them again takes about a second, and overlaps with the search.
 SILENCE_SECONDS = 60
@@ -35,6 +45,7 @@ class SmallModels:
         self._preparing: set[Small] = set()
         self._resting: dict[Small, float] = {}
         self._untold: dict[Small, str] = {}  # Failures that no turn has told of yet.
+        self._failures: dict[Small, str] = {}
         self._deaths = 0
 
     async def run(self) -> None:
@@ -91,6 +102,10 @@ class SmallModels:
     def is_coming(self, model: Small) -> bool:
         return model in self._preparing
 
+    def failure_of(self, model: Small) -> str | None:
+        """Why it cannot be had just now, if its download has failed."""
+        return self._failures.get(model) if self._is_resting(model) else None
+
     def _is_resting(self, model: Small) -> bool:
         return trio.current_time() < self._resting.get(model, -1)
 
@@ -120,7 +135,7 @@ class SmallModels:
         log.info("encoders.prepared", model=model.name, error_text=progress.error or None)
         if progress.error:
             self._resting[model] = trio.current_time() + REST_SECONDS
-            self._untold[model] = progress.error
+            self._untold[model] = self._failures[model] = progress.error
 
 
 def _fetching(models: Mapping[Job, Small]) -> str:
@@ -142,7 +157,7 @@ class Scorer:
     def __init__(
         self, host: SmallModels, config: Evidence, job: Job, tell: Callable[[str], None]
     ) -> None:
-        self._host, self._config, self._job, self._tell = host, config, job, tell
+        self._host, self._config, self._job, self.tell = host, config, job, tell
         self._models = files.chosen(config)
         self._model = self._models.get(job)
 
@@ -158,7 +173,7 @@ class Scorer:
     @property
     def multilingual(self) -> "Scorer":
         """The model that does this job in other languages than English."""
-        return Scorer(self._host, self._config, files.MULTILINGUAL[self._job], self._tell)
+        return Scorer(self._host, self._config, files.MULTILINGUAL[self._job], self.tell)
 
     def prepare(self) -> None:
         """Start to load or fetch it. Those that come at once come together, since a turn that
@@ -170,7 +185,7 @@ class Scorer:
             if job == self._job or (JOBS[job].at_once and JOBS[self._job].at_once)
             if files.may_fetch(job, self._config) or model.is_ready
         }
-        self._host.make_ready(needed, self._tell)
+        self._host.make_ready(needed, self.tell)
 
     async def arrival(self) -> None:
         """Wait for a download that is under way."""
@@ -192,6 +207,11 @@ class Scorer:
         rows = await self._call(lambda folder: Near(folder, text, list(others)))
         return [row["nearness"] for row in rows] if rows else None
 
+    async def nearest(self, text: str, language: str, among: Stored, most: int) -> dict[int, float]:
+        """The cosines of the stored vectors that are nearest to a text. Empty without the model."""
+        scores = await self._scores(lambda folder: Nearest(folder, text, language, among, most))
+        return scores.nearest if scores else {}
+
     async def spans(self, question: str, passages: Sequence[str]) -> list[Span] | None:
         """The words of each passage that best answer the question. None as for `score`."""
         scores = await self._scores(lambda folder: Read(folder, question, list(passages)))
@@ -204,7 +224,7 @@ class Scorer:
     async def _scores(self, request: Callable[[str], Request]) -> Scores | None:
         if not (model := self._model):
             return None
-        scores = await self._host.call(model, request(str(model.folder)), self._tell)
+        scores = await self._host.call(model, request(str(model.folder)), self.tell)
         if scores and scores.is_damaged:
             self.prepare()
         return scores if scores and not scores.is_damaged else None

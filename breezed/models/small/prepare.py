@@ -1,5 +1,6 @@
 """Downloads a small model and builds its graph, once. Run as a module, it is a child process."""
 
+import contextlib
 import fcntl
 import json
 import os
@@ -13,7 +14,7 @@ from breezed.children.inside import Link
 from breezed.errors import BreezedError, Invalid, NotFound, Unavailable
 from breezed.models import hub
 from breezed.models.builtin.files import is_folder
-from breezed.models.small.files import PREPARED, READY, Small
+from breezed.models.small.files import POOLING, PREPARED, READY, Small
 
 CHUNK_BYTES = 1 << 20
 
@@ -77,7 +78,7 @@ def _build(model: Small, folder: Path, tell: hub.Tell) -> None:
 
 def _download(model: Small, target: Path, tell: hub.Tell) -> None:
     def fetch(name: str, digest: str = "") -> None:
-        hub.download(model.name, model.revision, target / name, tell, digest)
+        hub.download(model.name, model.revision, target / name, tell, digest, name)
 
     fetch("config.json")
     try:
@@ -85,6 +86,9 @@ def _download(model: Small, target: Path, tell: hub.Tell) -> None:
     except NotFound:  # An older RoBERTa has these in its place.
         fetch("vocab.json")
         fetch("merges.txt")
+    if model.head == "embed":
+        with contextlib.suppress(NotFound):
+            fetch(POOLING)
     fetch("model.safetensors", model.digest)
 
 

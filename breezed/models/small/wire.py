@@ -1,8 +1,20 @@
 """What the daemon and the encoders' process exchange."""
 
+from typing import NamedTuple
+
 import msgspec
 
 from breezed.evidence.span import Span
+
+DIGEST_BYTES = 8  # A stored vector's record starts with the digest of its text.
+
+
+class Stored(NamedTuple):
+    """A query whose rows are records of vectors."""
+
+    database: str
+    query: str
+    values: tuple[bytes | int, ...]
 
 
 class Load(msgspec.Struct, tag=True):
@@ -31,6 +43,15 @@ class Near(Load):
     others: list[str]
 
 
+class Nearest(Load):
+    """For an embedder: the stored vectors that are nearest to a text."""
+
+    text: str
+    language: str
+    among: Stored
+    most: int
+
+
 class Read(Load):
     """For a reader: the words of each passage that best answer a question."""
 
@@ -38,7 +59,7 @@ class Read(Load):
     passages: list[str]
 
 
-Request = Load | Score | Match | Near | Read
+Request = Load | Score | Match | Near | Nearest | Read
 
 
 class Scores(msgspec.Struct):
@@ -47,3 +68,4 @@ class Scores(msgspec.Struct):
     rows: list[dict[str, float]] = []
     is_damaged: bool = False
     spans: list[Span] = []  # In place of rows, for a `Read`.
+    nearest: dict[int, float] = {}  # And for a `Nearest`: cosines, by key.

@@ -6,9 +6,8 @@ from msgspec.structs import replace
 
 from breezed.evidence.fence import fenced
 from breezed.evidence.pool import Candidate, Standing
-from breezed.evidence.rerank import ByModel
+from breezed.evidence.rank import Ranker
 from breezed.models.registry import Model
-from breezed.models.small.host import Scorer
 from breezed.turn.answer.streaming import answer
 from breezed.turn.check.live import Check
 from breezed.turn.check.standing import INTERRUPTED, withdrawn
@@ -34,7 +33,7 @@ class Writer:
         roles: Roles,
         model: Model,
         framing: Framing,
-        ranker: Scorer,
+        ranker: Ranker,
         check: Check,
         out: Output,
     ) -> None:
@@ -81,7 +80,7 @@ class Writer:
         room: Room,
         found: Found | None = None,
     ) -> list[Source]:
-        ranker = found.ranker_for_the_rest(self._ranker) if found else ByModel(self._ranker)
+        ranker = found.ranker_for_the_rest(self._ranker) if found else self._ranker
         chars = profile_of(self._model).chars_for_a_fact
         if found and found.outcome.reading and chars and not self._framing.max_chars:
             room = room._replace(chars=min(chars, room.chars))

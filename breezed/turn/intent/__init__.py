@@ -5,6 +5,7 @@ of its own. And when it keeps something off the web, the user is told, and can l
 """
 
 from breezed.turn.intent.facts import fact_in
+from breezed.turn.intent.lists import MOST_SIDES
 from breezed.turn.intent.needs import asks_about_markup, is_a_clients_chore, need_of
 from breezed.turn.intent.own_text import goes_on_with_one, is_harmless, is_own_text, quotes_a_text
 from breezed.turn.intent.queries import simpler, with_subject
@@ -13,6 +14,7 @@ from breezed.turn.intent.result import Intent, Whole
 from breezed.turn.intent.understanding import Setting, understand
 
 __all__ = [
+    "MOST_SIDES",
     "Intent",
     "Setting",
     "Whole",

@@ -168,6 +168,7 @@ WHOLE = regex(
     r"|\bliste\w* (?:alle|tou[st])|列出所有)"
     r"|(?P<summary>\b(?:summari[sz]e|sum (?:it |this )?up|tl;?dr|recap"
     r"|(?:walk|talk|take) me through"
+    r"|(?:(?<=\.\w\w)|(?<=\.\w{3})|(?<=\.\w{4})) (?:say|contain)(?=\W*$)"  # After a file's name.
     r"|brief me|boil (?:\w+ ){0,3}down|what(?:'?s| is) (?:\w+ ){1,3}about(?=\W*$|[,?.])"
     r"|(?:explain|read|go (?:through|over)) (?:me )?the (?:whole|entire)"
     r"|what(?:'s| is) in (?:it|this)\b|zusammenfass\w+|fasse\b|résume[rz]?\b"
@@ -194,6 +195,10 @@ TWO_THINGS = regex(
     rf" (?:and|with|to) ({_THING})(?: compare)?((?: (?:for|in|on|by) [^?]*)?)\W*$",
     re.I,
 )
+# What stands between two things of a list, and between the two ends of a range.
+_AND = r"(?:and|or|vs\.?|versus|und|oder|et|ou|y|e|o|en|och|og|i|и|или)"
+JOINS = rf"(?:\s*[,;、]\s*(?:{_AND} )?| {_AND} )"
+UP_TO = r"(?:to|through|until|bis|à|a|hasta|até|tot|по)"
 WIDGET = regex(
     r"\b(?:chart|graph|plot|visuali[sz]e|dashboard|compar(?:e|ison)|versus|vs|pros and cons"
     r"|trend|over time|breakdown|(?:by|per|each) (?:year|month|quarter|country)"

@@ -25,6 +25,8 @@ class Intent(msgspec.Struct, frozen=True, kw_only=True):
     follows_a_search: bool = False  # And that was answered from one.
     # What the user's own folders and tools are asked, the likeliest wording first.
     subjects: tuple[str, ...] = ()
+    sides: tuple[str, ...] = ()  # The question once for each thing that it compares.
+    is_personal: bool = False  # It speaks of its writer.
 
     whole: Whole | None = None  # Answering takes all of a document.
     is_about_a_file: bool = False  # If only as "this".

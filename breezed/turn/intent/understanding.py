@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from breezed.models.small.host import Scorer
 from breezed.store.records import Ask
 from breezed.text.language import ENGLISH, language_of
-from breezed.turn.intent import cues, documents, facts, meaning, own_text, questions, shape
+from breezed.turn.intent import cues, documents, facts, lists, meaning, own_text, questions, shape
 from breezed.turn.intent.needs import RANKED_CHARS, need_of
 from breezed.turn.intent.queries import queries_for
 from breezed.turn.intent.questions import QUESTION_CHARS, SHORT_CHARS
@@ -93,6 +93,7 @@ async def _of_request(
         asked, several=max(setting.new_files + len(links), len(named)) > 1
     )
     question, is_plain = questions.question_in(request_text) if ask.web_search else ("", "no")
+    is_personal = questions.is_personal(asked)
     kind, whole, by = _kind_by_wording(asked), request.whole, intent.by
 
     # The rules read English well enough, but for the many ways to ask for all of a document.
@@ -105,7 +106,7 @@ async def _of_request(
         elif not is_readable and kind == "question" and purpose in ("talk", "task"):
             kind, by = cast(Kind, purpose), "embedder"
         if not is_readable and purpose == "personal":
-            is_plain = "no"
+            is_plain, is_personal = "no", True
         elif is_plain == "doubt" and purpose == "question":
             is_plain = "yes"
 
@@ -138,6 +139,8 @@ async def _of_request(
         follows_up=follows_up,
         follows_a_search=last_query is not None,
         subjects=tuple(filter(None, subjects)),
+        sides=lists.sides_of(asked) if len(asked) < QUESTION_CHARS else (),
+        is_personal=is_personal,
         whole=whole,
         is_about_a_file=is_about_a_file,
         named_files=named,

@@ -221,7 +221,7 @@ class Lookup:
         public = [c for c in self._found.candidates if c.document.origin == "web"]
         sources = await choose(self._ranker, need, queries, public, room)
         text = prompts.NEXT.format(
-            block=fenced(sources), question=need.text, tried="; ".join(queries)
+            block=fenced(sources), question=need.text, tried="; ".join(queries), where="web "
         )
         call = Call([Said("user", text)], deciding.REPLY_TOKENS)
         reply = await self._roles.complete_json(model, call, _NEXT, self._out)

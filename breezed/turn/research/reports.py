@@ -18,6 +18,7 @@ from breezed.models.base import ModelError
 from breezed.models.registry import Model
 from breezed.render.verdicts import is_alarm
 from breezed.store.records import Ask, Research, Step
+from breezed.tools.search_library import STANDS_OUT
 from breezed.turn import prompts
 from breezed.turn.answer.streaming import answer
 from breezed.turn.check.live import Check
@@ -26,6 +27,7 @@ from breezed.turn.history import clipped, identity, tokens
 from breezed.turn.intent import need_of
 from breezed.turn.lookup import tasks
 from breezed.turn.lookup.deciding import Decision, LookupTask
+from breezed.turn.lookup.library import Lookups, Shelf
 from breezed.turn.lookup.loop import LookupResult
 from breezed.turn.output import Output
 from breezed.turn.profiles import profile_of
@@ -50,13 +52,14 @@ class ReportWriter(msgspec.Struct, frozen=True):
     out: Output
     framing: Framing
     ranker: Ranker
+    shelf: Shelf | None
     # It is asked anew for each section, since the one before may have shown its real window.
     answering_model: Callable[[], Awaitable[Model]]
     look_up: Callable[[LookupTask, Decision, int], Awaitable[LookupResult]]
 
     async def execute(
         self,
-        own_files: Callable[[str], Awaitable[list[Candidate]]],
+        attached: list[Candidate],
         checking: AbstractAsyncContextManager[Check],
     ) -> None:
         """Gather and report. Steps that have found something are not run again."""
@@ -72,7 +75,11 @@ class ReportWriter(msgspec.Struct, frozen=True):
         try:
             await self._gather(research, model)
             room = self._room(model, research.question[:QUESTION_CHARS])
-            in_files = await choose(self.ranker, need, [], await own_files(need.text), room, out)
+            in_library = Lookups(self.shelf, STANDS_OUT)
+            await in_library.look_up(need.text)
+            used = {source.path for step in research.steps for source in step.found or ()}
+            unused = [own for own in in_library.candidates if own.document.path not in used]
+            in_files = await choose(self.ranker, need, [], [*attached, *unused], room, out)
         finally:  # A stopped turn shows what was found, too.
             is_stopped = trio.current_effective_deadline() < trio.current_time()
             if is_stopped and (sources := _renumbered([s.found or [] for s in research.steps])[0]):
@@ -88,9 +95,15 @@ class ReportWriter(msgspec.Struct, frozen=True):
         async def take(step: Step) -> None:
             task, first = await tasks.for_step(step.text, self.ask, self.roles, self.out)
             found = await self.look_up(task, first, PAGES_PER_STEP)
-            room = self._room(model, step.text)
+            in_library = Lookups(self.shelf, STANDS_OUT)
+            await in_library.look_up(step.text)
+            await in_library.add(found.queries)
+            room, offered = (
+                self._room(model, step.text),
+                [*in_library.candidates, *found.candidates],
+            )
             step.found = await choose(
-                self.ranker, task.need, found.queries, found.candidates, room, self.out
+                self.ranker, task.need, found.queries, offered, room, self.out
             )
             await self.session.save_research(research)
             done = sum(step.found is not None for step in research.steps)

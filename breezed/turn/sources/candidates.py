@@ -10,6 +10,7 @@ from breezed.documents.document import Document, Paragraph
 from breezed.documents.writing import as_markdown
 from breezed.evidence.pool import Candidate, Standing
 from breezed.evidence.rank import share_found
+from breezed.library import terms
 from breezed.turn.context import Material
 from breezed.turn.history import History, identity
 from breezed.turn.intent import Intent
@@ -28,6 +29,12 @@ async def pages_answer(intent: Intent, material: Material) -> bool:
     written = (as_markdown(page.blocks) for page in material.pages.values())
     shares = (share_found(text, page) for page in written)
     return await trio.to_thread.run_sync(any, (share >= BEARS_ON for share in shares))
+
+
+def asked_of(file: Document, question: str) -> str:
+    """The question less the words that only name the file. Empty if there are none."""
+    spent = terms.naming(question[:QUESTION_CHARS], file.title)
+    return terms.without(question[:QUESTION_CHARS], spent) if spent else ""
 
 
 def attached(material: Material) -> list[Candidate]:
@@ -85,7 +92,8 @@ def _files(intent: Intent, material: Material, *, has_found: bool) -> Iterator[C
         if not file.original:
             file = replace(file, notes=(*file.notes, NO_ORIGINAL))
         if at in given or not is_only_given:
-            yield Candidate(file, Standing.GIVEN if at in given else Standing.EARLIER)
+            standing = Standing.GIVEN if at in given else Standing.EARLIER
+            yield Candidate(file, standing, asked=asked_of(file, intent.need.text))
 
 
 def _pointed_at(intent: Intent, material: Material, *, has_found: bool) -> set[int]:

@@ -28,11 +28,16 @@ TOO_SLOW = "The small models took too long, so breezed cannot say whether the so
 
 
 class Readers(NamedTuple):
-    """The small models that a Finding takes. It does without the checker, and is then less sure."""
+    """The small models that a Finding takes. It can do without the last two."""
 
     ranker: Scorer
     reader: Scorer
     checker: Scorer
+    embedder: Scorer
+
+    @property
+    def ranking(self) -> Ranker:
+        return ByModel(self.ranker, self.embedder)
 
 
 class Found(NamedTuple):
@@ -54,9 +59,9 @@ class Found(NamedTuple):
             units = [own.unit for own in readings[:DOUBTFUL_READINGS]]
         return [(poll.pool.owner[at], poll.pool.units[at].text) for at in dict.fromkeys(units)]
 
-    def ranker_for_the_rest(self, scorer: Scorer) -> Ranker:
+    def ranker_for_the_rest(self, ranker: Ranker) -> Ranker:
         """With a sure answer, what the ranking model liked best is in `first` already."""
-        return ByWording() if self.outcome.reading else ByModel(scorer)
+        return ByWording() if self.outcome.reading else ranker
 
     def shown(self, sources: Sequence[Source]) -> tuple[Finding, Quote | None]:
         """The Finding, and the sentence of the short answer if there is one."""
@@ -80,7 +85,7 @@ async def find(
         if await selecting.computed_for(pool, need, ROOM):  # No sentence states a total.
             return None
         asked = intent.need_standing_alone
-        stretches = await best_stretches(readers.ranker, asked, pool)
+        stretches = await best_stretches(readers.ranker, asked, pool, readers.embedder)
         if stretches is None or not is_in_english(pool, stretches):
             return None
         poll = Poll(fact, pool, stretches)

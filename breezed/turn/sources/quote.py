@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from breezed.documents.scans import doubts_in
 from breezed.evidence.pool import Candidate, Pool, Standing
 from breezed.evidence.rank import ByWording
-from breezed.evidence.rerank import ByModel
 from breezed.finding.stretches import Stretch, best_stretches
-from breezed.models.small.host import Scorer
 from breezed.text.language import ENGLISH
 from breezed.turn.intent import Intent
 from breezed.turn.output import Output
@@ -30,7 +28,7 @@ NO_SOURCES = "There is nothing to quote from: no page or file was found."
 async def wait_for(readers: Readers, intent: Intent, out: Output) -> None:
     """With no language model to answer meanwhile, the small ones are worth waiting for."""
     readers.ranker.prepare()
-    if coming := [own for own in (readers if intent.fact else readers[:1]) if own.is_coming]:
+    if coming := [own for own in readers[: 3 if intent.fact else 1] if own.is_coming]:
         await out.status("Downloading the small models, once")
         for scorer in coming:
             await scorer.arrival()
@@ -55,18 +53,18 @@ async def as_the_answer(
     queries: Sequence[str],
     offered: list[Candidate],
     found: Found | None,
-    ranker: Scorer,
+    readers: Readers,
     out: Output,
 ) -> None:
     """Show the sources with the short answer, or the closest passage where there is no Finding."""
     if not offered:
         return out.notice(NO_SOURCES)
     if found:
-        rest = found.ranker_for_the_rest(ranker)
+        rest = found.ranker_for_the_rest(readers.ranking)
         sources = await choose(rest, intent.need, queries, offered, ROOM, first=found.first)
         finding, quote = found.shown(sources)
     else:
-        finding, (sources, quote) = None, await _closest(intent, queries, offered, ranker)
+        finding, (sources, quote) = None, await _closest(intent, queries, offered, readers)
     for document in (own.document for own in offered if own.standing is Standing.GIVEN):
         for note in document.notices:
             out.notice(f"{document.title}: {note}.")
@@ -75,22 +73,23 @@ async def as_the_answer(
             out.notice(f"{source.title}: {note}.")
     if not (quote or finding):
         why = UNSURE if intent.language == ENGLISH else NOT_ENGLISH
-        out.notice(why if ranker.is_ready else NO_RANKER)
+        out.notice(why if readers.ranker.is_ready else NO_RANKER)
     return await out.sources(SourcesOutput(sources, [], quote=quote, finding=finding))
 
 
 async def _closest(
-    intent: Intent, queries: Sequence[str], offered: list[Candidate], ranker: Scorer
+    intent: Intent, queries: Sequence[str], offered: list[Candidate], readers: Readers
 ) -> tuple[list[Source], Quote | None]:
-    if ranker.is_ready and intent.language == ENGLISH:
+    if readers.ranker.is_ready and intent.language == ENGLISH:
         pool = await pool_of(offered, intent.need, ROOM)
-        stretches = await best_stretches(ranker, intent.need_standing_alone, pool) or []
+        need = intent.need_standing_alone
+        stretches = await best_stretches(readers.ranker, need, pool, readers.embedder) or []
         best = next((own for own in stretches if own.relevance >= CLOSE), None)
         if best and is_in_english(pool, [best]):
             first = _units_of(best, pool)
             sources = await choose(ByWording(), intent.need, queries, offered, ROOM, first=first)
             return sources, quoted(pool, best.middle, best.text, sources)
-    return await choose(ByModel(ranker), intent.need, queries, offered, ROOM), None
+    return await choose(readers.ranking, intent.need, queries, offered, ROOM), None
 
 
 def _units_of(stretch: Stretch, pool: Pool) -> list[tuple[int, str]]:

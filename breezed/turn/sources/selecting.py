@@ -47,8 +47,9 @@ async def choose(
     if room.chars < LEAST_CHARS:
         raise TooLarge(NO_ROOM)
     pool = await pool_of(candidates, need, room)
-    topics = (replace(need, text=topic) for topic in _topics(need.text, queries))
-    rankings = [await ranker.rank(topic, pool) for topic in topics]
+    topics = [replace(need, text=topic) for topic in _topics(need.text, queries)]
+    pools = list(map(pool.for_query, queries)) if topics[1:] else [pool]
+    rankings = [await ranker.rank(*own) for own in zip(topics, pools, strict=True)]
     figures = await computed_for(pool, need, room)
     chosen = await trio.to_thread.run_sync(
         _within, pool, need, rankings, figures, room, first, abandon_on_cancel=True

@@ -1,0 +1,82 @@
+"""The lists in a question, as in "of Boeing, Corning and Nike from 2020 to 2022".
+
+They are found by their shape: names or years with only a comma or one short word between them.
+"""
+
+import re
+from itertools import islice, product
+from typing import NamedTuple
+
+from breezed.patterns import regex
+from breezed.text.words import content_stems
+from breezed.turn.intent import cues
+
+MOST_SIDES = 6
+MOST_CHARS = 2000
+MOST_YEARS = 50
+
+_YEAR = r"(?:[FC]Y ?)?(?:19|20)\d\d(?!\d)"
+_YEARS = regex(rf"(?<![\w$€£.]){_YEAR}(?:(?:{cues.JOINS}|\s?[-–]\s?| {cues.UP_TO} ){_YEAR})*")
+_RANGE = regex(rf"(\d{{4}})(?:\s?[-–]\s?| {cues.UP_TO} )\D{{0,3}}(\d{{4}})")
+_WORD = r"(?![FC]Y ?\d)\d?[A-ZÀ-ÖØ-ÞΑ-ΩА-Я](?:[\w&-]|\.(?=\w))*"
+_NAME = rf"{_WORD}(?: (?:& )?{_WORD}){{0,4}}(?:['’]s)?"
+_NAMES = regex(rf"(?<![\w'’]){_NAME}(?:{cues.JOINS}(?:the )?{_NAME})*")
+_JOINT = regex(rf"{cues.JOINS}(?:the )?")
+
+
+class Listed(NamedTuple):
+    """Things that stand side by side in a question."""
+
+    items: list[str]
+    start: int
+    end: int
+
+
+def years_in(question: str) -> Listed | None:
+    """Its longest list of years, with a range spelled out. It may have only one."""
+    lists = (
+        Listed(_each_year(own[0]), *own.span()) for own in _YEARS.finditer(question[:MOST_CHARS])
+    )
+    return max(lists, key=lambda own: len(own.items), default=None)
+
+
+def names_in(question: str) -> list[Listed]:
+    """Its lists of names, each of which may have only one."""
+    text = question[:MOST_CHARS]
+    # The first word has a capital in any case, so it is a name only at the head of a list.
+    first = re.match(r"\w+", text)
+    is_a_name = first and content_stems(first[0]) and _JOINT.match(text, first.end())
+    found = _NAMES.finditer(text, 0 if is_a_name or not first else first.end())
+    lists = (Listed(items_of(own[0]), *own.span()) for own in found)
+    return [own for own in lists if own.items]
+
+
+def items_of(text: str) -> list[str]:
+    """The things of one list."""
+    items = (re.sub("['’]s$", "", own.strip()) for own in _JOINT.split(text))
+    return [own for own in dict.fromkeys(items) if content_stems(own)]
+
+
+def sides_of(question: str) -> tuple[str, ...]:
+    """The question once for each of the things that it compares. None if it is about one."""
+    names = max(reversed(names_in(question)), key=lambda own: len(own.items), default=None)
+    lists = [own for own in (names, years_in(question)) if own and own.items[1:]]
+    if not lists and (found := cues.TWO_THINGS.search(question[:MOST_CHARS])):
+        return tuple(f"{thing}{found[3]}" for thing in (found[1], found[2]))
+    lists.sort(key=lambda own: -own.start)
+
+    def with_only(chosen: tuple[str, ...]) -> str:
+        side = question
+        for own, item in zip(lists, chosen, strict=True):
+            side = side[: own.start] + item + side[own.end :]
+        return side
+
+    choices = product(*(own.items for own in lists)) if lists else ()
+    return tuple(map(with_only, islice(choices, MOST_SIDES + 1)))
+
+
+def _each_year(text: str) -> list[str]:
+    years = {int(own) for own in re.findall(r"\d{4}", text)}
+    for low, high in _RANGE.findall(text):
+        years.update(range(int(low), min(int(high), int(low) + MOST_YEARS)))
+    return list(map(str, sorted(years)))
