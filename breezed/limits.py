@@ -56,6 +56,10 @@ PLAN_STEPS = 8
 PAGES_PER_STEP = 5
 RESEARCH_SECONDS = 600
 
+TABLE_CELLS = 200
+TABLE_LABEL_CHARS = 200
+PAGES_PER_CELL = 3
+
 NAME_CHARS = 200
 KEPT_PAGES = 40  # In a session: those of a research report, or of five answers.
 KEPT_PAGE_BYTES = 100 * MIB  # In all sessions together.

@@ -99,3 +99,17 @@ def reader(home, world, ranker):
             assert result.returncode == 0, result.stderr
 
     return publish
+
+
+@pytest.fixture
+def embedder(home, world, ranker):
+    """Publishes and pulls an embedder that knows these groups of words of one meaning."""
+
+    def publish(*groups, pulled=True):
+        tiny.publish(world, "lab/embedder", tiny.embedder(*groups))
+        home.tables["evidence"]["embedder"] = "lab/embedder"
+        if pulled:
+            result = home.command("models", "pull", "lab/embedder")
+            assert result.returncode == 0, result.stderr
+
+    return publish

@@ -37,7 +37,7 @@ from breezed.store.records import (
 from breezed.turn.intent import asks_about_markup
 from breezed.workspace import files, resources
 from breezed_protocol import Message, Mode
-from breezed_protocol.chat import Attachment, ChatRequest, ModelRef
+from breezed_protocol.chat import Attachment, ChatRequest, ModelRef, TableRequest
 from breezed_protocol.parts import AttachmentInfo, PlanWritePart, TextPart
 
 MODES: dict[str, Mode] = {"plan": "plan", "run": "harness", "search": "agent"}
@@ -48,6 +48,7 @@ _EXAMPLES = {
     "plan": "heat pumps or gas?",
     "run": "plot a sine wave",
     "search": "tide times in Brest",
+    "table": "population and area of Lisbon, Porto and Braga",
     "remember": "I am allergic to walnuts",
     "recall": "which paint did we choose?",
 }
@@ -113,6 +114,8 @@ async def _compose(
         ask, text = await _expand(shared, sessions, request, ask, command[1], command[2].strip())
     if ask.quote_only and ask.mode != "agent":
         raise Invalid("A quote cannot be asked for with research or /run, which need a model.")
+    if ask.table and (ask.mode != "agent" or ask.command or ask.forced_query):
+        raise Invalid("A table cannot be asked for with research or with another command.")
     as_source = asks_about_markup(text)
     attached = [await attach(shared, given, as_source=as_source) for given in request.attachments]
     message = Message(new_id(), "user", [TextPart(request.message)], timestamp())
@@ -164,6 +167,8 @@ async def _choices(
         look_anyway=request.look_anyway or ask.look_anyway,
         continues=request.continues,
         steps=tuple(request.steps or ask.steps),
+        table=request.table or ask.table,
+        keeps_cells=request.table is not None,
     )
 
 
@@ -187,7 +192,13 @@ async def _earlier_choices(
         if request.continues or ask.plan_action == "execute" or (command and command[1] in MODES):
             ask = replace(ask, mode="agent", plan_action=None)
         return replace(
-            ask, forced_query=None, look_anyway=False, command=None, continues=False, steps=()
+            ask,
+            forced_query=None,
+            look_anyway=False,
+            command=None,
+            continues=False,
+            steps=(),
+            table=None,
         )
     # Format 1 stored no choices, so a report is known by its card. The card also has its plan,
     # which a later one may have replaced.
@@ -218,6 +229,9 @@ async def _expand(
     # A user's own /recall stays what it was, but a paired device may read no file.
     if not ask.is_remote and (expanded := found.expand(name, arguments)):
         return ask, expanded
+    if name == "table":
+        _require_arguments(name, arguments)
+        return replace(ask, mode="agent", table=ask.table or TableRequest()), arguments
     if command := MEMORY_COMMANDS.get(name):
         _require_arguments(name, arguments)
         return replace(ask, mode="agent", command=command), arguments

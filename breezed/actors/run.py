@@ -193,6 +193,10 @@ class Run:
     async def past_chats(self, question: str, nearest: list[tuple[int, str]]) -> list[Document]:
         return await self._shared.store.read(recall.chats_about, question, nearest)
 
+    def sources_of(self, message_id: str) -> wire.SourcesOutput | None:
+        entry = self._conversation.entries.get(message_id)
+        return entry.message.sources if entry else None
+
     @property
     def research(self) -> Research | None:
         return self._conversation.record.state.research

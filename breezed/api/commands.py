@@ -157,7 +157,11 @@ COMMANDS = {
     "context": Builtin(_context, "Show how much of the model's window is used"),
     "system-prompt": Builtin(_system_prompt, "Show the system prompt"),
     "compact": Builtin(_compact, "Summarise the conversation so far, to free the window"),
-    "export": Builtin(_export, "Write this session to a file: .html, .md or .jsonl", "[PATH]"),
+    "export": Builtin(
+        _export,
+        "Write this session as .html, .md or .jsonl, or its table as .csv or .xlsx",
+        "[PATH]",
+    ),
     "reload": Builtin(_reload, "Read the config file, prompts and skills again"),
     "tree": Builtin(_tree, "Show every branch, or go back to a message", "[MESSAGE_ID]"),
     "branch": Builtin(_branch, "Go to the end of the branch that holds a message", "MESSAGE_ID"),

@@ -20,9 +20,11 @@ routes = Routes()
 
 @routes("GET", "/api/chat/export", media_type="*/*")
 async def export(core: Core, asked: ExportQuery) -> Response:
-    """A session as a file to download."""
+    """A session, or one of its tables, as a file to download."""
     transcript = await core.shared.store.read(exports.load, naming.session_id(asked))
-    content = await trio.to_thread.run_sync(exports.exported, transcript, asked.format)
+    content = await trio.to_thread.run_sync(
+        exports.exported, transcript, asked.format, asked.message_id
+    )
     name = exports.file_name(transcript.record, asked.format)
     plain = name if name.isascii() else f"session.{asked.format}"
     in_full = "" if name.isascii() else f"; filename*=UTF-8''{quote(name)}"

@@ -30,7 +30,8 @@ def _only_asks(asked: ChatRequest) -> bool:
         asked.mode != "harness"
         and not asked.cwd
         and all(file.data is not None for file in asked.attachments)
-        and (not command or command[1] in ("search", "plan", "recall"))
+        and (not command or command[1] in ("search", "plan", "recall", "table"))
+        and not (asked.table and asked.table.folder)
     )
 
 

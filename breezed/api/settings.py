@@ -15,7 +15,9 @@ _MODES = [
     Command("plan", "builtin", "Research a question in steps that you approve", "QUESTION"),
     Command("run", "builtin", "Work something out in Python, asking before each run", "TASK"),
 ]
-_MEMORY = [
+# A prompt of the user's that has one of these names keeps it.
+_YIELDING = [
+    Command("table", "builtin", "Fill a table, looking up each cell by itself", "QUESTION"),
     Command("remember", "builtin", "Add a line to what every answer is told about you", "TEXT"),
     Command("recall", "builtin", "Answer from your earlier chats", "QUESTION"),
 ]
@@ -87,7 +89,7 @@ async def list_commands(core: Core, asked: CwdQuery) -> CommandList:
     found = await _load(core, asked)
     commands = [
         *_MODES,
-        *(command for command in _MEMORY if command.name not in found.prompts),
+        *(command for command in _YIELDING if command.name not in found.prompts),
         *(
             Command(name, "builtin", built.description, built.hint)
             for name, built in COMMANDS.items()

@@ -52,6 +52,8 @@ def parser() -> argparse.ArgumentParser:
     ask.add_argument(
         "--quote", action="store_true", help="show only the short answer, with no language model"
     )
+    ask.add_argument("--table", action="store_true", help="fill a table, looking up each cell")
+    ask.add_argument("--save", metavar="FILE", help="write that table to a new .csv or .xlsx file")
     ask.add_argument("--no-library", action="store_true", help="do not look in your folders")
     ask.add_argument("--json", action="store_true", help="print the frames, one a line")
     ask.add_argument("--model", metavar="KEY", help="provider/id")
@@ -134,7 +136,9 @@ def parser() -> argparse.ArgumentParser:
     )
     export.add_argument("id", nargs="?", metavar="ID")
     export.add_argument(
-        "--format", choices=("jsonl", "md", "html"), help="else by the file's ending, else jsonl"
+        "--format",
+        choices=("jsonl", "md", "html", "csv", "xlsx"),
+        help="else by the file's ending, else jsonl",
     )
     export.add_argument("--output", "-o", metavar="FILE", help="else standard output")
     importing = actions.add_parser(

@@ -8,6 +8,7 @@ import re
 import select
 import stat
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import quote
 
@@ -28,6 +29,7 @@ from breezed_protocol.chat import (
     QuestionRequest,
     SessionRef,
     Snapshot,
+    TableRequest,
 )
 from breezed_protocol.frames import Done, Error, Start, Tool
 from breezed_protocol.parts import Answer, PlanWritePart, QuestionPart
@@ -38,6 +40,7 @@ _NO = re.compile(r"(?:n|no|nope|cancel|stop|quit)\b\W*(?:thanks|thank you)?\W*",
 
 def run(options: argparse.Namespace) -> int:
     named = file.named_path(options.config)
+    save = _saver(Path(options.save)) if options.save else None
     request = ChatRequest(
         os.fsencode(" ".join(options.question)).decode(errors="replace"),
         session_id=options.session,
@@ -49,6 +52,7 @@ def run(options: argparse.Namespace) -> int:
         library=False if options.no_library else None,
         widgets="off",
         quote_only=options.quote,
+        table=TableRequest() if options.table or save else None,
         attachments=_attachments(options.file),
     )
     with client.connected(file.load(named), named) as daemon:
@@ -67,7 +71,10 @@ def run(options: argparse.Namespace) -> int:
                 None,
             )
             if card is None:
-                return int(options.quote and not (message.sources and message.sources.quote))
+                if save:
+                    save(message)
+                found = message.sources
+                return int(options.quote and not (found and (found.quote or found.citations)))
             decision = QuestionRequest(card.tool_call_id, _decide(options.yes), session_id=session)
             reply = daemon.call("POST", "/api/chat/question", decision, QuestionReply)
             if not reply.message:
@@ -84,6 +91,18 @@ def run(options: argparse.Namespace) -> int:
                 session_id=session,
                 attachments=[],
             )
+
+
+def _saver(path: Path) -> Callable[[Message], None]:
+    """It refuses a file that cannot be written before any cell is looked up."""
+    from breezed.store import exports
+
+    if path.suffix.lower() not in (".csv", ".xlsx"):
+        raise Invalid("--save takes a name that ends in .csv or .xlsx.")
+    exports.write_new(path, b"")
+    path.unlink()
+    kind = exports.format_of(path.name)
+    return lambda message: exports.write_new(path, exports.table_of([message], kind))
 
 
 def _turn(daemon: client.Client, request: ChatRequest, as_json: bool) -> tuple[str, Message]:

@@ -75,6 +75,8 @@ def _export(db: sqlite3.Connection, options: argparse.Namespace) -> None:
         exports.write_new(Path(options.output), content)
     else:
         is_shown = sys.stdout.isatty()
+        if is_shown and kind == "xlsx":
+            raise Invalid("A workbook cannot be shown on a terminal. Name a file with --output.")
         sys.stdout.buffer.write(printable(content.decode()).encode() if is_shown else content)
 
 

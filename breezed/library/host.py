@@ -86,6 +86,21 @@ class Library:
 
         return [hit.candidate for hit in await self._current(find)]
 
+    async def whole(self, path: str, most_chars: int) -> list[Candidate]:
+        """That file, unless it is longer than this."""
+
+        async def find() -> list[Hit]:
+            part = await self._read(lambda db: stored.short_file(db, path, most_chars))
+            return [Hit(Candidate(part.document), part.stamp, part.chunks)] if part else []
+
+        return [hit.candidate for hit in await self._current(find)]
+
+    async def folders_named(self, name: str) -> list[str]:
+        """The folders in the library whose paths end so, whatever their case."""
+        await self._keeper.wake(to_search=True)
+        found = await self._read(lambda db: naming.folders_named(db, name))
+        return [folder for folder in found or () if self._holds(folder)]
+
     async def files_in(self, folder: str, most: int) -> list[str]:
         """The paths of the files that were read at or under this one, in order."""
         scope = Scope(folder)

@@ -4,6 +4,7 @@ import math
 import os
 import sqlite3
 from collections import Counter
+from pathlib import PurePath
 from typing import NamedTuple
 
 from breezed.library import index, terms
@@ -98,6 +99,13 @@ def called_files(db: sqlite3.Connection, subject: str, scope: Scope) -> list[int
             extra[file_id] = len(own - asked)
     fewest = [file_id for file_id, count in extra.items() if count == min(extra.values())]
     return fewest or _headed(db, subject, scope)
+
+
+def folders_named(db: sqlite3.Connection, name: str) -> list[str]:
+    """Those that hold a file, at any depth."""
+    paths = {os.path.dirname(os.fsdecode(path)) for (path,) in db.execute("SELECT path FROM files")}
+    folders = {str(folder) for path in paths for folder in (path, *PurePath(path).parents)}
+    return sorted(own for own in folders if fold(own).endswith(fold(f"/{name.strip('/')}")))
 
 
 def _headed(db: sqlite3.Connection, subject: str, scope: Scope) -> list[int]:

@@ -44,6 +44,15 @@ def part_of(db: sqlite3.Connection, file_id: int, keys: Iterable[int] | None = N
     return Part(document, stamp, name, chunks)
 
 
+def short_file(db: sqlite3.Connection, path: str, most_chars: int) -> Part | None:
+    """All of the file at this path, unless it is longer than this."""
+    query = "SELECT id, about FROM files WHERE path = ? AND state = ?"
+    for file_id, about in db.execute(query, (os.fsencode(path), index.READ)):
+        if msgspec.msgpack.decode(about, type=Document).size <= most_chars:
+            return part_of(db, file_id)
+    return None
+
+
 def joined(chunks: dict[int, Chunk]) -> list[Block]:
     """In reading order, each under its heading."""
     blocks: list[Block] = []

@@ -92,7 +92,12 @@ class Chips:
         for span in sorted(spans, key=itemgetter(0)):
             by_source.setdefault(span[2].n, []).append(span)
         placed: set[tuple[int, int]] = set()
+        # A table's filled cells have one marker each, and their citations are in the same order.
+        cells = iter(own for own in self._citations if own.cell)
         for at, numbers, typed in markers:
+            if cell := next(cells, None):
+                chips.append(_Chip(at, cell.n, cell, typed))
+                continue
             for n in numbers:
                 if (at, n) in placed or (len(chips) >= MOST_CHIPS and n != numbers[0]):
                     continue

@@ -14,12 +14,15 @@ from breezed.errors import Conflict, Invalid
 from breezed.service.logfile import printable, printable_json
 from breezed.store import originals, queries, transfer
 from breezed.store.records import Attached, SessionRecord, Transcript
+from breezed_protocol import Message
 
-Format = Literal["html", "md", "jsonl"]
+Format = Literal["html", "md", "jsonl", "csv", "xlsx"]  # The last two are of one table.
 MEDIA_TYPES: dict[Format, str] = {
     "html": "text/html; charset=utf-8",
     "md": "text/markdown; charset=utf-8",
     "jsonl": "application/x-ndjson",
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 
 
@@ -32,9 +35,13 @@ def format_of(path: str) -> Format:
         "md": "md",
         "markdown": "md",
         "jsonl": "jsonl",
+        "csv": "csv",
+        "xlsx": "xlsx",
     }
     if suffix and suffix[1] not in kinds:
-        raise Invalid("An export's name must end in .html, .md or .jsonl.")
+        raise Invalid(
+            "An export's name must end in .html, .md or .jsonl, or for a table .csv or .xlsx."
+        )
     return kinds[suffix[1]] if suffix else "html"
 
 
@@ -89,13 +96,28 @@ def save(transcript: Transcript, cwd: str, typed: str, kind: Format) -> Path:
     return path
 
 
-def exported(transcript: Transcript, kind: Format) -> bytes:
+def exported(transcript: Transcript, kind: Format, message_id: str | None = None) -> bytes:
     """JSON Lines has every branch. The others have the one that is shown."""
     if kind == "jsonl":
         return printable_json(transfer.to_jsonl(transcript))
+    if kind in ("csv", "xlsx"):
+        entries = [own for own in transcript.entries if own.message.id == message_id]
+        return table_of(
+            [own.message for own in (entries if message_id else transcript.branch())], kind
+        )
     from breezed.render import document
 
     title = transcript.record.name or transcript.record.first_message[:80] or "Session"
     messages = [entry.message for entry in transcript.branch()]
     write = document.as_html if kind == "html" else document.as_markdown
     return printable(write(title, messages)).encode()
+
+
+def table_of(messages: list[Message], kind: Format) -> bytes:
+    """The last table in these messages, as CSV or as a workbook."""
+    from breezed.render import tables
+
+    for found in (message.sources for message in reversed(messages)):
+        if found and found.table:
+            return (tables.as_csv if kind == "csv" else tables.as_xlsx)(found.table, found)
+    raise Invalid("There is no table to export as CSV or XLSX. Make one with /table.")

@@ -12,6 +12,7 @@ import msgspec
 from breezed.documents import format1
 from breezed.documents.document import Document
 from breezed_protocol import Depth, Message, Mode, ThinkingLevel, Widgets
+from breezed_protocol.chat import TableRequest
 from breezed_protocol.parts import Source
 
 
@@ -99,6 +100,8 @@ class Ask(msgspec.Struct, frozen=True, omit_defaults=True):
     quote_only: bool = False
     device: str | None = None  # The name of that device.
     look_anyway: bool = False  # No guess may keep it off the web.
+    table: TableRequest | None = None
+    keeps_cells: bool = False  # Of the table that it edits. Not when it is only asked again.
 
 
 class Entry(msgspec.Struct, omit_defaults=True):

@@ -49,6 +49,8 @@ class Exchange:
         found = self._answer.sources if self._answer else None
         if found and any(source.origin in ("library", "chat") for source in found.sources):
             return True
+        if found and found.table and found.table.files:
+            return True
         return for_the_web and (self._has_files or bool(self.answered and self.answered.saw_memory))
 
     def answer_start(self) -> str:

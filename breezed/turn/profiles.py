@@ -40,6 +40,7 @@ class Profile(msgspec.Struct, frozen=True, kw_only=True):
     admits_ignorance: bool  # If not, it is not asked what the sources cannot answer.
     thinking_tokens: int  # On top of a note.
     plan_steps: int
+    fills_cells: bool  # Of a table, which it also plans. If not, the reader does.
 
     # How it looks things up.
     decide: Callable[[Roles, Model, Situation, Sink], Awaitable[Decision]]
@@ -66,6 +67,7 @@ CAPABLE = Profile(
     admits_ignorance=True,
     thinking_tokens=1024,
     plan_steps=PLAN_STEPS,
+    fills_cells=True,
     decide=by_model.decide,
     write_queries=by_model.write_queries,
     fitting_tools=by_model.fitting_tools,
@@ -91,6 +93,7 @@ SMALL = Profile(
     admits_ignorance=False,
     thinking_tokens=0,
     plan_steps=4,  # Past this it repeats itself.
+    fills_cells=False,
     decide=by_rules.decide,
     write_queries=by_rules.write_queries,
     fitting_tools=by_rules.fitting_tools,

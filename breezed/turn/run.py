@@ -12,8 +12,10 @@ import trio
 from msgspec.structs import replace
 
 from breezed.checking.checker import ByEntailment
+from breezed.errors import Invalid, TooLarge, Unavailable
 from breezed.evidence.pool import Candidate
 from breezed.evidence.rerank import ByModel
+from breezed.limits import PAGES_PER_CELL
 from breezed.models.registry import Model
 from breezed.models.small.files import Job
 from breezed.models.small.host import Scorer
@@ -36,8 +38,10 @@ from breezed.turn.research.reports import ReportWriter
 from breezed.turn.sources import candidates, quote, scans
 from breezed.turn.sources.budget import Framing
 from breezed.turn.sources.finding import Found, Readers, find
+from breezed.turn.tables.making import TableMaker
 from breezed.web.links import Links
 from breezed.workspace import notes
+from breezed_protocol.parts import SourcesOutput
 
 REMEMBERED = "Remembered. You can read and edit the memory in Settings."
 
@@ -54,6 +58,17 @@ async def run_turn(turn: Turn) -> None:
     if turn.session and ask.mode == "plan":
         intent.record()
         return await _research(turn, intent, turn.session)
+    resumed = out.draft.message().sources if ask.continues else None
+    if intent.kind == "table" or (resumed and resumed.table):
+        intent.record()
+        try:
+            return await _table(turn, intent, resumed)
+        except (Invalid, TooLarge, Unavailable) as error:
+            if ask.table or out.draft.text:
+                raise
+            out.notice(f"This was not answered as a table. {error}")
+        setting = _setting(turn)._replace(may_be_a_table=False)
+        intent = await understand(turn.text, ask, setting, _scorer(turn, "embedder"))
 
     intent, looked, offered, found, queries = await _look_up(turn, intent)
     remarks, readers = shortfall.tell_shortfall(looked, ask, out), _readers(turn)
@@ -157,7 +172,7 @@ async def _find(turn: Turn, intent: Intent, offered: list[Candidate]) -> Found |
     readers = _readers(turn)
     # On a first run, the short answer can be here long before the built-in model is.
     if offered and (turn.ask.quote_only or (intent.fact and await turn.roles.must_download())):
-        await quote.wait_for(readers, intent, turn.out)
+        await readers.arrival(turn.out, with_the_reader=bool(intent.fact))
     # A picture or a program's output may hold the answer, and the reader sees neither.
     if turn.ask.mode != "agent" or (turn.material.images and not turn.ask.quote_only):
         return None
@@ -184,6 +199,25 @@ async def _research(turn: Turn, intent: Intent, session: SessionHost) -> None:
     return await writer.execute(candidates.attached(turn.material), _checking(turn))
 
 
+async def _table(turn: Turn, intent: Intent, resumed: SourcesOutput | None) -> None:
+    async def search(query: str) -> LookupResult:
+        return await _run_lookup(turn, intent, *tasks.for_cell(query), PAGES_PER_CELL)
+
+    kept = turn.ask.table.keeps if turn.ask.table else None
+    earlier = turn.session.sources_of(kept) if kept and turn.session else resumed
+    maker = TableMaker(
+        turn.ask,
+        turn.history,
+        turn.roles,
+        turn.out,
+        _readers(turn),
+        _shelf(turn),
+        turn.material.all_files,
+        search,
+    )
+    await maker.make(turn.text, intent, earlier)
+
+
 async def _with_scans_read(turn: Turn) -> Turn:
     async def can_see() -> bool | None:
         if turn.ask.quote_only:
@@ -199,7 +233,9 @@ async def _with_scans_read(turn: Turn) -> Turn:
 
 
 def _setting(turn: Turn) -> Setting:
-    history, material = turn.history, turn.material
+    ask, history, material = turn.ask, turn.history, turn.material
+    can_look = bool(ask.web_search or material.all_files or _shelf(turn))
+    is_plain = ask.mode == "agent" and not (ask.command or ask.forced_query or ask.quote_only)
     return Setting(
         history.last_question,
         history.last_query,
@@ -207,6 +243,7 @@ def _setting(turn: Turn) -> Setting:
         [file.title for file in material.all_files],
         len(material.files),
         bool(material.pages),
+        can_look and is_plain and ask.depth != "quick" and turn.session is not None,
     )
 
 

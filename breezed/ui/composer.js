@@ -9,7 +9,7 @@ import { say, stop } from "./session.js";
 import { isRemote, loadSetup, on, state, textOf, toolsOf } from "./state.js";
 
 /** @type {Record<string, string>} */
-const MODE_COMMANDS = { plan: "/plan ", harness: "/run " };
+const MODE_COMMANDS = { plan: "/plan ", harness: "/run ", table: "/table " };
 
 /** Whether a plan waits for approval, or is being drafted or changed. */
 function isPlanning() {
@@ -23,7 +23,7 @@ function isPlanning() {
 /** What a message is, settled before anything is sent. @param {string} text @param {Choices} fields
  * @returns {Promise<[string, Choices]>} */
 async function placed(text, fields) {
-  const mode = /** @type {NonNullable<Choices["mode"]>} */ (byId("mode").value);
+  const mode = /** @type {NonNullable<Choices["mode"]> | "table"} */ (byId("mode").value);
   const name = text.match(/^\/([^\s/]*)(?:\s|$)/)?.[1];
   if (name === undefined) {
     if (mode === "agent" && isPlanning()) return [text, { ...fields, planAction: "refine" }];
@@ -34,7 +34,7 @@ async function placed(text, fields) {
   const { commands, diagnostics = [] } = await get("chat/commands", { cwd: state.cwd });
   const known = commands.find((command) => command.name === name);
   if (!known) throw new Error([`There is no command /${name}, so nothing was sent.`, ...diagnostics].join(" "));
-  return [text, known.source === "builtin" ? fields : { ...fields, mode }];
+  return [text, known.source === "builtin" || mode === "table" ? fields : { ...fields, mode }];
 }
 
 export function mountComposer() {
@@ -86,7 +86,7 @@ export function mountComposer() {
       files = attachments.splice(0);
       if (await runCommand(text)) attachments.unshift(...files);
       else await say(...(await placed(text, { streamingBehavior, attachments: files })));
-      if (byId("mode").value === "plan") byId("mode").value = "agent";
+      if (["plan", "table"].includes(byId("mode").value)) byId("mode").value = "agent";
     } catch (error) {
       input.value = text + input.value; // Nothing that was typed or attached is lost.
       attachments.unshift(...files);

@@ -17,6 +17,7 @@ import { cards, isDoubted, isVerified, leadingQuote, standing, tally, verdicts }
 import { button, glyph, h, isOwnFile, Slot } from "./dom.js";
 import { Prose } from "./prose.js";
 import { state, textOf, toolsOf } from "./state.js";
+import { tableTools } from "./table.js";
 
 /** @type {Record<string, string>} */
 const STOPPED = {
@@ -81,6 +82,7 @@ export class AnswerView {
   #cards = new Slot();
   #lead = new Slot();
   #prose = new Prose();
+  #table = new Slot();
   #status = h("p", { class: "status" });
   #foot = new Slot();
   #wasGathering = false;
@@ -94,6 +96,7 @@ export class AnswerView {
       this.#lead.element,
       this.#thinking,
       this.#prose.element,
+      this.#table.element,
       this.#status,
       this.#foot.element,
     ],
@@ -138,7 +141,10 @@ export class AnswerView {
     );
     this.#lead.show([found?.finding, found?.quote], () => (found ? [standing(found), leadingQuote(found)] : []));
     this.element.classList.toggle("doubted", isDoubted(found));
-    this.#prose.show(text, found, live);
+    this.#prose.show(found?.table?.markdown ?? text, found, live && !found?.table);
+    this.#table.show([found?.table?.cells.length, live, state.running], () =>
+      found?.table ? [tableTools(message, found.table, live)] : [],
+    );
 
     const asking = panels.some((part) => part.type === "tool-Question" && part.state === "input-streaming");
     this.#status.textContent = state.status || (text ? "Writing" : thought ? "Thinking" : "Working");
@@ -162,13 +168,13 @@ export class AnswerView {
 }
 
 /** The line above has said all that there is to say. @param {Found} found */
-const hasNothingToCheck = (found) => isDoubted(found) && !verdicts(found).length;
+const hasNothingToCheck = (found) => (isDoubted(found) || found.table) && !verdicts(found).length;
 
 /** @param {Message} message @param {Found} found */
 function secondOpinion(message, found) {
   const name = state.verifier.split("/").at(-1);
   if (state.verifying === message.id) return h("span", { role: "status" }, ` ${name} is judging each sentence…`);
-  const mayAsk = state.verifier && !state.running && !state.verifying && !isVerified(found);
+  const mayAsk = state.verifier && !state.running && !state.verifying && !isVerified(found) && !found.table;
   return mayAsk && button(`Have ${name} check it`, () => verify(message));
 }
 
@@ -199,7 +205,8 @@ function notes(message, found, isLast) {
           )
         : h("p", { class: "note notice" }, text),
     ),
-    stopped && h("p", { class: "note" }, stopped, isLast && hasText && !isPlan && button("Continue", carryOn)),
+    stopped &&
+      h("p", { class: "note" }, stopped, isLast && hasText && !isPlan && !found?.table && button("Continue", carryOn)),
     hasText &&
       found &&
       !hasNothingToCheck(found) &&

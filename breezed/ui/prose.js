@@ -68,7 +68,7 @@ export class Prose {
   async #catchUp() {
     const { text, found, streaming } = this.#wanted;
     const verdicts = JSON.stringify([found?.citations, found?.doubts]);
-    const key = `${text.length} ${streaming} ${verdicts}`;
+    const key = `${found?.table ? text : text.length} ${streaming} ${verdicts}`;
     this.element.ariaBusy = String(key !== this.#shownKey);
     if (key === this.#shownKey) return;
     try {

@@ -39,6 +39,17 @@ class Attachment(Wire):
     path: str | None = None  # A workspace file, in place of `data`.
 
 
+class TableRequest(Wire):
+    """Asks for a table. What it leaves out is taken from the message."""
+
+    rows: Annotated[list[str], Meta(max_length=1000)] = []
+    columns: Annotated[list[str], Meta(max_length=1000)] = []
+    folder: str | None = None  # Each file of this library folder is a row.
+    keeps: str | None = (
+        None  # An answer of the session, whose filled cells are not looked up again.
+    )
+
+
 class ChatRequest(SessionRef):
     message: str
     cwd: str | None = None
@@ -62,6 +73,7 @@ class ChatRequest(SessionRef):
     library: bool | None = None
     quote_only: bool = False  # Give the short answer or a quote, and call no language model.
     look_anyway: bool = False  # Search, though the message looks private or seems to need no web.
+    table: TableRequest | None = None
 
 
 class AttachmentRequest(Wire):
@@ -155,7 +167,8 @@ class EventsQuery(SessionRef):
 
 
 class ExportQuery(SessionRef):
-    format: Literal["html", "md", "jsonl"] = "html"
+    format: Literal["html", "md", "jsonl", "csv", "xlsx"] = "html"  # The last two are of a table.
+    message_id: str | None = None  # The answer that has that table, if it is not the last one.
 
 
 class CommandRequest(SessionRef):
@@ -225,7 +238,7 @@ class CommandReply(Wire):
     usage: ContextUsage | None = None
     system_prompt: str | None = None
     path: str | None = None
-    format: Literal["html", "md", "jsonl"] | None = None
+    format: Literal["html", "md", "jsonl", "csv", "xlsx"] | None = None
     tree: Tree | None = None
     new_session_id: str | None = None
     selected_text: str | None = None

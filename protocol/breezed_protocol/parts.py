@@ -132,6 +132,7 @@ class Citation(Wire):
     cause: str | None = None  # Why it is unchecked, or what the claim adds or leaves out.
     table: QuotedTable | None = None
     through: int | None = None  # The source that bears it out, where that is another cited one.
+    cell: tuple[int, int] | None = None  # The row and the column that it is for, in a FactTable.
 
 
 class Quote(Wire):
@@ -157,6 +158,28 @@ class Finding(Wire):
     line: str = ""  # All of that as one sentence, to be shown first.
 
 
+class FactCell(Wire):
+    """A cell that has been looked up. `failed` means that looking it up went wrong."""
+
+    row: int
+    column: int
+    state: Literal["found", "not-found", "failed"]
+    value: str | None = None
+    n: int | None = None
+    cause: str | None = None  # Why it has no value.
+
+
+class FactTable(Wire):
+    """The same facts about several things. The answer's text has the rows that are complete."""
+
+    rows: list[str]
+    columns: list[str]
+    cells: list[FactCell]
+    # Where rows stand for files: each one's path, or an attachment's name, or else "".
+    files: list[str] | None = None
+    markdown: str = ""  # All of it as it stands, with the cells that still wait.
+
+
 class NoInput(Wire):
     pass
 
@@ -169,6 +192,7 @@ class SourcesOutput(ToolOutput):
     doubts: list[Citation] = []
     quote: Quote | None = None
     finding: Finding | None = None
+    table: FactTable | None = None
 
     @property
     def verdicts(self) -> list[Citation]:

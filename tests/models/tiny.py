@@ -76,6 +76,26 @@ def reader(*answers):
     return content | changed
 
 
+def embedder(*groups):
+    """A BERT to which the words of each group mean the same, and all other words nothing."""
+    vocabulary = ["[UNK]", *" ".join(groups).split()]
+    content = files([], [])
+    weights = {
+        name: np.zeros_like(value) + name.endswith("LayerNorm.weight")
+        for name, value in load(content["model.safetensors"]).items()
+        if "classifier" not in name
+    }
+    weights["bert.encoder.layer.0.output.LayerNorm.bias"][-1] = 0.01  # So that no vector is empty.
+    for place, group in enumerate(groups):
+        for word in group.split():
+            weights["bert.embeddings.word_embeddings.weight"][vocabulary.index(word), place] = 1
+    numbers = {word: n for n, word in enumerate(vocabulary)}
+    tokenizer = Tokenizer(models.WordPiece(numbers, unk_token="[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    changed = {"tokenizer.json": tokenizer.to_str().encode(), "model.safetensors": save(weights)}
+    return content | changed
+
+
 def publish(world, name, content, drops=0):
     """The line breaks after each further quarter of the weights, `drops` times."""
     left = [drops]

@@ -22,6 +22,8 @@ async def verified(answer: Message, question: str, roles: Roles) -> Message:
     part = next((part for part in answer.parts if isinstance(part, SourcesPart)), None)
     if not part:
         raise Invalid(NO_SOURCES)
+    if part.output.table:
+        raise Invalid("A table's cells are checked as they are filled, and cannot be judged again.")
     stated = await trio.to_thread.run_sync(claims, answer.text)
     found: verify.Found = {claim: [] for claim in stated[:CHECKED_SENTENCES]}
     by_text: dict[str, dict[int, Citation]] = {}

@@ -10,11 +10,12 @@ from breezed.turn.intent.needs import asks_about_markup, is_a_clients_chore, nee
 from breezed.turn.intent.own_text import goes_on_with_one, is_harmless, is_own_text, quotes_a_text
 from breezed.turn.intent.queries import simpler, with_subject
 from breezed.turn.intent.questions import is_a_pleasantry
-from breezed.turn.intent.result import Intent, Whole
+from breezed.turn.intent.result import Grid, Intent, Whole
 from breezed.turn.intent.understanding import Setting, understand
 
 __all__ = [
     "MOST_SIDES",
+    "Grid",
     "Intent",
     "Setting",
     "Whole",

@@ -199,8 +199,35 @@ TWO_THINGS = regex(
 _AND = r"(?:and|or|vs\.?|versus|und|oder|et|ou|y|e|o|en|och|og|i|и|или)"
 JOINS = rf"(?:\s*[,;、]\s*(?:{_AND} )?| {_AND} )"
 UP_TO = r"(?:to|through|until|bis|à|a|hasta|até|tot|по)"
+_TABLE = r"(?:table|spreadsheet|matrix|tabelle|tableau|tabla|tabella|tabela|tabel)"
+A_TABLE = regex(
+    r"^(?:\w+ )?(?:me |mir )?(?:(?:an?|eine|une?|una) )?(?:comparison )?"
+    rf"{_TABLE}(?= (?:of|with|for|comparing|showing|mit|von|de|des|con|di)\b|:)"
+    rf"|\b(?:as|in|into|als|en) (?:an? |einer? |una? )?{_TABLE}\b(?! \d)",
+    re.I,
+)
+# "What were the revenue and profit of", with no verb, order or second question in it.
+FACTS_OF = regex(
+    r"(?:what (?:is|are|was|were)|what's|compare|list|(?:give|show|tell) me|find)? ?"
+    r"(?:(?!\b(?:wh\w+|how|is|are|was|were|do|does|did|can|should|to|that|you|i|write|between"
+    r"|pros|\w*advantages|differences?|history|causes?)\b)[^.:?!])+ (?:of|for|von|für|de|di) (?:the )?",
+    re.I,
+)
+ORDERS_A_TABLE = regex(r"compar\w+|list|give|show\w*|tell|find|get|extract|put|fill|fur|pour|para")
+EACH_FILE = regex(
+    r"\b(?:(?:each|every|per|all)(?: of)?(?: (?:the|my|these))?(?: attached)?"
+    r" (?:(?:file|document|doc|pdf|attachment)s?\b|\w+(?= in (?:\S+ ){0,4}folder\b| in [~/]))"
+    r"|jede[rn]? (?:datei|dokument)|chaque (?:fichier|document)|cada (?:archivo|documento))"
+    # "In this folder" names none, unlike "in the folder Leases" and "in the Leases folder".
+    r"(?: (?:in|im|of|dans|en) (?:(?:this|the|my|that) )?"
+    r"(?:folder|directory|library|project|ordner)\b(?! (?-i:[\"“~/A-Z]))"
+    r"| (?:in|im|dans|en) (?:(?:the|my) )?(?:(?:folder|ordner) )?(?P<folder>[\"“][^\"”]+[\"”]"
+    r"|(?:\S+ ){1,3}?(?=folder\b)|[^\s,:;?]*[^\s,:;?.])(?: ?folder\b)?)?",
+    re.I,
+)
+DRAWING = regex(r"\b(?:chart|graph|plot|visuali[sz]e|dashboard|pros and cons)\b", re.I)
 WIDGET = regex(
-    r"\b(?:chart|graph|plot|visuali[sz]e|dashboard|compar(?:e|ison)|versus|vs|pros and cons"
+    rf"{DRAWING.pattern}|\b(?:compar(?:e|ison)|versus|vs"
     r"|trend|over time|breakdown|(?:by|per|each) (?:year|month|quarter|country)"
     r"|key (?:figures|metrics|numbers)|side by side)\b",
     re.I,

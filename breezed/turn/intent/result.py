@@ -1,16 +1,25 @@
 """The Intent: all that the steps of a turn know of what its message means."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 import structlog
 
 from breezed.evidence.need import Fact, Need
 
-Kind = Literal["talk", "question", "task", "own-text", "whole"]
+Kind = Literal["talk", "question", "task", "own-text", "whole", "table"]
 Whole = Literal["summary", "list", "comparison"]
 
 log = structlog.get_logger()
+
+
+class Grid(NamedTuple):
+    """The rows and the columns of a table."""
+
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+    # In place of rows: each file of the folder that has this name. Empty for "this folder".
+    folder: str | None = None
 
 
 class Intent(msgspec.Struct, frozen=True, kw_only=True):
@@ -26,6 +35,7 @@ class Intent(msgspec.Struct, frozen=True, kw_only=True):
     # What the user's own folders and tools are asked, the likeliest wording first.
     subjects: tuple[str, ...] = ()
     sides: tuple[str, ...] = ()  # The question once for each thing that it compares.
+    grid: Grid | None = None  # For a table: as much of it as the message's shape tells.
     is_personal: bool = False  # It speaks of its writer.
 
     whole: Whole | None = None  # Answering takes all of a document.

@@ -12,7 +12,17 @@ from msgspec.structs import replace
 from breezed.models.small.host import Scorer
 from breezed.store.records import Ask
 from breezed.text.language import ENGLISH, language_of
-from breezed.turn.intent import cues, documents, facts, lists, meaning, own_text, questions, shape
+from breezed.turn.intent import (
+    cues,
+    documents,
+    facts,
+    grids,
+    lists,
+    meaning,
+    own_text,
+    questions,
+    shape,
+)
 from breezed.turn.intent.needs import RANKED_CHARS, need_of
 from breezed.turn.intent.queries import queries_for
 from breezed.turn.intent.questions import QUESTION_CHARS, SHORT_CHARS
@@ -29,6 +39,9 @@ class Setting(NamedTuple):
     titles: Sequence[str] = ()  # Of the chat's attachments.
     new_files: int = 0  # Those of them that came with this message.
     has_pages: bool = False  # That recent answers have read.
+    may_be_a_table: bool = (
+        False  # Its cells could be looked up, and the user has not asked for less.
+    )
 
 
 async def understand(message: str, ask: Ask, setting: Setting, embedder: Scorer) -> Intent:
@@ -42,6 +55,12 @@ async def understand(message: str, ask: Ask, setting: Setting, embedder: Scorer)
         return replace(intent, by="choice")
     if language != ENGLISH:
         embedder.prepare()
+    if ask.table:
+        is_personal = questions.is_personal(
+            grids.without_the_order(questions.without_courtesy(message))
+        )
+        own = {"grid": grids.grid_in(message), "is_personal": is_personal}
+        return replace(intent, kind="table", by="choice", **own)
     if ask.forced_query or ask.look_anyway or ask.command or ask.mode == "harness":
         intent = await _of_request(intent, message, ask, setting, embedder)
         return replace(intent, by="choice", kind="task" if ask.mode == "harness" else intent.kind)
@@ -93,7 +112,7 @@ async def _of_request(
         asked, several=max(setting.new_files + len(links), len(named)) > 1
     )
     question, is_plain = questions.question_in(request_text) if ask.web_search else ("", "no")
-    is_personal = questions.is_personal(asked)
+    is_personal = questions.is_personal(grids.without_the_order(asked))
     kind, whole, by = _kind_by_wording(asked), request.whole, intent.by
 
     # The rules read English well enough, but for the many ways to ask for all of a document.
@@ -116,6 +135,10 @@ async def _of_request(
     has_documents = setting.titles or setting.has_pages
     if whole and (setting.new_files or links or (has_documents and is_about_a_file)):
         kind = "whole"
+
+    may_be_a_table = setting.may_be_a_table and len(asked) < QUESTION_CHARS and not (links or named)
+    if may_be_a_table and (grid := grids.table_in(asked)):
+        return replace(intent, kind="table", by=by, grid=grid, is_personal=is_personal)
 
     follows_up = bool(setting.last_question) and questions.leans(asked)
     subjects = [intent.need.text]

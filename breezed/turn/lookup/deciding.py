@@ -35,7 +35,7 @@ REPLY_TOKENS = 1024  # Room for a model that thinks first,
 SECOND_TRY_TOKENS = 6144  # and for one that thinks at length.
 SHOWN_CHARS = 2000  # Of a message. Its start says what it is about.
 
-KeptOff = Literal["own-text", "unclear", "task", "talk", "at-hand", "known"]
+KeptOff = Literal["own-text", "unclear", "task", "talk", "at-hand", "known", "personal"]
 
 # No Tool, since it gives nothing: calling it adds to the Intent.
 _READ_WHOLE = ToolSpec(

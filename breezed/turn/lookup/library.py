@@ -30,6 +30,7 @@ from breezed.turn.sources.selecting import choose
 
 NAMED_FILES = 4  # That are read whole for one message.
 WHOLE_CHARS = 60_000  # A longer file that is asked one thing is searched, and not read whole.
+SHORT_CHARS = 12_000  # The same for each cell of a table.
 NEXT_CHARS = 6000
 _NEXT = Schema("next", object_of(searches=strings(3, 120)))
 
@@ -55,6 +56,11 @@ class Shelf:
             return []
         self._has_told = True
         return hits
+
+    async def within(self, query: str, path: str) -> list[Candidate]:
+        """One file: whole if it is short, and else what comes near to the query."""
+        whole = await self.library.whole(path, SHORT_CHARS)
+        return whole or [hit.candidate for hit in await self.search(query, Scope(path))]
 
 
 class Lookups:

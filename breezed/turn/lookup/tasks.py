@@ -144,6 +144,14 @@ async def for_step(step: str, ask: Ask, roles: Roles, out: Output) -> tuple[Look
     return task, await _or_else(itself, decide(), out)
 
 
+def for_cell(query: str) -> tuple[LookupTask, Decision]:
+    """The task for a table's cell: one search, for its row and its column."""
+    task = LookupTask(
+        need=need_of(query), tools=[web_search.TOOL], briefing=deciding.web_briefing()
+    )
+    return task, Decision(request(web_search.TOOL, query))
+
+
 async def _decide(situation: Situation, roles: Roles, out: Output) -> Decision:
     model = await roles.model("acquire")
     return await profile_of(model).decide(roles, model, situation, out)

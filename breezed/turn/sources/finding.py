@@ -39,6 +39,15 @@ class Readers(NamedTuple):
     def ranking(self) -> Ranker:
         return ByModel(self.ranker, self.embedder)
 
+    async def arrival(self, out: Output, *, with_the_reader: bool) -> None:
+        """With no language model to answer meanwhile, the small ones are worth waiting for."""
+        self.ranker.prepare()
+        if coming := [own for own in self[: 3 if with_the_reader else 1] if own.is_coming]:
+            await out.status("Downloading the small models, once")
+            for scorer in coming:
+                await scorer.arrival()
+            self.ranker.prepare()  # Tells why, if one has not come.
+
 
 class Found(NamedTuple):
     """What was read for a question, and how it stands."""

@@ -25,16 +25,6 @@ NO_ANSWER = (
 NO_SOURCES = "There is nothing to quote from: no page or file was found."
 
 
-async def wait_for(readers: Readers, intent: Intent, out: Output) -> None:
-    """With no language model to answer meanwhile, the small ones are worth waiting for."""
-    readers.ranker.prepare()
-    if coming := [own for own in readers[: 3 if intent.fact else 1] if own.is_coming]:
-        await out.status("Downloading the small models, once")
-        for scorer in coming:
-            await scorer.arrival()
-        readers.ranker.prepare()  # Tells why, if one has not come.
-
-
 async def nothing_but_the_nearest(
     intent: Intent, offered: list[Candidate], found: Found, out: Output
 ) -> None:

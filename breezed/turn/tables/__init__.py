@@ -1,0 +1,1 @@
+"""Tables: the same facts about several things, with each cell looked up by itself."""
