@@ -85,7 +85,8 @@ def embedder(*groups):
         for name, value in load(content["model.safetensors"]).items()
         if "classifier" not in name
     }
-    weights["bert.encoder.layer.0.output.LayerNorm.bias"][-1] = 0.01  # So that no vector is empty.
+    for name in ("intermediate.dense", "output.LayerNorm"):  # So that no vector is all zeros.
+        weights[f"bert.encoder.layer.0.{name}.bias"][-1] = 0.01
     for place, group in enumerate(groups):
         for word in group.split():
             weights["bert.embeddings.word_embeddings.weight"][vocabulary.index(word), place] = 1

@@ -210,7 +210,8 @@ A_TABLE = regex(
 FACTS_OF = regex(
     r"(?:what (?:is|are|was|were)|what's|compare|list|(?:give|show|tell) me|find)? ?"
     r"(?:(?!\b(?:wh\w+|how|is|are|was|were|do|does|did|can|should|to|that|you|i|write|between"
-    r"|pros|\w*advantages|differences?|history|causes?)\b)[^.:?!])+ (?:of|for|von|für|de|di) (?:the )?",
+    r"|pros|\w*advantages|differences?|history|causes?)\b)[^.:?!])+"
+    r" (?:of|for|von|für|de|di) (?:the )?",
     re.I,
 )
 ORDERS_A_TABLE = regex(r"compar\w+|list|give|show\w*|tell|find|get|extract|put|fill|fur|pour|para")

@@ -1,5 +1,6 @@
 """Looks a message up in the user's folders: once for each of its parts, and for a file by name."""
 
+import os
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -87,7 +88,7 @@ class Lookups:
         for subject in () if lookups._named and intent.whole else intent.subjects:
             if await lookups.look_up(subject):
                 break
-        await lookups.add(intent.sides[:MOST_SIDES])
+        await lookups.add(intent.sides[:MOST_SIDES], by_name=True)
         if shelf and lookups.queries and intent.sides[MOST_SIDES:]:
             shelf.out.notice(
                 f"Only the first {MOST_SIDES} parts of the question were looked up by themselves."
@@ -113,21 +114,25 @@ class Lookups:
             by_path.pop(named.document.path, None)
         return [*self._named, *map(self._merged, by_path.values())]
 
-    async def look_up(self, query: str) -> bool:
-        """Returns whether any file bears on it."""
+    async def look_up(self, query: str, *, by_name: bool = False) -> bool:
+        """Returns whether any file bears on it. `by_name`, one that has a name of it does."""
         if (shelf := self._shelf) and query not in self._hits:
             self._hits[query] = []
             for scope in self._scopes:
                 hits = await shelf.search(query, scope)
                 found = await relevant_files(query, hits, shelf.ranker, self._bar)
-                self._hits[query] += hits if scope else found.hits
+                self._hits[query] += [
+                    hit
+                    for hit in hits
+                    if scope or hit in found.hits or (by_name and _is_named(query, hit))
+                ]
                 self.is_sure |= found.is_sure
         return bool(self._hits.get(query))
 
-    async def add(self, queries: Sequence[str]) -> None:
+    async def add(self, queries: Sequence[str], *, by_name: bool = False) -> None:
         """Look up each of these, which ask for a part of the answer."""
         for query in queries if self._shelf else ():
-            await self.look_up(query)
+            await self.look_up(query, by_name=by_name)
             self._parts += [] if query in self._parts else [query]
 
     async def go_further(self, need: Need, roles: Roles) -> None:
@@ -209,3 +214,8 @@ class Lookups:
             weight=weight,
             by_query={q: (own, hit.candidate.asked) for q, hit, own in found if q in self._parts},
         )
+
+
+def _is_named(query: str, hit: Hit) -> bool:
+    names = " ".join(word for word in query.split()[1:] if word[0].isupper())
+    return bool(terms.naming(names, os.path.basename(hit.candidate.document.path)))

@@ -1,0 +1,158 @@
+"""Tables, through a daemon."""
+
+import pytest
+
+from tests.library.test_library import shelve
+from tests.rig import attached
+from tests.tables.staff import COLUMN, REPORTS, STAFF, gives, plans, reads, row_of, values
+from tests.world import HANG, refusal
+
+ASKED = "/table Staff of Zorvath, Varnholt and Osterkamp in 2030"
+
+
+@pytest.fixture
+async def firms(api, home, world):
+    world.models |= {"decide": plans(STAFF), "chat": reads}
+    return await shelve(api, home, REPORTS)
+
+
+def searched(world):
+    return [seen.form["q"] for seen in world.at("/ddg")]
+
+
+async def test_each_cell_is_looked_up_cited_and_checked(api, world, firms):
+    world.models["decide"] = plans([*STAFF, "Kelm"])
+
+    turn = await api.ask(ASKED, webSearch=False)
+
+    assert values(turn) == STAFF | {"Kelm": "not-found"}
+    sources = {source["n"]: source["title"] for source in turn.found["sources"]}
+    for firm, citation in zip(STAFF, turn.found["citations"], strict=True):
+        assert (sources[citation["n"]], citation["verdict"]) == (f"papers/{firm}.md", "supported")
+        assert f"| {firm} | {STAFF[firm]} [{citation['n']}] |" in turn.text
+    assert turn.text.endswith("| Kelm | *not found* |\n")
+    assert not any("4,311" in prompt for prompt in world.prompts("decide"))
+
+
+@pytest.mark.parametrize(
+    ("row", "value"), [("Zorvath", "9,999"), ("Kelm", "4,311"), ("Zorvath", "Ilse")]
+)
+async def test_a_value_that_the_sources_do_not_give_for_that_row_is_withheld(
+    api, world, firms, row, value
+):
+    world.models |= {"decide": plans([row]), "chat": gives(value)}
+
+    turn = await api.ask(ASKED, webSearch=False)
+
+    assert values(turn) == {row: "not-found"} and value not in turn.text
+
+
+async def test_a_figure_of_another_year_is_withheld(api, world):
+    table = "| | 2030 | 2031 |\n|---|---|---|\n| People employed | 4,311 | 5,020 |"
+    world.models |= {"decide": plans(["Zorvath"]), "chat": gives("5,020")}
+
+    turn = await api.ask(ASKED, attachments=[attached("Zorvath.md", table)])
+
+    assert values(turn) == {"Zorvath": "not-found"} and not searched(world)
+
+
+async def test_the_web_is_asked_only_for_what_the_files_lack(api, world, firms):
+    url = world.site("Kelm", "Kelm employed 640 people in 2030, most of them in its two yards.")
+    world.models["decide"] = plans(["Zorvath", "Kelm"])
+
+    turn = await api.ask(ASKED)
+    assert values(turn) == {"Zorvath": "4,311", "Kelm": "640"}
+    assert searched(world) == [f"Kelm {COLUMN}"] and url in str(turn.found["sources"])
+
+    private = await api.ask("/table Staff of my clients Zorvath and Kelm")
+    assert len(searched(world)) == 1 and private.message["keptOffWeb"]
+
+
+async def test_a_search_that_fails_is_not_called_not_found(api, world):
+    world.routes["/ddg"], world.models["decide"] = refusal(500), plans(["Kelm"])
+    turn = await api.ask(ASKED)
+    assert "not looked up" in turn.text and "not looked up" in turn.notices
+
+
+async def test_rows_can_be_files_and_their_names_never_reach_the_web(api, world, firms):
+    world.models["decide"] = plans(["*"], [COLUMN, "founder"])
+    message = "/table staff and founder for each file in papers"
+    first = await api.ask(message)
+    assert (
+        first.found["table"]["rows"] == sorted(REPORTS) and "| Zorvath.md | 4,311 [" in first.text
+    )
+
+    edit = {"rows": ["Zorvath.md"], "columns": ["founder"], "keeps": first.message["id"]}
+    for fields in ({"table": edit}, {}):  # Edited, and then regenerated.
+        asked = (await api.messages(first.session))[0]["id"]
+        again = await api.ask(message, sessionId=first.session, replaces=asked, **fields)
+        assert values(again) == {"Zorvath.md": "not-found"}
+    world.models["chat"] = gives(None)
+    await api.ask("What is new in Oslo?", sessionId=first.session)
+
+    assert not searched(world) and "Zorvath" not in " ".join(world.prompts("decide"))
+
+
+async def test_an_edit_looks_up_only_the_new_cells(api, world, firms):
+    world.models["decide"] = plans(["Zorvath", "Varnholt"])
+    first = await api.ask(ASKED, webSearch=False)
+    asked = (await api.messages(first.session))[0]["id"]
+    edit = {"rows": ["Osterkamp", "Varnholt"], "columns": [COLUMN], "keeps": first.message["id"]}
+
+    turn = await api.ask(ASKED, sessionId=first.session, replaces=asked, table=edit)
+
+    assert values(turn) == {"Osterkamp": "2,587", "Varnholt": "7,906"}
+    assert [row_of(seen) for seen in world.calls_to("chat")[2:]] == ["Osterkamp"]
+    assert len(turn.found["sources"]) == 2 and len(world.calls_to("decide")) == 1
+
+
+async def test_a_stopped_table_keeps_its_cells_and_carries_on(api, world, firms):
+    world.models["chat"] = lambda seen: HANG if row_of(seen) == "Varnholt" else reads(seen)
+    async with api.turn(ASKED, webSearch=False) as reading:
+        frames = await reading.until(lambda frame: "2,587" in str(frame))
+        await api.send("chat/abort", sessionId=frames.session)
+        stopped = await reading.until("done")
+    assert values(stopped) == {"Zorvath": "4,311", "Osterkamp": "2,587"}
+    world.models["chat"], before = reads, len(world.calls_to("chat"))
+
+    turn = await api.ask("Continue", sessionId=frames.session, continues=True)
+
+    assert values(turn) == STAFF and turn.text == turn.found["table"]["markdown"]
+    assert len(world.calls_to("chat")) == before + 1 and "stopReason" not in turn.message
+
+
+async def test_a_model_that_keeps_failing_stops_the_table(api, world, firms):
+    world.models |= {
+        "decide": plans(STAFF, [f"{COLUMN} {n}" for n in "abcdef"]),
+        "chat": refusal(401),
+    }
+    turn = await api.ask(ASKED, webSearch=False)
+    assert "The table was stopped" in str(turn[-1]) and len(world.calls_to("chat")) < 18
+
+
+async def test_too_many_cells_are_refused_before_any_is_looked_up(api, world, firms):
+    world.models["decide"] = plans(map(str, range(101)), "ab")
+    assert "limit is 200" in (await api.ask(ASKED))[-1]["message"]
+    assert not world.calls_to("chat") and not searched(world)
+
+
+async def test_the_intent_makes_a_table_unless_a_quick_answer_is_asked_for(api, world, firms):
+    message = "What are the staff and founder of Zorvath, Varnholt and Osterkamp?"
+    assert values(await api.ask(message, webSearch=False)) == STAFF
+    world.models["chat"] = gives(None)
+    assert "table" not in (await api.ask(message, webSearch=False, depth="quick")).found
+
+
+async def test_with_no_language_model_the_reader_fills_the_cells(reader, home, world):
+    reader("311", "906")
+    reports = {
+        "Zorvath.md": "Zorvath had a staff of 311 in 2030.",
+        "Kelm.md": "Kelm had a staff of 906 in 2019.",
+    }
+    async with home.daemon() as api:
+        await shelve(api, home, reports)
+        message = "/table Staff of Zorvath, Kelm and Osterkamp in 2030"
+        turn = await api.ask(message, webSearch=False, quoteOnly=True)
+
+    assert values(turn) == {"Zorvath": "311", "Kelm": "not-found", "Osterkamp": "not-found"}
+    assert not world.calls_to("chat") and not world.calls_to("decide")
