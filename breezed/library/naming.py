@@ -15,6 +15,7 @@ FILES_A_TERM = 2000  # A word in more names than this tells no file from another
 IN_OPENING = 0.4  # What a word on the first page counts for, beside one in the name.
 EARLIER_YEAR = 0.6  # A report of the last year named has the earlier years' figures too.
 NEAR_THE_BEST = 0.8  # Of the best file's score, for another to count as named.
+LOOKS_BACK_YEARS = 2
 LIKELY_FILES = 200
 HEADING_WORDS = 2  # Beside those that are asked for, as in "Residential lease agreement".
 
@@ -57,6 +58,8 @@ def named_files(db: sqlite3.Connection, question: str, scope: Scope) -> dict[int
             rarity = math.log(1 + total / len(by_name if is_in_name else at_all))
             scores[file_id] += weight * rarity * (1 if is_in_name else IN_OPENING)  # type: ignore[assignment]
             in_name.setdefault(file_id, set()).update(parts if is_in_name else ())
+    if later := _later_edition(db, last_year, scores, in_name):
+        return {later: Named(1, in_name[later] | set(filter(terms.is_year, asked)))}
     best = scores.most_common(NAMED_FILES + 1)
     # Where many files are as near, none of them was named.
     lead = 1 - best[NAMED_FILES][1] / best[0][1] if best[NAMED_FILES:] else 1
@@ -65,6 +68,29 @@ def named_files(db: sqlite3.Connection, question: str, scope: Scope) -> dict[int
         for file_id, score in best[:NAMED_FILES]
         if score >= NEAR_THE_BEST * best[0][1]
     }
+
+
+def _later_edition(
+    db: sqlite3.Connection, year: str, scores: Counter[int], in_name: dict[int, set[str]]
+) -> int | None:
+    """Where no file is named by a subject and this year, the next report on it may look back."""
+    subjects = {key: by for key, by in in_name.items() if not all(map(terms.is_year, by))}
+    if not (year and subjects):
+        return None
+    subject = subjects[max(subjects, key=scores.__getitem__)]
+    if any(map(terms.is_year, subject)):
+        return None
+    editions = [key for key, by in subjects.items() if by == subject][:LIKELY_FILES]
+    query = "SELECT path FROM files WHERE id = ?"
+    names = {key: os.fsdecode(db.execute(query, (key,)).fetchone()[0]) for key in editions}
+    later = {
+        (ahead, key)
+        for key, path in names.items()
+        for own in filter(terms.is_year, words(terms.indexable_name(os.path.basename(path))))
+        if 0 < (ahead := int(own) - int(year)) <= LOOKS_BACK_YEARS
+    }
+    is_one = later and sum(ahead == min(later)[0] for ahead, _ in later) == 1
+    return min(later)[1] if is_one else None
 
 
 def spelled_files(db: sqlite3.Connection, message: str, scope: Scope) -> list[int]:

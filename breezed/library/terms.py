@@ -57,6 +57,17 @@ def without(question: str, spent: Collection[str]) -> str:
     A year takes the rest of its date along. Words find a date exactly, while to an embedder any
     passage that is full of dates is near to it.
     """
+    rest = _without(question, spent)
+    return rest if of_question(rest) else question
+
+
+def without_years(label: str) -> str:
+    """ "Sales" for "Sales in fiscal 2031", and nothing for "Year ended May 31, 2031"."""
+    label = with_plain_years(label)
+    return _without(label, set(filter(is_year, words(label)))).strip(" ,-–()")
+
+
+def _without(question: str, spent: Collection[str]) -> str:
     found = list(_WORD.finditer(question))
     telling = [of_question(word[0]) for word in found]
     dropped = {at for at, own in enumerate(telling) if own and all(term in spent for term in own)}
@@ -69,11 +80,11 @@ def without(question: str, spent: Collection[str]) -> str:
         return bool(is_a_time or is_short or not telling[at])
 
     for year in [at for at in dropped if any(map(is_year, telling[at]))]:
-        dropped.update(takewhile(goes_with_a_year, range(year - 1, 0, -1)))
+        dropped.update(takewhile(goes_with_a_year, range(year - 1, -1, -1)))
     rest = question
     for at in sorted(dropped, reverse=True):
         rest = rest[: found[at].start()].rstrip(", ") + rest[found[at].end() :]
-    return rest.strip() if of_question(rest) else question
+    return rest.strip()
 
 
 def naming(question: str, name: str) -> set[str]:

@@ -138,7 +138,9 @@ async def test_an_index_of_release_0_2_serves_until_it_is_upgraded(meaning, home
             await settled(api)
             assert "990" in (await found(api, "rent"))[0]["text"]
             assert (await found(api, "Auto"))[0]["text"] == GARAGE
-            assert "80" not in str(await found(api, "Garage 80 crowns fee")).replace(str(home.path), "")
+            assert "80" not in str(await found(api, "Garage 80 crowns fee")).replace(
+                str(home.path), ""
+            )
     in_the_index(home, "INSERT INTO chunk_words (chunk_words) VALUES ('integrity-check')")
 
 

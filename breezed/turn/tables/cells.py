@@ -21,7 +21,8 @@ from breezed.tools.search_library import STANDS_OUT_A_LITTLE, relevant_files
 from breezed.turn.history import identity
 from breezed.turn.lookup.library import Shelf
 from breezed.turn.sources.candidates import asked_of
-from breezed.turn.tables.readers import CellReader, Place, Read
+from breezed.turn.tables.place import Place
+from breezed.turn.tables.readers import CellReader, Read
 from breezed_protocol.parts import Citation, Source
 
 CHECKED_SOURCES = 3  # Of those that have the value.
@@ -50,10 +51,14 @@ class Filler(NamedTuple):
     reader: CellReader
     checker: Checker
     tell: Callable[[str], None]
+    # Cells take turns with the small models, whose time limits would run out while they waited.
+    one_by_one: trio.Lock
 
     async def fill(self, place: Place) -> Filled:
         """From the user's own files if they have it. A file's row never goes to the web."""
-        filled = await self._from(place, await self._own_files(place))
+        async with self.one_by_one:
+            own = await self._own_files(place)
+        filled = await self._from(place, own)
         if filled.value or place.file or not self.search_the_web:
             return filled
         return await self._from(place, await self.search_the_web(place.query))
@@ -142,8 +147,8 @@ def _holds(text: str, value: str) -> bool:
 
 
 def _has_its_name(place: Place, document: Document) -> bool:
-    name = set(terms.of_question(place.name))
-    return bool(name) and name <= terms.naming(place.name, document.title)
+    name = set(terms.of_question(place.thing))
+    return bool(name) and name <= terms.naming(place.thing, document.title)
 
 
 def _speaks_of(place: Place, document: Document) -> bool:
@@ -151,6 +156,6 @@ def _speaks_of(place: Place, document: Document) -> bool:
     if place.file or _has_its_name(place, document):
         return True
     text = f"{document.title} {document.url} {as_markdown(document.blocks)}"
-    capitalised = [word for word in place.name.split() if word[0].isupper()]
+    capitalised = [word for word in place.thing.split() if word[0].isupper()]
     wanted, there = set(content_stems(" ".join(capitalised))), set(content_stems(text))
     return wanted <= there

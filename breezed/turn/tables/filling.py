@@ -10,10 +10,10 @@ from breezed.render.tables import markdown_lines
 from breezed.turn.history import identity
 from breezed.turn.output import Output
 from breezed.turn.tables.cells import Filled, Filler
-from breezed.turn.tables.readers import Place
+from breezed.turn.tables.place import Place
 from breezed_protocol.parts import Citation, FactCell, FactTable, Source, SourcesOutput
 
-AT_ONCE = 3  # The small models serve one at a time, so more would only wait for them.
+AT_ONCE = 3  # While one waits for a model or the web, another is looked up.
 FAILURES_IN_A_ROW = 3
 SHOW_SECONDS = 0.2
 CHARS_A_SECOND = 200_000  # Each frame repeats the sources, so those of a large table come seldom.

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 
 import msgspec
+import trio
 
 from breezed.checking.checker import ByEntailment
 from breezed.documents.document import Document
@@ -52,7 +53,8 @@ class TableMaker(msgspec.Struct, frozen=True):
         if not (self.ask.web_search or self.shelf or self.attached):
             raise Unavailable(NOWHERE_TO_LOOK)
         text = self.history.last_question if self.ask.continues else text
-        reader = await self._reader(text)
+        one_by_one = trio.Lock()
+        reader = await self._reader(text, one_by_one)
         if self.ask.continues and earlier and earlier.table:
             sheet, has_files = Sheet.resumed(earlier.table, earlier), bool(earlier.table.files)
             may_search = not self.out.draft.kept_off_web
@@ -62,7 +64,9 @@ class TableMaker(msgspec.Struct, frozen=True):
         web = self._on_the_web if self.ask.web_search and may_search and not has_files else None
         checker = ByEntailment(self.readers.checker, self.readers.embedder)
         checker.prepare(text)
-        filler = Filler(self.shelf, self.attached, web, reader, checker, self.out.notice)
+        filler = Filler(
+            self.shelf, self.attached, web, reader, checker, self.out.notice, one_by_one
+        )
         with self.roles.trace.span("table"):
             await filling.fill(sheet, filler, self.out)
 
@@ -104,13 +108,13 @@ class TableMaker(msgspec.Struct, frozen=True):
             raise UpstreamError(error)
         return found.candidates
 
-    async def _reader(self, text: str) -> CellReader:
+    async def _reader(self, text: str, one_by_one: trio.Lock) -> CellReader:
         model = None if self.ask.quote_only else await self.roles.answering({"evidence"})
         if model and profile_of(model).fills_cells:
             self.out.draft.model = model.key
             self.readers.ranker.prepare()
-            return ByLanguageModel(text, self.roles, model, self.readers.ranking)
+            return ByLanguageModel(text, self.roles, model, self.readers.ranking, one_by_one)
         await self.readers.arrival(self.out, with_the_reader=True)
         if not (self.readers.ranker.is_ready and self.readers.reader.is_ready):
             raise Unavailable(NO_READER)
-        return ByReader(self.readers)
+        return ByReader(self.readers, one_by_one)

@@ -2,22 +2,22 @@
 
 from typing import NamedTuple, Protocol
 
+import trio
 from msgspec.structs import replace
 
 from breezed.evidence.contain import contain_line
 from breezed.evidence.fence import fenced
-from breezed.evidence.need import Fact
+from breezed.evidence.need import Need
 from breezed.evidence.passages import source_of
-from breezed.evidence.pool import Candidate
+from breezed.evidence.pool import Candidate, Pool
 from breezed.evidence.rank import Ranker
 from breezed.finding.outcome import DISAGREE, UNCLEAR, outcome_of
-from breezed.finding.poll import DENIED, Poll
-from breezed.finding.stretches import Stretch, best_stretches
-from breezed.library import terms
+from breezed.finding.poll import PLAINLY, Poll
+from breezed.finding.stretches import best_stretches
 from breezed.models.base import Call, ModelError, Said, Schema, object_of
 from breezed.models.registry import Model
 from breezed.text.language import is_english
-from breezed.text.words import words
+from breezed.text.words import content_stems
 from breezed.turn import prompts
 from breezed.turn.intent import need_of
 from breezed.turn.lookup.deciding import reply_rooms, was_still_thinking
@@ -27,41 +27,16 @@ from breezed.turn.roles import Roles
 from breezed.turn.sources.budget import Room
 from breezed.turn.sources.finding import ROOM, Readers, is_in_english
 from breezed.turn.sources.selecting import choose, pool_of
+from breezed.turn.tables.crossings import called_so, chosen_of, crossings_in
+from breezed.turn.tables.place import Place
 from breezed_protocol.parts import Source
 
 CELL_CHARS = 4000  # Of sources, for one cell.
+FIRST_ROWS = 6  # Of those that are called what the cell is. They go in before what is ranked.
 VALUE_CHARS = 300
 REQUEST_CHARS = 400
 ONLY_ENGLISH = "the reader knows only English; a larger language model can read this"
 _CELL = Schema("cell", object_of(value={"type": ["string", "null"]}))
-
-
-class Place(NamedTuple):
-    """Which cell it is."""
-
-    row: str
-    column: str
-    file: str = ""  # That the row stands for.
-
-    @property
-    def query(self) -> str:
-        return self.column if self.file else f"{self.row} {self.column}"
-
-    @property
-    def name(self) -> str:
-        """Of the thing that the row is about, without a year."""
-        kept = (word for word in self.row.split() if not _years_in(word))
-        return "" if self.file else " ".join(kept).strip(" ,-–")
-
-    @property
-    def fact(self) -> Fact:
-        years = _years_in(self.query)
-        what = " ".join(word for word in self.column.rstrip("?").split() if not _years_in(word))
-        whose = f" of {self.name}" if self.name and what else self.name
-        when = f" in {max(years)}" if years else ""
-        subject = f"{what[:1].lower() + what[1:] if what[1:].islower() else what}{whose}{when}"
-        question = f"{subject}?" if self.column.endswith("?") else f"What is the {subject}?"
-        return Fact(question, f"The {subject} is ", ".", years)
 
 
 class Read(NamedTuple):
@@ -89,12 +64,20 @@ class ByLanguageModel(NamedTuple):
     roles: Roles
     model: Model
     ranker: Ranker
+    one_by_one: trio.Lock
     knows_other_names: bool = True
 
     async def read(self, place: Place, offered: list[Candidate]) -> Read:
         most = self.roles.config.config.evidence.max_chars or CELL_CHARS
         room = Room.of_tokens(self.model.window // 2, min(most, CELL_CHARS))
-        sources = await choose(self.ranker, need_of(place.query), [], offered, room)
+        need = need_of(place.query)
+        pool = await pool_of(offered, need, room)
+        found = await trio.to_thread.run_sync(crossings_in, pool, place, abandon_on_cancel=True)
+        named = sorted(called_so(found, place), key=lambda own: -own.size)
+        rows = [own.unit for own in named[:FIRST_ROWS]]
+        first = [(pool.owner[at], pool.units[at].text) for at in rows]
+        async with self.one_by_one:
+            sources = await choose(self.ranker, need, [], offered, room, first=first)
         if not sources:
             return Read()
         request = contain_line(self.request, REQUEST_CHARS)
@@ -118,38 +101,51 @@ class ByReader(NamedTuple):
     """The small model that picks a source's own words."""
 
     readers: Readers
+    one_by_one: trio.Lock
     knows_other_names: bool = False
 
     async def read(self, place: Place, offered: list[Candidate]) -> Read:
-        readers, fact = self.readers, place.fact
-        need = replace(need_of(fact.question), text=place.query)
+        need = replace(need_of(place.fact.question), text=place.query)
         pool = await pool_of(offered, need, ROOM)
+        found = await trio.to_thread.run_sync(crossings_in, pool, place, abandon_on_cancel=True)
+        async with self.one_by_one:
+            if not (chosen := await chosen_of(found, place, self.readers)):
+                return await self._from_prose(place, need, pool)
+        if not chosen.crossing:
+            return Read(cause=chosen.doubt)
+        source = _source_with(pool, [chosen.crossing.unit])
+        return Read(chosen.crossing.value, [source], doubt=chosen.doubt)
+
+    async def _from_prose(self, place: Place, need: Need, pool: Pool) -> Read:
+        readers = self.readers
         stretches = await best_stretches(readers.ranker, need, pool, readers.embedder)
         if stretches and not (is_english(place.column) and is_in_english(pool, stretches)):
             return Read(cause=ONLY_ENGLISH)
-        poll = Poll(fact, pool, [_of_its_year(own, fact) for own in stretches or ()])
+        # Without a year, a row with the fact's words is as good as a sentence.
+        asked = set(content_stems(place.subject))
+        readable = [
+            own
+            for own in stretches or ()
+            if not own.is_a_row or (not place.years and asked <= set(content_stems(own.text)))
+        ]
+        poll = Poll(place.fact, pool, readable)
         if stretches is None or not await poll.read(readers.reader):
             raise ModelError("The small models that read a cell could not be run.")
         best = await poll.best(readers.checker, poll.readings)
         outcome = outcome_of(poll, best)
-        if not best or best[0].misfit or outcome.is_a_dead_end:
-            return Read(cause=outcome.cause if best and best[0].misfit else None)
-        reading = best[0].reading
-        if not outcome.reading and (reading.margin < 0 or best[0].signs.entailed < DENIED):
+        if not best or best[0].misfit or outcome.cause == DISAGREE:
+            return Read(cause=outcome.cause if best else None)
+        reading, is_stated = best[0].reading, best[0].signs.entailed >= PLAINLY
+        if not (outcome.reading or (reading.margin > 0 and is_stated)):
             return Read()
-        units = {unit for unit, _ in reading.stretch.sentences}
-        first = pool.first[reading.stretch.document]
-        units |= {first + pool.units[at].needs for at in units if pool.units[at].needs >= 0}
-        source = source_of(pool, reading.stretch.document, units, 1)
-        doubt = None if outcome.reading else DISAGREE if outcome.cause == DISAGREE else UNCLEAR
-        return Read(reading.answer, [source], doubt=doubt)
+        source = _source_with(pool, [unit for unit, _ in reading.stretch.sentences])
+        return Read(reading.answer, [source], doubt=None if outcome.reading else UNCLEAR)
 
 
-def _of_its_year(stretch: Stretch, fact: Fact) -> Stretch:
-    """Of a table's row, only the cells of the year that is asked for."""
-    own = [cell for cell in stretch.sentences if fact.years & _years_in(cell[1].partition(": ")[0])]
-    return replace(stretch, sentences=tuple(own)) if stretch.is_a_row and own else stretch
-
-
-def _years_in(text: str) -> frozenset[int]:
-    return frozenset(map(int, filter(terms.is_year, words(terms.with_plain_years(text)))))
+def _source_with(pool: Pool, units: list[int]) -> Source:
+    """These units of one document, and those that they need."""
+    document = pool.owner[units[0]]
+    needed = (
+        pool.first[document] + pool.units[at].needs for at in units if pool.units[at].needs >= 0
+    )
+    return source_of(pool, document, {*units, *needed}, 1)

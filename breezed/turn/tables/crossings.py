@@ -1,0 +1,161 @@
+"""Finds a cell's value in the sources' own tables, where a row and a column cross.
+
+The reader was trained on prose, and takes any row near the point for an answer. Here a row must
+be called what the cell asks for, in the same words or in words that say the same.
+"""
+
+import contextlib
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from breezed.checking.entailment import Entailment, NoReply
+from breezed.checking.figures.labels import Label
+from breezed.documents.cells import Cell, columns_of
+from breezed.documents.document import Heading, Paragraph, Table
+from breezed.evidence.contain import contain_line
+from breezed.evidence.pool import Pool
+from breezed.evidence.units import Kind
+from breezed.library import terms
+from breezed.patterns import regex
+from breezed.text.scales import IN_A_HEADING, scale_of
+from breezed.text.words import stem, words
+from breezed.turn.sources.finding import Readers
+from breezed.turn.tables.place import Place, years_in
+
+COMPARED_NAMES, MOST_NAMES = 14, 600  # Of the latter, the former are put to the checker.
+THE_SAME = 3.0  # Its log odds, both ways, for two names of one thing.
+NEARLY = 0.9  # A value this near to the largest is no part of it, but another way to count it.
+MOST_CELLS = 200_000  # Of one table. A larger one is data, for /run.
+CAPTION_CHARS, VALUE_CHARS = 150, 300
+SEVERAL = "the source has several values under that name"
+_IDLE = frozenset("total the a an of and s".split())
+_FOOTNOTE = regex(r"[⁰¹²³⁴-⁹⁽⁾^*†]")
+
+
+class Crossing(NamedTuple):
+    """A source's cell that is for the right thing and year."""
+
+    name: str  # Of the fact that it gives.
+    cell: Cell
+    value: str  # With its table's scale.
+    unit: int  # Of its row, in the pool.
+
+    @property
+    def size(self) -> float:
+        return abs(float(self.cell.value or 0)) * self.cell.scale
+
+
+class Chosen(NamedTuple):
+    crossing: Crossing | None  # None where to choose would be to guess.
+    doubt: str | None  # Why it may be the wrong one.
+
+
+def crossings_in(pool: Pool, place: Place) -> list[Crossing]:
+    """All that the pool's tables say of the place's thing and year."""
+    found = []
+    for document, candidate in enumerate(pool.candidates):
+        blocks, units = candidate.document.blocks, pool.units
+        rows = (at for at in pool.span(document) if units[at].kind is Kind.ROW)
+        by_row = {(units[at].block, units[at].number): at for at in rows}
+        is_of_the_year = bool(
+            place.years & years_in(terms.indexable_name(candidate.document.title))
+        )
+        for index in {block for block, _ in by_row}:
+            table, above = blocks[index], blocks[max(0, index - 1)]
+            assert isinstance(table, Table)
+            caption = above.text[-CAPTION_CHARS:] if isinstance(above, Heading | Paragraph) else ""
+            for name, cell, value in _cells(table, caption, place, is_of_the_year):
+                if (index, cell.row_number) in by_row:
+                    found.append(Crossing(name, cell, value, by_row[index, cell.row_number]))
+    return found
+
+
+def called_so(crossings: Collection[Crossing], place: Place) -> list[Crossing]:
+    """Those whose name is the place's fact, in its very words."""
+    wanted = _stems(place.subject)
+    names = {name for name in {own.name for own in crossings} if _stems(name) == wanted}
+    return [own for own in crossings if own.name in names and wanted]
+
+
+async def chosen_of(crossings: list[Crossing], place: Place, readers: Readers) -> Chosen | None:
+    """A report gives a name to the whole and to each part. The whole is stated most often, and is
+    the largest.
+    """
+    exact = called_so(crossings, place)
+    if not (matching := exact or await _meaning_so(crossings, place, readers)):
+        return None
+    by_value: dict[object, list[Crossing]] = {}
+    for own in matching:
+        key = own.cell.text if own.cell.value is None else abs(own.cell.value)
+        by_value.setdefault(key, []).append(own)
+    largest = max(by_value.values(), key=lambda own: max(one.size for one in own))
+    best = max(by_value.values(), key=lambda own: (len(own), own is largest))
+    is_clear = best is largest and all(
+        own is best or len(own) < len(best) for own in by_value.values()
+    )
+    if len(by_value) > 1 and (
+        best[0].cell.value is None or best[0].size < NEARLY * largest[0].size
+    ):
+        return Chosen(None, SEVERAL)
+    crossing = max(best, key=lambda own: (own.cell.scale, bool(own.cell.unit), -own.unit))
+    another_name = None if exact else f"the source calls it “{crossing.name}”"
+    return Chosen(crossing, another_name if is_clear else SEVERAL)
+
+
+async def _meaning_so(crossings: list[Crossing], place: Place, readers: Readers) -> list[Crossing]:
+    names = list(dict.fromkeys(own.name for own in crossings))[:MOST_NAMES]
+    cosines = await readers.embedder.nearness(place.subject, names) if names else None
+    shared = [len(_stems(name) & _stems(place.subject)) for name in names]
+    nearness = dict(zip(names, cosines or shared, strict=True))
+    nearest = sorted(filter(nearness.get, names), key=nearness.__getitem__)[-COMPARED_NAMES:]
+    said = [f"The figure for {own.lower()} is 447." for own in (place.subject, *nearest)]
+    with contextlib.suppress(NoReply):
+        pairs = [pair for own in said[1:] for pair in ((own, said[0]), (said[0], own))]
+        odds = [own.entails for own in await Entailment(readers.checker).odds(pairs)]
+        same = {name for n, name in enumerate(nearest) if min(odds[2 * n : 2 * n + 2]) >= THE_SAME}
+        return [own for own in crossings if own.name in same]
+    return []
+
+
+def _cells(
+    table: Table, caption: str, place: Place, is_of_the_year: bool
+) -> Iterator[tuple[str, Cell, str]]:
+    """A table may have its facts down the side, or along the top."""
+    if sum(map(len, table.rows)) > MOST_CELLS:
+        return
+    head = next(filter(scale_of, [*table.title.split("\n"), *table.header[:1], caption]), "")
+    scale = IN_A_HEADING.search(head)
+    first, *columns = columns_of(replace(table, title=head))
+    thing = _stems(place.thing)
+    is_a_list = len(columns) == 1 and not years_in(columns[0].name)  # Of names and their values.
+
+    def selects(label: str) -> bool:
+        """Whether a label picks the place's thing, its year or both, and nothing else."""
+        years, rest = years_in(label), _stems(terms.without_years(label))
+        is_in_time = years == place.years or (not years and is_of_the_year)
+        return is_in_time and (rest == thing != frozenset() or (bool(years) and not rest))
+
+    is_row_selected = [selects(cell.text) for cell in first.cells]
+    for column in columns:
+        is_selected = selects(column.name) or (is_a_list and (is_of_the_year or not place.years))
+        for side, cell, is_selected_row in zip(
+            first.cells, column.cells, is_row_selected, strict=True
+        ):
+            if not any(map(str.isalnum, cell.text)):
+                continue
+            note = f" (in {scale[0].lower()})" if scale and cell.scale == scale_of(head) else ""
+            value = contain_line(cell.text + note, VALUE_CHARS)
+            if is_selected:
+                yield side.text, cell, value
+            if is_selected_row:
+                yield column.name, cell, value
+            elif _stems(side.text) == thing != frozenset() and years_in(column.name) == place.years:
+                yield terms.without_years(column.name), cell, value
+
+
+def _stems(name: str) -> frozenset[str]:
+    """All of its words count, since "other income" and "income before tax" are not "income"."""
+    own = words(IN_A_HEADING.sub(" ", Label(_FOOTNOTE.sub("", name)).bare))
+    return frozenset(map(stem, [word for word in own if word not in _IDLE] or own))
