@@ -3,9 +3,12 @@
 python -m benchmarks.library
 
 Of each hundred files, 86 are Markdown, 10 are HTML, 3 are PDF and 1 is Word. Linux only.
+Run `breezed models pull embedder` first. It embeds for a minute. The chunks that are left then get
+copies of real vectors, which cost a search the same.
 """
 
 import itertools
+import os
 import random
 import re
 import sqlite3
@@ -22,6 +25,9 @@ from benchmarks.scale import ms
 from breezed.documents import formats
 from breezed.documents.document import Raw
 from breezed.documents.writing import as_markdown
+from breezed.library import index as library_index
+from breezed.library.embedding import CHUNKS_AT_ONCE
+from breezed.models.small import records
 from tests.documents.pdfs import pdf
 from tests.rig import Home
 from tests.world import World, page
@@ -29,6 +35,7 @@ from tests.world import World, page
 SYLLABLES = [a + b for a in "bdfgklmnprstvz" for b in "aeiou"]
 WORDS = ["".join(parts) for parts in itertools.product(SYLLABLES, repeat=3)][::7]
 ZIPF = list(itertools.accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
+EMBEDDING_SECONDS = 60
 chance = random.Random(1)
 
 
@@ -66,9 +73,24 @@ def bare(folder: Path, index: Path) -> None:
                 db.execute("INSERT INTO files VALUES (?)", (text,))
 
 
+def fill_with_copies(path: Path) -> int:
+    """Returns how many chunks had been embedded."""
+    with closing(sqlite3.connect(path)) as db, db:
+        rows = db.execute("SELECT length(records) / count, records FROM vectors").fetchall()
+        real = [own[at : at + size] for size, own in rows for at in range(0, len(own), size)]
+        for file_id, start in db.execute("SELECT * FROM unembedded").fetchall():
+            last = library_index.chunk_ids(file_id)[1]
+            keys = list(library_index.chunks_in(db, start, last, CHUNKS_AT_ONCE))
+            copies = records.joined(chance.choices(real, k=len(keys)), keys, ["en"] * len(keys))
+            db.execute("INSERT INTO vectors VALUES (?, ?, ?)", (start, len(keys), copies))
+        db.execute("DELETE FROM unembedded")
+    return len(real)
+
+
 def measure(count: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as top, World().running() as world:
         home, folder = Home(Path(top), world), Path(top) / "papers"
+        home.environ["XDG_CACHE_HOME"] = os.environ.get("XDG_CACHE_HOME", f"{Path.home()}/.cache")
         write_files(folder, count)
         figures = {"bare indexing, s": ms(lambda: bare(folder, Path(top) / "bare.db"), 1) / 1000}
         http = httpx.Client(base_url=f"http://127.0.0.1:{home.port}/api", trust_env=False)
@@ -92,7 +114,12 @@ def measure(count: int) -> dict[str, float]:
                 int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
             )
 
-        with home.process() as daemon:
+        def searches(name: str, pid: int) -> None:
+            times = sorted(ms(search, 1) for _ in range(100))
+            figures[f"{name}, median, ms"], figures[f"{name}, 95th, ms"] = times[50], times[95]
+            figures[f"{name}: the daemon, MiB"] = mib(pid)
+
+        with home.process():
             at_rest = [time.sleep(0.2) or ms(first_token, 1) for _ in range(15)]
             began = time.perf_counter()
             http.post("/library", json={"path": str(folder)}).raise_for_status()
@@ -101,12 +128,18 @@ def measure(count: int) -> dict[str, float]:
             figures["first token at rest, ms"] = median(at_rest)
             figures["first token while indexing, ms"] = median(meanwhile)
             assert http.get("/library").json()["files"] == count
-            searches = sorted(ms(search, 1) for _ in range(100))
-            figures["a search, median, ms"] = searches[50]
-            figures["a search, 95th percentile, ms"] = searches[95]
-            figures["the daemon, MiB"] = mib(daemon.pid)
-        with home.process():
+            until, meanwhile = time.monotonic() + EMBEDDING_SECONDS, []
+            while time.monotonic() < until:
+                meanwhile.append(time.sleep(0.2) or ms(first_token, 1))
+            figures["first token while embedding, ms"] = median(meanwhile)
+        figures["chunks a second"] = fill_with_copies(home.data / "index.db") / EMBEDDING_SECONDS
+        with home.process() as daemon:
             figures["a start with nothing changed, s"] = ms(until_current, 1) / 1000
+            searches("a search", daemon.pid)
+        home.tables["evidence"]["embedder"] = "off"
+        with home.process() as daemon:
+            until_current()
+            searches("by words alone", daemon.pid)
         figures["the index, MB"] = sum(p.stat().st_size for p in home.data.glob("index.db*")) / 1e6
         figures["the files, MB"] = sum(p.stat().st_size for p in folder.glob("*/*")) / 1e6
         return figures

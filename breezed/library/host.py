@@ -26,7 +26,7 @@ from breezed_protocol.library import LibraryStatus
 
 T = TypeVar("T")
 
-MEANING_SECONDS = 5  # Enough to load the embedder as well.
+MEANING_SECONDS = 12  # Enough to load the embedder, after the models that were asked for first.
 REREAD_SECONDS = 3  # What a search waits for a changed file that it is about to give.
 REREAD_FILES = 4  # Of the best ones.
 LOOK_SECONDS = 0.05

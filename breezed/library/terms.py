@@ -71,8 +71,9 @@ def _without(question: str, spent: Collection[str]) -> str:
     found = list(_WORD.finditer(question))
     telling = [of_question(word[0]) for word in found]
     dropped = {at for at, own in enumerate(telling) if own and all(term in spent for term in own)}
-    dates = date_parts(question, fold_in_place(question), language_of(question))
-    in_a_date = {place for part in dates for place in range(*part.span)}
+    folded = f" {fold_in_place(question)}"  # Before a year, "may" is the month in any case.
+    dates = date_parts(folded.title(), folded, language_of(question))
+    in_a_date = {place - 1 for part in dates for place in range(*part.span)}
 
     def goes_with_a_year(at: int) -> bool:
         is_short = len(found[at][0]) < 3 and found[at][0].islower()
