@@ -1,5 +1,6 @@
 """The two ways to read a cell's value out of what was found: a language model, or the reader."""
 
+import contextlib
 from typing import NamedTuple, Protocol
 
 import trio
@@ -87,7 +88,9 @@ class ByLanguageModel(NamedTuple):
         )
         for tokens in reply_rooms(self.model):
             call = Call([Said("user", text)], tokens)
-            reply = await self.roles.complete_json(self.model, call, _CELL, Silence())
+            # A local server takes one call at a time, and the wait would count as its silence.
+            async with self.one_by_one if self.model.local else contextlib.nullcontext():
+                reply = await self.roles.complete_json(self.model, call, _CELL, Silence())
             if not was_still_thinking(reply):
                 break
         given = next((own for own in json_objects(reply.text) if "value" in own), None)
