@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import sqlite3
 from collections import Counter
 from pathlib import PurePath
@@ -104,7 +105,10 @@ def spelled_files(db: sqlite3.Connection, message: str, scope: Scope) -> list[in
         stem = terms.indexable_name(os.path.splitext(typed)[0])
         for file_id, path in _paths_with(db, words(stem), scope).items():
             folder, name = os.path.split(fold(path))
-            if terms.stands_alone(name, folded):
+            # Folders that are typed before the name must be the file's own.
+            before = re.search(rf"([^\s\"'“‘`(]*)/{re.escape(name)}", folded)
+            is_there = not before or folder.endswith(before[1].lstrip("~."))
+            if is_there and terms.stands_alone(name, folded):
                 by_name.setdefault(name, {})[file_id] = len(said.intersection(words(folder)))
     # "old lease.pdf" ends as "lease.pdf" does.
     names = [own for own in by_name if folded.count(own) > sum(own in o for o in by_name) - 1]

@@ -49,7 +49,8 @@ def short_file(db: sqlite3.Connection, path: str, most_chars: int) -> Part | Non
     query = "SELECT id, about FROM files WHERE path = ? AND state = ?"
     for file_id, about in db.execute(query, (os.fsencode(path), index.READ)):
         if msgspec.msgpack.decode(about, type=Document).size <= most_chars:
-            return part_of(db, file_id)
+            part = part_of(db, file_id)
+            return part and part._replace(document=replace(part.document, size=0))
     return None
 
 

@@ -55,11 +55,12 @@ class Watcher:
         except (OSError, RuntimeError):
             self._events, self._scanned = None, -math.inf
             return
-        for _, path in events:
+        for change, path in events:
+            if change.name == "deleted" and path in self._watched:
+                # A folder that takes its name needs a watch of its own.
+                self._watched -= {own for own in self._watched if walk.is_within(own, path)}
             path = path.removesuffix("/.gitignore")
             root = walk.root_of(path, self._roots)
-            if path in self._watched and not os.path.isdir(path):
-                self._watched.remove(path)  # One that takes its name needs a watch of its own.
             if root and "/." not in path[len(root) :]:
                 self._noticed.setdefault(path, time.monotonic())
 

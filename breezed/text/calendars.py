@@ -12,11 +12,11 @@ from breezed.text.words import UNSPACED
 
 _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 _WEEKDAYS = "Mon Tue Wed Thu Fri Sat Sun".split()
-_ENGLISH = regex(
-    r"\b(?:(?:Jan|Febr?)(?:uary)?|Mar(?:ch)?|Apr(?:il)?|(?<!^)May|June?|July?|Aug(?:ust)?"
+MONTH = (  # In English.
+    r"(?:Jan|Febr?)(?:uary)?|Mar(?:ch)?|Apr(?:il)?|(?<!^)May|June?|July?|Aug(?:ust)?"
     r"|Sep(?:t|tember)?|Oct(?:ober)?|(?:Nov|Dec)(?:ember)?"
-    r"|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)\b"
 )
+_ENGLISH = regex(rf"\b(?:{MONTH}|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)\b")
 _YEAR_FIRST = regex(r"(?<![\d.-])\d{4}([-/])(?P<month>\d\d?)\1(?P<day>\d\d?)(?!\d)")
 _YEAR_LAST = regex(r"(?<![\d./-])(?P<day>\d\d?)([./-]) ?(?P<month>\d\d?)\2 ?\d{4}(?!\d)")
 _COUNTED = regex(r"(?<!\d)(?P<month>\d\d?) ?[月월](?: ?(?P<day>\d\d?) ?[日号일])?")

@@ -228,6 +228,8 @@ GRID = Lesson(
     "Today is {today}. Lay out the table that the user asks for, and do not fill it. A row is one"
     " thing by its full name, with its year if there are several. A column is one fact, in the few"
     ' words that a source would use. If each row is one of the user\'s files, rows is ["*"].'
+    " Rows and columns are searched for, so they hold nothing private. Leave both empty if the"
+    " cells are ideas or opinions, and no facts to look up."
     ' Reply only with JSON: {{"rows": [...], "columns": [...]}}',
     (
         (

@@ -39,6 +39,7 @@ from breezed.turn.sources import candidates, quote, scans
 from breezed.turn.sources.budget import Framing
 from breezed.turn.sources.finding import Found, Readers, find
 from breezed.turn.tables.making import TableMaker
+from breezed.turn.tables.planning import NoGrid
 from breezed.web.links import Links
 from breezed.workspace import notes
 from breezed_protocol.parts import SourcesOutput
@@ -66,7 +67,8 @@ async def run_turn(turn: Turn) -> None:
         except (Invalid, TooLarge, Unavailable) as error:
             if ask.table or out.draft.text:
                 raise
-            out.notice(f"This was not answered as a table. {error}")
+            if not isinstance(error, NoGrid):
+                out.notice(f"This was not answered as a table. {error}")
         setting = _setting(turn)._replace(may_be_a_table=False)
         intent = await understand(turn.text, ask, setting, _scorer(turn, "embedder"))
 
@@ -212,7 +214,7 @@ async def _table(turn: Turn, intent: Intent, resumed: SourcesOutput | None) -> N
         turn.out,
         _readers(turn),
         _shelf(turn),
-        turn.material.all_files,
+        list(candidates.versions(turn.material).values()),
         search,
     )
     await maker.make(turn.text, intent, earlier)

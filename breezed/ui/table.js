@@ -13,11 +13,11 @@ function fillAgain(answer, table) {
   return say(textOf(question), { replaces: question.id, table: { ...table, keeps: answer.id } });
 }
 
-/** @param {string} noun @param {string[]} names */
-function editableList(noun, names) {
+/** @param {string} noun @param {string[]} names @param {boolean} areFiles these can only be removed */
+function editableList(noun, names, areFiles = false) {
   /** @param {string} value */
   function item(value) {
-    const input = h("input", { value, "aria-label": noun, maxlength: 200 });
+    const input = h("input", { value, "aria-label": noun, maxlength: 200, readonly: areFiles });
     const remove = iconButton("close", `Remove this ${noun.toLowerCase()}`, () => element.remove());
     /** @type {HTMLElement} */
     const element = h("li", {}, h("div", {}, input, remove));
@@ -30,7 +30,7 @@ function editableList(noun, names) {
     {},
     h("legend", {}, `${noun}s`),
     list,
-    button(`Add a ${noun.toLowerCase()}`, add, "quiet"),
+    !areFiles && button(`Add a ${noun.toLowerCase()}`, add, "quiet"),
   );
   function values() {
     const typed = [...list.querySelectorAll("input")].map(({ value }) => value.trim()).filter(Boolean);
@@ -42,7 +42,10 @@ function editableList(noun, names) {
 
 /** @param {Message} answer @param {Api.FactTable} table */
 function edit(answer, table) {
-  const [rows, columns] = [editableList("Row", table.rows), editableList("Column", table.columns)];
+  const [rows, columns] = [
+    editableList("Row", table.rows, Boolean(table.files)),
+    editableList("Column", table.columns),
+  ];
   const content = h("div", { class: "axes", tabindex: -1 }, rows.element, columns.element);
   /** @param {string} folder */
   async function fromFolder(folder) {

@@ -175,7 +175,7 @@ class FactTable(Wire):
     rows: list[str]
     columns: list[str]
     cells: list[FactCell]
-    # Where rows stand for files: each one's path, or an attachment's name, or else "".
+    # Where rows stand for files: each one's path, or an attachment's name.
     files: list[str] | None = None
     markdown: str = ""  # All of it as it stands, with the cells that still wait.
 

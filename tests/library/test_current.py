@@ -3,6 +3,7 @@
 import fcntl
 import io
 import os
+import shutil
 import sqlite3
 
 import openpyxl
@@ -177,6 +178,9 @@ def test_only_folders_that_are_read_are_watched_and_a_new_one_is_too(tmp_path, s
     assert not noticed("a/node_modules/x/b.md")
     noticed("a/new/deep/first.md")
     assert noticed("a/new/deep/second.md")
+    shutil.rmtree(tmp_path / "a/new")
+    noticed("a/new/deep/third.md")  # The same names again, before any change is heard of.
+    assert noticed("a/new/deep/fourth.md")
 
 
 @pytest.mark.parametrize("cause", ["limit", "nfs4"])

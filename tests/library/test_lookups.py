@@ -44,6 +44,11 @@ async def test_each_side_of_a_comparison_is_looked_up(api, home, world):
     assert all(figure in world.prompts("chat")[0] for figure in staff.values())
 
 
+async def test_a_side_that_only_shares_a_files_name_gets_no_source(api, home):
+    await shelve(api, home, {"oak.md": RENT, "pine.md": PETS})
+    assert not (await api.ask("Which is better for furniture, Oak or Pine?")).parts("Sources")
+
+
 async def test_the_webs_queries_and_each_step_of_research_look_in_the_library(api, home, world):
     await shelve(api, home, {"lease.md": RENT, "pets.txt": PETS})
     world.models["decide"] = looks_up("Zorvath flat rent", "dogs allowed")
@@ -102,6 +107,7 @@ async def test_a_name_that_is_missing_or_that_many_files_have_is_told(api, home)
 
     assert "No file named pets.docx" in (await api.ask("Summarise pets.docx")).notices
     assert "Name its folder" in (await api.ask("Summarise notes.md")).notices
+    assert "No file named" in (await api.ask("Summarise /elsewhere/x/notes.md")).notices
     (source,) = (await api.ask("Summarise zorvath/notes.md")).found["sources"]
     assert source["passages"] == ["Of zorvath."]
 

@@ -2,10 +2,11 @@
 
 import pytest
 
+from breezed.turn.intent.grids import grid_in
 from tests.library.test_library import shelve
-from tests.rig import attached
+from tests.rig import attached, soon
 from tests.tables.staff import COLUMN, REPORTS, STAFF, gives, plans, reads, row_of, values
-from tests.world import HANG, refusal
+from tests.world import HANG, one_by_one, refusal
 
 ASKED = "/table Staff of Zorvath, Varnholt and Osterkamp in 2030"
 
@@ -107,12 +108,13 @@ async def test_an_edit_looks_up_only_the_new_cells(api, world, firms):
 
 
 async def test_a_stopped_table_keeps_its_cells_and_carries_on(api, world, firms):
-    world.models["chat"] = lambda seen: HANG if row_of(seen) == "Varnholt" else reads(seen)
+    world.models["chat"] = one_by_one(reads, reads, HANG)
     async with api.turn(ASKED, webSearch=False) as reading:
-        frames = await reading.until(lambda frame: "2,587" in str(frame))
+        frames = await reading.until(lambda frame: str(frame).count("'found'") == 2)
+        await soon(lambda: len(world.calls_to("chat")) == 3)
         await api.send("chat/abort", sessionId=frames.session)
         stopped = await reading.until("done")
-    assert values(stopped) == {"Zorvath": "4,311", "Osterkamp": "2,587"}
+    assert len(values(stopped)) == 2 and values(stopped).items() < STAFF.items()
     world.models["chat"], before = reads, len(world.calls_to("chat"))
 
     turn = await api.ask("Continue", sessionId=frames.session, continues=True)
@@ -140,7 +142,9 @@ async def test_the_intent_makes_a_table_unless_a_quick_answer_is_asked_for(api, 
     message = "What are the staff and founder of Zorvath, Varnholt and Osterkamp?"
     assert values(await api.ask(message, webSearch=False)) == STAFF
     world.models["chat"] = gives(None)
-    assert "table" not in (await api.ask(message, webSearch=False, depth="quick")).found
+    assert "|" not in (await api.ask(message, webSearch=False, depth="quick")).text
+    world.models["decide"] = plans([], [])  # The model finds nothing in it to look up.
+    assert (await api.ask(message, webSearch=False)).text == '{"value": null}'
 
 
 async def test_with_no_language_model_the_reader_fills_the_cells(reader, home, world):
@@ -156,3 +160,88 @@ async def test_with_no_language_model_the_reader_fills_the_cells(reader, home, w
 
     assert values(turn) == {"Zorvath": "311", "Kelm": "not-found", "Osterkamp": "not-found"}
     assert not world.calls_to("chat") and not world.calls_to("decide")
+
+
+SUPPLIERS = """\
+## Brixel
+
+| Term | Value |
+|---|---|
+| Discount | 5% |
+
+## Dornau
+
+| Term | Value |
+|---|---|
+| Credit limit | 8,000 |
+"""
+RESULTS = """\
+Varnholt supplies Osterkamp.
+
+| | 2021 | 2022 |
+|---|---|---|
+| Revenue | 290 | 320 |
+
+# Quarters
+
+| | Q1 2022 | Q2 2022 |
+|---|---|---|
+| Revenue | 70 | 85 |
+"""
+
+
+@pytest.mark.parametrize(
+    ("asked", "right"),
+    [
+        ("credit limit of Brixel and Dornau", {"Dornau": "8,000"}),
+        ("revenue of Osterkamp and Varnholt in 2022", {"Varnholt": "320"}),
+        ("revenue of Osterkamp in 2022", {}),
+        ("revenue of Osterkamp and Varnholt in Q1 2022", {"Varnholt": "70"}),
+    ],
+)
+async def test_a_value_counts_only_for_whom_and_when_its_setting_says(
+    reader, home, world, asked, right
+):
+    reader("nothing")
+    rows, columns, _ = grid_in(asked)
+    world.models |= {
+        "decide": plans(rows, columns),
+        "chat": gives(next(iter(right.values()), "320")),
+    }
+    async with home.daemon() as api:
+        await shelve(api, home, {"suppliers.md": SUPPLIERS, "Varnholt_2022.md": RESULTS})
+        for by_the_reader in (True, False):
+            turn = await api.ask(f"/table {asked}", webSearch=False, quoteOnly=by_the_reader)
+            vouched = [
+                own["cell"] for own in turn.found["citations"] if own["verdict"] == "supported"
+            ]
+            assert {rows[row]: values(turn)[rows[row]] for row, _ in vouched} == right
+            assert len(turn.found["citations"]) == len(right) or not (right or by_the_reader)
+
+
+@pytest.mark.parametrize(
+    ("tables", "value"), [((9, 30, 30), "30"), ((9, 9, 30), "not-found"), ((9, 30), "not-found")]
+)
+async def test_of_several_values_the_whole_is_taken_only_if_it_is_plain(
+    reader, home, tables, value
+):
+    reader("nothing")
+    report = "".join(
+        f"# Part\n\n| | 2030 |\n|---|---|\n| Sales | {n} |\n| Other sales | 99 |\n\n"
+        for n in tables
+    )
+    async with home.daemon() as api:
+        files = [attached("Kelm.md", report)]
+        turn = await api.ask("/table sales of Kelm in 2030", attachments=files, quoteOnly=True)
+    assert values(turn) == {"Kelm 2030": value}
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "/table Rewrite this:\n\nDear Dr Weber, Anna Roth and Tom Brandt tested positive.",
+        "/table Anna Roth and Tom Brandt tested positive",
+    ],
+)
+async def test_what_a_message_tells_is_not_searched_for(api, world, message):
+    assert (await api.ask(message)).message["keptOffWeb"] and not searched(world)

@@ -33,6 +33,11 @@ FIRMS = ("Kelm 2030", "Kelm 2031", "Van Oss 2030", "Van Oss 2031")
             "rent and deposit of every lease in the Old flats folder",
             ((), ("rent", "deposit"), "Old flats"),
         ),
+        (
+            "refund and fee for each file in Tax Returns please",
+            ((), ("refund", "fee"), "Tax Returns"),
+        ),
+        ("Kelm's sales in 2030 and 2031 as a table", (FIRMS[:2], ("sales",), None)),
         ("total, due date for each file in ~/bills", ((), ("total", "due date"), "~/bills")),
     ],
 )
@@ -44,6 +49,9 @@ def test_a_table_is_read_from_a_messages_shape(message, grid):
     "message",
     [
         "Compare Lisbon and Porto for rent",
+        "Suggest names and slogans for Nike, Adidas and Puma",
+        "Make a table of contents for Romeo and Juliet",
+        "Show in a table: Anna Weber and Tom Brandt tested positive",
         "Did Alice, Bob and Carol meet in Paris, and who paid?",
         "How do I copy all files in src and rename them?",
         "What are the pros and cons of Rust, Go and Zig?",

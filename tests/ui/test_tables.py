@@ -3,9 +3,9 @@ from playwright.sync_api import expect
 
 from tests.documents.pdfs import pdf
 from tests.library.test_library import put
-from tests.tables.staff import STAFF, plans, reads, row_of
+from tests.tables.staff import STAFF, plans, reads
 from tests.ui.conftest import say, serious_faults
-from tests.world import HANG
+from tests.world import HANG, one_by_one
 
 pytestmark = pytest.mark.browser
 
@@ -15,13 +15,14 @@ def test_a_table_fills_is_stopped_carried_on_edited_and_exported(visitor, home, 
     put(home.path / "papers", {f"{firm}.pdf": pdf("A report.", own) for firm, own in facts.items()})
     home.tables["library"] = {"folders": [str(home.path / "papers")]}
     world.models["decide"] = plans(["Zorvath", "Varnholt"])
-    world.models["chat"] = lambda seen: HANG if row_of(seen) == "Zorvath" else reads(seen)
+    world.models["chat"] = one_by_one(reads, HANG)
     page = visitor.open()
     page.get_by_label("Mode", exact=True).select_option("Table")
     say(page, "Staff of Zorvath and Varnholt")
     rows = page.locator("article.assistant tbody tr")
 
-    expect(rows).to_contain_text(["Zorvath…", "Varnholt7,906"], use_inner_text=False)
+    expect(rows.locator(".cite")).to_have_count(1)
+    expect(rows.get_by_text("…")).to_have_count(1)
     page.get_by_role("button", name="Stop").click()
     world.models["chat"] = reads
     page.get_by_role("button", name="Carry on").click()

@@ -202,19 +202,21 @@ UP_TO = r"(?:to|through|until|bis|à|a|hasta|até|tot|по)"
 _TABLE = r"(?:table|spreadsheet|matrix|tabelle|tableau|tabla|tabella|tabela|tabel)"
 A_TABLE = regex(
     r"^(?:\w+ )?(?:me |mir )?(?:(?:an?|eine|une?|una) )?(?:comparison )?"
-    rf"{_TABLE}(?= (?:of|with|for|comparing|showing|mit|von|de|des|con|di)\b|:)"
+    rf"{_TABLE}(?= (?:of(?! contents)|with|for|comparing|showing|mit|von|de|des|con|di)\b|:)"
     rf"|\b(?:as|in|into|als|en) (?:an? |einer? |una? )?{_TABLE}\b(?! \d)",
     re.I,
 )
 # "What were the revenue and profit of", with no verb, order or second question in it.
 FACTS_OF = regex(
-    r"(?:what (?:is|are|was|were)|what's|compare|list|(?:give|show|tell) me|find)? ?"
+    r"(?P<opening>what (?:is|are|was|were)|what's|compare|list|(?:give|show|tell) me|find)? ?"
     r"(?:(?!\b(?:wh\w+|how|is|are|was|were|do|does|did|can|should|to|that|you|i|write|between"
     r"|pros|\w*advantages|differences?|history|causes?)\b)[^.:?!])+"
     r" (?:of|for|von|für|de|di) (?:the )?",
     re.I,
 )
-ORDERS_A_TABLE = regex(r"compar\w+|list|give|show\w*|tell|find|get|extract|put|fill|fur|pour|para")
+ORDERS_A_TABLE = regex(
+    r"compar\w+|list|give|show\w*|tell|find|get|extract|put|fill|please|fur|pour|para"
+)
 EACH_FILE = regex(
     r"\b(?:(?:each|every|per|all)(?: of)?(?: (?:the|my|these))?(?: attached)?"
     r" (?:(?:file|document|doc|pdf|attachment)s?\b|\w+(?= in (?:\S+ ){0,4}folder\b| in [~/]))"
@@ -223,7 +225,7 @@ EACH_FILE = regex(
     r"(?: (?:in|im|of|dans|en) (?:(?:this|the|my|that) )?"
     r"(?:folder|directory|library|project|ordner)\b(?! (?-i:[\"“~/A-Z]))"
     r"| (?:in|im|dans|en) (?:(?:the|my) )?(?:(?:folder|ordner) )?(?P<folder>[\"“][^\"”]+[\"”]"
-    r"|(?:\S+ ){1,3}?(?=folder\b)|[^\s,:;?]*[^\s,:;?.])(?: ?folder\b)?)?",
+    r"|(?:\S+ ){1,3}?(?=folder\b)|[^\s,:;?]*[^\s,:;?.](?-i: [A-Z\d]\w*)*)(?: ?folder\b)?)?",
     re.I,
 )
 DRAWING = regex(r"\b(?:chart|graph|plot|visuali[sz]e|dashboard|pros and cons)\b", re.I)

@@ -4,7 +4,7 @@ import re
 from itertools import dropwhile
 
 from breezed.text.words import content_stems, fold
-from breezed.turn.intent import cues, lists
+from breezed.turn.intent import cues, lists, questions
 from breezed.turn.intent.result import Grid
 
 # Unasked, a table takes this many things and cells. Less is as well said in a sentence or two.
@@ -32,8 +32,11 @@ def table_in(message: str) -> Grid | None:
     is_large = (
         len(grid.columns) > 1 and (len(grid.rows) or LEAST_CELLS) * len(grid.columns) >= LEAST_CELLS
     )
-    has_the_shape = is_large and cues.FACTS_OF.fullmatch(facts) and not content_stems(after)
-    return grid if has_the_shape or cues.A_TABLE.search(message) else None
+    # With no opening, its first word may as well be an order. Years or files speak against that.
+    shaped = cues.FACTS_OF.fullmatch(facts) if is_large and not _columns(after) else None
+    is_asked = shaped and (shaped["opening"] or grid.folder is not None or lists.years_in(message))
+    is_ordered = cues.A_TABLE.search(message) and not _states_something(" ".join(grid.columns))
+    return grid if is_asked or is_ordered else None
 
 
 def _parsed(message: str) -> tuple[Grid, str]:
@@ -43,7 +46,7 @@ def _parsed(message: str) -> tuple[Grid, str]:
         rest = _without(asked, [files.span()])
         return Grid((), _columns(rest), folder=(files["folder"] or "").strip(" \"'“”")), rest
     years = lists.years_in(asked)
-    names = max(reversed(lists.names_in(asked)), key=lambda own: len(own.items), default=None)
+    names = lists.things_in(asked, years)
     rest = _without(asked, [(own.start, own.end) for own in (names, years) if own])
     columns, (things, times) = _columns(rest), (own.items if own else [] for own in (names, years))
     if len(columns) == 1 and things[1:] and times:
@@ -52,9 +55,15 @@ def _parsed(message: str) -> tuple[Grid, str]:
     return Grid(tuple(rows), columns), rest
 
 
-def without_the_order(message: str) -> str:
-    """The "me" of "Make me a table" tells nothing of its writer."""
-    return cues.A_TABLE.sub("", message[: lists.MOST_CHARS]) + message[lists.MOST_CHARS :]
+def may_be_private(message: str) -> bool:
+    """Whether it tells of its writer, or states something, and does not only ask."""
+    # The "me" of "Make me a table" tells nothing.
+    rest = cues.A_TABLE.sub("", questions.without_courtesy(message), count=1).strip(": ")
+    return questions.is_personal(rest) or _states_something(rest)
+
+
+def _states_something(text: str) -> bool:
+    return not questions.opens_a_question(text) and cues.FINITE_VERB.search(text) is not None
 
 
 def _without(asked: str, spans: list[tuple[int, int]]) -> str:

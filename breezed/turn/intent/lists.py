@@ -8,15 +8,19 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from breezed.patterns import regex
+from breezed.text.calendars import MONTH
 from breezed.text.words import content_stems
 from breezed.turn.intent import cues
 
 MOST_SIDES = 6
 MOST_CHARS = 2000
 MOST_YEARS = 50
+PARTS_CHARS = 150
 
 _YEAR = r"(?:[FC]Y ?)?(?:19|20)\d\d(?!\d)"
 _YEARS = regex(rf"(?<![\w$€£.]){_YEAR}(?:(?:{cues.JOINS}|\s?[-–]\s?| {cues.UP_TO} ){_YEAR})*")
+_PART = rf"(?:[QH][1-4]|{MONTH})"
+_PARTS = regex(rf"\b{_PART}(?:{cues.JOINS}{_PART})* $")
 _RANGE = regex(rf"(\d{{4}})(?:\s?[-–]\s?| {cues.UP_TO} )\D{{0,3}}(\d{{4}})")
 _WORD = r"(?![FC]Y ?\d)\d?[A-ZÀ-ÖØ-ÞΑ-ΩА-Я](?:[\w&-]|\.(?=\w))*"
 _NAME = rf"{_WORD}(?: (?:& )?{_WORD}){{0,4}}(?:['’]s)?"
@@ -33,22 +37,38 @@ class Listed(NamedTuple):
 
 
 def years_in(question: str) -> Listed | None:
-    """Its longest list of years, with a range spelled out. It may have only one."""
+    """Its longest list of years, with a range spelled out, and each with any
+    quarters or months that stand before them. It may have only one.
+    """
     lists = (
         Listed(_each_year(own[0]), *own.span()) for own in _YEARS.finditer(question[:MOST_CHARS])
     )
-    return max(lists, key=lambda own: len(own.items), default=None)
+    years = max(lists, key=lambda own: len(own.items), default=None)
+    if years and (parts := _PARTS.search(question, max(0, years.start - PARTS_CHARS), years.start)):
+        items = [
+            f"{part} {year}" for year in years.items for part in _JOINT.split(parts[0].strip())
+        ]
+        return Listed(items, parts.start(), years.end)
+    return years
 
 
-def names_in(question: str) -> list[Listed]:
-    """Its lists of names, each of which may have only one."""
+def things_in(question: str, years: Listed | None) -> Listed | None:
+    """Its longest list of names, apart from those of its times. It may have only one."""
     text = question[:MOST_CHARS]
+    if years:
+        text = text[: years.start] + "_" * (years.end - years.start) + text[years.end :]
     # The first word has a capital in any case, so it is a name only at the head of a list.
     first = re.match(r"\w+", text)
-    is_a_name = first and content_stems(first[0]) and _JOINT.match(text, first.end())
+    is_a_name = (
+        first
+        and content_stems(first[0])
+        and (_JOINT.match(text, first.end()) or text.startswith(("'s", "’s"), first.end()))
+    )
     found = _NAMES.finditer(text, 0 if is_a_name or not first else first.end())
     lists = (Listed(items_of(own[0]), *own.span()) for own in found)
-    return [own for own in lists if own.items]
+    return max(
+        reversed([own for own in lists if own.items]), key=lambda own: len(own.items), default=None
+    )
 
 
 def items_of(text: str) -> list[str]:
@@ -59,8 +79,8 @@ def items_of(text: str) -> list[str]:
 
 def sides_of(question: str) -> tuple[str, ...]:
     """The question once for each of the things that it compares. None if it is about one."""
-    names = max(reversed(names_in(question)), key=lambda own: len(own.items), default=None)
-    lists = [own for own in (names, years_in(question)) if own and own.items[1:]]
+    years = years_in(question)
+    lists = [own for own in (things_in(question, years), years) if own and own.items[1:]]
     if not lists and (found := cues.TWO_THINGS.search(question[:MOST_CHARS])):
         return tuple(f"{thing}{found[3]}" for thing in (found[1], found[2]))
     lists.sort(key=lambda own: -own.start)

@@ -55,11 +55,8 @@ async def understand(message: str, ask: Ask, setting: Setting, embedder: Scorer)
         return replace(intent, by="choice")
     if language != ENGLISH:
         embedder.prepare()
-    if ask.table:
-        is_personal = questions.is_personal(
-            grids.without_the_order(questions.without_courtesy(message))
-        )
-        own = {"grid": grids.grid_in(message), "is_personal": is_personal}
+    if ask.table and own_text.judged(message)[0] == "no":  # A text of one's own needs no lookup.
+        own = {"grid": grids.grid_in(message), "is_personal": grids.may_be_private(message)}
         return replace(intent, kind="table", by="choice", **own)
     if ask.forced_query or ask.look_anyway or ask.command or ask.mode == "harness":
         intent = await _of_request(intent, message, ask, setting, embedder)
@@ -112,7 +109,7 @@ async def _of_request(
         asked, several=max(setting.new_files + len(links), len(named)) > 1
     )
     question, is_plain = questions.question_in(request_text) if ask.web_search else ("", "no")
-    is_personal = questions.is_personal(grids.without_the_order(asked))
+    is_personal = questions.is_personal(asked)
     kind, whole, by = _kind_by_wording(asked), request.whole, intent.by
 
     # The rules read English well enough, but for the many ways to ask for all of a document.
@@ -138,7 +135,9 @@ async def _of_request(
 
     may_be_a_table = setting.may_be_a_table and len(asked) < QUESTION_CHARS and not (links or named)
     if may_be_a_table and (grid := grids.table_in(asked)):
-        return replace(intent, kind="table", by=by, grid=grid, is_personal=is_personal)
+        return replace(
+            intent, kind="table", by=by, grid=grid, is_personal=grids.may_be_private(asked)
+        )
 
     follows_up = bool(setting.last_question) and questions.leans(asked)
     subjects = [intent.need.text]

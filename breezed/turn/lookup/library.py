@@ -32,6 +32,7 @@ from breezed.turn.sources.selecting import choose
 NAMED_FILES = 4  # That are read whole for one message.
 WHOLE_CHARS = 60_000  # A longer file that is asked one thing is searched, and not read whole.
 SHORT_CHARS = 12_000  # The same for each cell of a table.
+NAMED_SHARE, NAMED_NEARNESS = 0.4, 0.68  # Either lets in a file that a comparison's side names.
 NEXT_CHARS = 6000
 _NEXT = Schema("next", object_of(searches=strings(3, 120)))
 
@@ -62,6 +63,12 @@ class Shelf:
         """One file: whole if it is short, and else what comes near to the query."""
         whole = await self.library.whole(path, SHORT_CHARS)
         return whole or [hit.candidate for hit in await self.search(query, Scope(path))]
+
+    async def widened(self, found: Candidate) -> Candidate:
+        """With all of its file, if that is short."""
+        is_short = found.document.size <= SHORT_CHARS
+        whole = await self.library.whole(found.document.path, SHORT_CHARS) if is_short else []
+        return replace(found, document=whole[0].document) if whole else found
 
 
 class Lookups:
@@ -192,7 +199,10 @@ class Lookups:
         whole = (own for own in named if own not in long)
         self._named = [replace(own, document=replace(own.document, size=0)) for own in whole]
         self._scopes = [Scope(own.document.path) for own in long] or [None]
-        self.is_sure = bool(named)
+        self.is_sure = bool(named) and not intent.need.recency
+        if named and not terms.file_names_in(said):
+            titles = " and ".join(own.document.title for own in named)
+            shelf.out.notice(f"“{subject.strip(' .?!')}” was taken to mean {titles}.")
         typed = [
             own
             for own in terms.file_names_in(message)
@@ -217,5 +227,8 @@ class Lookups:
 
 
 def _is_named(query: str, hit: Hit) -> bool:
+    """Whether a file has all the names of a query in its own, and something more of it."""
     names = " ".join(word for word in query.split()[1:] if word[0].isupper())
-    return bool(terms.naming(names, os.path.basename(hit.candidate.document.path)))
+    in_its_name = terms.naming(names, os.path.basename(hit.candidate.document.path))
+    is_near = hit.share >= NAMED_SHARE or hit.nearness >= NAMED_NEARNESS
+    return is_near and in_its_name == set(terms.of_question(names)) != set()

@@ -14,7 +14,7 @@ _BECAUSE: dict[KeptOff, str] = {
     "task": "this looks like something to write or work out",
     "talk": "this looks like small talk",
     "at-hand": "your files, or the pages that were read already, may answer this",
-    "personal": "this speaks of your own affairs",
+    "personal": "this may tell of your own affairs",
     "known": "the model took this to need no search",
 }
 

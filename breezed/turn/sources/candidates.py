@@ -77,10 +77,9 @@ def gathered(
     return list(map(as_before, offered))
 
 
-def _files(intent: Intent, material: Material, *, has_found: bool) -> Iterator[Candidate]:
-    files = material.all_files
-    given = _pointed_at(intent, material, has_found=has_found)
-    is_only_given = given and intent.whole
+def versions(material: Material) -> dict[int, Document]:
+    """Each of a chat's files once, by its place among them. Those of one name are told apart."""
+    files, found = material.all_files, {}
     copies, seen = Counter(file.title for file in files), Counter[str]()
     for at, file in enumerate(files):
         version, seen[file.title] = copies[file.title] - seen[file.title], seen[file.title] + 1
@@ -89,9 +88,14 @@ def _files(intent: Intent, material: Material, *, has_found: bool) -> Iterator[C
         if len({other.original for other in files if other.title == file.title}) > 1:
             label = ", the newest" if version == copies[file.title] else ""
             file = replace(file, title=f"{file.title} (version {version}{label})")
-        if not file.original:
-            file = replace(file, notes=(*file.notes, NO_ORIGINAL))
-        if at in given or not is_only_given:
+        found[at] = file if file.original else replace(file, notes=(*file.notes, NO_ORIGINAL))
+    return found
+
+
+def _files(intent: Intent, material: Material, *, has_found: bool) -> Iterator[Candidate]:
+    given = _pointed_at(intent, material, has_found=has_found)
+    for at, file in versions(material).items():
+        if at in given or not (given and intent.whole):
             standing = Standing.GIVEN if at in given else Standing.EARLIER
             yield Candidate(file, standing, asked=asked_of(file, intent.need.text))
 

@@ -22,7 +22,8 @@ from breezed.patterns import regex
 from breezed.text.scales import IN_A_HEADING, scale_of
 from breezed.text.words import stem, words
 from breezed.turn.sources.finding import Readers
-from breezed.turn.tables.place import Place, years_in
+from breezed.turn.tables.owners import owner_of
+from breezed.turn.tables.place import Place, periods_in, timeless, years_in
 
 COMPARED_NAMES, MOST_NAMES = 14, 600  # Of the latter, the former are put to the checker.
 THE_SAME = 3.0  # Its log odds, both ways, for two names of one thing.
@@ -69,7 +70,8 @@ def crossings_in(pool: Pool, place: Place) -> list[Crossing]:
             for name, cell, value in _cells(table, caption, place, is_of_the_year):
                 if (index, cell.row_number) in by_row:
                     found.append(Crossing(name, cell, value, by_row[index, cell.row_number]))
-    return found
+    owners = {at: owner_of(pool, at, place) for at in {own.unit for own in found}}
+    return [own for own in found if owners[own.unit].is_the_thing]
 
 
 def called_so(crossings: Collection[Crossing], place: Place) -> list[Crossing]:
@@ -95,9 +97,9 @@ async def chosen_of(crossings: list[Crossing], place: Place, readers: Readers) -
     is_clear = best is largest and all(
         own is best or len(own) < len(best) for own in by_value.values()
     )
-    if len(by_value) > 1 and (
-        best[0].cell.value is None or best[0].size < NEARLY * largest[0].size
-    ):
+    rivals = (own for own in by_value.values() if own is largest or len(own) == len(best))
+    sizes = [own[0].size for own in rivals]
+    if not is_clear and not min(sizes) > NEARLY * max(sizes):
         return Chosen(None, SEVERAL)
     crossing = max(best, key=lambda own: (own.cell.scale, bool(own.cell.unit), -own.unit))
     another_name = None if exact else f"the source calls it “{crossing.name}”"
@@ -131,15 +133,25 @@ def _cells(
     thing = _stems(place.thing)
     is_a_list = len(columns) == 1 and not years_in(columns[0].name)  # Of names and their values.
 
+    def has_its_period(label: str) -> bool:
+        """A month may be the end of a whole year, which a quarter never is."""
+        own = periods_in(label)
+        return place.periods <= own and all(it[0] == "m" for it in own - place.periods)
+
     def selects(label: str) -> bool:
         """Whether a label picks the place's thing, its year or both, and nothing else."""
-        years, rest = years_in(label), _stems(terms.without_years(label))
-        is_in_time = years == place.years or (not years and is_of_the_year)
+        years, rest = years_in(label), _stems(timeless(label))
+        is_in_time = (years == place.years or (not years and is_of_the_year)) and has_its_period(
+            label
+        )
         return is_in_time and (rest == thing != frozenset() or (bool(years) and not rest))
 
     is_row_selected = [selects(cell.text) for cell in first.cells]
     for column in columns:
-        is_selected = selects(column.name) or (is_a_list and (is_of_the_year or not place.years))
+        is_of_the_time = years_in(column.name) == place.years and has_its_period(column.name)
+        is_selected = selects(column.name) or (
+            is_a_list and not place.periods and (is_of_the_year or not place.years)
+        )
         for side, cell, is_selected_row in zip(
             first.cells, column.cells, is_row_selected, strict=True
         ):
@@ -151,8 +163,8 @@ def _cells(
                 yield side.text, cell, value
             if is_selected_row:
                 yield column.name, cell, value
-            elif _stems(side.text) == thing != frozenset() and years_in(column.name) == place.years:
-                yield terms.without_years(column.name), cell, value
+            elif is_of_the_time and _stems(side.text) == thing != frozenset():
+                yield timeless(column.name), cell, value
 
 
 def _stems(name: str) -> frozenset[str]:

@@ -10,7 +10,7 @@ from breezed.render.tables import markdown_lines
 from breezed.turn.history import identity
 from breezed.turn.output import Output
 from breezed.turn.tables.cells import Filled, Filler
-from breezed.turn.tables.place import Place
+from breezed.turn.tables.place import Place, timeless
 from breezed_protocol.parts import Citation, FactCell, FactTable, Source, SourcesOutput
 
 AT_ONCE = 3  # While one waits for a model or the web, another is looked up.
@@ -49,10 +49,14 @@ class Sheet:
                 self.put(at, Filled("found", values[own.cell], sources[own.n], own))
 
     def place(self, at: At) -> Place:
-        table = self._table
+        table, (row, column) = self._table, at
         return Place(
-            table.rows[at[0]], table.columns[at[1]], table.files[at[0]] if table.files else ""
+            table.rows[row], table.columns[column], table.files[row] if table.files else ""
         )
+
+    def things(self) -> tuple[str, ...]:
+        """What its rows are about, without their years."""
+        return () if self._table.files else tuple({*filter(None, map(timeless, self._table.rows))})
 
     def waiting(self) -> list[At]:
         """Row by row."""
@@ -91,12 +95,12 @@ class Sheet:
 async def fill(sheet: Sheet, filler: Filler, out: Output) -> None:
     """What has been found stays when this is stopped, or the model keeps failing."""
     waiting, failures = sheet.waiting(), list[At]()
-    total, line = len(waiting), iter(waiting)
+    total, line, things = len(waiting), iter(waiting), sheet.things()
 
     async def work(line: Iterator[At]) -> None:
         for at in line:
             try:
-                sheet.put(at, await filler.fill(sheet.place(at)))
+                sheet.put(at, await filler.fill(sheet.place(at)._replace(rivals=things)))
                 failures.clear()
             except BreezedError as error:
                 failures.append(at)

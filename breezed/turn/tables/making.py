@@ -82,7 +82,9 @@ class TableMaker(msgspec.Struct, frozen=True):
         else:
             if not asked.columns:
                 roles = None if self.ask.quote_only else self.roles
-                grid = await planning.grid_for(text, grid, self.history, roles, self.out)
+                grid = await planning.grid_for(
+                    text, grid, self.history, roles, self.out, is_chosen=self.ask.table is not None
+                )
             grid = Grid(
                 grid.rows, tuple(asked.columns) or grid.columns, asked.folder or grid.folder
             )

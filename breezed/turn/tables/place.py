@@ -2,9 +2,15 @@
 
 from typing import NamedTuple
 
+from breezed.checking.figures.labels import QUARTERS, label_of
 from breezed.evidence.need import Fact
 from breezed.library import terms
-from breezed.text.words import words
+from breezed.patterns import regex
+from breezed.text.calendars import date_parts
+from breezed.text.language import ENGLISH
+from breezed.text.words import fold_in_place, words
+
+_PART_OF_A_YEAR = regex(r"\b[QH][1-4]\b ?")
 
 
 class Place(NamedTuple):
@@ -13,6 +19,7 @@ class Place(NamedTuple):
     row: str
     column: str
     file: str = ""  # That the row stands for.
+    rivals: tuple[str, ...] = ()  # The things of all the table's rows.
 
     @property
     def query(self) -> str:
@@ -23,13 +30,22 @@ class Place(NamedTuple):
         return years_in(self.query)
 
     @property
+    def periods(self) -> frozenset[str]:
+        return periods_in(self.query) if self.years else frozenset()
+
+    @property
     def thing(self) -> str:
-        return "" if self.file else terms.without_years(self.row)
+        return "" if self.file else timeless(self.row)
+
+    @property
+    def when(self) -> str:
+        """What its row says beside the thing."""
+        return "" if self.file else self.row.replace(self.thing, "").strip(" ,")
 
     @property
     def subject(self) -> str:
         """The fact. Where the columns are only years, the row names it."""
-        return terms.without_years(self.column).rstrip("?") or self.thing
+        return timeless(self.column).rstrip("?") or self.thing
 
     @property
     def fact(self) -> Fact:
@@ -42,3 +58,18 @@ class Place(NamedTuple):
 
 def years_in(text: str) -> frozenset[int]:
     return frozenset(map(int, filter(terms.is_year, words(terms.with_plain_years(text)))))
+
+
+def periods_in(text: str) -> frozenset[str]:
+    """Its quarters, half years and months."""
+    folded = f" {fold_in_place(text)}"
+    months = (own for own in date_parts(folded.title(), folded, ENGLISH) if own.kind == "month")
+    parts = {own.strip().lower() for own in _PART_OF_A_YEAR.findall(text)}
+    return frozenset(
+        {*parts, *(QUARTERS & label_of(text, ENGLISH).words), *(f"m{own.number}" for own in months)}
+    )
+
+
+def timeless(label: str) -> str:
+    """What a label says beside its time."""
+    return terms.without_years(_PART_OF_A_YEAR.sub("", label))

@@ -35,10 +35,23 @@ NO_FILES = (
 )
 
 
+class NoGrid(Invalid):
+    """The message shows no table."""
+
+
 async def grid_for(
-    text: str, by_shape: Grid, history: History, roles: Roles | None, out: Output
+    text: str,
+    by_shape: Grid,
+    history: History,
+    roles: Roles | None,
+    out: Output,
+    *,
+    is_chosen: bool,
 ) -> Grid:
-    """The acquire model's, where that does better than the message's shape. None is no model."""
+    """The acquire model's, where that does better than the message's shape. None is no model.
+
+    Unless the user has chosen a table, the model may find that the message needs none.
+    """
     is_whole = bool(by_shape.columns and (by_shape.rows or by_shape.folder is not None))
     model = await roles.model("acquire") if roles else None
     if not (roles and model) or (is_whole and not profile_of(model).fills_cells):
@@ -54,7 +67,7 @@ async def grid_for(
     rows, columns = (_labels(as_list(written.get(key))) for key in ("rows", "columns"))
     if by_shape.folder is not None or rows == [EACH_FILE]:
         return Grid((), tuple(columns) or by_shape.columns, by_shape.folder or "")
-    return Grid(tuple(rows), tuple(columns)) if rows and columns else by_shape
+    return Grid(tuple(rows), tuple(columns)) if (rows and columns) or not is_chosen else by_shape
 
 
 async def laid_out(
@@ -67,7 +80,7 @@ async def laid_out(
         top = os.path.commonpath(files if files[1:] else [os.path.dirname(files[0])])
         rows = [walk.printable(own.removeprefix(top).lstrip("/")) for own in files]
     if not (rows and columns):
-        raise Invalid(NO_GRID)
+        raise NoGrid(NO_GRID)
     return within_the_limit(FactTable(rows, columns, [], files))
 
 
@@ -79,7 +92,11 @@ def edited(asked: TableRequest, earlier: FactTable | None) -> FactTable:
     if not (earlier and earlier.files):
         return within_the_limit(FactTable(rows, columns, []))
     known = {_labels([row])[0]: file for row, file in zip(earlier.rows, earlier.files, strict=True)}
-    return within_the_limit(FactTable(rows, columns, [], [known.get(row, "") for row in rows]))
+    if unknown := next((row for row in rows if row not in known), None):
+        raise Invalid(
+            f"This table's rows are files, and {unknown} is none of them. Choose a folder."
+        )
+    return within_the_limit(FactTable(rows, columns, [], [known[row] for row in rows]))
 
 
 def within_the_limit(table: FactTable) -> FactTable:
@@ -102,7 +119,7 @@ async def _files(
 ) -> list[str]:
     """The paths of a folder's files. With no folder named, the attachments' names come first."""
     if attached and not typed:
-        return list(dict.fromkeys(file.title for file in attached))
+        return [file.title for file in attached]
     if not shelf:
         raise Invalid(NO_FILES)
     folders = [shelf.scope.path] if shelf.scope.path else shelf.library.folders
