@@ -1,6 +1,6 @@
 """Fills a table from a folder of documents, and scores its cells.
 
-python -m benchmarks.tables FOLDER KEY [--model builtin/…]
+python -m benchmarks.tables FOLDER KEY [--model ID --base-url URL]
 
 KEY is a JSON file: {"question": "…", "cells": {"ROW": {"COLUMN": ["a right value", …]}}}.
 With no model, the table is asked for with --quote. Run `breezed models pull all` first.
@@ -25,13 +25,15 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("key", type=Path)
     parser.add_argument("--model")
+    parser.add_argument("--base-url", help="of that model's server")
     options = parser.parse_args()
     key = json.loads(options.key.read_text())
     with tempfile.TemporaryDirectory() as top, World().running() as world:
         home = Home(Path(top), world)
         home.tables |= {"evidence": {}, "library": {"folders": [str(options.folder.resolve())]}}
         if options.model:
-            home.tables["models"] = {"detect": False, "default": options.model}
+            home.tables["providers.stub"]["base_url"] = options.base_url
+            home.tables["models"] = {"detect": False, "default": f"stub/{options.model}"}
         home.environ = {"XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", f"{Path.home()}/.cache")}
         http = httpx.Client(base_url=f"http://127.0.0.1:{home.port}/api", timeout=3600)
         with home.process():
@@ -43,7 +45,10 @@ def main() -> None:
     parts = json.loads(reply.text.splitlines()[-1])["message"]["parts"]
     found = next(part["output"] for part in parts if part["type"] == "tool-Sources")
     print(found["table"]["markdown"])
-    print(f"{dict(scored(found, key['cells']))} in {seconds:.0f} s")
+    for citation in (own for own in found["citations"] if own["verdict"] != "supported"):
+        print("Not vouched for:", citation["claim"])
+    print(f"In {seconds:.0f} s:", end=" ", flush=True)
+    print(dict(scored(found, key["cells"])))
 
 
 def scored(found: dict, right: dict[str, dict[str, list[str]]]) -> Counter[str]:

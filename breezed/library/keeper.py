@@ -152,6 +152,7 @@ class Keeper:
         own = self._progress
         can_go_on = (
             own.pending
+            or own.is_looking
             or (own.scans and not self.scans_obstacle())
             or (own.meaning and not self.meaning_obstacle()[0])
         )

@@ -245,3 +245,22 @@ async def test_of_several_values_the_whole_is_taken_only_if_it_is_plain(
 )
 async def test_what_a_message_tells_is_not_searched_for(api, world, message):
     assert (await api.ask(message)).message["keptOffWeb"] and not searched(world)
+
+
+@pytest.mark.parametrize(("value", "is_vouched_for"), [("30", True), ("9", False), ("99", False)])
+async def test_a_model_that_takes_a_part_or_another_row_is_not_vouched_for(
+    api, world, value, is_vouched_for
+):
+    rows = [("Sales", 30), ("Sales", 30), ("Sales", 9), ("Other sales", 99)]
+    report = "".join(f"# The year\n\n| | 2030 |\n|---|---|\n| {row} | {n} |\n\n" for row, n in rows)
+    world.models |= {"decide": plans(["Kelm 2030"], ["sales"]), "chat": gives(value)}
+
+    turn = await api.ask("/table Sales", attachments=[attached("Kelm.md", report)])
+
+    assert ("supported" in [own["verdict"] for own in turn.found["citations"]]) == is_vouched_for
+
+
+async def test_a_model_that_cuts_the_users_columns_short_is_overruled(api, world, firms):
+    world.models["decide"] = plans(["Zorvath", "Kelm"], ["company", "expense", "staff"])
+    turn = await api.ask("/table tax expense and staff of Zorvath and Kelm", webSearch=False)
+    assert turn.found["table"]["columns"] == ["tax expense", "staff"]

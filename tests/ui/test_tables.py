@@ -12,7 +12,13 @@ pytestmark = pytest.mark.browser
 
 def test_a_table_fills_is_stopped_carried_on_edited_and_exported(visitor, home, world):
     facts = {firm: f"{firm} employed {n} people in 2030." for firm, n in STAFF.items()}
-    put(home.path / "papers", {f"{firm}.pdf": pdf("This is the report.", f"The year was good. {own}") for firm, own in facts.items()})
+    put(
+        home.path / "papers",
+        {
+            f"{firm}.pdf": pdf("This is the report.", f"The year was good. {own}")
+            for firm, own in facts.items()
+        },
+    )
     home.tables["library"] = {"folders": [str(home.path / "papers")]}
     world.models["decide"] = plans(["Zorvath", "Varnholt"])
     world.models["chat"] = one_by_one(reads, HANG)

@@ -31,6 +31,7 @@ NEARLY = 0.9  # A value this near to the largest is no part of it, but another w
 MOST_CELLS = 200_000  # Of one table. A larger one is data, for /run.
 CAPTION_CHARS, VALUE_CHARS = 150, 300
 SEVERAL = "the source has several values under that name"
+CALLED = "the source calls it “{}”"
 _IDLE = frozenset("total the a an of and s".split())
 _FOOTNOTE = regex(r"[⁰¹²³⁴-⁹⁽⁾^*†]")
 
@@ -82,28 +83,43 @@ def called_so(crossings: Collection[Crossing], place: Place) -> list[Crossing]:
 
 
 async def chosen_of(crossings: list[Crossing], place: Place, readers: Readers) -> Chosen | None:
-    """A report gives a name to the whole and to each part. The whole is stated most often, and is
-    the largest.
-    """
-    exact = called_so(crossings, place)
-    if not (matching := exact or await _meaning_so(crossings, place, readers)):
+    """The one that the place asks for. None if none has a fitting name."""
+    if exact := called_so(crossings, place):
+        return whole_among(exact)
+    if not (alike := await _meaning_so(crossings, place, readers)):
         return None
+    crossing, doubt = whole_among(alike)
+    return Chosen(crossing, doubt or (CALLED.format(crossing.name) if crossing else None))
+
+
+def whole_among(crossings: list[Crossing]) -> Chosen:
+    """A report gives one name to the whole and to each part. The whole is stated most often, and
+    is the largest.
+    """
     by_value: dict[object, list[Crossing]] = {}
-    for own in matching:
+    for own in crossings:
         key = own.cell.text if own.cell.value is None else abs(own.cell.value)
         by_value.setdefault(key, []).append(own)
     largest = max(by_value.values(), key=lambda own: max(one.size for one in own))
     best = max(by_value.values(), key=lambda own: (len(own), own is largest))
-    is_clear = best is largest and all(
-        own is best or len(own) < len(best) for own in by_value.values()
-    )
-    rivals = (own for own in by_value.values() if own is largest or len(own) == len(best))
-    sizes = [own[0].size for own in rivals]
-    if not is_clear and not min(sizes) > NEARLY * max(sizes):
+    sizes = [own[0].size for own in by_value.values() if own is largest or len(own) == len(best)]
+    if sizes[1:] and not min(sizes) > NEARLY * max(sizes):
         return Chosen(None, SEVERAL)
     crossing = max(best, key=lambda own: (own.cell.scale, bool(own.cell.unit), -own.unit))
-    another_name = None if exact else f"the source calls it “{crossing.name}”"
-    return Chosen(crossing, another_name if is_clear else SEVERAL)
+    return Chosen(crossing, SEVERAL if sizes[1:] else None)
+
+
+def doubt_about(units: Collection[int], crossings: list[Crossing], place: Place) -> str | None:
+    """Against a value that a language model took from one of these units, if they are rows."""
+    taken = [own for own in crossings if own.unit in units]
+    if exact := called_so(crossings, place):
+        whole, doubt = whole_among(exact)
+        is_the_whole = whole and any(own.size == whole.size or own is whole for own in taken)
+        if taken and not is_the_whole:
+            return SEVERAL if called_so(taken, place) else CALLED.format(taken[0].name)
+        return doubt if taken else None
+    narrower = [own.name for own in taken if _stems(own.name) > _stems(place.subject)]
+    return CALLED.format(narrower[0]) if taken and len(narrower) == len(taken) else None
 
 
 async def _meaning_so(crossings: list[Crossing], place: Place, readers: Readers) -> list[Crossing]:

@@ -11,6 +11,7 @@ from breezed.evidence.contain import contain_line
 from breezed.library import walk
 from breezed.limits import TABLE_CELLS, TABLE_LABEL_CHARS
 from breezed.models.base import Call, Said, Schema, object_of, strings
+from breezed.text.words import content_stems
 from breezed.turn import prompts
 from breezed.turn.history import History, alternating
 from breezed.turn.intent import Grid
@@ -67,6 +68,8 @@ async def grid_for(
     rows, columns = (_labels(as_list(written.get(key))) for key in ("rows", "columns"))
     if by_shape.folder is not None or rows == [EACH_FILE]:
         return Grid((), tuple(columns) or by_shape.columns, by_shape.folder or "")
+    if _says_the_same(rows, columns, by_shape):
+        return by_shape
     return Grid(tuple(rows), tuple(columns)) if (rows and columns) or not is_chosen else by_shape
 
 
@@ -107,6 +110,14 @@ def within_the_limit(table: FactTable) -> FactTable:
             f" {TABLE_CELLS} cells, so nothing was looked up. Ask for it in parts."
         )
     return table
+
+
+def _says_the_same(rows: list[str], columns: list[str], by_shape: Grid) -> bool:
+    """Whether a model only shortened the user's own columns, or added to them, as small ones do."""
+    written = [set(content_stems(column)) for column in columns]
+    typed = [set(content_stems(column)) for column in by_shape.columns]
+    is_kept = all(any(own and own <= column for own in written) for column in typed)
+    return bool(typed[1:]) and is_kept and set(rows) == set(by_shape.rows)
 
 
 def _labels(given: Iterable[object]) -> list[str]:

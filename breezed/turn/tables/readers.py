@@ -33,11 +33,11 @@ from breezed.turn.roles import Roles
 from breezed.turn.sources.budget import Room
 from breezed.turn.sources.finding import ROOM, Readers, is_in_english
 from breezed.turn.sources.selecting import choose, pool_of
-from breezed.turn.tables.crossings import called_so, chosen_of, crossings_in
+from breezed.turn.tables.crossings import CALLED, called_so, chosen_of, crossings_in, doubt_about
 from breezed.turn.tables.owners import owner_of
 from breezed.turn.tables.place import Place, periods_in
 
-CELL_CHARS = 4000  # Of sources, for one cell.
+CELL_CHARS, LOCAL_CELL_CHARS = 4000, 2000  # Of sources for one cell. A local model reads slowly.
 FIRST_ROWS = 6  # Of those that are called what the cell is. They go in before what is ranked.
 VALUE_CHARS = 300
 REQUEST_CHARS = 400
@@ -71,8 +71,9 @@ class ByLanguageModel(NamedTuple):
     one_by_one: trio.Lock
 
     async def read(self, place: Place, offered: list[Candidate]) -> Read:
-        most = self.roles.config.config.evidence.max_chars or CELL_CHARS
-        room = Room.of_tokens(self.model.window // 2, min(most, CELL_CHARS))
+        usual = LOCAL_CELL_CHARS if self.model.local else CELL_CHARS
+        most = min(usual, self.roles.config.config.evidence.max_chars or usual)
+        room = Room.of_tokens(self.model.window // 2, most)
         need = need_of(place.query)
         pool = await pool_of(offered, need, room)
         found = await trio.to_thread.run_sync(crossings_in, pool, place, abandon_on_cancel=True)
@@ -108,7 +109,9 @@ class ByLanguageModel(NamedTuple):
             if unit.text.strip() in shown and holds(unit.text, value)
         ]
         units.sort(key=lambda at: at not in rows)
-        return Read(pool, value, units) if units else Read(pool, cause=MADE_UP)
+        if not units:
+            return Read(pool, cause=MADE_UP)
+        return Read(pool, value, units, doubt=doubt_about(units, found, place))
 
 
 class ByReader(NamedTuple):
@@ -154,7 +157,7 @@ class ByReader(NamedTuple):
             return Read(pool)
         if not holds(pool.units[reading.unit].text, reading.answer):  # It is from the title.
             return Read(pool)
-        doubt = _doubt_about(reading, place) or (None if outcome.reading else UNCLEAR)
+        doubt = _doubt_in_prose(reading, place) or (None if outcome.reading else UNCLEAR)
         return Read(pool, reading.answer, [reading.unit], doubt=doubt)
 
 
@@ -165,11 +168,11 @@ def holds(text: str, value: str) -> bool:
     return set(words(value)) <= set(words(text)) and any(map(str.isalnum, value))
 
 
-def _doubt_about(reading: Reading, place: Place) -> str | None:
+def _doubt_in_prose(reading: Reading, place: Place) -> str | None:
     """The reader takes a "pet deposit" for a deposit, and misses that the next sentence ends it."""
     kind = rf"\b(?:the|an?|your|our) ([a-z-]+ {re.escape(place.subject)})\b"
     if narrower := re.search(kind, reading.sentence, re.I):
-        return f"the source calls it “{narrower[1]}”"
+        return CALLED.format(narrower[1])
     sentences = [text for _, text in reading.stretch.sentences]
     following = (after for own, after in pairwise(sentences) if own == reading.sentence)
     if reading.figures and any(PRONOUN.match(own) and _FIGURE.search(own) for own in following):
