@@ -264,3 +264,10 @@ async def test_a_model_that_cuts_the_users_columns_short_is_overruled(api, world
     world.models["decide"] = plans(["Zorvath", "Kelm"], ["company", "expense", "staff"])
     turn = await api.ask("/table tax expense and staff of Zorvath and Kelm", webSearch=False)
     assert turn.found["table"]["columns"] == ["tax expense", "staff"]
+
+
+async def test_a_cell_gets_the_scale_that_the_model_left_out(api, world):
+    report = "| (in millions) | 2030 |\n|---|---|\n| Sales | $772 |"
+    world.models |= {"decide": plans(["Kelm 2030"], ["sales"]), "chat": gives("$772")}
+    turn = await api.ask("/table Sales", attachments=[attached("Kelm.md", report)])
+    assert values(turn) == {"Kelm 2030": "$772 (in millions)"}

@@ -111,6 +111,9 @@ class ByLanguageModel(NamedTuple):
         units.sort(key=lambda at: at not in rows)
         if not units:
             return Read(pool, cause=MADE_UP)
+        # A model often leaves out the "in millions" that stands above a table.
+        cells = (own for own in found if own.unit in units and holds(own.cell.text, value))
+        value = next((own.value for own in cells if own.cell.scale > 1), value)
         return Read(pool, value, units, doubt=doubt_about(units, found, place))
 
 
