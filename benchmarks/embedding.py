@@ -1,6 +1,6 @@
 """The embedder beside `sentence-transformers` on torch: the same weights, texts and two threads.
 
-python -m benchmarks.embedding DOCUMENTS.jsonl.gz [--torch-python PATH]
+python -m benchmarks.embedding DOCUMENTS.jsonl.gz [--torch-python PATH] [--dtype bfloat16]
 
 The texts are the library's own chunks. Each side runs in a process of its own, one after the
 other, and takes them 32 at a time. Run `breezed models pull embedder` first. Linux only.
@@ -33,13 +33,12 @@ def texts_of(path: Path) -> list[str]:
     return chunks[::EVERY][:TEXTS]
 
 
-def on_torch(name: str, revision: str) -> Callable[[list[str]], np.ndarray]:
+def on_torch(name: str, revision: str, dtype: str) -> Callable[[list[str]], np.ndarray]:
     import torch
     from sentence_transformers import SentenceTransformer
 
     torch.set_num_threads(THREADS)
-    # The weights are published as bfloat16, which most processors are slower at.
-    kind = getattr(torch, os.environ.get("TORCH_DTYPE", "float32"))
+    kind = getattr(torch, dtype)
     model = SentenceTransformer(name, revision=revision, device="cpu", model_kwargs={"dtype": kind})
     model.max_seq_length = MOST_TOKENS
     return lambda texts: model.encode(texts, batch_size=AT_ONCE)
@@ -50,7 +49,7 @@ def one_side() -> None:
     texts, step = orders["texts"], AT_ONCE
     if "name" in orders:
         # It sorts all that it is given by length, which saves it most of its padding.
-        embed, step = on_torch(orders["name"], orders["revision"]), len(texts)
+        embed, step = on_torch(orders["name"], orders["revision"], orders["dtype"]), len(texts)
     else:
         from breezed.models.small.encoder import Encoder
 
@@ -68,6 +67,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("documents", type=Path, help="JSON Lines, each with a `text`")
     parser.add_argument("--torch-python", default=sys.executable)
+    parser.add_argument("--dtype", default="float32", help="that torch computes in")
     options = parser.parse_args()
     model, texts = JOBS["embedder"].default, texts_of(options.documents)
 
@@ -78,7 +78,9 @@ def main() -> None:
             subprocess.check_output(command, input=json.dumps(given).encode(), env=quiet)
         )
 
-    theirs = run(options.torch_python, name=model.name, revision=model.revision)
+    theirs = run(
+        options.torch_python, name=model.name, revision=model.revision, dtype=options.dtype
+    )
     ours = run(sys.executable, folder=str(model.folder))
     cosines = (np.array(ours["vectors"]) * np.array(theirs["vectors"])).sum(axis=1)
     print(
