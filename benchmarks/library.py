@@ -3,7 +3,7 @@
 python -m benchmarks.library
 
 Of each hundred files, 86 are Markdown, 10 are HTML, 3 are PDF and 1 is Word. Linux only.
-Run `breezed models pull embedder` first. It embeds for a minute. The chunks that are left then get
+Run `breezed models pull embedder` first. It embeds for a while. The chunks that are left then get
 copies of real vectors, which cost a search the same.
 """
 
@@ -35,7 +35,7 @@ from tests.world import World, page
 SYLLABLES = [a + b for a in "bdfgklmnprstvz" for b in "aeiou"]
 WORDS = ["".join(parts) for parts in itertools.product(SYLLABLES, repeat=3)][::7]
 ZIPF = list(itertools.accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
-EMBEDDING_SECONDS = 60
+EMBEDDING_SECONDS = 20
 chance = random.Random(1)
 
 
@@ -106,17 +106,18 @@ def measure(count: int) -> dict[str, float]:
                 waits.append(ms(first_token, 1))
             return waits
 
-        def search() -> None:
-            assert http.post("/library/search", json={"query": sentence(8)}).json()["passages"]
+        def search(chars: int) -> None:
+            asked = {"query": sentence(8), "maxChars": chars}
+            assert http.post("/library/search", json=asked).json()["passages"]
 
         def mib(pid: int) -> float:
             return (
                 int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
             )
 
-        def searches(name: str, pid: int) -> None:
-            times = sorted(ms(search, 1) for _ in range(100))
-            figures[f"{name}, median, ms"], figures[f"{name}, 95th, ms"] = times[50], times[95]
+        def searches(name: str, pid: int, chars: int) -> None:
+            times = sorted(ms(lambda: search(chars), 1) for _ in range(40))
+            figures[f"{name}, median, ms"], figures[f"{name}, 95th, ms"] = times[20], times[38]
             figures[f"{name}: the daemon, MiB"] = mib(pid)
 
         with home.process():
@@ -135,11 +136,14 @@ def measure(count: int) -> dict[str, float]:
         figures["chunks a second"] = fill_with_copies(home.data / "index.db") / EMBEDDING_SECONDS
         with home.process() as daemon:
             figures["a start with nothing changed, s"] = ms(until_current, 1) / 1000
-            searches("a search", daemon.pid)
+            searches(
+                "a search", daemon.pid, 200_000
+            )  # All that is found fits, so none is reranked.
+            searches("with reranking", daemon.pid, 6000)
         home.tables["evidence"]["embedder"] = "off"
         with home.process() as daemon:
             until_current()
-            searches("by words alone", daemon.pid)
+            searches("by words alone", daemon.pid, 200_000)
         figures["the index, MB"] = sum(p.stat().st_size for p in home.data.glob("index.db*")) / 1e6
         figures["the files, MB"] = sum(p.stat().st_size for p in folder.glob("*/*")) / 1e6
         return figures

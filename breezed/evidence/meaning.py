@@ -20,6 +20,7 @@ from breezed.text.language import language_of
 OWN = ("library", "attachment", "chat")
 MOST_UNITS = 450  # What is embedded one by one. Of more, the best stretches are found first.
 STRETCH_CHARS, BEST_STRETCHES = 900, 20
+ORDERED_CHARS = 6000  # What all goes in is still put in order, if it is no more than this.
 BY_WORDING = 36  # So many of the best units by wording are embedded in any case.
 SECONDS = 8  # For a text that has not been embedded before: about 250 pages on two cores.
 AT_ONCE = 64  # Other turns use the small models in between.
@@ -86,7 +87,9 @@ async def by_meaning(
     """None without the embedder, or with nothing of the user's own to choose among."""
     own = [d for d, candidate in enumerate(pool.candidates) if candidate.document.origin in OWN]
     is_found = any(pool.candidates[d].document.origin != "attachment" for d in own)
-    if not embedder or not (is_found or sum(map(pool.size, own)) > pool.budget):
+    all_fit = sum(unit.cost for unit in pool.units) <= pool.budget
+    size = sum(map(pool.size, own))
+    if not embedder or (all_fit and size > ORDERED_CHARS) or not (is_found or size > pool.budget):
         return None
     if not embedder.is_ready:
         if sum(len(pool.span(d)) for d in own) > MOST_UNITS:

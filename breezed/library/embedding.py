@@ -1,6 +1,7 @@
 """Gives the library's chunks their vectors, a few at a time, and never twice for the same text."""
 
 import hashlib
+import os
 import sqlite3
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from breezed.text.language import language_of
 if TYPE_CHECKING:
     from breezed.models.small.encoder import Encoder
 
+CORES = os.cpu_count() or 1  # One is left to chats, which even a low priority would slow.
 CHUNKS_AT_ONCE = 32  # Under a second's work, which is all that a kill or a new file can lose.
 # Past this chunk of a file, a table's rows get no vectors of their own: it is data, and no report.
 CHUNKS_WITH_ROWS = 1500
@@ -87,7 +89,7 @@ class Embedding:
             from breezed.models.small.prepare import is_whole
 
             if is_whole(self._model.folder):
-                self._encoder = Encoder(self._model.folder, THREADS)
+                self._encoder = Encoder(self._model.folder, max(1, min(THREADS, CORES - 1)))
             else:  # The daemon then fetches it again.
                 (self._model.folder / READY).unlink(missing_ok=True)
         return self._encoder

@@ -1,6 +1,6 @@
 """The process that keeps the index current: first words, then meaning, then scans.
 
-It commits each file, so a kill loses only one.
+It commits several times a second, so a kill loses next to nothing.
 """
 
 import math
@@ -64,7 +64,8 @@ class Indexer:
             self._look_at(paths if len(paths) < MANY_CHANGES else self._orders.folders)
             if walk.identity(self._orders.index) != self._identity:
                 sys.exit()  # The index was deleted. The daemon starts this again.
-            is_busy = self._work(until=time.monotonic() + SLICE_SECONDS)
+            with self._db:
+                is_busy = self._work(until=time.monotonic() + SLICE_SECONDS)
             is_done = not (is_busy or self._backlog or self._link.has_mail)
             if not (self._orders.stays or self._apart) and (is_done or is_wanted()):
                 return self._tell(is_last=True)
@@ -106,8 +107,12 @@ class Indexer:
 
     def _work(self, until: float) -> bool:
         """Returns whether there may be more that can be done at once."""
+        if self._read_one():  # What has been read is saved and told before any model is loaded.
+            while time.monotonic() < until and self._read_one():
+                pass
+            return True
         while time.monotonic() < until:
-            if not (self._read_one() or (self._has_read_all and self._go_deeper())):
+            if not (self._has_read_all and self._go_deeper()):
                 return False
         return True
 
@@ -169,16 +174,15 @@ class Indexer:
         document = result.document
         if document and result.digest:
             document = self._scans.as_far_as_known(document, result.digest)
-        with self._db:
-            self._db.execute("DELETE FROM risks WHERE path = ?", (os.fsencode(file.path),))
-            if result.hindrance:  # The next walk tries it again.
-                self._changes.problems[walk.printable(file.path)] = result.hindrance
-            elif result.fault:
-                index.note(self._db, file, index.FAILED, result.fault)
-            elif not result.is_gone:
-                self._put(file, document)
-            if document and result.digest:
-                self._scans.note(file, document, result.digest)
+        self._db.execute("DELETE FROM risks WHERE path = ?", (os.fsencode(file.path),))
+        if result.hindrance:  # The next walk tries it again.
+            self._changes.problems[walk.printable(file.path)] = result.hindrance
+        elif result.fault:
+            index.note(self._db, file, index.FAILED, result.fault)
+        elif not result.is_gone:
+            self._put(file, document)
+        if document and result.digest:
+            self._scans.note(file, document, result.digest)
 
     def _put(self, file: File, document: Document | None) -> None:
         if document and document.blocks:

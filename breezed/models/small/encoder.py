@@ -75,12 +75,17 @@ class Encoder:
         return np.concatenate(self._run_all([*map(self._tokenizer.encode, texts)]))
 
     def nearness(self, text: str, others: Sequence[str]) -> list[float]:
-        """An embedder's cosine between a text and each other one. Those are often asked again."""
+        """An embedder's cosine between a text and each other one."""
+        vector, *theirs = self.kept_vectors([text, *others])
+        return [float(own @ vector) for own in theirs]
+
+    def kept_vectors(self, texts: Sequence[str]) -> list[NDArray[Any]]:
+        """As `vectors`, for texts that may come again."""
         if len(self._vectors) > KEPT_VECTORS:
             self._vectors.clear()
-        new = [own for own in dict.fromkeys([text, *others]) if hash(own) not in self._vectors]
+        new = [own for own in dict.fromkeys(texts) if hash(own) not in self._vectors]
         self._vectors.update(zip(map(hash, new), self.vectors(new) if new else (), strict=True))
-        return [float(self._vectors[hash(own)] @ self._vectors[hash(text)]) for own in others]
+        return [self._vectors[hash(own)] for own in texts]
 
     def spans(self, question: str, passages: Sequence[str]) -> list[Span]:
         """A reader's best answer in each passage."""

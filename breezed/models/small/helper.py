@@ -48,7 +48,7 @@ def main() -> None:
                 return Scores([{"nearness": own} for own in encoder.nearness(text, others)])
             case Nearest(text=text, language=language, among=among, most=most):
                 with contextlib.suppress(sqlite3.Error):  # The search by words meets it, and tells.
-                    (vector,) = encoder.vectors([text])
+                    (vector,) = encoder.kept_vectors([text])
                     return Scores(nearest=records.nearest(vector, language, among, most))
             case Read(question=question, passages=passages):
                 return Scores(spans=encoder.spans(question, passages))

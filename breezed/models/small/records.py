@@ -15,6 +15,7 @@ from breezed.evidence.gists import OTHER_LANGUAGE
 from breezed.models.graphs import Array
 from breezed.models.small.wire import DIGEST_BYTES, Stored
 
+MAPPED_BYTES = 1 << 31
 BLOCK_BYTES = 1 << 18  # As floats, it still fits a processor's cache.
 
 
@@ -56,6 +57,7 @@ def nearest(vector: Array, language: str, stored: Stored, most: int) -> dict[int
 def _blocks(stored: Stored) -> Iterator[bytearray]:
     address = f"{Path(stored.database).as_uri()}?mode=ro"
     with contextlib.closing(sqlite3.connect(address, uri=True)) as db:
+        db.execute(f"PRAGMA mmap_size = {MAPPED_BYTES}")  # A third quicker than reading each page.
         block = bytearray()
         for (records,) in db.execute(stored.query, stored.values):
             block += records
