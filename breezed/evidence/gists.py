@@ -7,6 +7,9 @@ from breezed.documents.writing import as_markdown
 
 # A text is about this much farther from a question in another language than its translation is.
 OTHER_LANGUAGE = 0.04
+# A row's word or two is this much nearer to any question than a passage is. That is taken off it,
+# unless the question names its file, or one report would crowd out every letter.
+FEW_WORDS = 0.1
 HEADING_CHARS = LABEL_CHARS = 200
 
 

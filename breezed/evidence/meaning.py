@@ -12,7 +12,7 @@ from typing import NamedTuple, Protocol
 import trio
 
 from breezed.documents.writing import cells_of
-from breezed.evidence.gists import label_of
+from breezed.evidence.gists import FEW_WORDS, label_of
 from breezed.evidence.pool import Pool
 from breezed.evidence.units import Kind, Unit
 from breezed.text.language import language_of
@@ -138,6 +138,14 @@ def _meant(question: str, pool: Pool, wording: list[float], cosines: dict[int, f
     language, best_wording = language_of(question), max(wording) or 1
     samples = (islice(units, SAMPLED_UNITS) for units in pool.by_document)
     is_foreign = [language_of(" ".join(unit.text for unit in own)) != language for own in samples]
+
+    def is_a_stray_row(at: int) -> bool:
+        """Of a library file that the question does not name, beside other files."""
+        candidate = pool.candidates[pool.owner[at]]
+        is_stray = bool(candidate.document.path and pool.candidates[1:]) and not candidate.asked
+        return is_stray and pool.units[at].kind is Kind.ROW
+
+    cosines = {at: own - FEW_WORDS * is_a_stray_row(at) for at, own in cosines.items()}
     top = max(cosines.values())
     near = {at: max(cosine - top, -FARTHEST) for at, cosine in cosines.items()}
     signs = {}
@@ -150,7 +158,7 @@ def _meant(question: str, pool: Pool, wording: list[float], cosines: dict[int, f
                 nearness=near.get(at, -FARTHEST),
                 around=fmean([near[own] for own in beside] or [-FARTHEST]),
                 file=math.log(pool.candidates[document].weight),
-                is_a_row=kind is Kind.ROW,
+                is_a_row=kind is Kind.ROW and not is_a_stray_row(at),
                 is_foreign=is_foreign[document],
             )
     weighed = {at: _weighed(ALONE, own) for at, own in signs.items()}

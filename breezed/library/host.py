@@ -14,6 +14,7 @@ import trio
 from msgspec.structs import replace
 
 from breezed.errors import Unavailable, first_of
+from breezed.evidence.gists import FEW_WORDS
 from breezed.evidence.pool import Candidate, Standing
 from breezed.library import index, naming, search, status, stored, terms, walk
 from breezed.library.keeper import Keeper
@@ -146,7 +147,7 @@ class Library:
         in_scope = f"{query} true {scope.condition(f'id >> {index.CHUNK_BITS}')}"
         language, most = language_of(question), search.NEAREST_CHUNKS
         with trio.move_on_after(MEANING_SECONDS):
-            among = Stored(path, in_scope, scope.values)
+            among = Stored(path, in_scope, scope.values, FEW_WORDS)
             near.anywhere.update(await embedder.nearest(question, language, among, most))
             for file_id, own in named.items():
                 among = Stored(path, f"{query} id BETWEEN ? AND ?", index.chunk_ids(file_id))

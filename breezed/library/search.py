@@ -110,7 +110,8 @@ def hits(
         by_meaning = max(part.chunks, key=lambda key: cosines.get(key, 0))
         best = [part.chunks[key] for key in dict.fromkeys([by_word, by_meaning])]
         heading = best[0].heading.text if best[0].heading else ""
-        asked = terms.without(question, named[file_id].by if file_id in named else edition)
+        spent = named[file_id].by if file_id in named else edition
+        asked = terms.without(question, spent) if spent else ""
         found.append(
             Hit(
                 Candidate(part.document, weight=weight_of(own[0]), asked=asked),

@@ -44,6 +44,7 @@ def nearest(vector: Array, language: str, stored: Stored, most: int) -> dict[int
         records = np.frombuffer(block, layout)
         own = records["steps"].astype(np.float32) @ vector * records["scale"]
         own += OTHER_LANGUAGE * (records["language"] != language[:2].encode())
+        own[1:] -= stored.handicap * (records["key"][1:] == records["key"][:-1])
         if (is_near := own > floor).any():
             keys = np.concatenate([keys, records["key"][is_near]])
             cosines = np.concatenate([cosines, own[is_near]])

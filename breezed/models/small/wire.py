@@ -15,6 +15,7 @@ class Stored(NamedTuple):
     database: str
     query: str
     values: tuple[bytes | int, ...]
+    handicap: float = 0  # Of each vector of a key but its first.
 
 
 class Load(msgspec.Struct, tag=True):
