@@ -14,7 +14,7 @@ from breezed.errors import Invalid, NotFound
 from breezed.evidence.rerank import ByModel
 from breezed.library.host import OUT_OF_DATE
 from breezed.limits import MEMORY_CHARS, OFFICE_BYTES
-from breezed.turn.sources.selecting import best_passages
+from breezed.turn.sources.selecting import passages_by_rank
 from breezed.workspace import notes, resources
 from breezed_protocol import library as wire
 from breezed_protocol.workspace import CwdQuery, PathRequest
@@ -55,7 +55,7 @@ async def search(core: Core, asked: wire.LibraryQuery) -> wire.LibraryPassages:
     library, embedder = services.library, scorer("embedder")
     hits = await library.search(asked.query, library.scope_of(cwd), embedder)
     ranker, found = ByModel(scorer("ranker"), embedder), [hit.candidate for hit in hits]
-    best = await best_passages(ranker, asked.query, found, asked.max_chars)
+    best = await passages_by_rank(ranker, asked.query, found, asked.max_chars)
     given = {source.path for source, _, _ in best}
     for document in (own.document for own in found if own.document.path in given):
         notices += [f"{document.title}: {own}." for own in document.remarks if own in OUT_OF_DATE]

@@ -13,6 +13,7 @@ _LISTED = {
         | Ciao | Obrigado | Привет | 谢谢 | 你好 | こんにちは
     """,
     "question": """
+        | Help me with the dishwasher | Hilf mir mit dem Drucker | Aide-moi avec la chaudière
         | Who wrote Moby Dick? | When did the war end? | How high is Mont Blanc?
         | What is the capital of Kenya? | Where is the nearest airport to Bruges?
         | Why is the sky blue? | Who won the election? | What will the weather be tomorrow?

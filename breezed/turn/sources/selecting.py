@@ -90,6 +90,31 @@ async def best_passages(
     ]
 
 
+async def passages_by_rank(
+    ranker: Ranker, question: str, candidates: Sequence[Candidate], max_chars: int
+) -> list[tuple[Source, str, str]]:
+    """As `best_passages`, but the best passage first, wherever it stands in its source."""
+    scored: list[tuple[float, str]] = []
+
+    class Noting:
+        def prepare(self) -> None:
+            ranker.prepare()
+
+        async def rank(self, need: Need, pool: Pool) -> list[float]:
+            scores = await ranker.rank(need, pool)
+            units = zip(scores, pool.units, strict=True)
+            scored.extend((own, unit.text.strip()) for own, unit in units if own)
+            return scores
+
+    passages = await best_passages(Noting(), question, candidates, max_chars)
+    scored.sort(reverse=True)
+
+    def behind(passage: tuple[Source, str, str]) -> float:
+        return -next((score for score, text in scored if text in passage[2]), 0)
+
+    return await trio.to_thread.run_sync(lambda: sorted(passages, key=behind))
+
+
 def tell_what_is_missing(pool: Pool, chosen: dict[int, Source], out: Output) -> None:
     """Of the user's own documents, and of whatever could not be read to its end."""
     for index, candidate in enumerate(pool.candidates):
