@@ -71,9 +71,16 @@ class Indexer:
                 return self._tell(is_last=True)
             self._tell()
             time.sleep(0 if is_busy else IDLE_SECONDS)
-            paths = self._watcher.changed() if self._watcher else []
-            while self._link.has_mail:
-                paths = [*paths, *self._link.receive(Look).paths]
+            paths = self._changed()
+
+    def _changed(self) -> list[str]:
+        """A file that is asked about may have been moved, so all other changes go with it."""
+        asked = list[str]()
+        while self._link.has_mail:
+            asked += self._link.receive(Look).paths
+        if self._watcher:
+            return [*self._watcher.changed(at_once=bool(asked)), *asked]
+        return self._orders.folders if asked else []
 
     def _tell(self, *, is_looking: bool = False, is_last: bool = False) -> None:
         problems, resting = self._changes.problems, self._backlog.resting

@@ -31,7 +31,7 @@ class Watcher:
         self._identities: list[str] = []
         self._scanned = -math.inf
 
-    def changed(self) -> list[str]:
+    def changed(self, *, at_once: bool = False) -> list[str]:
         """The paths at or under which something may have changed. At first, all folders."""
         now, identities = time.monotonic(), list(map(walk.identity, self._roots))
         is_due = now - self._scanned > (LATE_SCAN_SECONDS if self.late else SCAN_SECONDS)
@@ -40,9 +40,10 @@ class Watcher:
             self._watch()  # Before the walk, so that no change falls between the two.
             return self._roots
         self._listen()
-        paths = [path for path, since in self._noticed.items() if now - since >= SETTLE_SECONDS]
-        for path in paths:
-            del self._noticed[path]
+        if now - min(self._noticed.values(), default=now) < SETTLE_SECONDS and not at_once:
+            return []
+        # All together, or a file that was moved would be forgotten before it was found again.
+        paths, self._noticed = list(self._noticed), {}
         if reshaped := [path for path in paths if self._has_other_folders(path)]:
             self._watch()
             # A folder that is being copied may have gained more of them meanwhile.
