@@ -27,6 +27,7 @@ AT_ONCE = 64  # Other turns use the small models in between.
 QUESTION_CHARS, SAMPLED_UNITS = 300, 6
 FARTHEST = 0.2  # No unit counts as being farther than this behind the nearest one.
 LEAST_RELEVANCE = -12  # Nor as being less relevant than this, beside the best one.
+IRRELEVANT = -2  # The ranker's score.
 SPREAD = 4  # A unit that is so far behind by the weights below has 1/e of the best one's score.
 TOO_LONG = (
     "Part of your text was searched only by its words. Ask again to search more of it by meaning."
@@ -73,7 +74,9 @@ class Meant(NamedTuple):
 
     def in_order(self, units: Sequence[int], relevance: Sequence[float]) -> list[int]:
         """The indexes of these units, the best first, given a cross-encoder's score for each."""
-        behind = [max(own - max(relevance), LEAST_RELEVANCE) for own in relevance]
+        # Among texts that it takes to be beside the point, its order is noise.
+        known = [max(own, IRRELEVANT) for own in relevance]
+        behind = [max(own - max(known), LEAST_RELEVANCE) for own in known]
         weighed = [
             _weighed(BESIDE_THE_RANKER, self.signs[at]) + RANKER * own
             for at, own in zip(units, behind, strict=True)
