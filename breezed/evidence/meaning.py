@@ -149,7 +149,7 @@ def _meant(question: str, pool: Pool, wording: list[float], cosines: dict[int, f
         return is_stray and pool.units[at].kind is Kind.ROW
 
     cosines = {at: own - FEW_WORDS * is_a_stray_row(at) for at, own in cosines.items()}
-    top = max(cosines.values())
+    top, any_wording = max(cosines.values()), any(wording)
     near = {at: max(cosine - top, -FARTHEST) for at, cosine in cosines.items()}
     signs = {}
     for at in {*near, *(at for at, score in enumerate(wording) if score)}:
@@ -162,7 +162,8 @@ def _meant(question: str, pool: Pool, wording: list[float], cosines: dict[int, f
                 around=fmean([near[own] for own in beside] or [-FARTHEST]),
                 file=math.log(pool.candidates[document].weight),
                 is_a_row=kind is Kind.ROW and not is_a_stray_row(at),
-                is_foreign=is_foreign[document],
+                # Half of its weight makes up for the wording that only other units can have.
+                is_foreign=is_foreign[document] * (1 if any_wording else 0.5),
             )
     weighed = {at: _weighed(ALONE, own) for at, own in signs.items()}
     best, scores = max(weighed.values(), default=0), [0.0] * len(wording)
