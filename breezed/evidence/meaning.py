@@ -68,10 +68,6 @@ class Meant(NamedTuple):
     scores: list[float]  # As a Ranker gives them.
     signs: dict[int, Signs]  # Of each unit that has a score.
 
-    @property
-    def foreign(self) -> set[int]:
-        return {at for at, own in self.signs.items() if own.is_foreign}
-
     def in_order(self, units: Sequence[int], relevance: Sequence[float]) -> list[int]:
         """The indexes of these units, the best first, given a cross-encoder's score for each."""
         # Among texts that it takes to be beside the point, its order is noise.

@@ -66,14 +66,10 @@ class ByModel:
     async def _with_meaning(
         self, question: str, meant: Meant, best: list[int], texts: list[str]
     ) -> list[int]:
-        foreign = [
-            text
-            for at, text in zip(best[:LANGUAGE_SAMPLE], texts, strict=False)
-            if at in meant.foreign
-        ]
+        foreign = [at for at in best[:LANGUAGE_SAMPLE] if meant.signs[at].is_foreign]
         scorer = self._scorer if is_english(question) and not foreign else self._scorer.multilingual
         is_needed = is_plainly_foreign(question) or (
-            best[0] in meant.foreign and is_plainly_foreign(texts[0])
+            best[0] in foreign and is_plainly_foreign(texts[0])
         )
         if is_needed and not scorer.is_ready:
             scorer.prepare()

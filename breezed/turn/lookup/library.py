@@ -16,12 +16,13 @@ from breezed.library.host import Library
 from breezed.library.naming import Scope
 from breezed.library.search import Hit
 from breezed.limits import QUERY_CHARS, SEARCH_ROUNDS
-from breezed.models.base import Call, Said, Schema, object_of, strings
+from breezed.models.base import Call, Said
 from breezed.models.small.host import Scorer
 from breezed.tools.search_library import NEVER, STANDS_OUT, STANDS_OUT_A_LITTLE, relevant_files
 from breezed.turn import prompts
 from breezed.turn.intent import MOST_SIDES, Intent
 from breezed.turn.lookup.deciding import REPLY_TOKENS
+from breezed.turn.lookup.loop import NEXT_CHARS, NEXT_SCHEMA
 from breezed.turn.output import Output
 from breezed.turn.profiles import profile_of
 from breezed.turn.replies import as_list, json_objects
@@ -33,8 +34,6 @@ NAMED_FILES = 4  # That are read whole for one message.
 WHOLE_CHARS = 60_000  # A longer file that is asked one thing is searched, and not read whole.
 SHORT_CHARS = 12_000  # The same for each cell of a table.
 NAMED_SHARE, NAMED_NEARNESS = 0.4, 0.68  # Either lets in a file that a comparison's side names.
-NEXT_CHARS = 6000
-_NEXT = Schema("next", object_of(searches=strings(3, 120)))
 
 
 class Shelf:
@@ -170,7 +169,7 @@ class Lookups:
             block=block, question=need.text, tried="; ".join(self._hits), where=""
         )
         reply = await roles.complete_json(
-            model, Call([Said("user", text)], REPLY_TOKENS), _NEXT, shelf.out
+            model, Call([Said("user", text)], REPLY_TOKENS), NEXT_SCHEMA, shelf.out
         )
         listed = (
             own for value in json_objects(reply.text) for own in as_list(value.get("searches"))

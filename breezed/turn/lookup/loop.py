@@ -37,9 +37,9 @@ from breezed.turn.sources.selecting import choose
 from breezed.web.links import page_key
 
 FEEDBACK_CHARS = 2000  # Of a run's output, for the model that wrote the code.
-NEXT_CHARS = 6000  # Of the web's text, for deciding on a further round.
+NEXT_CHARS = 6000  # Of what was found, for deciding on a further round.
 NOT_ALLOWED = "The run was not allowed."
-_NEXT = Schema("next", object_of(searches=strings(3, 120)))
+NEXT_SCHEMA = Schema("next", object_of(searches=strings(3, 120)))
 
 
 class LookupResult(msgspec.Struct):
@@ -224,7 +224,7 @@ class Lookup:
             block=fenced(sources), question=need.text, tried="; ".join(queries), where="web "
         )
         call = Call([Said("user", text)], deciding.REPLY_TOKENS)
-        reply = await self._roles.complete_json(model, call, _NEXT, self._out)
+        reply = await self._roles.complete_json(model, call, NEXT_SCHEMA, self._out)
         return requests_in(reply, [web_search.TOOL])
 
     async def _in_other_words(self) -> list[Request]:
