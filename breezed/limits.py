@@ -9,11 +9,14 @@ ATTACHMENTS = 20
 DOCUMENT_CHARS = 5 * MIB
 
 CHECKED_CHARS = 200_000
-CHECKED_SOURCES = 50
+CHECKED_SOURCES = 250
+CHECKED_SOURCE_CHARS = 30 * MIB  # All of a text's sources together.
+REWORDED_SENTENCES = 20  # That a language model is asked to correct,
+REWORDING_SECONDS = 120  # and for how long.
 CHECK_SEARCHES = 10
 CHECKED_SENTENCES = 3000
 SENTENCES_BY_VERIFY = 200  # Five calls of a language model.
-SENTENCES_BY_MODEL = 400  # About five minutes on two cores. Wording checks the rest.
+SENTENCES_BY_MODEL = 400  # Of an answer. Wording checks the rest.
 COVERED_CHARS = 2_000_000
 
 WAITING_MESSAGES = 32

@@ -4,7 +4,7 @@ import contextlib
 
 import trio
 
-from breezed.checking.links import with_markers
+from breezed.checking.drafts.links import with_markers
 from breezed.config.file import Evidence
 from breezed.documents import formats
 from breezed.documents.document import Document, Raw, Table, Unreadable
@@ -81,7 +81,7 @@ READERS = {
             [Source(1, "A", "", [f"| {text} | b |\n|-|-|\n| 2 | {text} |"])],
         ).citations
     ),
-    "finding links in a text": lambda text: with_markers(text, 0),
+    "finding links in a text": lambda text: with_markers(text),
     "drawing an answer": lambda text: render(RenderItem(text, SOURCES)).blocks,
     "exporting an answer": lambda text: as_markdown(
         "A", [Message("m", "assistant", [TextPart(text)], "")]

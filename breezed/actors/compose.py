@@ -28,16 +28,22 @@ from breezed.store.originals import digest_of
 from breezed.store.records import (
     Ask,
     Attached,
+    CheckAsk,
+    CheckSource,
     Entry,
     MemoryCommand,
     SessionRecord,
     new_id,
     timestamp,
 )
+from breezed.turn.check import intake
+from breezed.turn.check.any_text import prepared
+from breezed.turn.check.text_sources import Wanted
 from breezed.turn.intent import asks_about_markup
 from breezed.workspace import files, resources
 from breezed_protocol import Message, Mode
 from breezed_protocol.chat import Attachment, ChatRequest, ModelRef, TableRequest
+from breezed_protocol.checks import CheckChoices
 from breezed_protocol.parts import AttachmentInfo, PlanWritePart, TextPart
 
 MODES: dict[str, Mode] = {"plan": "plan", "run": "harness", "search": "agent"}
@@ -110,20 +116,49 @@ async def _compose(
     ):
         raise Invalid(f"A plan takes from 1 to {PLAN_STEPS} `steps`.")
     text = request.message
-    if command := _COMMAND.fullmatch(text):
+    given = list[Attached]()
+    if request.check:
+        choices, given = await _check_choices(shared, request.check, text)
+        ask = replace(
+            ask,
+            mode="agent",
+            check=choices,
+            library=ask.library or (bool(choices.library) and not ask.is_remote),
+        )
+    elif (command := _COMMAND.fullmatch(text)) and (command[1] == "check" or not ask.check):
         ask, text = await _expand(shared, sessions, request, ask, command[1], command[2].strip())
     if ask.quote_only and ask.mode != "agent":
         raise Invalid("A quote cannot be asked for with research or /run, which need a model.")
+    if ask.check and (ask.table or ask.quote_only or ask.mode != "agent"):
+        raise Invalid("A text cannot be checked together with a table, a quote, research or /run.")
     if ask.table and (ask.mode != "agent" or ask.command or ask.forced_query):
         raise Invalid("A table cannot be asked for with research or with another command.")
     as_source = asks_about_markup(text)
-    attached = [await attach(shared, given, as_source=as_source) for given in request.attachments]
+    attached = given + [
+        await attach(shared, own, as_source=as_source) for own in request.attachments
+    ]
     message = Message(new_id(), "user", [TextPart(request.message)], timestamp())
     message.attachments = [
         AttachmentInfo(file.name, file.media_type, ORIGINAL_ROUTE + file.original)
         for file in attached
     ] or None
     return Entry(message, prompt=None if text == request.message else text, ask=ask), attached
+
+
+async def _check_choices(
+    shared: Shared, asked: CheckChoices, text: str
+) -> tuple[CheckAsk, list[Attached]]:
+    """The sources that are files become attachments. A text past a limit is refused here."""
+    given, sources, attached = intake.given_sources(asked.sources), [], []
+    if not intake.is_an_address(text):
+        await prepared(text, [Wanted(own.url or "") for own in given])
+    for n, source in enumerate(given, 1):
+        if raw := intake.file_of(source):
+            attached.append(await attach(shared, Attachment(raw.name, data=raw.data)))
+        title = source.title or (f"Source {n}" if raw else "")
+        sources.append(CheckSource(source.url or "", title, attached[-1].original if raw else ""))
+    name = asked.name[:NAME_CHARS]
+    return CheckAsk(tuple(sources), asked.search, asked.library, asked.reword, name), attached
 
 
 def _continuation(request: ChatRequest, ask: Ask) -> Entry:
@@ -199,15 +234,24 @@ async def _earlier_choices(
             continues=False,
             steps=(),
             table=None,
+            check=ask.check if request.replaces and not command else None,
+            repeats=None,
         )
     # Format 1 stored no choices, so a report is known by its card. The card also has its plan,
     # which a later one may have replaced.
-    replies = (other for other in view.entries.values() if other.parent_id == request.replaces)
+    replies = [other for other in view.entries.values() if other.parent_id == request.replaces]
+    ask = replace(ask, repeats=_last_check(replies) or ask.repeats)
     for part in (part for reply in replies for part in reply.message.parts):
         if isinstance(part, PlanWritePart) and part.input.action == "update":
             steps = tuple(todo.text for todo in part.input.plan.todos)
             return replace(ask, mode="plan", plan_action="execute", steps=steps)
     return ask
+
+
+def _last_check(replies: list[Entry]) -> str | None:
+    """Of those that were not stopped, which may have read only some of their sources."""
+    whole = (own.message for own in reversed(replies) if not own.message.stop_reason)
+    return next((own.id for own in whole if own.sources and own.sources.checked), None)
 
 
 async def _expand(
@@ -229,6 +273,8 @@ async def _expand(
     # A user's own /recall stays what it was, but a paired device may read no file.
     if not ask.is_remote and (expanded := found.expand(name, arguments)):
         return ask, expanded
+    if name == "check":
+        return replace(ask, mode="agent", check=ask.check or CheckAsk()), arguments
     if name == "table":
         _require_arguments(name, arguments)
         return replace(ask, mode="agent", table=ask.table or TableRequest()), arguments

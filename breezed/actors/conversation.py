@@ -135,7 +135,7 @@ class Conversation:
         await self._save([replace(entry, **changes)])
         for past in self.branch:
             if past.entry is entry:
-                past.entry = self.entries[message_id]
+                past.become(self.entries[message_id])
 
     async def move_to(self, message_id: str, *, to_the_end: bool) -> None:
         self.find(message_id)

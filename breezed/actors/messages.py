@@ -1,6 +1,6 @@
 """What a session actor can be sent. Each message carries the Reply that answers it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import msgspec
 
@@ -80,6 +80,14 @@ class Verify(msgspec.Struct):
     reply: Reply[None]
 
 
+class Revise(msgspec.Struct):
+    """Change a stored answer. The function is given it as it is by then, and runs in a thread."""
+
+    message_id: str
+    revision: Callable[[Message], Message]
+    reply: Reply[None]
+
+
 class Close(msgspec.Struct):
     """End what is running, keep it, and retire; or with `delete`, remove the session."""
 
@@ -104,6 +112,7 @@ Mail = (
     | Move
     | Compact
     | Verify
+    | Revise
     | Close
     | Ended
 )

@@ -144,7 +144,7 @@ class Run:
         branch, state = conversation.branch, conversation.record.state
         if self.ask.plan_action == "execute":
             await self._settle_plan_card()
-        is_answered = self.ask.command != "remember"
+        is_answered = self.ask.command != "remember" and not self.ask.check
         instructions = await resources.instructions(Path(self.cwd), config) if is_answered else ""
         before = branch[: len(branch) - len(self.messages)] + self._continued
         self.saw_memory = notes.MEMORY_HEADING in instructions
@@ -186,6 +186,13 @@ class Run:
     @property
     def cwd(self) -> str:
         return self._conversation.record.cwd
+
+    async def name(self, name: str) -> None:
+        """Name a session that this turn opens."""
+        conversation = self._conversation
+        if not conversation.record.name and len(conversation.branch) == len(self.messages):
+            await conversation.update(name=name)
+            self._shared.broadcaster.announce("history")
 
     async def past_messages(self, most: int) -> dict[tuple[int, str], str]:
         return await self._shared.store.read(recall.openings, most)

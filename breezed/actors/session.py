@@ -138,6 +138,14 @@ class SessionActor:
                     raise Conflict("An answer of this session is being judged. Wait for it.")
                 entry, self._verifying = conversation.find(message_id), trio.CancelScope()
                 return self._nursery.start_soon(self._verify, message, entry, self._verifying)
+            case mail.Revise(message_id, revision):
+                if self._running and self._running.out.draft.id == message_id:
+                    raise Conflict("That answer is not finished. Wait for it, or stop it.")
+                answer = conversation.find(message_id).message
+                revised = await trio.to_thread.run_sync(revision, answer)
+                await conversation.amend(message_id, message=revised)
+                if not self._running:
+                    await self._publish(State(Status("agent_settled")))
             case mail.Close(delete):
                 await self._stop("aborted" if delete else "interrupted")
                 self._closed = True  # From here on, no background work may write.
@@ -202,7 +210,7 @@ class SessionActor:
         together = (settings.steering_mode if run.steers else settings.follow_up_mode) == "all"
         # A message keeps its own model and switches, so only one that has the same can share a
         # turn. Nor can a text of the user's own, which would be searched for with the other.
-        if together and alike and alike[-1].ask == run.ask:
+        if together and alike and alike[-1].ask == run.ask and not run.ask.check:
             sharing = [*alike[-1].messages, send.entry]
             if not any(is_own_text(entry.model_text) for entry in sharing):
                 return alike[-1]
@@ -388,7 +396,9 @@ class SessionActor:
         question = entries[entry.parent_id].message.text if entry.parent_id else ""
         try:
             with scope:
-                judged = await stored.verified(entry.message, question, roles)
+                judged = await stored.verified(
+                    entry.message, question, roles, self._shared.checker()
+                )
                 await self._store_prompts(new_id(), roles)
                 is_continued = self._running and self._running.out.draft.id == message.message_id
                 has_changed = entries[message.message_id].message != entry.message

@@ -1,11 +1,13 @@
 """What all sessions share."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 import msgspec
 import trio
 
 from breezed.actors.broadcaster import Broadcaster
+from breezed.checking.checker import ByEntailment, Checker
 from breezed.config.live import LiveConfig
 from breezed.errors import TooMany
 from breezed.kernel.client import Readiness
@@ -61,3 +63,9 @@ class Shared(msgspec.Struct, frozen=True):
     exporter: Exporter
     kernels: Readiness
     traffic: Traffic
+
+    def checker(self) -> Checker:
+        """For work between turns, which has nobody to give a notice to."""
+        config, small = self.config.current.config.evidence, self.services.small
+        scorer = partial(small.scorer, config=config, tell=lambda notice: None)
+        return ByEntailment(scorer("checker"), scorer("embedder"))

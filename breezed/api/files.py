@@ -15,21 +15,28 @@ from breezed_protocol.chat import Attachment, AttachmentRequest, ExportQuery, Fi
 
 # On top of the page's own policy. With it a file has no origin, and can run nothing.
 SANDBOX = "sandbox; default-src 'none'"
+DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 routes = Routes()
 
 
 @routes("GET", "/api/chat/export", media_type="*/*")
 async def export(core: Core, asked: ExportQuery) -> Response:
-    """A session, or one of its tables, as a file to download."""
+    """A session, one of its tables, or an answer's evidence sheet, as a file to download."""
     transcript = await core.shared.store.read(exports.load, naming.session_id(asked))
-    content = await trio.to_thread.run_sync(
-        exports.exported, transcript, asked.format, asked.message_id
-    )
-    name = exports.file_name(transcript.record, asked.format)
+    kind, name = asked.format, exports.file_name(transcript.record, asked.format)
+    if asked.sheet or kind == "docx":
+        name = f"evidence-{name}"
+        content = await trio.to_thread.run_sync(
+            exports.sheet_of, transcript, kind, asked.message_id
+        )
+    else:
+        content = await trio.to_thread.run_sync(
+            exports.exported, transcript, kind, asked.message_id
+        )
     plain = name if name.isascii() else f"session.{asked.format}"
     in_full = "" if name.isascii() else f"; filename*=UTF-8''{quote(name)}"
     headers = {"Content-Disposition": f'attachment; filename="{plain}"{in_full}'}
-    return Response(content, headers=headers, content_type=exports.MEDIA_TYPES[asked.format])
+    return Response(content, headers=headers, content_type=exports.MEDIA_TYPES.get(kind, DOCX))
 
 
 @routes("POST", "/api/chat/attachment")

@@ -90,6 +90,7 @@ def add_routes(app: QuartTrio, core: Core) -> None:
 
     app.add_url_rule("/", view_func=index)
     app.add_url_rule("/s/<session>", view_func=index)
+    app.add_url_rule("/check", view_func=index)
     app.add_url_rule("/pair", view_func=index)
     app.add_url_rule("/opensearch.xml", view_func=search_engine)
     app.add_url_rule("/manifest.webmanifest", view_func=manifest)

@@ -16,7 +16,7 @@ COOKIE = "breezed_device"
 MARK = "breezed.remote"
 PAIRING = ("POST", "/api/pair")
 # The page's own files hold nothing of the user's, and a device needs them in order to pair.
-PAGE = regex(r"/(?:|pair|s/[^/]+|ui/[^/]+|opensearch\.xml|manifest\.webmanifest)")
+PAGE = regex(r"/(?:|pair|check|s/[^/]+|ui/[^/]+|opensearch\.xml|manifest\.webmanifest)")
 
 
 def _anything(asked: object) -> bool:
@@ -30,7 +30,7 @@ def _only_asks(asked: ChatRequest) -> bool:
         asked.mode != "harness"
         and not asked.cwd
         and all(file.data is not None for file in asked.attachments)
-        and (not command or command[1] in ("search", "plan", "recall", "table"))
+        and (not command or command[1] in ("search", "plan", "recall", "table", "check"))
         and not (asked.table and asked.table.folder)
     )
 
@@ -50,6 +50,10 @@ ALLOWED: dict[tuple[str, str], Callable[[Any], bool]] = {
     ("POST", "/api/chat/question"): _anything,  # Its route lets only a plan's card through.
     ("POST", "/api/chat/command"): _only_looks,
     ("POST", "/api/chat/verify"): _anything,
+    ("POST", "/api/chat/decision"): _anything,
+    ("POST", "/api/chat/edit"): _anything,
+    ("GET", "/api/chat/desk"): _anything,
+    ("POST", "/api/check/draft"): _anything,
     ("POST", "/api/chat/withdraw"): _anything,
     ("POST", "/api/chat/attachment"): _is_uploaded,
     ("GET", "/api/changes"): _anything,

@@ -18,6 +18,7 @@ _MODES = [
 # A prompt of the user's that has one of these names keeps it.
 _YIELDING = [
     Command("table", "builtin", "Fill a table, looking up each cell by itself", "QUESTION"),
+    Command("check", "builtin", "Check a text or an attached draft against its links", "TEXT"),
     Command("remember", "builtin", "Add a line to what every answer is told about you", "TEXT"),
     Command("recall", "builtin", "Answer from your earlier chats", "QUESTION"),
 ]

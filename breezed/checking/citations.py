@@ -7,7 +7,7 @@ import msgspec
 import trio
 from msgspec.structs import replace
 
-from breezed.checking import wording
+from breezed.checking import quoting, wording
 from breezed.checking.checker import Checker
 from breezed.checking.claims import Claim
 from breezed.checking.examining import examine
@@ -79,12 +79,41 @@ async def marks_of(
         found = await _cited(claim, said, readings, checker)
     else:
         found = await _uncited(claim, said, list(readings.values()), checker, strict)
-    cited = (mark.citation for mark in found if not mark.citation.through)
-    supporting = [citation for citation in cited if citation.verdict == "supported"]
-    if supporting and said.facts.amounts and len(readings) > len(supporting):
-        others = [r for n, r in readings.items() if all(n != own.n for own in supporting)]
-        supporting[0].disputed = await _disputes(said, others, checker) or None
+    if claim.quotes:
+        found = await trio.to_thread.run_sync(_held_to_its_quotes, claim, found, readings)
+    if said.facts.amounts:
+        await add_disputes(claim, found, readings, checker, question)
     return found
+
+
+async def add_disputes(
+    claim: Claim,
+    marks: list[Mark],
+    readings: Mapping[int, Reading],
+    checker: Checker,
+    question: str = "",
+) -> None:
+    """Note on a supported claim which of these sources have another figure."""
+    cited = (mark.citation for mark in marks if not mark.citation.through)
+    supporting = [citation for citation in cited if citation.verdict == "supported"]
+    others = [own for n, own in readings.items() if all(n != other.n for other in supporting)]
+    if supporting and (others := [own for own in others if not own.problem]):
+        said = await trio.to_thread.run_sync(Statement.of, claim, question, abandon_on_cancel=True)
+        if said.facts.amounts:
+            supporting[0].disputed = await _disputes(said, others, checker) or None
+
+
+def _held_to_its_quotes(
+    claim: Claim, marks: list[Mark], readings: Mapping[int, Reading]
+) -> list[Mark]:
+    """To say the same in other words is not enough within quotation marks."""
+    supported = [mark for mark in marks if mark.citation.verdict == "supported"]
+    sources = [readings[mark.citation.n] for mark in supported]
+    if not (supported and (misquoted := quoting.not_in(claim.quotes, sources))):
+        return marks
+    for mark in supported:
+        mark.citation = quoting.doubted(mark.citation, misquoted, claim.language, sources)
+    return marks
 
 
 def says_it_is_absent(text: str) -> bool:
@@ -129,7 +158,7 @@ async def _uncited(
     claim: Claim, said: Statement, readings: list[Reading], checker: Checker, strict: bool
 ) -> list[Mark]:
     size = len(set(said.facts.stems)) + len(said.facts.amounts)
-    if size < LEAST_WORDS - strict or claim.text[-1] in "?:？：":
+    if not claim.is_a_fact and (size < LEAST_WORDS - strict or claim.text[-1] in "?:？："):
         return []
     readable = [reading for reading in readings if not reading.problem]
     if not readable:

@@ -10,6 +10,7 @@ from breezed.checking import widgets
 from breezed.documents.writing import cells_of, is_rule
 from breezed.patterns import regex
 from breezed.text.language import ENGLISH, TELLING_CHARS, language_of, language_within
+from breezed.text.quotations import Quotations
 from breezed.text.sentences import split_sentences
 
 _NUMBER = r"(?:\^|(?:[Ss]ources?|SOURCE|[Rr]ef)\.?:? ?#?)?(?!0)\d{1,3}"  # No source is 0.
@@ -64,6 +65,9 @@ class Claim(msgspec.Struct, frozen=True):
     before: str = ""  # The sentence that a pronoun in it would refer to.
     header: tuple[str, ...] = ()  # Of the table whose row it is.
     language: str = ENGLISH
+    quotes: tuple[str, ...] = ()  # What it has within quotation marks.
+    is_heading: bool = False
+    is_a_fact: bool = False  # However short it is, or however it ends.
 
     @property
     def standing_alone(self) -> str:
@@ -142,9 +146,9 @@ def is_finished(claim: Claim) -> bool:
     return bool(claim.cites or _FINISHED.search(claim.text))
 
 
-def claims(answer: str) -> list[Claim]:
-    """Its sentences, its tables' rows and what its widgets state. Headings, a table's header, code
-    and formulas state nothing.
+def claims(answer: str, *, with_headings: bool = False) -> list[Claim]:
+    """Its sentences, its tables' rows and what its widgets state. A table's header, code and
+    formulas state nothing, and nor does a heading that cites nothing, unless that is asked for.
     """
     held = _with_markers_held(answer)
     found, language, lines = list[Claim](), language_of(held), held.split("\n")
@@ -155,7 +159,8 @@ def claims(answer: str) -> list[Claim]:
     header = ""
     for line, prose, following in zip_longest(lines, bare, lines[1:], fillvalue=""):
         header = line if is_rule(following) else header if "|" in line else ""
-        if is_rule(following) or is_rule(line) or (_HEADING.match(line) and not _HELD.search(line)):
+        is_heading = bool(_HEADING.match(line)) and not _HELD.search(line)
+        if is_rule(following) or is_rule(line) or (is_heading and not with_headings):
             continue
         if header:  # What its header cites holds for every row.
             text, names = _HELD.sub("", prose).strip(), cells_of(_HELD.sub("", header))
@@ -163,8 +168,10 @@ def claims(answer: str) -> list[Claim]:
                 own = language_within(text, language)
                 found.append(Claim(text, _cited(prose + header), "", tuple(names), own))
             continue
+        quotations = Quotations(_HELD.sub("", prose))
         for sentence in _sentences(prose, language, markers_lead):
             cites, text = _cited(sentence), _HELD.sub("", sentence).strip()
+            quotes = quotations.in_next(text)
             if _NOTATION_ALONE.fullmatch(text):
                 continue
             if any(map(str.isalnum, text)):
@@ -172,7 +179,8 @@ def claims(answer: str) -> list[Claim]:
                 # After "It is tall", another "it" still means what that one did.
                 leans_back = PRONOUN.match(previous.text) and previous.before
                 before = previous.before if leans_back else previous.text
-                found.append(Claim(text, cites, before, (), language_within(text, language)))
+                own = language_within(text, language)
+                found.append(Claim(text, cites, before, (), own, quotes, is_heading))
             elif cites and found:
                 joined = tuple(dict.fromkeys(found[-1].cites + cites))
                 found[-1] = msgspec.structs.replace(found[-1], cites=joined)

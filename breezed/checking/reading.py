@@ -19,7 +19,7 @@ from breezed.text.language import (
 )
 from breezed.text.scales import AFTER_A_FIGURE, scale_of
 from breezed.text.sentences import split_sentences
-from breezed.text.words import content_stems
+from breezed.text.words import content_stems, letters_of
 from breezed_protocol.parts import Source
 
 ALL_SENTENCES = 300  # Of a longer source, a claim is compared only with the likeliest,
@@ -101,6 +101,11 @@ class Reading:
                 else:
                     scale = next(filter(scale_of, _SCALE_NOTE.findall(text)), scale)
         return found
+
+    @cached_property
+    def letters(self) -> str:
+        """All of its words, for a quotation to be sought in."""
+        return letters_of(" ".join([self.source.title, *self.source.passages]))
 
     @cached_property
     def has_large_sums(self) -> bool:

@@ -68,7 +68,7 @@ def parser() -> argparse.ArgumentParser:
     ask.add_argument("--yes", action="store_true", help="approve the research plan without asking")
 
     check = command("check", "check", "check any text against its links, given sources or the web")
-    check.add_argument("file", nargs="?", metavar="FILE", help="else standard input")
+    check.add_argument("file", nargs="?", metavar="FILE_OR_URL", help="else standard input")
     check.add_argument(
         "--source",
         metavar="FILE_OR_URL",
@@ -79,7 +79,18 @@ def parser() -> argparse.ArgumentParser:
     check.add_argument(
         "--search", action="store_true", help="send uncited sentences to the search engine"
     )
-    check.add_argument("--json", action="store_true", help="print the reply of POST /api/check")
+    either = argparse.BooleanOptionalAction
+    check.add_argument("--library", action=either, help="look uncited sentences up in your folders")
+    check.add_argument(
+        "--reword", action=either, help="ask a model for corrections, even one that is not local"
+    )
+    printed = check.add_mutually_exclusive_group()
+    printed.add_argument("--json", action="store_true", help="print the reply of POST /api/check")
+    printed.add_argument("--fix", action="store_true", help="print the text, corrected")
+    check.add_argument("--save", action="store_true", help="keep it in the history")
+    check.add_argument(
+        "--again", metavar="ID", help="check a saved text again, to see what changed"
+    )
 
     models = command(
         "models", "models", "download, list or remove the models that breezed runs itself"
@@ -145,6 +156,11 @@ def parser() -> argparse.ArgumentParser:
         "import", help="exports of breezed, Open WebUI, ChatGPT or Claude", parents=[common]
     )
     importing.add_argument("files", nargs="+", metavar="FILE")
+    export.add_argument("--message", metavar="ID", help="the answer for --report; else the last")
+    for reported in (ask, check, export):
+        reported.add_argument(
+            "--report", metavar="FILE", help="write the evidence sheet: .csv, .docx, .html or .md"
+        )
     for lines in (search, read, listing, progress, passages):
         lines.add_argument("--json", action="store_true", help="print JSON Lines")
 

@@ -14,7 +14,7 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from breezed.cli import client
+from breezed.cli import client, reports
 from breezed.cli.display import Display, PlainDisplay
 from breezed.config import file
 from breezed.errors import BreezedError, Invalid, TooLarge, Unavailable
@@ -41,6 +41,7 @@ _NO = re.compile(r"(?:n|no|nope|cancel|stop|quit)\b\W*(?:thanks|thank you)?\W*",
 def run(options: argparse.Namespace) -> int:
     named = file.named_path(options.config)
     save = _saver(Path(options.save)) if options.save else None
+    report = reports.writer(options.report)
     request = ChatRequest(
         os.fsencode(" ".join(options.question)).decode(errors="replace"),
         session_id=options.session,
@@ -73,6 +74,7 @@ def run(options: argparse.Namespace) -> int:
             if card is None:
                 if save:
                     save(message)
+                report(message, " ".join(options.question).encode(errors="replace").decode()[:80])
                 found = message.sources
                 return int(options.quote and not (found and (found.quote or found.citations)))
             decision = QuestionRequest(card.tool_call_id, _decide(options.yes), session_id=session)

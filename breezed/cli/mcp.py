@@ -111,12 +111,18 @@ def _server(find_port: Callable[[], int], *, has_library: bool) -> MCPServer:
     async def check_claims(text: str, context: Context, sources: list[str] | None = None) -> Result:
         """Check each sentence of a text against the pages that it links to, and against `sources`.
         A source is a URL or the source's own text, and [1] in the text means the first of them.
+        A `suggestion` is the sentence as it would be right, and has passed the check itself.
         """
         given = [
             GivenSource(source) if _URL.fullmatch(source) else GivenSource(text=source)
             for source in sources or ()
         ]
-        reply = await post(context, "check", CheckRequest(text, given), CheckReply)
+        reply = await post(
+            context,
+            "check",
+            CheckRequest(text, given, library=None if has_library else False),
+            CheckReply,
+        )
         return _checked(reply.sources, reply.citations + reply.doubts) | _filled(
             notes=reply.notices
         )
@@ -139,6 +145,7 @@ def _checked(sources: list[Source], verdicts: list[Citation]) -> Result:
             verdict=citation.reason or citation.verdict,
             quote=(citation.quote or "")[:QUOTE_CHARS],
             cause=citation.cause,
+            suggestion=citation.suggestion,
             disputed_by=[other.n for other in citation.disputed or ()],
         )
         for citation in verdicts

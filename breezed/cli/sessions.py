@@ -60,6 +60,12 @@ def _list(db: sqlite3.Connection, words: str, as_json: bool) -> None:
 
 
 def _export(db: sqlite3.Connection, options: argparse.Namespace) -> None:
+    if options.report:
+        if not options.id:
+            raise Invalid("Name the session to report on: `breezed sessions list` shows their ids.")
+        sheet = exports.sheet_of(queries.require(db, options.id), options.report, options.message)
+        exports.write_new(Path(options.report), sheet)
+        return
     kind = options.format or (exports.format_of(options.output) if options.output else "jsonl")
     if not options.id and kind != "jsonl":
         raise Invalid(

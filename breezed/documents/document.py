@@ -89,6 +89,7 @@ class Document(msgspec.Struct, frozen=True, omit_defaults=True):
     scans: tuple[int, ...] = ()  # The pages that are pictures, and have not been recognised yet.
     is_cut: bool = False  # It went on past the limit on text, or a page of it is damaged.
     recognised: bool = False  # Some of its text came from pictures.
+    links: tuple[str, ...] = ()  # The addresses that its text has anchors for, if any were kept.
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -105,6 +106,9 @@ class Raw(msgspec.Struct, frozen=True):
     is_file: bool = True  # The user's own, and not from the web.
     as_source: bool = False  # The user asks about its markup, and not about what that shows.
     depth: int = 0  # How many mails it lies within.
+    with_links: bool = False  # It is to be checked, so its links and footnotes are kept.
+    address: str = ""  # What its relative links start from.
+    is_fragment: bool = False  # HTML that was selected, so none of it is a menu.
 
     @property
     def suffix(self) -> str:

@@ -104,7 +104,7 @@ def faults_as_unreadable() -> Iterator[None]:
 
 def read(raw: Raw) -> Document:
     """Read it here and now. The module, and the library behind it, load on first use."""
-    row = _format_of(raw)
+    row = format_of(raw)
     module = importlib.import_module(f"breezed.documents.{row.module}")
     with faults_as_unreadable():
         document: Document = module.read(raw)
@@ -113,7 +113,7 @@ def read(raw: Raw) -> Document:
     return limited(document)
 
 
-def _format_of(raw: Raw) -> Format:
+def format_of(raw: Raw) -> Format:
     """By the bytes, else by a file's name or a page's media type."""
     binary = binary_format(raw.data)
     if raw.is_file and raw.suffix in UNSUPPORTED and binary is not RTF:  # Often saved as ".doc".

@@ -60,12 +60,17 @@ def decoded(raw: Raw, content_type: str) -> Decoded:
     return Decoded(text, encoding)
 
 
-def text_of(raw: Raw) -> Decoded:
-    """A text file, with plain line ends and without a terminal's codes."""
+def as_typed(raw: Raw) -> Decoded:
+    """A text file, character for character."""
     content_type = raw.media_type
     if raw.is_file:  # A meta tag that it quotes declares nothing.
         content_type = f"; charset={detect_encoding(raw.data.replace(b'<', b' '))}"
-    text, encoding = decoded(raw, content_type)
+    return decoded(raw, content_type)
+
+
+def text_of(raw: Raw) -> Decoded:
+    """A text file, with plain line ends and without a terminal's codes."""
+    text, encoding = as_typed(raw)
     if len(text) > DOCUMENT_CHARS:
         raise Unreadable(f"it has over {DOCUMENT_CHARS:,} characters; split it")
     text = ESCAPE_CODE.sub("", text).replace("\r\n", "\n").replace("\r", "\n").replace("\f", " ")

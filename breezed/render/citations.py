@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from breezed.checking.claims import claims, located_markers
 from breezed.render.verdicts import LABELS, kind_of
+from breezed.text.differences import changes
 from breezed_protocol import encode
 from breezed_protocol.parts import Citation, Source
 
@@ -71,7 +72,7 @@ class Chips:
         for citation in citations + doubts:
             self._by_claim.setdefault(citation.claim, {})[citation.n] = citation
         self._chips: dict[str, _Chip] = {}
-        self._drawn = 0
+        self._drawn, self._corrected = 0, set[int]()
         self._without_verdict = "pending"
         # Character references can spell a token, but not guess its key.
         self._first_key = secrets.randbelow(10**11)
@@ -123,7 +124,12 @@ class Chips:
 
     def as_html(self, escaped: str) -> str:
         return TOKEN.sub(
-            lambda token: self._html(chip) if (chip := self._chips.get(token[1])) else "", escaped
+            lambda token: (
+                self._html(chip) + self._correction(chip)
+                if (chip := self._chips.get(token[1]))
+                else ""
+            ),
+            escaped,
         )
 
     def for_statements(self, lines: str) -> str:
@@ -179,13 +185,32 @@ class Chips:
             return f'<button type="button" {shared}>{n or "?"}</button>'
         return f'<a {shared} href="{escape(address)}" target="_blank" rel="noreferrer">{n}</a>'
 
+    def _correction(self, chip: _Chip) -> str:
+        """Beside the sentence, once: the words that would change."""
+        if not (own := chip.citation) or own.decision == "dismissed" or chip.at in self._corrected:
+            return ""
+        if (new := own.edited.claim if own.edited else own.suggestion) is None:
+            return ""
+        self._corrected.add(chip.at)
+        shown = []
+        for change in changes(own.claim, new):
+            sides = (("del", own.claim[slice(*change.old)]), ("ins", new[slice(*change.new)]))
+            tagged = (
+                f"<{tag}>{escape(text.strip())}</{tag}>" for tag, text in sides if text.strip()
+            )
+            shown.append(" ".join(tagged))
+        label = "Edited" if own.edited else "Corrected" if own.decision else "Suggested"
+        return f' <span class="correction">{label}: {" … ".join(shown)}</span>'
+
 
 def _why(citation: Citation) -> str:
     """What the page needs to show the claim beside the source's words, as JSON."""
     disputed = [
         replace(other, quote=other.quote[:QUOTE_CHARS]) for other in citation.disputed or ()
     ]
-    shown = replace(citation, claim=citation.claim[:QUOTE_CHARS], quote=None, disputed=disputed)
+    shown = replace(
+        citation, claim=citation.claim[:QUOTE_CHARS], quote=None, disputed=disputed, edited=None
+    )
     return encode(shown).decode()
 
 

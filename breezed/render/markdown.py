@@ -33,8 +33,13 @@ def render(item: RenderItem) -> Rendered:
     if item.as_markdown:
         return Rendered([widgets.without_widgets(item.text)], 0, 0)
     chips = Chips(item.sources, item.citations, item.doubts)
-    text = math.with_bars_named(chips.tokenised(item.text, streaming=item.streaming))
-    env: Env = {"chips": chips, "open_end": text.count("\n") + 1 if item.streaming else None}
+    return with_chips(chips.tokenised(item.text, streaming=item.streaming), chips, item.streaming)
+
+
+def with_chips(tokenised: str, chips: Chips, streaming: bool = False) -> Rendered:
+    """A text whose tokens these chips stand for."""
+    text = math.with_bars_named(tokenised)
+    env: Env = {"chips": chips, "open_end": text.count("\n") + 1 if streaming else None}
     groups: list[list[Token]] = []
     for token in _parser.parse(text, env):
         if token.level == 0 and token.nesting >= 0:

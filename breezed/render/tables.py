@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from breezed.patterns import regex
 from breezed.render.verdicts import LABELS, kind_of
@@ -24,13 +24,13 @@ def markdown_lines(table: FactTable) -> list[str]:
 
     def shown(cell: FactCell | None) -> str:
         if cell and cell.value:
-            return f"{_literal(cell.value)} [{cell.n}]"
+            return f"{literal(cell.value)} [{cell.n}]"
         return f"*{EMPTY[cell.state]}*" if cell else WAITING
 
-    head = _line(["", *map(_literal, table.columns)]) + "|---" * (1 + len(table.columns)) + "|\n"
+    head = row_of(["", *map(literal, table.columns)]) + "|---" * (1 + len(table.columns)) + "|\n"
     columns = range(len(table.columns))
     rows = (
-        _line([_literal(name), *(shown(cells.get((row, column))) for column in columns)])
+        row_of([literal(name), *(shown(cells.get((row, column))) for column in columns)])
         for row, name in enumerate(table.rows)
     )
     return [head, *rows]
@@ -44,9 +44,14 @@ def as_csv(table: FactTable, found: SourcesOutput) -> bytes:
     for at, (_, _, value, check, title, place, address, _) in enumerate(records):
         source = ", ".join(filter(None, (address or title, place)))
         lines[1 + at // len(table.columns)] += [value, source, check]
+    return csv_of(lines)
+
+
+def csv_of(lines: Iterable[Sequence[str]]) -> bytes:
+    """No cell is a formula."""
     written = io.StringIO()
     safe = (
-        [f"'{own}" if _FORMULA.match(own) else own for own in map(_plain, line)] for line in lines
+        [f"'{own}" if _FORMULA.match(own) else own for own in map(plain, line)] for line in lines
     )
     csv.writer(written).writerows(safe)
     return written.getvalue().encode("utf-8-sig")  # Excel reads any other as Latin-1.
@@ -70,7 +75,7 @@ def as_xlsx(table: FactTable, found: SourcesOutput) -> bytes:
     for name, lines in (("Table", [["", *table.columns], *rows]), ("Sources", [legend, *records])):
         sheet = book.create_sheet(name)
         for line in lines:
-            sheet.append([_plain(text) or None for text in line])
+            sheet.append([plain(text) or None for text in line])
         for column in sheet.columns:
             longest = max(len(cell.value or "") for cell in column)
             sheet.column_dimensions[column[0].column_letter].width = min(WIDEST_COLUMN, longest + 3)
@@ -99,14 +104,16 @@ def _records(table: FactTable, found: SourcesOutput) -> Iterator[list[str]]:
                 yield [name, heading, EMPTY.get(state, ""), cause or "", "", "", "", ""]
 
 
-def _line(cells: list[str]) -> str:
+def row_of(cells: list[str]) -> str:
     return f"| {' | '.join(cells)} |\n"
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
+    """Text for a cell in Markdown."""
     inert = _MARKUP.sub(lambda mark: f"&#{ord(mark[0])};", " ".join(text.split()))
     return _EMPHASIS.sub(r"\\\g<0>", inert)
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
+    """Without the characters that an office file cannot hold."""
     return _CONTROL.sub(" ", text)

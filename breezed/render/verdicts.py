@@ -38,6 +38,14 @@ def remarks(citation: Citation) -> list[str]:
         if citation.quote and citation.reason == "contradicted":
             place = f" ({citation.locator})" if citation.locator else ""
             lines.append(f"It reads{place}: “{citation.quote}”")
+        if citation.suggestion:
+            lines.append(f"Suggested: “{citation.suggestion}”")
+        if citation.decision:
+            lines.append(f"This was {citation.decision}.")
+    if citation.edited:
+        lines.append(
+            f"Edited to: “{citation.edited.claim}”" if citation.edited.claim else "Deleted."
+        )
     for other in citation.disputed or ():
         lines.append(f"Sources disagree. [{other.n}] reads: “{other.quote}”")
     return lines

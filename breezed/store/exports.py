@@ -17,7 +17,7 @@ from breezed.store.records import Attached, SessionRecord, Transcript
 from breezed_protocol import Message
 
 Format = Literal["html", "md", "jsonl", "csv", "xlsx"]  # The last two are of one table.
-MEDIA_TYPES: dict[Format, str] = {
+MEDIA_TYPES: dict[str, str] = {
     "html": "text/html; charset=utf-8",
     "md": "text/markdown; charset=utf-8",
     "jsonl": "application/x-ndjson",
@@ -45,7 +45,7 @@ def format_of(path: str) -> Format:
     return kinds[suffix[1]] if suffix else "html"
 
 
-def file_name(record: SessionRecord, kind: Format, copy: int = 1) -> str:
+def file_name(record: SessionRecord, kind: str, copy: int = 1) -> str:
     """From the words of the session's name, in any script."""
     title = (record.name or record.first_message).lower()
     kept = (c if unicodedata.category(c)[0] in "LMN" else " " for c in title)
@@ -111,6 +111,18 @@ def exported(transcript: Transcript, kind: Format, message_id: str | None = None
     messages = [entry.message for entry in transcript.branch()]
     write = document.as_html if kind == "html" else document.as_markdown
     return printable(write(title, messages)).encode()
+
+
+def sheet_of(transcript: Transcript, kind: str, message_id: str | None = None) -> bytes:
+    """The evidence sheet of this answer, or else of the last that has verdicts."""
+    from breezed.render import sheet
+
+    chosen = (own for own in transcript.entries if own.message.id == message_id)
+    for entry in chosen if message_id else reversed(transcript.branch()):
+        if entry.message.sources:
+            title = transcript.record.name or transcript.record.first_message[:80]
+            return sheet.written(entry.message, title, kind)
+    raise Invalid("There is no such answer with sources, and so no evidence sheet.")
 
 
 def table_of(messages: list[Message], kind: Format) -> bytes:

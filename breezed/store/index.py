@@ -100,7 +100,7 @@ def create(db: sqlite3.Connection) -> None:
     for seq, session_id, entry in db.execute("SELECT seq, session_id, entry FROM messages"):
         # A damaged record is reported when its own chat is opened.
         with contextlib.suppress(ValueError, TypeError):
-            put(db, seq, session_id, decode(entry).message.text)
+            put(db, seq, session_id, decode(entry).searched_text)
 
 
 def forget_table(db: sqlite3.Connection, name: str) -> None:

@@ -2,7 +2,7 @@
 
 import contextlib
 import zlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from sqlite3 import Connection
 
 import msgspec
@@ -13,14 +13,15 @@ from breezed.limits import KEPT_PAGE_BYTES, KEPT_PAGES
 QUICKLY = 1  # zlib's level. Text still shrinks to under half.
 
 
-def keep(db: Connection, session_id: str, documents: Iterable[Document]) -> None:
+def keep(db: Connection, session_id: str, documents: Collection[Document]) -> None:
     """The oldest go once a session has too many, or all sessions together take too much room."""
     for document in documents:
         packed = zlib.compress(msgspec.json.encode(document), QUICKLY)
         row = (session_id, document.url, len(packed), packed)
         db.execute("INSERT OR REPLACE INTO pages VALUES (NULL, ?, ?, ?, ?)", row)
+    most = max(KEPT_PAGES, len(documents))  # A checked text may have more.
     own = "SELECT seq FROM pages WHERE session_id = ? ORDER BY seq DESC LIMIT -1 OFFSET ?"
-    db.execute(f"DELETE FROM pages WHERE seq IN ({own})", (session_id, KEPT_PAGES))
+    db.execute(f"DELETE FROM pages WHERE seq IN ({own})", (session_id, most))
     (size,) = db.execute("SELECT total(size) FROM pages INDEXED BY pages_by_age").fetchone()
     while size > KEPT_PAGE_BYTES:
         seq, freed = db.execute("SELECT seq, size FROM pages ORDER BY seq LIMIT 1").fetchone()

@@ -45,7 +45,7 @@ def save(db: Connection, record: SessionRecord, entries: Sequence[Entry] = ()) -
         (seq,) = db.execute(
             "SELECT seq FROM messages WHERE session_id = ? AND id = ?", key
         ).fetchone()
-        index.put(db, seq, record.id, entry.message.text)
+        index.put(db, seq, record.id, entry.searched_text)
 
 
 def save_transcript(db: Connection, transcript: Transcript) -> None:

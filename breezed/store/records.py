@@ -81,6 +81,24 @@ class Attached(msgspec.Struct, omit_defaults=True):
 MemoryCommand = Literal["remember", "recall"]
 
 
+class CheckSource(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A source that was given for a text: an address, or an attachment of its message."""
+
+    url: str = ""
+    title: str = ""
+    original: str = ""
+
+
+class CheckAsk(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The choices for a text that is checked."""
+
+    sources: tuple[CheckSource, ...] = ()
+    search: bool = False
+    library: bool | None = None
+    reword: bool | None = None
+    name: str = ""
+
+
 class Ask(msgspec.Struct, frozen=True, omit_defaults=True):
     """The user's choices for one message. Regenerating and continuing repeat them."""
 
@@ -102,6 +120,8 @@ class Ask(msgspec.Struct, frozen=True, omit_defaults=True):
     look_anyway: bool = False  # No guess may keep it off the web.
     table: TableRequest | None = None
     keeps_cells: bool = False  # Of the table that it edits. Not when it is only asked again.
+    check: CheckAsk | None = None
+    repeats: str | None = None  # The answer that the very same message had before.
 
 
 class Entry(msgspec.Struct, omit_defaults=True):
@@ -120,7 +140,16 @@ class Entry(msgspec.Struct, omit_defaults=True):
     @property
     def model_text(self) -> str:
         """The message as a model is sent it."""
-        return self.prompt or self.message.text
+        return self.message.text if self.prompt is None else self.prompt
+
+    @property
+    def searched_text(self) -> str:
+        """What a search of the history looks through. A checked text has its evidence too."""
+        found = self.message.sources
+        if not (found and found.checked):
+            return self.message.text
+        evidence = (text for own in found.sources for text in (own.title, own.url, *own.passages))
+        return "\n".join([self.message.text, *evidence])
 
 
 class Transcript(msgspec.Struct):

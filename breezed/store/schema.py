@@ -59,6 +59,9 @@ MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
             size INTEGER NOT NULL, document BLOB NOT NULL, UNIQUE (session_id, url))""",
         "CREATE INDEX pages_by_age ON pages (seq, size)",
     ],
+    # Messages may hold checked texts and decisions. No table changes, but an older release would
+    # drop those fields from each message that it rewrote, and so must refuse the file.
+    [],
 ]
 
 

@@ -25,8 +25,8 @@ def matches(db: Connection, session_ids: list[str], typed: str) -> dict[str, Mat
                     "SELECT entry FROM messages WHERE seq = ?", (seq,)
                 ).fetchone()
                 with contextlib.suppress(ValueError, TypeError):  # A damaged one is still listed.
-                    message = msgspec.json.decode(stored, type=Entry).message
-                    found[session_id] = Match(message.id, *_around(message.text, word))
+                    entry = msgspec.json.decode(stored, type=Entry)
+                    found[session_id] = Match(entry.message.id, *_around(entry.searched_text, word))
                 break
     return found
 

@@ -27,7 +27,7 @@ from breezed.store.records import (
 from breezed_protocol import Message
 from breezed_protocol.parts import NoInput, SourcesOutput, SourcesPart, TextPart
 
-FORMAT = 2
+FORMAT = 3
 FILE_BYTES = 1024 * MIB
 PREVIEW_CHARS = 200
 _HALF_PAIR = regex("[\ud800-\udfff]")

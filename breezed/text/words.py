@@ -74,6 +74,14 @@ def words(text: str) -> list[str]:
     return found
 
 
+def letters_of(text: str) -> str:
+    """Its words, folded, with a space around each. In a script without spaces, each character is
+    one.
+    """
+    found = (" ".join(word) if is_unspaced(word) else word for word in _WORD.findall(fold(text)))
+    return f" {' '.join(found)} "
+
+
 @lru_cache(maxsize=8192)
 def stem(word: str) -> str:
     """The part of a folded word that its forms share."""

@@ -77,7 +77,8 @@ async def compact(
     while share > LEAST_SHARE and sum(min(past.tokens, share) for past in older) > room * ROUNDS:
         share = share * 3 // 4
     for past in older:
-        line = clipped(f"{past.plain.role}: {past.plain.text}", share)
+        flags = clipped(f"\n{past.flags}", share // 2).rstrip()
+        line = clipped(f"{past.plain.role}: {past.plain.text}", share - len(flags) // 3) + flags
         if (used := used + tokens(line)) > room:
             rounds.append([])
             used = tokens(line)

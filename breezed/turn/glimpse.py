@@ -32,6 +32,9 @@ class Exchange:
 
     def is_own_text(self, follows_one: bool) -> bool:
         """Whether the message worked on a text of the user's, given whether the one before did."""
+        found = self._answer.sources if self._answer else None
+        if (self._ask and self._ask.check) or (found and found.checked):
+            return True
         if self._answer and self._answer.kept_off_web:
             is_told = self._answer.kept_off_web.reason == "own-text"
             return is_told or (follows_one and self._answer.kept_off_web.reason == "talk")

@@ -9,6 +9,7 @@ from breezed.checking.claims import without_markers
 from breezed.documents.document import Document
 from breezed.models.base import Said
 from breezed.store.records import Entry
+from breezed.turn.flags import flags_of
 from breezed.turn.glimpse import Exchange, glimpse, own_texts
 from breezed.web.links import typed_urls
 from breezed_protocol import Message
@@ -22,6 +23,7 @@ LOOKED_BACK = 60  # So many messages are looked through for private text and for
 TYPED_CHARS = 10_000  # How far into a message its links are looked for.
 RECENT_ANSWERS = 3  # A follow-up may draw on the sources of so many,
 RECENT_MESSAGES = 12  # unless the talk has moved on by more messages than these.
+CHECKED_TOKENS = 1500
 
 
 def tokens(text: str) -> int:
@@ -44,12 +46,18 @@ def clipped(text: str, most_tokens: int) -> str:
 class Past:
     """One message, with what every later turn needs of it worked out once."""
 
-    __slots__ = ("_exchange", "entry", "marked", "plain", "sources", "tokens")
+    __slots__ = ("_exchange", "entry", "flags", "marked", "plain", "sources", "tokens")
 
     def __init__(self, entry: Entry) -> None:
-        message = entry.message
-        text = entry.model_text
-        self.entry, self.tokens = entry, tokens(text)
+        self.become(entry)
+
+    def become(self, entry: Entry) -> None:
+        """Stand for this newer form of the message."""
+        message, text = entry.message, entry.model_text
+        self.flags = flags_of(message.sources) if message.sources else ""
+        if message.sources and message.sources.checked:  # No model wrote it, and it may be long.
+            text = clipped(text, CHECKED_TOKENS)
+        self.entry, self.tokens = entry, tokens(text + self.flags)
         self.marked = Said(message.role, text)
         self.plain = (
             self.marked if message.role == "user" else Said(message.role, without_markers(text))
@@ -163,6 +171,7 @@ class History:
         for past in reversed(self.recent):
             if (budget := budget - past.tokens) < 0:
                 break
+            kept += [Said("user", past.flags)] if past.flags else []
             kept.append(past.marked if keep_markers else past.plain)
             keep_markers = keep_markers and not past.sources
         return opening + kept[::-1]

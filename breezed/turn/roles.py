@@ -71,6 +71,11 @@ class Roles:
         """The model that can be asked to judge an answer: the `verify` role's, or a capable one."""
         return await _verifier(self.models, self.config, self._keys["verify"])
 
+    async def corrector(self) -> str:
+        """The model that words corrections: the `verify` role's, or the one that reads sources."""
+        is_set = "verify" in self.config.roles
+        return (self._keys["verify"] if is_set else None) or await self._for_sources()
+
     async def answering(self, needs: Collection[Role]) -> Model:
         """The model of the first role that is needed and configured."""
         configured = (role for role in ANSWERING if role in needs and role in self.config.roles)

@@ -24,6 +24,7 @@ from breezed.tools.base import ToolContext
 from breezed.turn import compact, prompts
 from breezed.turn.answer import choosing
 from breezed.turn.answer.writing import Writer
+from breezed.turn.check.as_a_turn import CheckTurn
 from breezed.turn.check.live import Check, checking
 from breezed.turn.context import SessionHost, Turn
 from breezed.turn.intent import Intent, Setting, understand
@@ -60,6 +61,15 @@ async def run_turn(turn: Turn) -> None:
         intent.record()
         return await _research(turn, intent, turn.session)
     resumed = out.draft.message().sources if ask.continues else None
+    if resumed and resumed.checked:
+        raise Invalid("A checked text cannot be continued. Check it again instead.")
+    if turn.session and intent.kind == "check":
+        intent.record()
+        check_turn = CheckTurn(ask, turn.session, roles, turn.services, out)
+        if await check_turn.run(intent, turn.material, _shelf(turn)):
+            return None
+        setting = _setting(turn)._replace(may_be_a_check=False)
+        intent = await understand(turn.text, ask, setting, _scorer(turn, "embedder"))
     if intent.kind == "table" or (resumed and resumed.table):
         intent.record()
         try:
@@ -246,6 +256,7 @@ def _setting(turn: Turn) -> Setting:
         len(material.files),
         bool(material.pages),
         can_look and is_plain and ask.depth != "quick" and turn.session is not None,
+        is_plain and not ask.table and turn.session is not None,
     )
 
 

@@ -2,10 +2,10 @@
 
 import { command, send } from "./api.js";
 import { attachAgain } from "./attachments.js";
-import { remarks } from "./citations.js";
+import { remarks, verdicts } from "./citations.js";
 import { confirmWith, copy } from "./dialogs.js";
 import { byId, h, iconButton } from "./dom.js";
-import { open, say, sync } from "./session.js";
+import { goTo, open, say, sync } from "./session.js";
 import { changed, isRemote, state, textOf, toolsOf } from "./state.js";
 
 const QUERY_CHARS = 400;
@@ -95,7 +95,7 @@ export function versioned(message) {
 }
 
 /** @param {Message} message */
-function versions(message) {
+export function versions(message) {
   const { id = "", branches: ids } = versioned(message) ?? {};
   if (!ids) return undefined;
   const at = ids.indexOf(id);
@@ -118,6 +118,12 @@ function figures({ model, usage, durationMs }) {
 }
 
 /** @param {Message} message */
+function hasVerdicts(message) {
+  const found = toolsOf(message, "Sources")[0]?.output;
+  return Boolean(found && (found.checked || verdicts(found).length));
+}
+
+/** @param {Message} message */
 export function actions(message) {
   const question = message.role === "user" ? undefined : questionFor(message);
   const own =
@@ -128,6 +134,7 @@ export function actions(message) {
         ]
       : [
           question?.role === "user" && iconButton("again", "Regenerate", () => regenerate(question), state.running),
+          hasVerdicts(message) && iconButton("desk", "Go through it at the desk", () => goTo(message)),
           figures(message),
         ];
   return h(

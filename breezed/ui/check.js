@@ -1,64 +1,161 @@
-// The dialog that checks any text: another chatbot's answer, or a draft.
+// The screen that takes a text to check: another chatbot's answer, a draft, or an article's address.
 
 import { send } from "./api.js";
 import { asBase64 } from "./attachments.js";
-import { cards, tally } from "./citations.js";
-import { dialog } from "./dialogs.js";
-import { fill, h } from "./dom.js";
-import { Prose } from "./prose.js";
+import { button, byId, fill, h, iconButton } from "./dom.js";
+import { open, say } from "./session.js";
+import { on, state } from "./state.js";
 
-export function openCheck() {
-  const text = h("textarea", {
-    rows: 8,
-    required: true,
-    placeholder: "Its links are read, and each sentence is checked",
-  });
+const KEPT = "text to check";
+const HINT = "Paste an answer from any chatbot, a draft with its links, or the address of an article.";
+
+export const isAtStart = () => location.pathname === "/check" && !state.sessionId;
+
+export async function openCheck() {
+  if (!isAtStart()) history.pushState(null, "", "/check");
+  await open("", false);
+  byId("start").querySelector("textarea")?.focus();
+}
+
+/** @param {string} label @param {HTMLInputElement} input */
+const setting = (label, input) => h("label", { class: "setting" }, h("span", {}, label), input);
+const toggle = () => h("input", { type: "checkbox", role: "switch" });
+
+export function mountStart() {
+  const text = h("textarea", { required: true, placeholder: HINT, dir: "auto", "aria-label": "The text" });
   const links = h("input", { placeholder: "https://…" });
-  const files = h("input", { type: "file", multiple: true });
-  const search = h("input", { type: "checkbox", role: "switch" });
-  const go = h("button", { class: "primary" }, "Check");
-  const result = h("div", { role: "status" });
+  const [search, library, reword] = [toggle(), toggle(), toggle()];
+  const [notes, chips] = [h("div", { role: "status" }), h("ul", { class: "row", "aria-label": "Source files" })];
+  /** @type {File[]} */
+  const files = [];
+  let name = "";
+  /** @type {Promise<unknown>} A text must not be sent while a part of it is still being read. */
+  let reading = Promise.resolve();
 
-  async function submit() {
-    go.disabled = true;
-    fill(result, h("p", { class: "status" }, "Reading the sources, and checking"));
+  const keep = () => sessionStorage.setItem(KEPT, text.value.slice(0, 300_000));
+
+  /** It goes in where the cursor is, and can be undone. @param {string} added */
+  function insert(added) {
+    text.focus();
+    if (!document.execCommand("insertText", false, added)) text.setRangeText(added);
+    keep();
+  }
+
+  /** @param {File} file */
+  async function read(file, isPasted = false) {
+    fill(notes, h("p", { class: "status" }, `Reading ${file.name}`));
     try {
-      const given = [...(files.files ?? [])].map(async (file) => ({ title: file.name, data: await asBase64(file) }));
-      const urls = links.value.split(/\s+/).filter(Boolean);
-      const sources = [...urls.map((url) => ({ url })), ...(await Promise.all(given))];
-      show(await send("check", { text: text.value.toWellFormed(), sources, search: search.checked }));
+      const draft = await send("check/draft", { name: file.name, data: await asBase64(file), isPasted });
+      fill(notes, ...(draft.notices ?? []).map((notice) => h("p", { class: "note notice" }, notice)));
+      return draft.text;
     } catch (error) {
-      fill(result, h("p", { class: "note error" }, error instanceof Error && error.message));
-    } finally {
-      go.disabled = false;
+      fill(notes);
+      throw error;
     }
   }
 
-  /** @param {Api.CheckReply} found */
-  function show(found) {
-    const prose = new Prose();
-    prose.show(found.text, found, false);
-    const searched = found.queries?.map((query) => `“${query}”`).join(", ");
-    fill(
-      result,
-      h("p", { class: "note" }, tally(found)),
-      prose.element,
-      cards(found.sources),
-      searched && h("p", { class: "note" }, `Searched ${searched}`),
-      ...(found.notices ?? []).map((notice) => h("p", { class: "note notice" }, notice)),
-    );
-    result.scrollIntoView({ block: "start" });
+  /** @param {File | undefined} file */
+  function openDraft(file) {
+    if (!file) return;
+    reading = read(file).then((draft) => {
+      name = file.name;
+      text.select();
+      insert(draft);
+      text.setSelectionRange(0, 0);
+      text.scrollTop = 0;
+    });
   }
 
+  /** A page's links are only in the rich form of what was copied from it. @param {ClipboardEvent} event */
+  function paste(event) {
+    const [html = "", plain = ""] = ["text/html", "text/plain"].map((type) => event.clipboardData?.getData(type));
+    const isMarkdown = /\]\(https?:|\]: https?:|^\s*https?:\S+\s*$/.test(plain);
+    if (isMarkdown || !/<a\s[^>]*href=/i.test(html)) return;
+    event.preventDefault();
+    reading = read(new File([html], "the pasted text.html"), true).then(insert, (error) => {
+      insert(plain);
+      throw new Error(`The text was pasted without its links. ${error.message}`);
+    });
+  }
+
+  function drawFiles() {
+    /** @param {File} file */
+    const remove = (file) => () => {
+      files.splice(files.indexOf(file), 1);
+      drawFiles();
+    };
+    const chip = (/** @type {File} */ file) =>
+      h("li", { class: "chip" }, h("span", {}, file.name), iconButton("close", `Remove ${file.name}`, remove(file)));
+    fill(chips, ...files.map(chip));
+  }
+
+  async function submit() {
+    await Promise.allSettled([reading]);
+    const urls = links.value.split(/\s+/).filter((url) => /\w/.test(url));
+    const given = files.map(async (file) => ({ title: file.name, data: await asBase64(file) }));
+    const sources = [...urls.map((url) => ({ url })), ...(await Promise.all(given))];
+    const allowed = { library: library.checked || undefined, reword: reword.checked || undefined };
+    await say(text.value.toWellFormed(), { check: { sources, search: search.checked, name, ...allowed } });
+    [text.value, links.value, name, files.length] = ["", "", "", 0];
+    for (const tidy of [keep, drawFiles, () => fill(notes)]) tidy();
+  }
+
+  /** @param {string} label @param {(picked: File[]) => void} take */
+  function picker(label, take, multiple = false) {
+    const change = () => {
+      take([...(input.files ?? [])]);
+      input.value = "";
+    };
+    const input = h("input", { type: "file", hidden: true, multiple, "aria-label": label, change });
+    return h(
+      "span",
+      {},
+      button(label, () => input.click()),
+      input,
+    );
+  }
+
+  /** @param {DragEvent} event */
+  function drop(event) {
+    if (!event.dataTransfer?.files.length) return;
+    event.preventDefault();
+    event.stopPropagation(); // It is no attachment for the next message.
+    document.body.classList.remove("dropping");
+    openDraft(event.dataTransfer.files[0]);
+  }
+
+  text.addEventListener("input", keep);
+  text.addEventListener("paste", paste);
+  text.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) text.form?.requestSubmit();
+  });
+  text.value = sessionStorage.getItem(KEPT) ?? "";
+  const addFiles = (/** @type {File[]} */ picked) => {
+    files.push(...picked);
+    drawFiles();
+  };
   const form = h(
     "form",
-    { class: "check", submit },
-    h("label", {}, "The text", text),
-    h("label", {}, "More sources, if it has no links", links),
-    h("label", {}, "Files to check it against", files),
-    h("label", { class: "setting" }, "Send sentences that cite nothing to the search engine", search),
-    h("div", { class: "row end" }, go),
+    { submit },
+    h("p", { class: "soft" }, "Its links are read, and each sentence is checked against its own source."),
+    text,
+    notes,
+    h(
+      "div",
+      { class: "row" },
+      picker("Open a draft", ([file]) => openDraft(file)),
+      h("small", { class: "gap" }, "Word, PDF, HTML or text"),
+      h("button", { class: "primary", title: "Ctrl+Enter" }, "Check"),
+    ),
+    h("label", {}, h("small", {}, "More sources, if it has no links"), links),
+    h("div", { class: "row" }, picker("Add files as sources", addFiles, true), chips),
+    setting("Look up sentences that cite nothing in your folders", library),
+    setting("Send sentences that cite nothing to the search engine", search),
+    setting("Ask for corrections even if the model is not on this machine", reword),
   );
-  dialog("Check a text", [form, result], true);
-  text.focus();
+  fill(byId("start"), form).addEventListener("drop", drop);
+  on("thread", () => {
+    byId("start").hidden = !isAtStart();
+    document.body.classList.toggle("at-start", isAtStart());
+  });
 }

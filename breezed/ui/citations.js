@@ -67,6 +67,7 @@ export const remarks = (found) =>
     const { n, claim, differs, disputed = [] } = citation;
     const difference = differs?.source && differs.claim ? ` The source has “${differs.source}”.` : "";
     const own = trouble(citation) ? [`[${n}] ${trouble(citation)}: ${claim}${difference}`] : [];
+    if (own.length && citation.suggestion) own.push(`Suggested: ${citation.suggestion}`);
     return [...own, ...disputed.map((other) => `Sources disagree on: ${claim} [${other.n}] has: ${other.quote}`)];
   });
 
@@ -92,7 +93,7 @@ export function tally(found) {
 }
 
 /** The text, with the first place that has these words marked. @param {string} text @param {string} [words] */
-function marked(text, words) {
+export function marked(text, words) {
   const escaped = words?.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
   const found = escaped && new RegExp(`(?<![\\d])${escaped}(?![\\d])`, "i").exec(text);
   if (!found) return [text];
@@ -104,7 +105,7 @@ const quoted = (label, text, words) => [h("small", {}, label), h("blockquote", {
 
 /** A few rows of a source's table, with the cells that decided marked. @param {Api.QuotedTable} table
  * @param {boolean} agrees */
-function cells({ header, rows, marked: places, caption }, agrees) {
+export function cells({ header, rows, marked: places, caption }, agrees) {
   /** @param {string[]} row @param {number} line */
   const drawn = (row, line) =>
     row.map((text, at) => {
@@ -122,7 +123,7 @@ function cells({ header, rows, marked: places, caption }, agrees) {
 }
 
 /** @type {Record<string, string>} */
-const JUDGES = { wording: "by its wording", entailment: "by the checking model", model: "by the verify model" };
+export const JUDGES = { wording: "by its wording", entailment: "by the checking model", model: "by the verify model" };
 
 /** @param {HTMLElement} owner a chip or a card */
 function explanation(owner) {
@@ -143,6 +144,7 @@ function explanation(owner) {
       h("p", { class: `verdict ${owner.classList[1]}` }, [verdict, judge].filter(Boolean).join(", judged "), "."),
     ...(citation && isInDoubt ? quoted("The claim", citation.claim, citation.differs?.claim) : []),
     ...evidence,
+    ...(citation?.suggestion ? quoted("Suggested", citation.suggestion) : []),
     ...(citation?.disputed ?? []).flatMap((other) =>
       quoted(`Sources disagree: source ${other.n} has`, other.quote, other.differs?.source),
     ),
@@ -150,7 +152,29 @@ function explanation(owner) {
   ];
 }
 
+/** A chip's number alone would join the figure before it, and lose its verdict. @param {ClipboardEvent} event */
+function copyWithVerdicts(event) {
+  const selection = getSelection();
+  const isTyping = document.activeElement?.matches("input, textarea") && selection?.isCollapsed;
+  if (!selection?.rangeCount || isTyping) return;
+  const copied = h("div", { class: "copied" }, selection.getRangeAt(0).cloneContents());
+  const chips = copied.querySelectorAll(".cite");
+  if (!chips.length) return;
+  for (const chip of chips) {
+    const isPlain = chip.matches(".pending, .unmarked");
+    const label = isPlain ? chip.textContent : chip.getAttribute("aria-label")?.replace(/^Source /, "");
+    chip.replaceWith(` [${label}]`);
+  }
+  for (const struck of copied.querySelectorAll(".correction del")) struck.replaceWith(`(not ${struck.textContent})`);
+  document.body.append(copied);
+  // biome-ignore lint/performance/useDomNodeTextContent: only the text as it is laid out has its line breaks
+  event.clipboardData?.setData("text/plain", copied.innerText);
+  event.preventDefault();
+  copied.remove();
+}
+
 export function watchCitations() {
+  document.addEventListener("copy", copyWithVerdicts);
   const tip = byId("passage");
   /** @type {HTMLElement | null} */
   let owner = null;
@@ -159,7 +183,7 @@ export function watchCitations() {
   const show = (target) => {
     if (target instanceof Node && tip.contains(target)) return;
     owner?.removeAttribute("aria-describedby");
-    owner = target instanceof Element ? target.closest(".cite, .card") : null;
+    owner = target instanceof Element ? target.closest(":is(.cite, .card)[data-title]") : null;
     tip.hidden = !owner;
     if (!owner) return;
     (owner.closest("dialog") ?? byId("main")).append(tip); // Nothing outside an open dialog can be seen above it.

@@ -109,7 +109,8 @@ export function mountComposer() {
   });
   // Esc first closes whatever is open.
   document.addEventListener("keydown", ({ key, defaultPrevented, isComposing }) => {
-    const closes = defaultPrevented || isComposing || document.querySelector("dialog[open], :popover-open");
+    const closes =
+      defaultPrevented || isComposing || document.querySelector("dialog[open], :popover-open, #desk:not([hidden])");
     if (key === "Escape" && state.running && !closes) stop();
   });
   byId("composer").addEventListener("submit", (event) => {

@@ -1,9 +1,10 @@
 // Puts the page together.
 
 import { watchChanges } from "./changes.js";
-import { openCheck } from "./check.js";
+import { mountStart, openCheck } from "./check.js";
 import { watchCitations } from "./citations.js";
 import { mountComposer } from "./composer.js";
+import { mountDesk } from "./desk.js";
 import { pairThisDevice } from "./devices.js";
 import { toast } from "./dialogs.js";
 import { byId, glyph } from "./dom.js";
@@ -35,6 +36,8 @@ byId("open-workspace").addEventListener("click", openWorkspace);
 for (const mount of [
   mountThread,
   mountComposer,
+  mountStart,
+  mountDesk,
   mountQueue,
   mountOptions,
   mountIndicators,

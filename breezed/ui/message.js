@@ -141,7 +141,8 @@ export class AnswerView {
     );
     this.#lead.show([found?.finding, found?.quote], () => (found ? [standing(found), leadingQuote(found)] : []));
     this.element.classList.toggle("doubted", isDoubted(found));
-    this.#prose.show(found?.table?.markdown ?? text, found, live && !found?.table);
+    if (!document.body.classList.contains("at-desk"))
+      this.#prose.show(found?.table?.markdown ?? text, found, live && !found?.table);
     this.#table.show([found?.table?.cells.length, live, state.running], () =>
       found?.table ? [tableTools(message, found.table, live)] : [],
     );
@@ -171,7 +172,7 @@ export class AnswerView {
 const hasNothingToCheck = (found) => (isDoubted(found) || found.table) && !verdicts(found).length;
 
 /** @param {Message} message @param {Found} found */
-function secondOpinion(message, found) {
+export function secondOpinion(message, found) {
   const name = state.verifier.split("/").at(-1);
   if (state.verifying === message.id) return h("span", { role: "status" }, ` ${name} is judging each sentence…`);
   const mayAsk = state.verifier && !state.running && !state.verifying && !isVerified(found) && !found.table;
@@ -206,7 +207,12 @@ function notes(message, found, isLast) {
         : h("p", { class: "note notice" }, text),
     ),
     stopped &&
-      h("p", { class: "note" }, stopped, isLast && hasText && !isPlan && !found?.table && button("Continue", carryOn)),
+      h(
+        "p",
+        { class: "note" },
+        stopped,
+        isLast && hasText && !isPlan && !found?.table && !found?.checked && button("Continue", carryOn),
+      ),
     hasText &&
       found &&
       !hasNothingToCheck(found) &&

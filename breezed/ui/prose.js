@@ -50,6 +50,20 @@ const opening = (source) => ({
   passages: source.passages.slice(0, 1).map((text) => text.slice(0, 700).toWellFormed()),
 });
 
+/** Make an element's children these blocks of the server's. @param {Element} element @param {string[]} blocks
+ * @param {string[]} shown the blocks that it has now */
+export function showBlocks(element, blocks, shown) {
+  for (const [at, html] of blocks.entries()) if (shown[at] !== html) showBlock(element, at, html);
+  while (element.children.length > blocks.length) element.lastChild?.remove();
+}
+
+/** @param {Element} element @param {number} at @param {string} html */
+function showBlock(element, at, html) {
+  const model = h("template");
+  model.innerHTML = html.trimEnd();
+  patch(element.children[at] ?? element.appendChild(h("div")), model.content);
+}
+
 export class Prose {
   element = h("div", { class: "prose", dir: "auto" });
   #wanted = { text: "", found: /** @type {Found | undefined} */ (undefined), streaming: false };
@@ -104,9 +118,7 @@ export class Prose {
     for (const [offset, html] of blocks.entries()) {
       const at = first + offset;
       if (this.#html[at] === html) continue;
-      const model = h("template");
-      model.innerHTML = html.trimEnd();
-      patch(this.element.children[at] ?? this.element.appendChild(h("div")), model.content);
+      showBlock(this.element, at, html);
       this.#html[at] = html;
       if (++built % BATCH === 0) await new Promise((resolve) => setTimeout(resolve));
     }

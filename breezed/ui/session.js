@@ -27,6 +27,12 @@ export async function open(sessionId, push = true, project = "") {
 
 export const openFromAddress = () => open(decodeURIComponent(location.pathname.split("/")[2] ?? ""), false);
 
+/** Show this answer at the desk, or with none, the chat. @param {Message} [answer] */
+export function goTo(answer) {
+  history.pushState(null, "", answer ? `#desk=${encodeURIComponent(answer.id)}` : "#chat");
+  changed("thread");
+}
+
 export async function sync() {
   const mine = ++generation;
   events?.close();

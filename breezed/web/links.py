@@ -15,6 +15,7 @@ _URL = regex(rf"(?:https?://|(?<![a-z0-9.])www\.)[^{_ENDS}]{{1,{URL_CHARS}}}", r
 # Where there are no spaces, the sentence goes on right after the address: "see example.org/a这个".
 # After a slash, as in "/wiki/灯塔", such words are the path.
 _SENTENCE_GOES_ON = regex(rf"(?<=[A-Za-z0-9),;!])[{UNSPACED}]")
+_NEXT_ADDRESS = regex(r"[,;|](?=https?://|www\.)", re.I)
 _TRACKING = ("utm_", "gclid=", "fbclid=", "msclkid=", "srsltid=", "igshid=", "mc_cid=", "mc_eid=")
 
 
@@ -23,6 +24,7 @@ def typed_urls(text: str) -> list[str]:
     found, at = [], 0
     while match := _URL.search(text, at):
         url = _SENTENCE_GOES_ON.split(match[0].partition("](")[0], maxsplit=1)[0]
+        url = _NEXT_ADDRESS.split(url, maxsplit=1)[0]
         at = match.start() + len(url)
         unopened = url.count(")") - url.count("(")
         while url[-1] in ".,;:!?'’*`]" or (url[-1] == ")" and (unopened := unopened - 1) >= 0):

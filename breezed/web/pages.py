@@ -38,25 +38,31 @@ class Pages:
         await self._reader.run()
 
     async def read(
-        self, config: Fetch, url: str, on_download: Callable[[], None] = lambda: None
+        self,
+        config: Fetch,
+        url: str,
+        on_download: Callable[[], None] = lambda: None,
+        *,
+        anew: bool = False,
+        with_links: bool = False,
     ) -> Fetched:
         """`on_download` is called once the site has done its part, and only parsing is left."""
-        if cached := self._cache.get(url):
+        if not (anew or with_links) and (cached := self._cache.get(url)):
             on_download()
             return Fetched(msgspec.msgpack.decode(cached, type=Document))
         try:
-            document, data = await self._follow(config, url, on_download)
+            document, data = await self._follow(config, url, on_download, with_links)
         except trio.TooSlowError:
             raise UpstreamError(f"not read within {config.timeout_s:g} s") from None
         document = replace(document, url=url, title=document.title or url)
-        if document.scans:
+        if document.scans or with_links:
             return Fetched(document, data)
         encoded = msgspec.msgpack.encode(document)
         self._cache.put(url, encoded, len(encoded))
         return Fetched(document)
 
     async def _follow(
-        self, config: Fetch, address: str, on_download: Callable[[], None]
+        self, config: Fetch, address: str, on_download: Callable[[], None], with_links: bool
     ) -> Fetched:
         """A page that redirects by a meta tag passes the same guard as any other redirect."""
         deadline = trio.current_time() + config.timeout_s
@@ -65,8 +71,11 @@ class Pages:
                 page = await download(address, config.allow_hosts)
             on_download()
             name = page.url.path.rpartition("/")[2]
+            raw = Raw(page.body, name, page.content_type, False)
+            if with_links:
+                raw = replace(raw, with_links=True, address=str(page.url))
             try:
-                document = await self._reader.read(Raw(page.body, name, page.content_type, False))
+                document = await self._reader.read(raw)
             except Moved as moved:
                 try:
                     address = str(page.url.join(moved.address))

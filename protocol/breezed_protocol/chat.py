@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from ._base import Depth, Mode, ThinkingLevel, Widgets, Wire
+from .checks import CheckChoices
 from .frames import Queue
-from .parts import Answer, Citation, Message, Source
+from .parts import Answer, Citation, Decision, Message, Source, SourcesOutput
 
 Count = Annotated[int, Meta(ge=0, le=1_000_000_000)]
 
@@ -74,6 +75,7 @@ class ChatRequest(SessionRef):
     quote_only: bool = False  # Give the short answer or a quote, and call no language model.
     look_anyway: bool = False  # Search, though the message looks private or seems to need no web.
     table: TableRequest | None = None
+    check: CheckChoices | None = None  # `message` is a text to check, or an article's address.
 
 
 class AttachmentRequest(Wire):
@@ -110,6 +112,38 @@ class PinRequest(SessionRef):
 class VerifyRequest(SessionRef, kw_only=True):
     message_id: str  # Of an answer.
     model: str | None = None  # The chosen one, which judges unless the `verify` role is set.
+
+
+class AnswerRef(SessionRef, kw_only=True):
+    message_id: str
+
+
+class DecisionRequest(AnswerRef, kw_only=True):
+    index: Count  # It counts the answer's `citations`, and then its `doubts`.
+    decision: Decision | None  # It holds for the whole sentence. Null takes it back, or an edit.
+
+
+class EditRequest(AnswerRef, kw_only=True):
+    index: Count
+    text: Annotated[str, Meta(max_length=5000)]  # The sentence anew. Empty deletes it.
+
+
+class DeskSentence(Wire):
+    """A sentence that has a verdict."""
+
+    number: int  # Its place in the text, which `data-sentence` gives in the HTML.
+    indexes: list[int]  # Of its verdicts, the one that matters most first.
+    kind: str  # How it stands, after any correction.
+    is_flagged: bool  # The check found fault with it, or could not judge it.
+
+
+class Desk(Wire):
+    """An answer or a checked text, as the page shows it beside its sources."""
+
+    blocks: list[str]  # HTML.
+    sentences: list[DeskSentence]
+    found: SourcesOutput
+    corrected: str  # The text as it was given, with what was accepted or edited.
 
 
 class Session(Wire):
@@ -167,8 +201,10 @@ class EventsQuery(SessionRef):
 
 
 class ExportQuery(SessionRef):
-    format: Literal["html", "md", "jsonl", "csv", "xlsx"] = "html"  # The last two are of a table.
+    # CSV and XLSX are of a table, and DOCX only of an evidence sheet.
+    format: Literal["html", "md", "jsonl", "csv", "xlsx", "docx"] = "html"
     message_id: str | None = None  # The answer that has that table, if it is not the last one.
+    sheet: bool = False  # The evidence sheet of that answer, with a row for each verdict.
 
 
 class CommandRequest(SessionRef):

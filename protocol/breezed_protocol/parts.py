@@ -12,6 +12,10 @@ SourceOrigin = Literal["web", "attachment", "library", "chat", "kernel", "tool"]
 Reason = Literal["contradicted", "not-stated", "unchecked"]
 Judge = Literal["wording", "entailment", "model"]
 FindingStatus = Literal["answered", "unsure", "not-found"]
+Decision = Literal["accepted", "dismissed"]
+# Since an earlier check: other parts of a source are `revised`, the words that were quoted have
+# `changed`, it has `died`, or it could not be read then and is `revived`.
+SourceChange = Literal["revised", "changed", "died", "revived"]
 StopReason = Literal["aborted", "interrupted", "length", "error"]
 
 
@@ -92,6 +96,11 @@ class Source(Wire):
     extent: str | None = None  # The coverage in words, such as "12 of 29 pages".
     file: str | None = None  # The route that serves the original of a file.
     recognised: bool | None = None  # True when some of its text came from pictures.
+    # These four are of the sources of a checked text.
+    read: str | None = None  # When.
+    problem: str | None = None  # Why it could not be read.
+    digest: str | None = None  # Of all of its text.
+    change: SourceChange | None = None
 
 
 class Difference(Wire):
@@ -133,6 +142,9 @@ class Citation(Wire):
     table: QuotedTable | None = None
     through: int | None = None  # The source that bears it out, where that is another cited one.
     cell: tuple[int, int] | None = None  # The row and the column that it is for, in a FactTable.
+    suggestion: str | None = None  # The sentence as it would be right. It has passed the check.
+    decision: Decision | None = None
+    edited: "Citation | None" = None  # The user's own wording, with its verdict. Empty if deleted.
 
 
 class Quote(Wire):
@@ -180,6 +192,15 @@ class FactTable(Wire):
     markdown: str = ""  # All of it as it stands, with the cells that still wait.
 
 
+class CheckedText(Wire):
+    """Marks an answer whose text came from elsewhere, and was only checked."""
+
+    original: str  # As it was given, with its links.
+    sentences: int  # That are to be checked,
+    done: int  # and that have been.
+    queries: list[str] = []
+
+
 class NoInput(Wire):
     pass
 
@@ -193,6 +214,7 @@ class SourcesOutput(ToolOutput):
     quote: Quote | None = None
     finding: Finding | None = None
     table: FactTable | None = None
+    checked: CheckedText | None = None
 
     @property
     def verdicts(self) -> list[Citation]:

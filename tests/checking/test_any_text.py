@@ -2,38 +2,11 @@ import json
 
 import pytest
 
-from breezed.checking.links import with_markers
 from tests.documents.pdfs import pdf
 from tests.world import refusal, writes
 
 FACT = "The Zorvath lighthouse is 47 m tall."
 GERMAN = "Der Turm am Hafen ist sehr hoch und alt."
-A, B = "https://a.example/x_(y)", "https://b.example/"
-
-
-@pytest.mark.parametrize(
-    ("text", "given", "marked", "urls"),
-    [
-        (
-            f"It is tall ([a.example]({A})). Old [1]({B}).",
-            0,
-            "It is tall [1]. Old [2].",
-            {1: A, 2: B},
-        ),
-        (f"The [old tower]({A}) is tall [1].", 1, "The old tower [2] is tall [1].", {2: A}),
-        (f"Tall.[^a] Old.[^2]\n\n[^a]: See {A}.\n[^2]: {B}", 0, "Tall. [1] Old.[^2]", {1: A, 2: B}),
-        (f"Tall [3].\n\n**Sources:**\n3. [Survey]({A})", 0, "Tall [3].", {3: A}),
-        (
-            f"1. Tall, see {A}.\n2. `{B}` is code.",
-            0,
-            f"1. Tall, see [1].\n2. `{B}` is code.",
-            {1: A},
-        ),
-        (f"A [tall][s] tower [sic].\n\n[s]: {A}", 0, "A tall [1] tower [sic].", {1: A}),
-    ],
-)
-def test_every_way_of_citing_becomes_a_marker(text, given, marked, urls):
-    assert with_markers(text, given) == (marked, urls)
 
 
 async def test_a_sentence_that_cites_nothing_is_tried_against_all_and_none_is_passed_over(api):
@@ -73,7 +46,7 @@ async def test_the_web_is_searched_only_when_that_is_asked_for(api, world, searc
 
 @pytest.mark.parametrize(
     "body",
-    [{"text": "a" * 200_001}, {"text": " ".join(f"http://127.0.0.1:1/{n}" for n in range(51))}],
+    [{"text": "a" * 200_001}, {"text": " ".join(f"http://127.0.0.1:1/{n}" for n in range(251))}],
 )
 async def test_past_the_limits_the_refusal_is_a_413(api, body):
     assert (await api.http.post("/api/check", json=body)).status_code == 413

@@ -274,19 +274,6 @@ def test_a_tap_shows_the_claim_beside_the_source_with_the_difference_marked(visi
     assert "The source has “47 m”" in copied and "Sources disagree" in copied
 
 
-def test_a_pasted_text_is_checked_against_its_links(visitor, world):
-    url = world.site("Survey", "The Zorvath lighthouse is 47 m tall.")
-    page = visitor.open()
-
-    page.get_by_role("button", name="Check a text").click()
-    page.get_by_label("The text").fill(f"The Zorvath lighthouse is 74 m tall ([survey]({url})).")
-    page.get_by_role("button", name="Check", exact=True).click()
-
-    page.locator("dialog .cite.contradicted").hover()
-    expect(page.locator("dialog #passage mark")).to_have_text(["74 m", "47 m"])
-    assert not serious_faults(page)
-
-
 def test_a_pdfs_chip_opens_the_file_at_its_page_and_a_notice_is_shown(visitor, world):
     world.models["decide"] = refusal(429)
     world.models["chat"] = writes("The Zorvath lighthouse is 47 m tall [1].")

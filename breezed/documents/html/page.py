@@ -8,7 +8,9 @@ from selectolax.lexbor import LexborHTMLParser
 
 from breezed.documents import plain
 from breezed.documents.document import Block, Document, Moved, Raw, Unreadable
+from breezed.documents.drafts import Anchors
 from breezed.documents.html.blocks import MAX_DEPTH, Flat, flatten
+from breezed.documents.html.links import write_links
 from breezed.documents.html.select import main_blocks
 from breezed.documents.html.styles import apply_style_sheets
 from breezed.documents.html.typed import typed_blocks
@@ -66,6 +68,8 @@ SOURCE_TEXT_CHARS = 200  # A file of markup that shows less than this is there f
 
 def read(raw: Raw) -> Document:
     own = plain.decoded(raw, raw.media_type)
+    if raw.with_links:
+        return replace(_with_links(own.text, raw), remarks=own.remarks)
     if not raw.is_file:
         return read_html(own.text)
     try:
@@ -78,10 +82,22 @@ def read(raw: Raw) -> Document:
     return Document([plain.as_code(source)], remarks=own.remarks)
 
 
-def read_html(html: str, least_chars: int = 1) -> Document:
+def _with_links(html: str, raw: Raw) -> Document:
+    """A draft is read whole, unless it is a page that has an article amid other things."""
+    tree, anchors = LexborHTMLParser(_bounded(html)), Anchors()
+    notes = write_links(tree, raw.address, anchors)
+    if raw.is_fragment or (raw.is_file and not tree.css_first("article, main, nav")):
+        apply_style_sheets(tree)
+        document = Document(typed_blocks(flatten(tree).blocks))
+    else:
+        document = read_html(html, tree=tree)
+    return replace(document, blocks=[*document.blocks, *notes], links=anchors.urls)
+
+
+def read_html(html: str, least_chars: int = 1, tree: LexborHTMLParser | None = None) -> Document:
     """Raises Unreadable for what is no source: a redirect, a wall, an error page or a shell."""
     readable = _bounded(html)
-    tree = LexborHTMLParser(readable)
+    tree = tree or LexborHTMLParser(readable)
     apply_style_sheets(tree)
     flat = flatten(tree)
     blocks = main_blocks(flat.blocks, flat.boxes) or flat.blocks

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 from docx.opc.package import OpcPackage, Unmarshaller
@@ -12,6 +12,7 @@ from docx.oxml.ns import qn
 from msgspec.structs import replace
 
 from breezed.documents.document import Block, Document, Items, Paragraph, Raw
+from breezed.documents.drafts import Anchors
 from breezed.documents.figures import repeated_below
 from breezed.documents.headers import table_of
 from breezed.documents.limited import within_the_limit
@@ -43,7 +44,9 @@ def read(raw: Raw) -> Document:
         package,
         lambda name, media_type, _, blob, package: Part(name, media_type, blob, package),
     )
-    document = within_the_limit(_Word(package.main_document_part, omissions).blocks())
+    anchors = Anchors() if raw.with_links else None
+    document = within_the_limit(_Word(package.main_document_part, omissions, anchors).blocks())
+    document = replace(document, links=anchors.urls if anchors else ())
     about = next(_linked(package, "core-properties", Omissions()), None)
     title = "" if about is None else about[1].findtext("{*}title") or ""
     return omissions.told_in(replace(document, title=title))
@@ -60,9 +63,17 @@ def _linked(owner: Any, kind: str, omissions: Omissions) -> Iterator[tuple[Any, 
                 yield link.target_part, root
 
 
+def _address_in(instruction: str) -> str:
+    found = re.match(r'\s*HYPERLINK\s+"?([^"\s]+)', instruction)
+    return found[1] if found else ""
+
+
 class _Word:
-    def __init__(self, main: Any, omissions: Omissions) -> None:
+    def __init__(self, main: Any, omissions: Omissions, anchors: Anchors | None) -> None:
+        """With `anchors`, it is read as a text to be checked."""
         self._main = self._part = main
+        self._anchors, self._footnotes = anchors, list[Block]()
+        self._fields: list[str] = []  # Of each open one: its instruction, and later its anchor.
         self._omissions = omissions
         styles, numbering = (
             next((root for _, root in _linked(main, kind, omissions)), None)
@@ -70,17 +81,20 @@ class _Word:
         )
         self._styles = Styles(styles, numbering)
         self._notes = {
-            (kind, note.get(_ID)): note
+            (kind, note.get(_ID)): (part, note)
             for kind in _NOTES.values()
-            for _, root in _linked(main, f"{kind}s", omissions)
+            for part, root in _linked(main, f"{kind}s", omissions)
             for note in root
         }
         self._drawn: list[Block] = []  # What the paragraph in hand holds besides its own text.
 
     def blocks(self) -> Iterator[Block]:
-        yield from self._margins("header")
-        yield from self._within(parsed(self._main.blob).find(qn("w:body")))
-        yield from self._margins("footer")
+        body = self._within(parsed(self._main.blob).find(qn("w:body")))
+        if self._anchors:
+            yield from body
+            yield from self._footnotes
+        else:
+            yield from chain(self._margins("header"), body, self._margins("footer"))
 
     def _margins(self, kind: str) -> Iterator[Block]:
         texts = []
@@ -126,9 +140,10 @@ class _Word:
         kind = name_of(element)
         if kind in _UNREAD:
             return ""
-        if kind in _NOTES:  # Where it is referred to, so that it stays with its sentence.
-            note = self._notes.pop((_NOTES[kind], element.get(_ID)), None)
-            return "" if note is None else f" ({_NOTES[kind]}: {self._text(note).strip()})"
+        if kind in _NOTES:
+            return self._note(_NOTES[kind], element.get(_ID))
+        if self._anchors and kind in ("fldChar", "instrText"):
+            return self._field(element, self._anchors)
         if kind == "oMath":
             return formulas.on_one_line(element)
         if kind == "sym":
@@ -145,7 +160,41 @@ class _Word:
         text = _CHARACTERS.get(kind, "")
         for look, runs in groupby(element, self._look):
             text += prose.styled("".join(map(self._text, runs)), look)
+        if self._anchors and kind in ("hyperlink", "fldSimple"):
+            link = self._part.rels.get(element.get(qn("r:id")))
+            url = link.target_ref if link else _address_in(element.get(qn("w:instr"), ""))
+            return text.join(self._anchors.around(url))
         return f"{text}\n" if kind in ("p", "oMathPara") else text
+
+    def _note(self, kind: str, key: str) -> str:
+        """Where it is referred to, so that it stays with its sentence."""
+        part, note = self._notes.pop((kind, key), (None, None))
+        if note is None or (self._anchors and kind == "comment"):
+            return ""
+        outer, self._part = self._part, part
+        try:
+            text = self._text(note).strip()
+        finally:
+            self._part = outer
+        if not self._anchors:
+            return f" ({kind}: {text})"
+        marker = f"[^{len(self._footnotes) + 1}]"
+        self._footnotes.append(Paragraph(f"{marker}: {' '.join(text.split())}"))
+        return marker
+
+    def _field(self, element: Any, anchors: Anchors) -> str:
+        """A link may also be a field: a start, an instruction, its words, and an end."""
+        step = element.get(qn("w:fldCharType"))
+        if step == "begin":
+            self._fields.append("")
+        elif self._fields and step is None:
+            self._fields[-1] += element.text or ""
+        elif self._fields and step == "separate":
+            opening, self._fields[-1] = anchors.around(_address_in(self._fields[-1]))
+            return opening
+        elif self._fields:
+            return closing if len(closing := self._fields.pop()) == 1 else ""
+        return ""
 
     def _look(self, run: Any) -> str | None:
         if name_of(run) != "r" or not len(run) or name_of(run[0]) != "rPr":

@@ -9,10 +9,12 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from breezed.documents.document import Document, Raw, Unreadable
+from breezed.documents.drafts import Anchors
 from breezed.documents.layout.pages import blocks_of, in_reading_order
 from breezed.documents.layout.pieces import Page
 from breezed.documents.pdf import forms
 from breezed.documents.pdf.drawings import Drawings
+from breezed.documents.pdf.links import mark_links
 from breezed.documents.pdf.strikes import mark_struck
 from breezed.documents.pdf.text import Text
 from breezed.documents.ranges import as_ranges
@@ -52,7 +54,8 @@ def read(raw: Raw) -> Document:
     with opened(raw.data) as pdf:
         if (count := len(pdf)) > PDF_PAGES:
             raise Unreadable(f"the PDF has {count} pages, and the limit is {PDF_PAGES}")
-        pages, notes = _pages(pdf)
+        anchors = Anchors() if raw.with_links else None
+        pages, notes = _pages(pdf, anchors)
         title = pdf.get_metadata_value("Title")
     if pictured := [own.page.number for own in pages if own.has_picture]:
         notes.append(f"the pictures on {as_ranges('page', pictured)} were not read")
@@ -65,14 +68,15 @@ def read(raw: Raw) -> Document:
         is_cut=len(pages) < count,
         scans=tuple(own.page.number for own in pages if own.is_scan),
         recognised=any(own.is_recognised for own in pages),
+        links=anchors.urls if anchors else (),
     )
 
 
-def _pages(pdf: Any) -> tuple[list[_Read], list[str]]:
+def _pages(pdf: Any, anchors: Anchors | None) -> tuple[list[_Read], list[str]]:
     pages, notes, damaged, size = [], [], [], 0
     for number in range(1, len(pdf) + 1):
         try:
-            own = _page(pdf, number)
+            own = _page(pdf, number, anchors)
         except pypdfium2.PdfiumError:
             damaged.append(number)
             continue
@@ -89,7 +93,7 @@ def _pages(pdf: Any) -> tuple[list[_Read], list[str]]:
     return pages, notes
 
 
-def _page(pdf: Any, number: int) -> _Read:
+def _page(pdf: Any, number: int, anchors: Anchors | None) -> _Read:
     page = pdf[number - 1]
     if fields := forms.fields_of(pdf, page):
         forms.flatten(page)
@@ -102,6 +106,8 @@ def _page(pdf: Any, number: int) -> _Read:
         is_garbled = letters > 20 and len(_GARBLED.findall(text.text)) > letters / 3
         pieces = [] if is_garbled else text.pieces(drawn.down)
         mark_struck(pieces, drawn.across)
+        if anchors:
+            mark_links(pieces, pdf, page, text.view, anchors)
         if fields:  # Their text comes after all else, far from the labels that a reader sees it by.
             pieces = in_reading_order(forms.with_ticks(pieces, fields, text.view))
         shares = [(e - w) * (s - n) / (width * height) for w, n, e, s in drawn.pictures]

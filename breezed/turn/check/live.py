@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from breezed.checking.checker import ByWording, Checker
 from breezed.checking.citations import Mark, marks_of, says_it_is_absent
 from breezed.checking.claims import MARKER, Claim, claims, is_finished
+from breezed.checking.corrections import Corrector
 from breezed.checking.reading import Reading
 from breezed.limits import CHECKED_SENTENCES, SENTENCES_BY_MODEL
-from breezed.turn.check import standing, verify
+from breezed.turn.check import rewording, standing, verify
 from breezed.turn.output import Output
 from breezed.turn.roles import Roles
 from breezed.turn.sources.finding import Found, Readers
@@ -107,6 +108,7 @@ class Check:
                     question=self._question,
                     add=self._has_own_sources,
                 )
+                await Corrector(self._readings, checker, self._question).swap(claim, own)
                 self._found[claim], is_new = own, is_new or bool(own)
         return is_new
 
@@ -117,6 +119,9 @@ class Check:
             found = {claim: marks for claim, marks in found.items() if marks}
         await verify.as_configured(found, self._readings, self._question, roles, self._out)
         self._found |= found
+        if "verify" in roles.config.roles:  # Else no answer waits for a second call.
+            corrector = Corrector(self._readings, self._checker, self._question)
+            await rewording.suggest(found, corrector, roles, self._out)
 
     async def hold(self, found: Found, readers: Readers) -> None:
         """Hold the finished text to the question."""

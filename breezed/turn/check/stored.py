@@ -1,50 +1,51 @@
-"""Has the `verify` model judge an answer that is finished and stored."""
+"""Has the `verify` model judge and correct an answer that is finished and stored."""
 
 import trio
 from msgspec.structs import replace
 
+from breezed.checking.checker import Checker
 from breezed.checking.citations import Mark
-from breezed.checking.claims import claims
+from breezed.checking.corrections import Corrector
+from breezed.checking.located import located
 from breezed.checking.reading import Reading
 from breezed.errors import Invalid, UpstreamError
 from breezed.limits import CHECKED_SENTENCES
-from breezed.turn.check import standing, verify
+from breezed.turn.check import decisions, rewording, standing, verify
 from breezed.turn.output import Output, unheard
 from breezed.turn.roles import Roles
 from breezed_protocol import Message
-from breezed_protocol.parts import Citation, SourcesPart
 
 NO_SOURCES = "That message has no sources to judge it by. Ask again with the web or a file."
 
 
-async def verified(answer: Message, question: str, roles: Roles) -> Message:
+async def verified(answer: Message, question: str, roles: Roles, checker: Checker) -> Message:
     """The answer with the model's verdicts. Raises if it gives none."""
-    part = next((part for part in answer.parts if isinstance(part, SourcesPart)), None)
-    if not part:
+    if not (stored := answer.sources):
         raise Invalid(NO_SOURCES)
-    if part.output.table:
+    if stored.table:
         raise Invalid("A table's cells are checked as they are filled, and cannot be judged again.")
-    stated = await trio.to_thread.run_sync(claims, answer.text)
-    found: verify.Found = {claim: [] for claim in stated[:CHECKED_SENTENCES]}
-    by_text: dict[str, dict[int, Citation]] = {}
-    for citation in part.output.verdicts:
-        by_text.setdefault(citation.claim, {})[citation.n] = citation
-    for claim in found:
-        stored = by_text.get(claim.text, {}).values()
-        found[claim] = [
-            Mark(own) for own in stored if (own.n in claim.cites if claim.cites else own.added)
-        ]
-    readings = {source.n: Reading(source) for source in part.output.sources}
+    verdicts, question = stored.verdicts, "" if stored.checked else question
+    sentences = (await trio.to_thread.run_sync(located, answer.text, verdicts))[:CHECKED_SENTENCES]
+    found: verify.Found = {
+        own.claim: [Mark(verdicts[index]) for index in sorted(own.indexes)]
+        for own in reversed(sentences)
+        if own.indexes or not (own.claim.is_heading or stored.checked)
+    }
+    found = {own.claim: found[own.claim] for own in sentences if own.claim in found}
+    readings = {source.n: Reading(source, source.problem or "") for source in stored.sources}
     out = Output(answer.id, unheard)
     await verify.judge_all(found, readings, question, roles, out)
-    marks = [mark for claim in stated for mark in found.get(claim, ())]
+    marks = [mark for own in sentences for mark in found.get(own.claim, ())]
     if not any(mark.citation.by == "model" for mark in marks):
         raise UpstreamError(" ".join(out.draft.notices) or "The answer has no claim to judge.")
+    await rewording.suggest(
+        found, Corrector(readings, checker, question), roles, out, anywhere=True
+    )
     output = replace(
-        part.output,
+        stored,
         citations=[mark.citation for mark in marks if not mark.is_doubt],
         doubts=[mark.citation for mark in marks if mark.is_doubt],
-        finding=standing.with_the_verdicts(part.output.finding, [m.citation for m in marks]),
+        finding=standing.with_the_verdicts(stored.finding, [mark.citation for mark in marks]),
     )
     notices = list(dict.fromkeys([*(answer.notices or ()), *out.draft.notices]))
-    return replace(answer.with_part(replace(part, output=output)), notices=notices or None)
+    return replace(decisions.with_found(answer, output), notices=notices or None)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from breezed.checking.checker import ByWording
 from breezed.checking.citations import HARD_TO_READ, Mark, marks_of
 from breezed.checking.claims import Claim
+from breezed.checking.quoting import MISQUOTED, TRANSLATED
 from breezed.checking.reading import Reading
 from breezed.errors import BreezedError, Invalid
 from breezed.evidence.contain import contain_line
@@ -39,6 +40,8 @@ _VERDICT = object_of(
     verdict={"type": "string", "enum": _VERDICTS},
 )
 _SCHEMA = Schema("verify", object_of(verdicts={"type": "array", "items": _VERDICT}))
+
+_SETTLED = (HARD_TO_READ, MISQUOTED, TRANSLATED)
 
 Found = dict[Claim, list[Mark]]
 
@@ -105,9 +108,9 @@ async def _judge(
 
 
 def _can_be_judged(citation: Citation, readings: Mapping[int, Reading]) -> bool:
-    """A model would read a misrecognised figure just as the check did."""
+    """A model would read a misrecognised figure just as the check did, and pass a misquotation."""
     is_read = citation.n in readings and not readings[citation.n].problem
-    return is_read and citation.cause != HARD_TO_READ and not citation.through
+    return is_read and citation.cause not in _SETTLED and not citation.through
 
 
 async def _ask(
@@ -183,6 +186,8 @@ def _as_judged(citation: Citation, verdict: str, quote: object, text: str) -> Ci
     reason = next((reason for reason in get_args(Reason) if reason == verdict), None)
     if reason != citation.reason:
         citation = replace(citation, differs=None, cause=None, table=None, disputed=None)
+    if not reason:
+        citation = replace(citation, suggestion=None, decision=None)
     judged = "unsupported" if reason else "supported"
     return replace(citation, verdict=judged, reason=reason, by="model")
 

@@ -130,6 +130,11 @@ ABOUT_THE_WORLD = regex(
     r"|(?:this|that) (?:so|the case)(?=\W*$))\b",
     re.I,
 )
+FACT_CHECK = regex(
+    r"^\W*(?:\w+ ){0,3}?(?:fact[- ]?check\b|(?:check|verify)\b.{0,60}?"
+    r"\b(?:claims|facts|citations|sources|references|accuracy|against (?:its|the) links)\b)",
+    re.I,
+)
 PROGRAM_ERROR = regex(r"\b[A-Z]\w+(?:Error|Exception)\b|\bTraceback \(")
 
 # What it asks for.

@@ -123,3 +123,19 @@ PURPOSES = {
     purpose: [example.strip() for example in listed.split("|")[1:]]
     for purpose, listed in _LISTED.items()
 }
+
+_CHECKS = """
+    | Fact-check this | Fact-check this text against its links | Verify the claims in this article
+    | Check the citations | Do the sources support these statements? | Check the facts
+    | Check whether the references say what the draft claims | Verify this against its sources
+    | Mach einen Faktencheck | Prüfe die Quellen | Vérifie les faits | Comprueba las fuentes
+    | Controlla le affermazioni | Проверь факты | 核实这些事实 | ファクトチェックして
+"""
+CHECK_OR_NOT = {
+    "check": [example.strip() for example in _CHECKS.split("|")[1:]],
+    "other": [
+        *PURPOSES["own-text"],
+        *(own for kind in ("question", "summary", "list") for own in PURPOSES[kind][::2]),
+        *PURPOSES["comparison"],
+    ],
+}

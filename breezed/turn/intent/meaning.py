@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import trio
 
 from breezed.models.small.host import Scorer
-from breezed.turn.intent.examples import PURPOSES
+from breezed.turn.intent.examples import CHECK_OR_NOT, PURPOSES
 from breezed.turn.intent.questions import Verdict
 from breezed.turn.intent.shape import Parts
 
@@ -51,9 +51,17 @@ async def is_own_text(
     return "yes" if max(row["own-text"] for row in rows) >= OVERRULES else None
 
 
-async def _matched(embedder: Scorer, texts: list[str]) -> list[dict[str, float]] | None:
+async def asks_for_a_check(embedder: Scorer, order: str) -> bool:
+    """Whether an order is one to check a text's facts."""
+    rows = await _matched(embedder, [order], CHECK_OR_NOT)
+    return bool(rows and rows[0]["check"] >= SURE)
+
+
+async def _matched(
+    embedder: Scorer, texts: list[str], examples: dict[str, list[str]] = PURPOSES
+) -> list[dict[str, float]] | None:
     if not (texts and embedder.is_ready):
         return None
     with trio.move_on_after(SECONDS):
-        return await embedder.match([text[:CHARS] for text in texts], PURPOSES)
+        return await embedder.match([text[:CHARS] for text in texts], examples)
     return None

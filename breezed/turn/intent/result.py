@@ -7,7 +7,7 @@ import structlog
 
 from breezed.evidence.need import Fact, Need
 
-Kind = Literal["talk", "question", "task", "own-text", "whole", "table"]
+Kind = Literal["talk", "question", "task", "own-text", "whole", "table", "check"]
 Whole = Literal["summary", "list", "comparison"]
 
 log = structlog.get_logger()
@@ -36,6 +36,7 @@ class Intent(msgspec.Struct, frozen=True, kw_only=True):
     subjects: tuple[str, ...] = ()
     sides: tuple[str, ...] = ()  # The question once for each thing that it compares.
     grid: Grid | None = None  # For a table: as much of it as the message's shape tells.
+    text_to_check: str = ""  # Empty where that is an attachment.
     is_personal: bool = False  # It speaks of its writer.
 
     whole: Whole | None = None  # Answering takes all of a document.

@@ -13,6 +13,7 @@ from breezed.models.small.host import Scorer
 from breezed.store.records import Ask
 from breezed.text.language import ENGLISH, language_of
 from breezed.turn.intent import (
+    checks,
     cues,
     documents,
     facts,
@@ -42,19 +43,28 @@ class Setting(NamedTuple):
     may_be_a_table: bool = (
         False  # Its cells could be looked up, and the user has not asked for less.
     )
+    may_be_a_check: bool = False
 
 
 async def understand(message: str, ask: Ask, setting: Setting, embedder: Scorer) -> Intent:
     """The Intent of a message. Without the embedder, it goes by wording alone."""
-    message = shape.bounded(message)
+    whole_message, message = message, shape.bounded(message)
     language, need = language_of(without_urls(message)), need_of(message)
     intent = Intent(kind="question", language=language, need=need, subjects=(need.text,))
     if ask.continues or ask.command == "remember":
         return replace(intent, kind="task", by="choice")
     if ask.mode == "plan":
         return replace(intent, by="choice")
+    if ask.check:
+        return replace(intent, kind="check", by="choice", text_to_check=whole_message)
     if language != ENGLISH:
         embedder.prepare()
+    if setting.may_be_a_check:
+        named = frozenset(own for own in setting.titles if documents.is_named(own, message))
+        has_a_file = bool(setting.new_files or named)
+        text = await checks.text_in(whole_message, has_a_file=has_a_file, embedder=embedder)
+        if text is not None:
+            return replace(intent, kind="check", text_to_check=text, named_files=named)
     if ask.table and own_text.judged(message)[0] == "no":  # A text of one's own needs no lookup.
         own = {"grid": grids.grid_in(message), "is_personal": grids.may_be_private(message)}
         return replace(intent, kind="table", by="choice", **own)

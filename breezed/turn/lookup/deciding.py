@@ -167,6 +167,17 @@ def was_still_thinking(reply: Completion) -> bool:
     return reply.cut_off and (not said or _THINKING_ALOUD.match(said) is not None)
 
 
+async def json_reply(
+    roles: Roles, model: Model, asked: list[Said], schema: Schema, sink: Sink, length: int = 1
+) -> Completion:
+    """A reply of `length` times the usual room. A model that was still thinking gets more."""
+    for room in reply_rooms(model):
+        reply = await roles.complete_json(model, Call(asked, length * room), schema, sink)
+        if not was_still_thinking(reply):
+            break
+    return reply
+
+
 async def by_name(
     roles: Roles, model: Model, asked: Sequence[Said], tools: Sequence[Tool], sink: Sink
 ) -> list[Request]:

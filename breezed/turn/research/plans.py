@@ -8,12 +8,12 @@ from collections.abc import Sequence
 
 from breezed.evidence.contain import contain_line
 from breezed.limits import QUERY_CHARS
-from breezed.models.base import Call, Said, Schema, object_of, strings
+from breezed.models.base import Said, Schema, object_of, strings
 from breezed.store.records import Ask, Research, Step
 from breezed.turn import prompts
 from breezed.turn.context import SessionHost
 from breezed.turn.history import History, alternating
-from breezed.turn.lookup.deciding import SHOWN_CHARS, reply_rooms, was_still_thinking
+from breezed.turn.lookup.deciding import SHOWN_CHARS, json_reply
 from breezed.turn.output import Output
 from breezed.turn.profiles import profile_of
 from breezed.turn.replies import as_list, json_objects
@@ -43,10 +43,7 @@ async def draft(
         Said("user", asked[: 3 * SHOWN_CHARS]),
     ]
     schema = Schema("plan", object_of(steps=strings(most, 120, least=1)))
-    for room in reply_rooms(model):
-        reply = await roles.complete_json(model, Call(alternating(messages), room), schema, out)
-        if not was_still_thinking(reply):
-            break
+    reply = await json_reply(roles, model, alternating(messages), schema, out)
     listed = (step for value in json_objects(reply.text) for step in as_list(value.get("steps")))
     written = [profile.finish_step(step, question) for step in listed if isinstance(step, str)]
     if not (steps := edited([], written)):

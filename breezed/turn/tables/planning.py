@@ -10,12 +10,12 @@ from breezed.errors import Invalid, TooLarge
 from breezed.evidence.contain import contain_line
 from breezed.library import walk
 from breezed.limits import TABLE_CELLS, TABLE_LABEL_CHARS
-from breezed.models.base import Call, Said, Schema, object_of, strings
+from breezed.models.base import Said, Schema, object_of, strings
 from breezed.text.words import content_stems
 from breezed.turn import prompts
 from breezed.turn.history import History, alternating
 from breezed.turn.intent import Grid
-from breezed.turn.lookup.deciding import SHOWN_CHARS, reply_rooms, was_still_thinking
+from breezed.turn.lookup.deciding import SHOWN_CHARS, json_reply
 from breezed.turn.lookup.library import Shelf
 from breezed.turn.output import Output
 from breezed.turn.profiles import profile_of
@@ -60,10 +60,7 @@ async def grid_for(
     await out.status("Planning the table")
     asked = [*await history.glimpse(2, for_the_web=True), Said("user", text[: 3 * SHOWN_CHARS])]
     messages = alternating([*prompts.GRID.messages(today=prompts.today()), *asked])
-    for room in reply_rooms(model):
-        reply = await roles.complete_json(model, Call(messages, 2 * room), _GRID, out)
-        if not was_still_thinking(reply):
-            break
+    reply = await json_reply(roles, model, messages, _GRID, out, length=2)
     written = next(iter(json_objects(reply.text)), {})
     rows, columns = (_labels(as_list(written.get(key))) for key in ("rows", "columns"))
     if by_shape.folder is not None or rows == [EACH_FILE]:

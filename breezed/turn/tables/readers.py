@@ -19,14 +19,14 @@ from breezed.finding.outcome import DISAGREE, UNCLEAR, outcome_of
 from breezed.finding.poll import PLAINLY, Poll
 from breezed.finding.readings import Reading
 from breezed.finding.stretches import best_stretches
-from breezed.models.base import Call, ModelError, Said, Schema, object_of
+from breezed.models.base import ModelError, Said, Schema, object_of
 from breezed.models.registry import Model
 from breezed.patterns import regex
 from breezed.text.language import is_english
 from breezed.text.words import content_stems, words
 from breezed.turn import prompts
 from breezed.turn.intent import need_of
-from breezed.turn.lookup.deciding import reply_rooms, was_still_thinking
+from breezed.turn.lookup.deciding import json_reply
 from breezed.turn.output import Silence
 from breezed.turn.replies import json_objects
 from breezed.turn.roles import Roles
@@ -89,13 +89,9 @@ class ByLanguageModel(NamedTuple):
         text = prompts.CELL.format(
             block=fenced(sources), request=request, row=row, column=place.column
         )
-        for tokens in reply_rooms(self.model):
-            call = Call([Said("user", text)], tokens)
-            # A local server takes one call at a time, and the wait would count as its silence.
-            async with self.one_by_one if self.model.local else contextlib.nullcontext():
-                reply = await self.roles.complete_json(self.model, call, _CELL, Silence())
-            if not was_still_thinking(reply):
-                break
+        # A local server takes one call at a time, and the wait would count as its silence.
+        async with self.one_by_one if self.model.local else contextlib.nullcontext():
+            reply = await json_reply(self.roles, self.model, [Said("user", text)], _CELL, Silence())
         given = next((own for own in json_objects(reply.text) if "value" in own), None)
         if given is None or isinstance(given["value"], dict | list):
             raise ModelError(f"{self.model.key} gave no value that could be read.")

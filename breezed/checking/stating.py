@@ -1,0 +1,63 @@
+"""Which sentences of a text state a fact. The others are given no mark."""
+
+import re
+from typing import Literal
+
+from breezed.checking.claims import Claim
+from breezed.checking.stating_examples import EXAMPLES
+from breezed.models.small.host import Scorer
+from breezed.patterns import regex
+from breezed.text.facts import facts
+from breezed.text.words import words
+
+# A sentence that only may state one is marked where a source bears it out or contradicts it.
+# One that is likely to is marked unless no source has it and its meaning shows it to be talk.
+States = Literal["yes", "likely", "maybe", "no"]
+
+SURE = 0.6  # That it is talk. To pass over a fact is the worse mistake.
+CHARS = 200
+LABEL_WORDS = 6
+# For English, so that the commonest talk needs no model.
+_TALK = regex(
+    r"\W*(?:(?:sure|certainly|of course|absolutely|okay|yes|great|good|so|now|first)\W+)*"
+    r"(?:(?:great|good|excellent) question|here(?:['’]s| is| are)\b|below (?:is|are)\b|let['’]s\b"
+    r"|let (?:me|us)\b|I(?:['’]\w+)? (?:\w+ )?(?:think|hope|feel|believe|can|will|love|like|wish)\b"
+    r"|in my (?:opinion|view)\b|if you(?:['’]d| would)? (?:want|like|wish)\b|thank|dear\b"
+    r"|(?:best|kind) regards|read (?:on|more)\b|(?:for (?:more|details)\b[^,]*, )?see\b|$)",
+    re.I,
+)
+
+
+async def is_talk(claim: Claim, embedder: Scorer) -> bool:
+    """Whether a sentence is a greeting, an opinion or a lead-in, by its meaning."""
+    if not embedder.is_ready:
+        embedder.prepare()
+    rows = await embedder.match([claim.text[:CHARS]], EXAMPLES)
+    return rows is not None and rows[0]["talk"] >= SURE
+
+
+def by_form(claim: Claim) -> States:
+    """What a sentence's shape says of it."""
+    text = claim.text.rstrip("*_\"”’') ")
+    if claim.header:
+        return "yes"
+    if text.endswith(("?", "？", "؟")) and not claim.quotes:
+        return "no"
+    said = facts(text, claim.language)
+    has_a_figure, size = any(map(str.isdigit, text)), len(words(text))
+    is_bold = claim.text.startswith("**") and claim.text.rstrip(":").endswith("**")
+    is_a_label = claim.is_heading or (
+        not claim.cites
+        and text[-1:].isalnum()
+        and ":" not in text
+        and (is_bold or size <= LABEL_WORDS // 2)
+    )
+    if is_a_label:
+        return "maybe" if has_a_figure and size > LABEL_WORDS // 2 else "no"
+    if _TALK.match(text):
+        return "maybe" if has_a_figure or (said.names and claim.cites) else "no"
+    if text.endswith((":", "：")):
+        return "no" if size <= LABEL_WORDS else "yes" if has_a_figure else "maybe"
+    if has_a_figure or claim.quotes:
+        return "yes"
+    return "no" if size < 2 else "yes" if claim.cites else "likely"
