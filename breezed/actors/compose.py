@@ -37,7 +37,7 @@ from breezed.store.records import (
     timestamp,
 )
 from breezed.turn.check import intake
-from breezed.turn.check.any_text import prepared
+from breezed.turn.check.preparing import prepared
 from breezed.turn.check.text_sources import Wanted
 from breezed.turn.intent import asks_about_markup
 from breezed.workspace import files, resources

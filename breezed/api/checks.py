@@ -17,7 +17,8 @@ from breezed.service.tracing import Trace
 from breezed.store import pages, queries
 from breezed.store.records import CheckAsk, new_id
 from breezed.turn.check import decisions, intake
-from breezed.turn.check.any_text import TextCheck, prepared
+from breezed.turn.check.any_text import TextCheck
+from breezed.turn.check.preparing import prepared
 from breezed.turn.check.text_sources import Wanted
 from breezed.turn.lookup.library import Shelf
 from breezed.turn.output import Output, unheard

@@ -108,13 +108,17 @@ class ByEntailment:
         whole, parts = await _in_a_thread(lambda: premise.pairs(case, nearest))
         if not whole:
             return case.verdict
-        odds = await model.odds([*whole, *parts])
         if case.is_from_cells:
             found = verdicts.in_their_cells(found, case.seats)
         else:
             quoted = nearest[:2] or case.match.quoted or case.readings[0].sentences[:1]
             found = replace(found, quoted=quoted)
-        return _weighed(case, found, odds[: len(whole)], odds[len(whole) :])
+        narrow, *of_parts = await model.odds([whole[0], *parts])
+        verdict = _weighed(case, found, [narrow], of_parts)
+        # A wider premise takes most of the time, and can only speak for the claim.
+        if whole[1:] and (verdict.is_unsure or not verdict.is_supported):
+            return _weighed(case, found, [narrow, *await model.odds(whole[1:])], of_parts)
+        return verdict
 
     async def _nearest(self, case: Case) -> list[Sentence]:
         """The sentences that are nearest in meaning. Words find none in another language."""

@@ -198,6 +198,11 @@ async def _uncited(
     return [_mark(claim, source, judgement)] if is_marked else []
 
 
+def likeliest_source(claim: Claim, readings: Sequence[Reading]) -> int:
+    """The number of the one that has most of its words, in their order."""
+    return _likeliest(Statement.of(claim), readings)[0][0].source.n
+
+
 def _likeliest(said: Statement, readings: Sequence[Reading]) -> tuple[list[Reading], wording.Match]:
     """The few sources that have most of its words, the best first, and how well that one does."""
     stems = set(said.facts.stems)

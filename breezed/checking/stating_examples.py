@@ -19,9 +19,9 @@ _LISTED = {
         | Sorry for the confusion. | You are absolutely right. | Yours sincerely, Anna
         | Hello everyone, and welcome back. | Please consult a professional before you decide.
         | Keep reading to find out why. | Think about that for a moment. | To sum up briefly.
-        | I could not find more information on this. | Do not miss it. | It depends on what you need.
-        | Ich hoffe, das hilft dir weiter. | Schauen wir uns das genauer an.
-        | Gern geschehen!
+        | I could not find more information on this. | Do not miss it.
+        | It depends on what you need.
+        | Ich hoffe, das hilft dir weiter. | Schauen wir uns das an. | Gern geschehen!
         | Meiner Meinung nach lohnt es sich. | Voici un bref résumé. | N'hésitez pas à demander.
         | Espero que te sirva. | Veamos los detalles. | Ottima domanda! | Надеюсь, это поможет.
         | Давайте разберёмся. | 希望对你有帮助。 | 下面是详细介绍。 | 参考になれば幸いです。

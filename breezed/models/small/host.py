@@ -175,14 +175,14 @@ class Scorer:
         """The model that does this job in other languages than English."""
         return Scorer(self._host, self._config, files.MULTILINGUAL[self._job], self.tell)
 
-    def prepare(self) -> None:
-        """Start to load or fetch it. Those that come at once come together, since a turn that
-        ranks will check too.
+    def prepare(self, *, alone: bool = False) -> None:
+        """Start to load or fetch it. Unless it is wanted `alone`, those that come at once come
+        together, since a turn that ranks will check too.
         """
         needed = {
             job: model
             for job, model in self._models.items()
-            if job == self._job or (JOBS[job].at_once and JOBS[self._job].at_once)
+            if job == self._job or (JOBS[job].at_once and JOBS[self._job].at_once and not alone)
             if files.may_fetch(job, self._config) or model.is_ready
         }
         self._host.make_ready(needed, self.tell)

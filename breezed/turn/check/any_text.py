@@ -1,27 +1,20 @@
 """Checks a text from elsewhere. Each sentence is judged as soon as its own sources are read."""
 
-from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
 
 import trio
-from msgspec.structs import replace
 
-from breezed.checking import stating
 from breezed.checking.checker import ByEntailment
-from breezed.checking.citations import Mark, add_disputes, marks_of
-from breezed.checking.claims import Claim, claims
+from breezed.checking.citations import Mark
 from breezed.checking.corrections import Corrector
-from breezed.checking.drafts.links import with_markers
-from breezed.checking.drafts.numbering import Cited
-from breezed.checking.located import weight_of
 from breezed.checking.reading import Reading
-from breezed.errors import Invalid, TooLarge
-from breezed.limits import CHECKED_CHARS, CHECKED_SENTENCES, CHECKED_SOURCES
+from breezed.models.small.pooled import Pooled
 from breezed.store.records import CheckAsk
 from breezed.turn.check import rewording, since, verify
 from breezed.turn.check.excerpts import with_excerpts
-from breezed.turn.check.text_sources import Fetching, TextSources, Wanted
+from breezed.turn.check.judging import SentenceJudge
+from breezed.turn.check.preparing import Text
+from breezed.turn.check.text_sources import Fetching, TextSources
 from breezed.turn.context import Services
 from breezed.turn.lookup.library import Shelf
 from breezed.turn.output import Output
@@ -31,41 +24,7 @@ from breezed_protocol.parts import CheckedText, Source, SourcesOutput
 SHOW_SECONDS = 0.2
 SHOW_SECONDS_A_SENTENCE = 0.003  # Each frame repeats all verdicts, so a long text's come seldom.
 STOPPING_SECONDS = 2
-
-
-class Text(NamedTuple):
-    """A text that is ready to be checked."""
-
-    original: str
-    marked: str  # With each citation as a marker.
-    stated: Mapping[Claim, stating.States]  # Each of its sentences that may state a fact, once.
-    order: list[Claim]  # All of them, as they come.
-    wanted: dict[int, Wanted]
-
-
-async def prepared(original: str, given: Sequence[Wanted]) -> Text:
-    """Raises at once for a text that is blank, or past a limit."""
-    if not original.strip():
-        raise Invalid("`text` is blank. Give the text to check.")
-    if len(original) > CHECKED_CHARS:
-        size = f"{len(original):,} characters, and the limit is {CHECKED_CHARS:,}"
-        raise TooLarge(f"The text has {size}. Check it in parts.")
-    return await trio.to_thread.run_sync(_prepared, original, given, abandon_on_cancel=True)
-
-
-def _prepared(original: str, given: Sequence[Wanted]) -> Text:
-    draft, cited = with_markers(original, [Cited(own.url, own.title) for own in given])
-    wanted = dict(enumerate(given, 1)) | {n: Wanted(*own) for n, own in cited.items()}
-    if len(wanted) > CHECKED_SOURCES:
-        size = f"{len(wanted)} sources and links, and the limit is {CHECKED_SOURCES}"
-        raise TooLarge(f"There are {size}. Check the text in parts.")
-    if not draft.text:
-        raise Invalid("The text has only sources, and no sentence. Give the text that cites them.")
-    order = [replace(own, is_a_fact=True) for own in claims(draft.text, with_headings=True)]
-    if len(order) > CHECKED_SENTENCES:
-        raise TooLarge(f"The text has over {CHECKED_SENTENCES:,} sentences. Check it in parts.")
-    stated = {own: states for own in order if (states := stating.by_form(own)) != "no"}
-    return Text(original, draft.text, stated, order, wanted)
+AT_ONCE = 4  # Sentences, so that the model's process always has work for each core.
 
 
 class TextCheck:
@@ -91,13 +50,15 @@ class TextCheck:
         self._earlier = since.Earlier(earlier) if earlier else None
         stated = list(text.stated)
         self._sources = TextSources(
-            text.wanted, stated, fetching or Fetching(), roles, services, out
+            text.wanted, stated, choices.name, fetching or Fetching(), roles, services, out
         )
         scorer = partial(
             services.small.scorer, config=roles.config.config.evidence, tell=out.notice
         )
-        self._embedder = scorer("embedder")
-        self._checker = ByEntailment(scorer("checker"), self._embedder)
+        self._checker = ByEntailment(Pooled(scorer("checker")), scorer("embedder"))
+        self._judge = SentenceJudge(
+            text, self._sources, self._checker, scorer("embedder"), self._shelf, self._earlier
+        )
         self._marks: verify.Found = {}
         self._shown: dict[int, tuple[list[str], Source]] = {}  # Each source, and its quotes then.
         self._news = trio.Event()
@@ -130,63 +91,29 @@ class TextCheck:
 
     async def _judge_all(self) -> None:
         sources, waiting = self._sources, list(self._text.stated)
-        while not sources.is_complete:
-            if claim := next(filter(self._has_its_sources, waiting), None):
-                waiting.remove(claim)
-                own = {n: sources.readings[n] for n in claim.cites if n in sources.readings}
-                self._marks[claim] = await self._judged(claim, own)
+
+        async def while_reading() -> None:
+            while not sources.is_complete:
+                if claim := next(filter(self._judge.has_its_sources, unseen), None):
+                    unseen.remove(claim)
+                    if marks := await self._judge.by_its_own(claim):
+                        self._marks[claim] = marks
+                        self._news.set()
+                else:
+                    self._news.set()
+                    await sources.arrival.wait()
+
+        async def afterwards() -> None:
+            while waiting:
+                claim = waiting.pop(0)
+                self._marks[claim] = await self._judge.by_all(claim, self._marks.get(claim))
                 self._news.set()
-            else:
-                self._news.set()
-                await sources.arrival.wait()
-        for claim, marks in list(self._marks.items()):  # These have not met the other sources yet.
-            await add_disputes(claim, marks, sources.readings, self._checker)
-            await self._correct(claim, marks, sources.readings)
-        for claim in waiting:
-            marks, readings = await self._judged_anywhere(claim)
-            await self._correct(claim, marks, readings)
-            self._marks[claim] = marks
-            self._news.set()
 
-    def _has_its_sources(self, claim: Claim) -> bool:
-        readings, wanted = self._sources.readings, self._text.wanted
-        are_here = all(n in readings or n not in wanted for n in claim.cites)
-        return are_here and any(n in wanted and not readings[n].problem for n in claim.cites)
-
-    async def _judged(self, claim: Claim, readings: dict[int, Reading]) -> list[Mark]:
-        marks = await marks_of(claim, readings, self._checker, strict=True)
-        is_telling = any(own.citation.reason in (None, "contradicted") for own in marks)
-        states = self._text.stated[claim]
-        if is_telling or states == "yes":
-            return marks
-        return [] if states == "maybe" or await stating.is_talk(claim, self._embedder) else marks
-
-    async def _judged_anywhere(self, claim: Claim) -> tuple[list[Mark], dict[int, Reading]]:
-        """Its marks, and the sources that they are from.
-
-        One that cites nothing, or only what has no address, may be borne out by any source.
-        """
-        readings, wanted = self._sources.readings, self._text.wanted
-        marks = await self._judged(claim, readings)
-        is_free = all(n in wanted and wanted[n].is_only_a_title for n in claim.cites)
-        if not (marks and is_free):
-            return marks, readings
-        tried, uncited = [(marks, readings)], replace(claim, cites=())
-        if claim.cites:
-            tried.append((await marks_of(uncited, readings, self._checker, strict=True), readings))
-        if self._shelf and min(map(_rank, tried)) > 0:
-            files = await self._sources.in_library(claim, self._shelf, self._choices.name)
-            tried.append((await marks_of(uncited, files, self._checker, strict=True), files))
-        best = min(tried, key=_rank)
-        return best if _rank(best) < 2 or not claim.cites else tried[0]
-
-    async def _correct(self, claim: Claim, marks: list[Mark], readings: dict[int, Reading]) -> None:
-        if any(mark.citation.added for mark in marks):
-            claim = replace(claim, cites=())
-        corrector = Corrector(readings, self._checker)
-        await corrector.swap(claim, marks)
-        if self._earlier:
-            await self._earlier.carry_over(claim, marks, corrector)
+        unseen = sorted(waiting, key=lambda claim: not claim.cites)  # Their verdicts are final.
+        for work in (while_reading, afterwards):
+            async with trio.open_nursery() as nursery:
+                for _ in range(AT_ONCE):
+                    nursery.start_soon(work)
 
     async def _ask_a_model(self) -> None:
         readings, reword = self._sources.readings | self._sources.from_library, self._choices.reword
@@ -237,10 +164,3 @@ class TextCheck:
             source = self._earlier.compared(reading) if self._earlier else reading.source
             self._shown[n] = quotes, source if source.problem else with_excerpts(source, quotes)
         return self._shown[n][1]
-
-
-def _rank(tried: tuple[list[Mark], dict[int, Reading]]) -> int:
-    """Which of several searches for a sentence has most to say, the lowest first."""
-    reasons = [min((mark.citation for mark in tried[0]), key=weight_of).reason] if tried[0] else []
-    order = [None, "contradicted", "not-stated", "unchecked"]
-    return order.index(reasons[0]) if reasons else len(order)

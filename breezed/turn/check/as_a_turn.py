@@ -9,7 +9,8 @@ from breezed.documents.document import Document, Raw
 from breezed.errors import Invalid
 from breezed.store.records import Ask, CheckAsk
 from breezed.turn.check import intake
-from breezed.turn.check.any_text import Text, TextCheck, prepared
+from breezed.turn.check.any_text import TextCheck
+from breezed.turn.check.preparing import Text, prepared
 from breezed.turn.check.text_sources import Fetching, Wanted
 from breezed.turn.context import Material, Services, SessionHost
 from breezed.turn.intent import Intent

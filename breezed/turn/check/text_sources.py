@@ -81,6 +81,7 @@ class TextSources:
         self,
         wanted: Mapping[int, Wanted],
         stated: Sequence[Claim],
+        own_name: str,
         fetching: Fetching,
         roles: Roles,
         services: Services,
@@ -89,7 +90,7 @@ class TextSources:
         self.wanted, self.readings = wanted, dict[int, Reading]()
         self.is_complete, self.arrival = False, trio.Event()
         self.queries: list[str] = []
-        self._stated, self._fetching = stated, fetching
+        self._stated, self._own_name, self._fetching = stated, own_name, fetching
         self._roles, self._services, self._out = roles, services, out
         self._recognition = Recognition(
             services.recogniser, roles.config.config.evidence, out.status
@@ -117,11 +118,11 @@ class TextSources:
         self.readings, self.is_complete = dict(sorted(self.readings.items())), True
         self.arrival.set()
 
-    async def in_library(self, claim: Claim, shelf: Shelf, own_name: str) -> dict[int, Reading]:
+    async def in_library(self, claim: Claim, shelf: Shelf) -> dict[int, Reading]:
         """The parts of the user's files that come nearest to a sentence, but for the text's own."""
         found: dict[int, Reading] = {}
         for hit in await shelf.search(claim.standing_alone[:QUERY_CHARS]):
-            if os.path.basename(hit.candidate.document.path) == own_name:
+            if os.path.basename(hit.candidate.document.path) == self._own_name:
                 continue
             document = (await shelf.widened(hit.candidate)).document
             n = self._files.get(document.path) or self._last + 1

@@ -1,0 +1,57 @@
+"""Scores the pairs of several tasks together, since each core takes a pair of its own."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import trio
+
+from breezed.models.small.host import Scorer
+
+# Of one call, which is as long as a turn that needs the models meanwhile has to wait.
+CALL_CHARS = 5000
+KEPT_PAIRS = 2000
+
+Pair = tuple[str, str]
+
+
+class Pooled:
+    """A Scorer for one long job, which needs no other model and may ask the same thing twice."""
+
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer, self._calling = scorer, trio.StrictFIFOLock()
+        self._waiting: dict[Pair, None] = {}
+        self._known: dict[Pair, dict[str, float]] = {}
+
+    @property
+    def is_ready(self) -> bool:
+        return self._scorer.is_ready
+
+    @cached_property
+    def multilingual(self) -> "Pooled":
+        return Pooled(self._scorer.multilingual)
+
+    def prepare(self) -> None:
+        self._scorer.prepare(alone=True)
+
+    async def score(self, pairs: Sequence[Pair]) -> list[dict[str, float]] | None:
+        """Whoever has the lock takes the others' pairs along."""
+        while missing := [pair for pair in pairs if pair not in self._known]:
+            self._waiting |= dict.fromkeys(missing)
+            async with self._calling:
+                if not self._waiting.keys().isdisjoint(missing) and not await self._call():
+                    return None
+        return [self._known[pair] for pair in pairs]
+
+    async def _call(self) -> bool:
+        taken, room = [], CALL_CHARS
+        for pair in self._waiting:
+            if room > 0:
+                taken.append(pair)
+                room -= sum(map(len, pair))
+        scores = await self._scorer.score(taken)
+        for pair in taken:
+            del self._waiting[pair]
+        for pair in list(self._known)[:-KEPT_PAIRS]:
+            del self._known[pair]
+        self._known |= zip(taken, scores or (), strict=False)
+        return bool(scores)
