@@ -86,7 +86,7 @@ class Embedding:
     def _loaded(self) -> "Encoder | None":
         if self._model and self._model.is_ready and not self._encoder:
             from breezed.models.small.encoder import Encoder
-            from breezed.models.small.prepare import is_whole
+            from breezed.models.small.files import is_whole
 
             if is_whole(self._model.folder):
                 self._encoder = Encoder(self._model.folder, max(1, min(THREADS, CORES - 1)))

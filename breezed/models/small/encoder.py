@@ -18,6 +18,8 @@ from breezed.evidence.span import Span
 from breezed.models.small.files import GRAPH, VECTORS
 from breezed.models.small.tokens import Encoded, tokenizer_of
 
+Array = NDArray[Any]  # The graph builder's own alias would bring in `onnx`, which takes a second.
+
 MOST_TOKENS = 384  # Of a text or a pair. Attention costs the square of it.
 KEPT_VECTORS = 12_000  # Those of a very long attachment, in 20 MB.
 NO_MARGIN = -100.0  # Of an empty passage. JSON has no infinity.

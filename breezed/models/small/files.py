@@ -1,7 +1,9 @@
 """Which small models there are, and where each is kept."""
 
 import hashlib
+import json
 import os
+import zlib
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -22,6 +24,7 @@ POOLING = "1_Pooling/config.json"  # Says whether an embedder takes its first to
 PREPARED = (GRAPH, WEIGHTS, VECTORS, "config.json", "tokenizer.json")
 # Holds their checksums, and is written last. Its number goes up when the graph is built otherwise.
 READY = "ready-1.json"
+CHUNK_BYTES = 1 << 20
 NO_MODEL = ("wording", "off")
 THREADS = min(4, os.cpu_count() or 1)  # More would compete with the model that is answering.
 
@@ -171,3 +174,21 @@ def may_fetch(job: Job, config: Evidence) -> bool:
 def is_offline() -> bool:
     """Whether the user has forbidden requests to the model hub."""
     return os.environ.get("HF_HUB_OFFLINE", "").upper() in ("1", "ON", "YES", "TRUE")
+
+
+def is_whole(folder: Path) -> bool:
+    """Whether its files are as they were when it was prepared."""
+    try:
+        return bool(json.loads((folder / READY).read_bytes()) == checksums(folder))
+    except (OSError, ValueError):
+        return False
+
+
+def checksums(folder: Path) -> dict[str, int]:
+    """Of the files of a prepared model."""
+    sums = dict.fromkeys(PREPARED, 0)
+    for name in PREPARED:
+        with (folder / name).open("rb") as file:
+            while chunk := file.read(CHUNK_BYTES):
+                sums[name] = zlib.crc32(chunk, sums[name])
+    return sums

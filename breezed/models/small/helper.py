@@ -7,9 +7,8 @@ from pathlib import Path
 from breezed.children.inside import Link
 from breezed.models.small import records
 from breezed.models.small.encoder import Encoder, give_memory_back
-from breezed.models.small.files import READY, THREADS, WEIGHTS
+from breezed.models.small.files import READY, THREADS, WEIGHTS, is_whole
 from breezed.models.small.matching import matches
-from breezed.models.small.prepare import is_whole
 from breezed.models.small.wire import Match, Near, Nearest, Read, Request, Score, Scores
 
 # One turn needs three models, or four in an English chat with files. Four are held only if their

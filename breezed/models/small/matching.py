@@ -11,8 +11,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from breezed.models.graphs import Array
-from breezed.models.small.encoder import Encoder
+from breezed.models.small.encoder import Array, Encoder
 
 # Leaving out each example in turn, half or three times either value scores about the same.
 SHARPNESS = 2.0  # How quickly likeness falls with the angle between two vectors.

@@ -5,10 +5,11 @@ from functools import cached_property
 
 import trio
 
+from breezed.models.small.files import THREADS
 from breezed.models.small.host import Scorer
 
-# Of one call, which is as long as a turn that needs the models meanwhile has to wait.
-CALL_CHARS = 5000
+# For each core in one call: about the longest pair. A turn that needs the models waits that long.
+CORE_CHARS = 1800
 KEPT_PAIRS = 2000
 
 Pair = tuple[str, str]
@@ -43,11 +44,13 @@ class Pooled:
         return [self._known[pair] for pair in pairs]
 
     async def _call(self) -> bool:
-        taken, room = [], CALL_CHARS
+        taken, loads = [], [0] * THREADS
         for pair in self._waiting:
-            if room > 0:
+            size = sum(map(len, pair))
+            fitting = (at for at, load in enumerate(loads) if not load or load + size <= CORE_CHARS)
+            if (core := next(fitting, None)) is not None:
                 taken.append(pair)
-                room -= sum(map(len, pair))
+                loads[core] += size
         scores = await self._scorer.score(taken)
         for pair in taken:
             del self._waiting[pair]

@@ -5,7 +5,6 @@ import fcntl
 import json
 import os
 import shutil
-import zlib
 from pathlib import Path
 
 import msgspec
@@ -14,9 +13,7 @@ from breezed.children.inside import Link
 from breezed.errors import BreezedError, Invalid, NotFound, Unavailable
 from breezed.models import hub
 from breezed.models.builtin.files import is_folder
-from breezed.models.small.files import POOLING, PREPARED, READY, Small
-
-CHUNK_BYTES = 1 << 20
+from breezed.models.small.files import POOLING, READY, Small, checksums, is_whole
 
 
 class Progress(msgspec.Struct):
@@ -44,14 +41,6 @@ def prepare(model: Small, tell: hub.Tell) -> None:
         ) from None
 
 
-def is_whole(folder: Path) -> bool:
-    """Whether its files are as they were when it was prepared."""
-    try:
-        return bool(json.loads((folder / READY).read_bytes()) == _checksums(folder))
-    except (OSError, ValueError):
-        return False
-
-
 def _build(model: Small, folder: Path, tell: hub.Tell) -> None:
     from breezed.models.small import graph, tokens
 
@@ -72,7 +61,7 @@ def _build(model: Small, folder: Path, tell: hub.Tell) -> None:
     except Exception as error:  # safetensors and onnx have no common base class for a bad file.
         shutil.rmtree(folder / "download", ignore_errors=True)
         raise Invalid(f"{model.name} cannot be used: {error}.") from None
-    (folder / READY).write_text(json.dumps(_checksums(folder)))
+    (folder / READY).write_text(json.dumps(checksums(folder)))
     shutil.rmtree(folder / "download", ignore_errors=True)
 
 
@@ -107,15 +96,6 @@ def _roberta_tokenizer(source: Path) -> dict[str, object]:
         "post_processor": as_bytes | {"type": "RobertaProcessing", **marks},
         "decoder": as_bytes,
     }
-
-
-def _checksums(folder: Path) -> dict[str, int]:
-    sums = dict.fromkeys(PREPARED, 0)
-    for name in PREPARED:
-        with (folder / name).open("rb") as file:
-            while chunk := file.read(CHUNK_BYTES):
-                sums[name] = zlib.crc32(chunk, sums[name])
-    return sums
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from breezed.evidence.gists import OTHER_LANGUAGE
-from breezed.models.graphs import Array
+from breezed.models.small.encoder import Array
 from breezed.models.small.wire import DIGEST_BYTES, Stored
 
 MAPPED_BYTES = 1 << 31

@@ -24,7 +24,7 @@ from breezed_protocol.parts import CheckedText, Source, SourcesOutput
 SHOW_SECONDS = 0.2
 SHOW_SECONDS_A_SENTENCE = 0.003  # Each frame repeats all verdicts, so a long text's come seldom.
 STOPPING_SECONDS = 2
-AT_ONCE = 4  # Sentences, so that the model's process always has work for each core.
+AT_ONCE = 8  # Sentences, so that the model's process always has work for each core.
 
 
 class TextCheck:
