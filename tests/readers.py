@@ -20,6 +20,7 @@ from breezed.render.markdown import render
 from breezed.service.logfile import printable
 from breezed.store.index import comparable
 from breezed.store.records import Ask
+from breezed.text.differences import changes
 from breezed.turn import intent, replies
 from breezed.turn.answer.continuing import Continuation
 from breezed.turn.sources.selecting import best_passages
@@ -82,6 +83,8 @@ READERS = {
         ).citations
     ),
     "finding links in a text": lambda text: with_markers(text),
+    "finding links after a list": lambda text: with_markers(f"{text}\n\nSources\n1. {text}"),
+    "comparing two wordings": lambda text: changes(text, text[::-1]),
     "drawing an answer": lambda text: render(RenderItem(text, SOURCES)).blocks,
     "exporting an answer": lambda text: as_markdown(
         "A", [Message("m", "assistant", [TextPart(text)], "")]

@@ -65,6 +65,8 @@ class Exchange:
 
         A model that can send nothing out may also see what was quoted from its own tools.
         """
+        if self._answer and self._answer.sources and self._answer.sources.checked:
+            return ""  # It is the user's own text, whatever words it has.
         public = [question, *self._queries]
         if self._answer and (found := self._answer.sources):
             origins = ("web",) if for_the_web else ("web", "kernel", "tool")

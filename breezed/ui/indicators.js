@@ -1,6 +1,7 @@
 // What the page always shows: the title, where a turn runs, the kernel, and the context used.
 
 import { command, get } from "./api.js";
+import { isAtStart } from "./check.js";
 import { toast } from "./dialogs.js";
 import { byId, fill, glyph } from "./dom.js";
 import { folderName } from "./folders.js";
@@ -62,7 +63,8 @@ async function drawContext() {
 }
 
 function drawTitle() {
-  const fresh = state.project ? `New chat in ${folderName(state.project)}` : "New chat";
+  const chat = state.project ? `New chat in ${folderName(state.project)}` : "New chat";
+  const fresh = isAtStart() ? "Check a text" : chat;
   const title = state.name || (state.messages[0] ? asTitle(textOf(state.messages[0])).slice(0, 80) : fresh);
   if (byId("title").textContent !== title) byId("title").textContent = title;
   document.title = state.sessionId ? `${title} · breezed` : "breezed";

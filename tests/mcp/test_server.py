@@ -32,6 +32,8 @@ async def test_its_tools_work_with_no_daemon_and_the_guard_holds(home, world):
         assert (await use("ask", question="Toll?"))["claims"][0]["verdict"] == "contradicted"
         checked = await use("check_claims", text=f"{FACT} [1]", sources=[url])
         assert checked["claims"][0]["verdict"] == "supported"
+        wrong = await use("check_claims", text=FACT.replace(" is ", " is 1", 1), sources=[url])
+        assert wrong["claims"][0]["suggestion"] == FACT
         other_name = url.replace("127.0.0.1", "localhost")  # The same stub, but not allowed.
         assert (await client.call_tool("read_page", {"url": other_name})).is_error
 

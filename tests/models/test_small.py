@@ -92,14 +92,16 @@ def test_the_model_decides_only_what_wording_has_not_settled(
     assert (citation.get("reason"), citation["by"]) == (reason, by)
 
 
-async def test_the_user_is_told_where_the_model_leaves_a_long_text_to_wording(home, world, publish):
+async def test_the_user_is_told_where_the_model_leaves_a_long_answer_to_wording(
+    home, world, publish
+):
     publish()
     await trio.to_thread.run_sync(home.command, "models", "pull")
     text = " ".join(f"Gate {n} of the tower is shut [1]." for n in range(SENTENCES_BY_MODEL + 1))
     world.models["chat"] = writes(text)
     async with home.daemon() as api:
         answer = await api.ask("Why?", webSearch=False, attachments=[attached("a.txt", FACT)])
-        assert "only wording" in answer.notices and "only wording" in (await check(api, text))[1]
+        assert "only wording" in answer.notices
 
 
 async def test_a_child_that_dies_costs_no_verdict_and_an_idle_one_is_stopped(home, publish, clock):

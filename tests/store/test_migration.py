@@ -1,9 +1,10 @@
-"""The two databases beside this file were written by release 0.1.0, at format 1."""
+"""Release 0.1.0 wrote the two databases beside this file, and 0.2.0 the folder of format 2."""
 
 import gzip
 import sqlite3
 import subprocess
 import sys
+import tarfile
 from contextlib import closing
 from pathlib import Path
 
@@ -71,3 +72,26 @@ async def test_a_released_attachment_is_still_a_source_and_says_that_it_has_no_o
     survey, tolls = sorted(frames.found["sources"], key=lambda source: source["title"])
     assert survey["locators"] == ["page 1", "page 2"] and "file" not in survey
     assert "| Dunmar |  | 90 |" in tolls["passages"][0] and "originals" in frames.notices
+
+
+async def test_a_data_folder_of_format_2_opens_whole_and_its_flags_can_be_decided_on(home):
+    with tarfile.open(Path(__file__).with_name("format-2.tar.gz")) as packed:
+        packed.extractall(home.data, filter="data")
+
+    async with home.daemon() as api:
+        chats = await by_name(api)
+        flagged = (await api.messages(chats["Ferry"]))[-1]
+        ref = {"sessionId": chats["Ferry"], "messageId": flagged["id"]}
+        await api.send("chat/edit", **ref, index=0, text=text_of(flagged).replace("260", "212"))
+        desk = await api.get("chat/desk", **ref)
+        asked, _ = await api.messages(chats["Survey"])
+        original = await api.http.get(asked["attachments"][0]["file"])
+        settings = await api.get("chat/settings")
+
+    assert [own["kind"] for own in desk["sentences"]] == ["corrected"]
+    assert desk["corrected"] == "The Varnholt ferry carries 212 passengers on each crossing [1]."
+    assert original.text == "The Zorvath lighthouse is 47 m tall."
+    assert settings["switches"]["depth"] == "deep"
+    assert "Varnholt" in (home.data / "memory.md").read_text()
+    with closing(sqlite3.connect(home.data / "breezed.db")) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (3,)

@@ -90,7 +90,7 @@ def test_an_export_of_format_1_opens_whole():
         (b"PK\x03\x04\xff", "zip file"),
         (b'[{"other": 1}]', "no chats"),
         (b"".join(FORMAT_1.read_bytes().splitlines(keepends=True)[:-1]), "cut short"),
-        (FORMAT_1.read_bytes().replace(b'"format":1', b'"format":3'), "newer"),
+        (FORMAT_1.read_bytes().replace(b'"format":1', b'"format":4'), "newer"),
     ],
     ids=range(4),
 )

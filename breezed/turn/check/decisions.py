@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from breezed.checking import stating
 from breezed.checking.checker import Checker
-from breezed.checking.claims import Claim, claims
+from breezed.checking.claims import Claim, claims, without_markers
 from breezed.checking.corrections import Corrector
 from breezed.checking.located import Located, located, weight_of
 from breezed.checking.reading import Reading
@@ -82,7 +82,7 @@ async def edit(
 
 async def verdict_on_edit(claim: Claim, text: str, corrector: Corrector) -> Citation:
     """The one that matters most. The wording may be several sentences, or none."""
-    text, citations = " ".join(text.split()), []
+    text, citations = " ".join(without_markers(text).split()), []  # It keeps its citations.
     for own in [replace(claim, text=text)] if claim.header and text else claims(text):
         if stating.by_form(replace(own, cites=claim.cites)) != "no":
             citations += [mark.citation for mark in await corrector.judge(claim, own.text)]
