@@ -15,14 +15,15 @@ from breezed.text.words import words
 States = Literal["yes", "likely", "maybe", "no"]
 
 SURE = 0.6  # That it is talk. To pass over a fact is the worse mistake.
-CHARS = 200
+TALK_WORDS = 14  # A longer sentence with "we" or "you" in it mostly explains something.
 LABEL_WORDS = 6
 # For English, so that the commonest talk needs no model.
 _TALK = regex(
-    r"\W*(?:(?:sure|certainly|of course|absolutely|okay|yes|great|good|so|now|first)\W+)*"
+    r"\W*(?:(?:sure|certainly|of course|absolutely|okay|yes|great|so|now|personally)\W+){0,3}"
     r"(?:(?:great|good|excellent) question|here(?:['’]s| is| are)\b|below (?:is|are)\b|let['’]s\b"
-    r"|let (?:me|us)\b|I(?:['’]\w+)? (?:\w+ )?(?:think|hope|feel|believe|can|will|love|like|wish)\b"
-    r"|in my (?:opinion|view)\b|if you(?:['’]d| would)? (?:want|like|wish)\b|thank|dear\b"
+    r"|let (?:me|us)\b|feel free|hope (?:this|that|you)"
+    r"|I(?:['’]\w+)? (?:\w+ )?(?:think|hope|feel|believe|love|wish|(?:be )?(?:glad|happy))\b"
+    r"|in my (?:opinion|view)\b|if you(?:['’]d| would)? (?:want|like|wish)\b|thanks?\b(?! to)|dear\b"
     r"|(?:best|kind) regards|read (?:on|more)\b|(?:for (?:more|details)\b[^,]*, )?see\b|$)",
     re.I,
 )
@@ -32,7 +33,7 @@ async def is_talk(claim: Claim, embedder: Scorer) -> bool:
     """Whether a sentence is a greeting, an opinion or a lead-in, by its meaning."""
     if not embedder.is_ready:
         embedder.prepare()
-    rows = await embedder.match([claim.text[:CHARS]], EXAMPLES)
+    rows = await embedder.match([claim.text], EXAMPLES)
     return rows is not None and rows[0]["talk"] >= SURE
 
 
@@ -45,6 +46,7 @@ def by_form(claim: Claim) -> States:
         return "no"
     said = facts(text, claim.language)
     has_a_figure, size = any(map(str.isdigit, text)), len(words(text))
+    is_a_lead_in = text.endswith((":", "："))
     is_bold = claim.text.startswith("**") and claim.text.rstrip(":").endswith("**")
     is_a_label = claim.is_heading or (
         not claim.cites
@@ -54,10 +56,17 @@ def by_form(claim: Claim) -> States:
     )
     if is_a_label:
         return "maybe" if has_a_figure and size > LABEL_WORDS // 2 else "no"
-    if _TALK.match(text):
-        return "maybe" if has_a_figure or (said.names and claim.cites) else "no"
-    if text.endswith((":", "：")):
+    if _TALK.match(text):  # Such an opening may as well lead into a fact.
+        if is_a_lead_in or not (has_a_figure or said.names):
+            return "maybe" if has_a_figure else "no"
+        if not has_a_figure:
+            return "maybe"
+    if is_a_lead_in:
         return "no" if size <= LABEL_WORDS else "yes" if has_a_figure else "maybe"
     if has_a_figure or claim.quotes:
         return "yes"
-    return "no" if size < 2 else "yes" if claim.cites else "likely"
+    if size < 2:
+        return "no"
+    if claim.cites or size > TALK_WORDS:
+        return "yes"
+    return "maybe" if text.endswith(("!", "！")) and not said.names else "likely"

@@ -16,6 +16,7 @@ KINDS = {"csv": "csv", "docx": "docx", "html": "html", "htm": "html", "md": "md"
 CAVEAT = "A verdict says what the source says, and not what is true. The check makes mistakes too."
 _STYLE = """
 body { font: 14px/1.45 system-ui, sans-serif; margin: 2rem; color: #1d2221; background: #fff }
+h1 { font-size: 18px }
 table { border-collapse: collapse; width: 100% }
 th, td { border: 1px solid #ccc; padding: .4rem .5rem; text-align: start; vertical-align: top }
 th { background: #eeefea }
@@ -23,6 +24,7 @@ tr { break-inside: avoid }
 td:nth-child(7) { overflow-wrap: anywhere }
 @page { size: landscape }
 """
+WIDTHS = (16, 8.5, 13, 6.5, 17, 8.5, 10.5, 5.5, 7.5, 7)  # Of the columns, in per cent.
 COLOURS = {"supported": "dff1ed", "contradicted": "fce8e6", "unchecked": "eeefea"}
 DOUBT_COLOUR = "fdeed6"
 
@@ -64,12 +66,15 @@ def written(answer: Message, title: str, kind: str) -> bytes:
     if kind == "csv":
         return tables.csv_of([Row._fields, *rows])
     summary = list(map(tables.plain, _summary(answer, found, rows)))
-    sheet = Sheet(tables.plain(f"Evidence sheet. {title}".strip(". ")), summary, rows)
+    sheet = Sheet(
+        tables.plain(f"Evidence: {title.removeprefix('Check: ')}".strip(": ")), summary, rows
+    )
     if kind == "docx":
         from breezed.render.sheet_docx import as_docx
 
         return as_docx(sheet)
-    return (_as_html if kind == "html" else _as_markdown)(sheet).encode()
+    # With no byte order mark, LibreOffice takes Markdown for another format, and drops text.
+    return _as_html(sheet).encode() if kind == "html" else _as_markdown(sheet).encode("utf-8-sig")
 
 
 def _rows(answer: Message, found: SourcesOutput) -> Iterator[Row]:
@@ -137,7 +142,8 @@ def _as_html(sheet: Sheet) -> str:
         shade = f' bgcolor="#{colour}"' if name == "verdict" else ""
         return f'<td dir="auto" valign="top"{shade}>{inner}</td>'
 
-    head = "".join(f'<th scope="col">{name}</th>' for name in Row._fields)
+    columns = zip(Row._fields, WIDTHS, strict=True)
+    head = "".join(f'<th scope="col" width="{width}%">{name}</th>' for name, width in columns)
     lines = ("".join(cell(*own, row.colour) for own in row._asdict().items()) for row in sheet.rows)
     body = "".join(f"<tr>{line}</tr>\n" for line in lines)
     title, policy = escape(sheet.title), "default-src 'none'; style-src 'unsafe-inline'"
@@ -146,7 +152,7 @@ def _as_html(sheet: Sheet) -> str:
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         f"<title>{title}</title><style>{_STYLE}</style></head><body><h1>{title}</h1>\n"
         + "".join(f"<p>{escape(line)}</p>\n" for line in sheet.summary)
-        + f'<table border="1" cellspacing="0" cellpadding="4"><thead><tr>{head}</tr></thead>'
+        + f'<table width="100%" border="1" cellspacing="0" cellpadding="4"><thead><tr>{head}</tr></thead>'
         f"<tbody>\n{body}</tbody></table></body></html>\n"
     )
 

@@ -11,9 +11,9 @@ from docx.oxml.ns import qn
 from docx.shared import Mm, Pt
 
 from breezed.render.citations import is_web_link
-from breezed.render.sheet import COLOURS, Row, Sheet
+from breezed.render.sheet import COLOURS, WIDTHS, Row, Sheet
 
-WIDTHS_MM = (45, 21, 38, 17, 52, 24, 29, 15, 18, 18)  # They fill an A4 page that lies on its side.
+TABLE_MM = 277  # It fills an A4 page that lies on its side.
 
 
 def as_docx(sheet: Sheet) -> bytes:
@@ -28,10 +28,10 @@ def as_docx(sheet: Sheet) -> bytes:
     document.add_heading(sheet.title, 1)
     for line in sheet.summary:
         document.add_paragraph(line).paragraph_format.space_after = Pt(4)
-    table = document.add_table(0, len(WIDTHS_MM), "Table Grid")
+    table = document.add_table(0, len(WIDTHS), "Table Grid")
     table.autofit = False
-    for column, width in zip(table.columns, WIDTHS_MM, strict=True):
-        column.width = Mm(width)
+    for column, width in zip(table.columns, WIDTHS, strict=True):
+        column.width = Mm(TABLE_MM * width / 100)
     header = table.add_row()
     header._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # Again on each page.
     for cell, name in zip(header.cells, Row._fields, strict=True):

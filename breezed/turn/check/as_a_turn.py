@@ -4,7 +4,6 @@ import re
 
 from msgspec.structs import replace
 
-from breezed.checking.claims import without_markers
 from breezed.documents.document import Document, Raw
 from breezed.errors import Invalid
 from breezed.store.records import Ask, CheckAsk
@@ -42,7 +41,7 @@ class CheckTurn:
             return False
         for notice in notices:
             self._out.notice(notice)
-        await session.name(f"Check: {self._choices.name or _opening(text.marked)}")
+        await session.name(f"Check: {self._choices.name or _opening(text)}")
         earlier = session.sources_of(ask.repeats) if ask.repeats else None
         earlier = earlier if earlier and earlier.checked else None
         fetching = Fetching(self._may_fetch, earlier is not None, session.keep_page)
@@ -88,6 +87,8 @@ def _given(choices: CheckAsk, files: list[Document]) -> list[Wanted]:
     return named + [Wanted("", file.title, file) for file in files if file.original not in taken]
 
 
-def _opening(marked: str) -> str:
-    first = without_markers(marked[:1000]).partition("\n")[0]
+def _opening(text: Text) -> str:
+    """The start of its first heading or statement. A chatbot opens with a greeting."""
+    telling = (own for own in text.order if own.is_heading or own in text.stated)
+    first = next((own.text for own in telling), text.marked[:NAME_CHARS])
     return " ".join(re.sub(r"[#*_>|`]", "", first).split()[:NAME_WORDS])[:NAME_CHARS]
