@@ -67,6 +67,7 @@ class Claim(msgspec.Struct, frozen=True):
     language: str = ENGLISH
     quotes: tuple[str, ...] = ()  # What it has within quotation marks.
     is_heading: bool = False
+    is_item: bool = False  # Of a list.
     is_a_fact: bool = False  # However short it is, or however it ends.
 
     @property
@@ -180,7 +181,7 @@ def claims(answer: str, *, with_headings: bool = False) -> list[Claim]:
                 leans_back = PRONOUN.match(previous.text) and previous.before
                 before = previous.before if leans_back else previous.text
                 own = language_within(text, language)
-                found.append(Claim(text, cites, before, (), own, quotes, is_heading))
+                found.append(Claim(text, cites, before, (), own, quotes, is_heading, line != prose))
             elif cites and found:
                 joined = tuple(dict.fromkeys(found[-1].cites + cites))
                 found[-1] = msgspec.structs.replace(found[-1], cites=joined)

@@ -11,6 +11,7 @@ from breezed.checking.checker import Checker
 from breezed.checking.citations import Mark, marks_of
 from breezed.checking.claims import Claim, claims
 from breezed.checking.reading import Reading
+from breezed.documents.figures import is_year
 from breezed.patterns import regex
 from breezed.text.differences import Change, Span, changes, tokens_of
 from breezed.text.facts import facts
@@ -18,6 +19,7 @@ from breezed_protocol.parts import Difference
 
 MOST_TRIES = 5  # For one sentence. Each is a check of its own.
 MOST_TOKENS = 6  # Of a name or a date.
+_ARTICLE = regex(r"an? ")
 _NUMBER = regex(r"\d+(?:[.,'’ \xa0\u202f]\d{3})*(?:[.,]\d+)?")
 
 
@@ -44,6 +46,8 @@ class Corrector(NamedTuple):
 
     async def offer(self, claim: Claim, marks: list[Mark], text: str) -> list[Mark]:
         """Make this wording the suggestion if it passes. Returns its own marks."""
+        if await trio.to_thread.run_sync(_is_about_another_thing, claim, text):
+            return []
         again = await self.judge(claim, text)
         for mark in marks if passes(again) else ():
             if mark.citation.reason in ("contradicted", "not-stated"):
@@ -95,33 +99,39 @@ def _swaps(claim: Claim, marks: Sequence[Mark]) -> list[str]:
 
 
 def _aligned(claim: Claim, sentence: str, language: str) -> Iterator[str]:
-    """Swaps of facts that stand between the same words in both: each alone, then all at once."""
-    text = claim.text
-    ours, theirs = _facts_in(text, claim.language), _facts_in(sentence, language)
+    """Swaps of one fact that stands between the same words in both."""
+    for old, new in _swapped_facts(claim.text, claim.language, sentence, language)[:MOST_TRIES]:
+        yield claim.text[: old[0]] + sentence[slice(*new)] + claim.text[old[1] :]
 
-    def is_a_fact(span: Span, said: str, known: list[Span]) -> bool:
-        own = [(span[0] + a, span[0] + b) for a, b in tokens_of(said[slice(*span)])]
-        telling = [(a, b) for a, b in own if said[a].isalnum()]
-        is_one = (
-            said[a].isupper() or said[a].isdigit() or any(c <= a and b <= d for c, d in known)
-            for a, b in telling
-        )
-        return 0 < len(own) <= min(MOST_TOKENS, 2 * len(telling)) and all(is_one)
 
-    def made(chosen: list[Change]) -> str:
-        changed = text
-        for old, new in reversed(chosen):
-            changed = changed[: old[0]] + sentence[slice(*new)] + changed[old[1] :]
-        return changed
-
-    swaps = [
+def _swapped_facts(text: str, language: str, other: str, its_language: str) -> list[Change]:
+    ours, theirs = _facts_in(text, language), _facts_in(other, its_language)
+    return [
         change
-        for change in changes(text, sentence)
-        if is_a_fact(change.old, text, ours) and is_a_fact(change.new, sentence, theirs)
+        for change in changes(text, other)
+        if _is_a_fact(change.old, text, ours) and _is_a_fact(change.new, other, theirs)
     ]
-    yield from (made([change]) for change in swaps[:2])
-    if swaps[1:]:
-        yield made(swaps)
+
+
+def _is_a_fact(span: Span, text: str, known: list[Span]) -> bool:
+    article = _ARTICLE.match(text, *span)  # It goes by the word after it.
+    start = article.end() if article else span[0]
+    tokens = [(start + a, start + b) for a, b in tokens_of(text[start : span[1]])]
+    telling = [(a, b) for a, b in tokens if text[a].isalnum()]
+    are_facts = (
+        text[a].isupper() or text[a].isdigit() or any(c <= a and b <= d for c, d in known)
+        for a, b in telling
+    )
+    return 0 < len(tokens) <= min(MOST_TOKENS, 2 * len(telling)) and all(are_facts)
+
+
+def _is_about_another_thing(claim: Claim, text: str) -> bool:
+    """Whether its name or its year has changed along with another fact. The old sentence may then
+    be true as well, of its own subject.
+    """
+    swapped = _swapped_facts(claim.text, claim.language, text, claim.language)
+    gone = [claim.text[slice(*change.old)] for change in swapped]
+    return len(gone) > 1 and any(is_year(own) or own[0].isupper() for own in gone)
 
 
 def _facts_in(text: str, language: str) -> list[Span]:

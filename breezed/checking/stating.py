@@ -16,15 +16,16 @@ States = Literal["yes", "likely", "maybe", "no"]
 
 SURE = 0.6  # That it is talk. To pass over a fact is the worse mistake.
 TALK_WORDS = 14  # A longer sentence with "we" or "you" in it mostly explains something.
-LABEL_WORDS = 6
+LABEL_WORDS = 3  # As in "Key takeaways".
 # For English, so that the commonest talk needs no model.
 _TALK = regex(
     r"\W*(?:(?:sure|certainly|of course|absolutely|okay|yes|great|so|now|personally)\W+){0,3}"
-    r"(?:(?:great|good|excellent) question|here(?:['’]s| is| are)\b|below (?:is|are)\b|let['’]s\b"
-    r"|let (?:me|us)\b|feel free|hope (?:this|that|you)"
+    r"(?:(?:great|good|excellent) question|let me know|feel free|hope (?:this|that|you)"
     r"|I(?:['’]\w+)? (?:\w+ )?(?:think|hope|feel|believe|love|wish|(?:be )?(?:glad|happy))\b"
-    r"|in my (?:opinion|view)\b|if you(?:['’]d| would)? (?:want|like|wish)\b|thanks?\b(?! to)|dear\b"
-    r"|(?:best|kind) regards|read (?:on|more)\b|(?:for (?:more|details)\b[^,]*, )?see\b|$)",
+    r"|in my (?:opinion|view)\b|if you(?:['’]d| would)? (?:want|like|wish)\b|thanks?\b(?! to)"
+    r"|dear\b|(?:best|kind) regards|read (?:on|more)\b|(?:for (?:more|details)\b[^,]*, )?see\b|$"
+    # These may lead into a fact, as "Here is the catch: it is closed" does.
+    r"|(?:here(?:['’]s| is| are)|below (?:is|are)|let(?:['’]s| me| us))\b(?!.*(?:: | that )))",
     re.I,
 )
 
@@ -48,25 +49,15 @@ def by_form(claim: Claim) -> States:
     has_a_figure, size = any(map(str.isdigit, text)), len(words(text))
     is_a_lead_in = text.endswith((":", "："))
     is_bold = claim.text.startswith("**") and claim.text.rstrip(":").endswith("**")
-    is_a_label = claim.is_heading or (
-        not claim.cites
-        and text[-1:].isalnum()
-        and ":" not in text
-        and (is_bold or size <= LABEL_WORDS // 2)
-    )
-    if is_a_label:
-        return "maybe" if has_a_figure and size > LABEL_WORDS // 2 else "no"
-    if _TALK.match(text):  # Such an opening may as well lead into a fact.
-        if is_a_lead_in or not (has_a_figure or said.names):
-            return "maybe" if has_a_figure else "no"
-        if not has_a_figure:
-            return "maybe"
+    has_no_end = text[-1:].isalnum() and ":" not in text and not claim.cites
+    if claim.is_heading or (is_bold and has_no_end):
+        return "maybe" if size > LABEL_WORDS and (has_a_figure or is_bold) else "no"
+    if _TALK.match(text) and (is_a_lead_in or not has_a_figure):
+        return "maybe" if has_a_figure or (said.names and not is_a_lead_in) else "no"
     if is_a_lead_in:
-        return "no" if size <= LABEL_WORDS else "yes" if has_a_figure else "maybe"
-    if has_a_figure or claim.quotes:
-        return "yes"
+        return "no" if size <= 2 * LABEL_WORDS else "yes" if has_a_figure else "maybe"
     if size < 2:
         return "no"
-    if claim.cites or size > TALK_WORDS:
+    if has_a_figure or claim.quotes or claim.cites or size > TALK_WORDS:
         return "yes"
-    return "maybe" if text.endswith(("!", "！")) and not said.names else "likely"
+    return "no" if has_no_end and size <= LABEL_WORDS and not claim.is_item else "likely"

@@ -5,10 +5,13 @@ would outweigh those in every choice that goes by a text's length.
 """
 
 import re
+from collections.abc import Iterator
+from itertools import groupby
 from urllib.parse import quote
 
 from breezed.documents import formats
-from breezed.documents.document import Document, Raw, Unreadable
+from breezed.documents.document import Block, Document, Paragraph, Raw, Table, Unreadable
+from breezed.documents.figures import TO_PLAIN
 from breezed.documents.ranges import as_ranges
 from breezed.documents.writing import as_markdown
 from breezed.patterns import regex
@@ -19,6 +22,8 @@ LINKS_LOST = "its links cannot be read in this format; save it as DOCX, PDF or H
 _LINK = regex(f"{OPEN}([^{OPEN}-\U0010fffd]{{0,2000}})([\U00100001-\U0010fffd])")
 # A link that a page or a word processor has cut into pieces.
 _GOES_ON = regex(f"([\U00100001-\U0010fffd])( ?){OPEN}(?=[^{OPEN}-\U0010fffd]{{0,2000}}\\1)")
+_RAISED = regex("(?<=[.,;:”)])[⁰¹²³⁴-⁹]+|(?<=\\w{3})[⁰¹²³⁴-⁹]+")
+_NOTE = regex(r"(\d{1,3}(?= )|[⁰¹²³⁴-⁹]{1,3}) ?(.+)")
 _ANCHOR = regex(f"[{OPEN}-\U0010fffd]")
 _KEEPS_LINKS = ("html.page", "pdf.reading", "office.docx", "markdown", "plain")
 
@@ -46,6 +51,25 @@ def is_markdown(raw: Raw) -> bool:
     return formats.format_of(raw).module in ("markdown", "plain")
 
 
+def _with_footnotes(blocks: list[Block]) -> Iterator[Block]:
+    """A page has its footnotes at its end, where their numbers look like a column or a list."""
+    for page, run in groupby(blocks, lambda block: block.page):
+        *body, last = run
+        raised = {n.translate(TO_PLAIN) for n in _RAISED.findall(as_markdown(body))} if page else ()
+        rows = [last.header, *last.rows] if isinstance(last, Table) else []
+        lines = [" ".join(row) for row in rows if row] or as_markdown([last]).split("\n")
+        notes = [_NOTE.fullmatch(line) for line in lines]
+        yield from body
+        if not (notes[0] and notes[0][1].translate(TO_PLAIN) in raised):
+            yield last
+            continue
+        written = (
+            f"\n\n[^{note[1].translate(TO_PLAIN)}]: {note[2]}" if note else f" {line}"
+            for line, note in zip(lines, notes, strict=True)
+        )
+        yield Paragraph("".join(written).strip())
+
+
 def as_draft(document: Document, raw: Raw) -> tuple[str, list[str]]:
     """Its text, and what its user must know of how that was read."""
     notes = list(document.notices)
@@ -65,5 +89,5 @@ def as_draft(document: Document, raw: Raw) -> tuple[str, list[str]]:
         url = quote(document.links[at], safe=":/?&=#%@+,;~!$*'")
         return f"{before}[{words}]({url}){after}"
 
-    text = "\n\n".join(as_markdown([block]) for block in document.blocks)
+    text = "\n\n".join(as_markdown([block]) for block in _with_footnotes(document.blocks))
     return _ANCHOR.sub("", _LINK.sub(written, _GOES_ON.sub(r"\2", text))), notes

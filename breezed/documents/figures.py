@@ -7,6 +7,7 @@ from breezed.patterns import regex
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾"
 DOUBT = "(?)"  # Follows a figure that was hard to recognise in a picture.
 _TO_RAISED = str.maketrans("0123456789+-()−–", RAISED + "⁻⁻")
+TO_PLAIN = str.maketrans(RAISED[:10], "0123456789")  # Back to plain digits.
 _TO_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 # 1,200, (4.5), -12 %, US$ 3, 12 kg or 4.5¹: digits, with three letters at most on either side.
 _FIGURE = regex(

@@ -152,8 +152,8 @@ def _as_html(sheet: Sheet) -> str:
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         f"<title>{title}</title><style>{_STYLE}</style></head><body><h1>{title}</h1>\n"
         + "".join(f"<p>{escape(line)}</p>\n" for line in sheet.summary)
-        + f'<table width="100%" border="1" cellspacing="0" cellpadding="4"><thead><tr>{head}</tr></thead>'
-        f"<tbody>\n{body}</tbody></table></body></html>\n"
+        + '<table width="100%" border="1" cellspacing="0" cellpadding="4">'
+        f"<thead><tr>{head}</tr></thead><tbody>\n{body}</tbody></table></body></html>\n"
     )
 
 

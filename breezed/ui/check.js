@@ -97,6 +97,7 @@ export function mountStart() {
     const allowed = { library: library.checked || undefined, reword: reword.checked || undefined };
     await say(text.value.toWellFormed(), { check: { sources, search: search.checked, name, ...allowed } });
     [text.value, links.value, name, files.length] = ["", "", "", 0];
+    for (const allowance of [search, reword]) allowance.checked = false; // It was for that text.
     for (const tidy of [keep, drawFiles, () => fill(notes)]) tidy();
   }
 

@@ -50,8 +50,6 @@ class DeskView {
   #desk;
   /** @type {number | undefined} The number of the sentence in hand. */
   #chosen;
-  /** @type {Map<number, string>} Edits that were begun, and not sent. */
-  #typed = new Map();
   /** @type {Found | undefined} What the desk was last fetched for. */
   #fetchedFor;
   #isFetching = false;
@@ -178,12 +176,12 @@ class DeskView {
   #edit() {
     const [sentence, [{ claim, suggestion, edited }]] = [this.#sentence, this.#citations];
     if (!sentence) return;
-    const typed = this.#typed.get(sentence.number) ?? (edited?.claim || suggestion || claim);
+    const key = `edit ${this.ref.messageId} ${sentence.number}`; // What was typed outlasts a reload, and an Undo.
+    const typed = sessionStorage.getItem(key) ?? (edited?.claim || suggestion || claim);
     const input = h("textarea", { rows: 3, dir: "auto", required: true, "aria-label": "Your wording" }, typed);
     /** @param {string} text */
     const submit = async (text) => {
       await this.#save(() => send("chat/edit", { ...this.ref, index: sentence.indexes[0], text: text.toWellFormed() }));
-      this.#typed.delete(sentence.number);
       if (input.isConnected) close();
     };
     const close = () => {
@@ -191,7 +189,7 @@ class DeskView {
       this.#draw();
       this.#buttons.j.focus({ preventScroll: true });
     };
-    input.addEventListener("input", () => this.#typed.set(sentence.number, input.value));
+    input.addEventListener("input", () => sessionStorage.setItem(key, input.value));
     input.addEventListener("keydown", (event) => {
       if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
       event.preventDefault();
@@ -216,12 +214,13 @@ class DeskView {
     const at = sentence ? flags.indexOf(sentence) : -1;
     this.#place.textContent = at >= 0 ? `Flag ${at + 1} of ${flags.length}` : counted(flags.length, "flag");
     const { a, d, e, u, j, k } = this.#buttons;
+    const isEdited = Boolean(citations[0]?.edited);
     const [isLocked, isEditing] = [this.#isLive, this.#editor.hasChildNodes()];
     const decision = citations.find((own) => own.decision)?.decision;
-    a.disabled = isLocked || decision === "accepted" || !citations.some((own) => own.suggestion);
-    d.disabled = isLocked || decision === "dismissed" || !sentence?.isFlagged;
+    a.disabled = isLocked || isEdited || decision === "accepted" || !citations.some((own) => own.suggestion);
+    d.disabled = isLocked || isEdited || decision === "dismissed" || !sentence?.isFlagged;
     e.disabled = isLocked || Boolean(citations[0]?.cell);
-    u.disabled = isLocked || !(decision || citations[0]?.edited);
+    u.disabled = isLocked || !(decision || isEdited);
     j.disabled = k.disabled = !flags.length;
     this.#decisions.hidden = !sentence || isEditing;
     this.#overview.hidden = !sentence;

@@ -38,7 +38,18 @@ def checked(text, *sources):
         (TOWER, TOWER.replace("47", "74"), TOWER),
         (TOWER, TOWER.replace("March", "June"), TOWER),
         (TOWER, TOWER.replace("Quandt", "Brandt"), TOWER),
-        (TOWER, TOWER.replace("1902", "1920").replace("47", "74"), TOWER),
+        (TOWER, TOWER.replace("1902", "1920").replace("47", "74"), None),
+        (TOWER, TOWER.replace("Quandt", "Brandt").replace("47", "74"), None),
+        (
+            "It has 5 rooms and 9 doors.",
+            "It has 6 rooms and 8 doors.",
+            "It has 5 rooms and 9 doors.",
+        ),
+        (
+            "The pier is by an Italian firm.",
+            "The pier is by a German firm.",
+            "The pier is by an Italian firm.",
+        ),
         (TOWER, "The tower's height is **74 m**.", "The tower's height is **47 m**."),
         (TABLE, "Fares were $1,733 million in 2031.", "Fares were $1,377 million in 2031."),
         (TABLE, "Fares were 1,204 million in 2031.", "Fares were 1,377 million in 2031."),
@@ -102,6 +113,11 @@ def test_a_quotation_is_held_to_its_source_in_each_of_its_sentences_and_is_corre
         ("The tower was rebuilt in 1911 for these reasons:", "yes"),
         ("- Height: 47 m", "yes"),
         ("It sank.", "likely"),
+        ("- Closed since 2019", "yes"),
+        ("- Built by hand", "likely"),
+        ("The tower fell last night!", "likely"),
+        ("Here's the catch: the tower is closed.", "likely"),
+        ("Thanks to its engine, it is quick.", "likely"),
         ("You need a permit to climb it.", "likely"),
     ],
 )
@@ -133,8 +149,9 @@ def test_any_new_wording_keeps_the_links_and_the_other_sentences(words):
 
     fixed = with_wording(original, f"{ONE}.", " ".join(words) + ".")
 
-    unlinked = fixed.replace(f"]({A})", "").replace(f" ([Vox]({B}))", "").replace("[", "")
-    assert A in fixed and B in fixed and unlinked == f"First. {' '.join(words)}.\r\nLast."
+    unlinked = fixed.replace(f"([source]({A}))", "").replace(f"]({A})", "")
+    unlinked = unlinked.replace(f"([Vox]({B}))", "").replace("[", "").replace(" ", "")
+    assert A in fixed and B in fixed and unlinked == f"First.{''.join(words)}.\r\nLast."
 
 
 @pytest.mark.parametrize(
@@ -142,6 +159,7 @@ def test_any_new_wording_keeps_the_links_and_the_other_sentences(words):
     [
         (f"First. {ONE}. ([Vox]({A})) [Last]({B}) one.", f"First. [Last]({B}) one."),
         (f"First. {ONE} ({A}).\r\nLast.", "First.\r\nLast."),
+        (f"First. {ONE} ({A}). ![Tower](t.png)\nLast.", "First. ![Tower](t.png)\nLast."),
         (f"- First.\n- {ONE}. [Vox]({A})\n- Last.", "- First.\n- Last."),
     ],
 )

@@ -218,6 +218,27 @@ async def test_a_guessed_check_heeds_the_web_switch_and_needs_a_source(api, worl
     assert bare.text == "Hello there."
 
 
+@pytest.mark.parametrize(
+    "order", ["Check my insurance claims for duplicates", "Check the grammar, but not the facts"]
+)
+async def test_another_order_to_check_something_opens_no_link(api, world, draft, order):
+    frames = await api.ask(order, attachments=[attached("draft.md", draft)])
+
+    assert frames.text == "Hello there." and not world.at("/site")
+
+
+async def test_a_decision_stays_with_its_own_place_where_a_sentence_comes_twice(api, links):
+    line = f"{WRONG} ({links[1]})"
+    ref = await saved(api, text := f"Hi.\n{line}\nHi.\n{line}\nHi.\n{line}")
+    await api.send("chat/edit", **ref, index=2, text="")
+    asked = (await api.messages(ref["sessionId"]))[0]
+
+    again = await api.ask(text, sessionId=ref["sessionId"], replaces=asked["id"])
+
+    desk = await api.get("chat/desk", **ref | {"messageId": again.message["id"]})
+    assert desk["corrected"] == text.removesuffix(line)
+
+
 async def test_a_later_turn_is_told_of_a_correction_unless_it_was_dismissed(api, world, links):
     world.models |= {"decide": looks_up("ferry"), "chat": writes(f"{WRONG[:-1]} [1].")}
     world.results[:] = world.results[1:]

@@ -73,6 +73,12 @@ FILES = {
         first_page=b"/Annots [%s %s %s]"
         % (link(b"60 697 85 709", A), link(b"168 697 192 709", B), link(b"40 685 70 697", B)),
     ),
+    "footnotes.pdf": pdf(
+        b"BT /F1 10 Tf 40 700 Td (%s.) Tj /F1 6 Tf 4 Ts (1) Tj /F1 10 Tf 0 Ts ( %s.) Tj"
+        b" /F1 6 Tf 4 Ts (2) Tj 0 Ts ET "
+        % (ONE.encode(), TWO.encode())
+        + b"".join(at(40, y, n) + at(70, y, url) for y, n, url in ((90, "1", A), (78, "2", B)))
+    ),
     "footnote.html": f'<p>The <a href="{A}"><b>tower</b></a> is 47 m tall. {TWO}.<sup class='
     f'"reference"><a id="r1" href="#n1">[1]</a></sup></p><ol><li id="n1"><a href="#r1">^</a>'
     f' <a href="{B}">Ferries</a>, 1998.</li></ol>'.encode(),

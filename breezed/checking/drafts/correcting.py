@@ -5,10 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from breezed.checking.claims import located_markers
 from breezed.checking.drafts.links import with_markers
+from breezed.checking.drafts.lists import LINK
 from breezed.checking.drafts.traced import ADDED, Edit, Traced
 from breezed.checking.located import Located, located
+from breezed.patterns import regex
 from breezed.text.differences import changes
 from breezed_protocol.parts import Citation, SourcesOutput
+
+# A comment or a picture beside a sentence.
+_UNCHECKED = regex(r"<!--.{0,2000}?-->|!\[[^\]]{0,300}\]\([^)]*\)|<img [^<>]*>")
 
 
 def wording_of(citations: Sequence[Citation], *, with_every_suggestion: bool = False) -> str | None:
@@ -38,7 +43,8 @@ def corrected(text: str, found: SourcesOutput, *, with_every_suggestion: bool = 
     if typed.text != plain.text:  # Another release read it, and in another way.
         original, typed = text, plain
     edits = (edit for own, new in wordings for edit in _edits(own, new, typed, original))
-    return Traced(original).edited(edits).text
+    fixed = Traced(original).edited(edits).text
+    return fixed if "[](" in original else LINK.sub(_visible, fixed)
 
 
 def _unmarked(marked: Traced) -> Traced:
@@ -54,10 +60,12 @@ def _edits(sentence: Located, new: str, plain: Traced, original: str) -> Iterato
     start, old = sentence.start, sentence.claim.text
     origins = plain.origins[start : start + len(old)]
     if not new:
-        yield _deletion(start, start + len(old), plain, original)
+        yield _sparing(_deletion(start, start + len(old), plain, original), old, original)
         return
     for (first, end), words in changes(old, new):
         gone = [at for at in origins[first:end] if at != ADDED]
+        escapes = (at - 1 for at in gone if original[at - 1 : at] == "\\" and at - 1 not in origins)
+        gone = sorted([*gone, *escapes])
         after = [at + 1 for at in origins[:first] if at != ADDED][-1:]
         if places := gone or after or [at for at in origins if at != ADDED]:
             yield Edit(places[0], places[0], new[slice(*words)])
@@ -78,3 +86,19 @@ def _deletion(start: int, end: int, plain: Traced, original: str) -> Edit:
     if not any(map(str.isalpha, original[line_start:first])):
         return Edit(line_start, line_end.end())
     return Edit(len(original[:first].rstrip(" ")), line_end.start())
+
+
+def _sparing(deletion: Edit, sentence: str, original: str) -> Edit:
+    """The deletion, less a picture or a comment, and less its half of a pair of emphasis marks."""
+    gone, kept = original[deletion.start : deletion.end], "**" if sentence.count("**") % 2 else ""
+    if unchecked := " ".join(_UNCHECKED.findall(gone)):
+        kept += (" " if gone[0] == " " else "") + unchecked + gone[len(gone.rstrip()) :]
+    return deletion._replace(new=kept)
+
+
+def _visible(link: re.Match[str]) -> str:
+    """A link whose words have all gone is given one."""
+    if link["words"]:
+        return link[0]
+    before, after = link.string[link.start() - 1 : link.start()], link.string[link.end() :][:1]
+    return f"{' ' if before.strip() else ''}([source]{link[0][2:]}){' ' if after.isalnum() else ''}"

@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 from breezed.checking.claims import MARKER
 from breezed.checking.drafts.traced import Edit, Traced
-from breezed.documents.figures import RAISED
+from breezed.documents.figures import TO_PLAIN
 from breezed.patterns import regex
 from breezed.web.links import typed_urls, without_urls
 
 TITLE_CHARS = 200
+SENTENCE_WORDS = 4
 URL = r"(?:[^\s()<>]|\([^\s()<>]{0,200}\)){1,4000}+"
 LINK = regex(
     rf"\[(?P<words>(?:[^\[\]\n]|\[[^\[\]\n]{{0,60}}\]){{0,300}}+)\]"
     rf"\(<?(?P<url>{URL})>?(?: \"[^\"\n]{{0,300}}\")?\)"
 )
-LOWERED = str.maketrans(RAISED[:10], "0123456789")
 
 _ENTRY = regex(
     r"[ \t>]*+(?P<bullet>[-*+•] +)?"
@@ -26,14 +26,18 @@ _ENTRY = regex(
 )
 # Such a list may hold titles alone, which only its heading tells from statements.
 _HEADING = regex(
-    r"\W{0,8}(?:\d{1,2}\. )?(?:(?:key|main|cited|further|my) )?"
-    r"(?:sources?|references?|citations?|(?:foot|end)notes|links|works cited|bibliography|reading"
+    r"\W{0,8}(?:\d{1,2}\. )?(?:(?:key|main|cited|my) )?"
+    r"(?:sources?|references?|citations?|(?:foot|end)notes|links|works cited|bibliography"
+    r"|further reading"
     r"|quellen?|literatur|einzelnachweise|références|fuentes|referencias|fontes|referências|fonti"
     r"|bronnen|källor|kilder|źródła|kaynaklar|источники|джерела|المصادر|स्रोत|출처|出典|来源"
     r"|参考(?:文献|资料)?)(?: (?:used|cited|and \w+(?: \w+)?))?\W{0,8}",
     re.I,
 )
 _FULL_STOP = regex(r"[^\W_][.。]\s*$")
+_ENDS_A_SENTENCE = regex(r"[.!?。][\s()]{0,6}$")
+_REFERENCE = regex(r"(?:[(,] ?|\. )(?:1[5-9]|20)\d\d[a-z]?[).,]")  # "Quandt, I. (1998). Towers."
+_THE_SAME = regex(r"(?i)(?:ibid|id|ebd|ebenda)\b[^a-z]{0,3}(?:(?:pp?|S|at)\b.{0,20})?[\d\W]*")
 _DOI = regex(r"\bdoi: ?(?=10\.\d{4})", re.I)
 _ENDS_IN_AN_ADDRESS = regex(r"://\S*+\s*$")
 
@@ -58,7 +62,7 @@ class _Line(NamedTuple):
         entry = self.entry
         if (link := LINK.fullmatch(entry["rest"].strip())) and link["words"].isdecimal():
             return link["words"]
-        label = entry["label"] or entry["number"] or (entry["raised"] or "").translate(LOWERED)
+        label = entry["label"] or entry["number"] or (entry["raised"] or "").translate(TO_PLAIN)
         return label.lower()
 
     @property
@@ -70,6 +74,12 @@ class _Line(NamedTuple):
         return not _FULL_STOP.search(without_urls(LINK.sub(lambda link: link["words"], rest)))
 
     @property
+    def is_headline(self) -> bool:
+        """Whether its one link may as well be a statement as a title."""
+        link = LINK.fullmatch(self.entry["rest"].strip())
+        return bool(link and not self.label and len(link["words"].split()) > SENTENCE_WORDS)
+
+    @property
     def is_definition(self) -> bool:
         entry = self.entry
         if entry["note"] or entry["raised"]:
@@ -77,6 +87,22 @@ class _Line(NamedTuple):
         if entry["colon"]:
             return self.label.isdecimal() or entry["rest"].lstrip("<").startswith("http")
         return bool(entry["label"] and self.label.isdecimal() and self.urls)
+
+    @property
+    def indent(self) -> int:
+        return len(self.text) - len(self.text.lstrip())
+
+    @property
+    def is_statement(self) -> bool:
+        """Whether it reads as prose. "Sources" may as well head a section on vitamin C."""
+        rest = self.entry["rest"].strip()
+        unlinked = LINK.sub("", rest)
+        if MARKER.search(unlinked):
+            return True
+        is_titled = rest.lstrip("*_").startswith("[") or _ENDS_IN_AN_ADDRESS.search(rest[-4000:])
+        if self.label or is_titled or _REFERENCE.search(unlinked):
+            return False
+        return len(unlinked.split()) >= SENTENCE_WORDS and bool(_ENDS_A_SENTENCE.search(unlinked))
 
     @property
     def is_item(self) -> bool:
@@ -99,7 +125,10 @@ def without_lists(draft: Traced) -> tuple[Traced, list[Listed]]:
             listed[-1] = listed[-1]._replace(urls=line.urls)
         else:
             origin = max(draft.origins[line.start : line.start + len(line.text)])
-            listed.append(Listed(origin, line.label, line.urls, _title(line.entry["rest"])))
+            own = Listed(origin, line.label, line.urls, _title(line.entry["rest"]))
+            if listed and not own.urls and _THE_SAME.fullmatch(own.title):
+                own = own._replace(urls=listed[-1].urls, title=listed[-1].title)
+            listed.append(own)
     cuts = (Edit(lines[at].start, lines[at].start + len(lines[at].text)) for at in taken)
     return draft.edited(cuts), listed
 
@@ -137,36 +166,47 @@ def _list_lines(lines: list[_Line], prose: str) -> Iterator[int]:
         follows_prose = at > 0 and lines[at - 1].text.strip() and not lines[at - 1].urls
         # "3. Title, URL" is an ordinary item, unless the text cites a [3].
         is_cited = line.entry["number"] in cited and _ENDS_IN_AN_ADDRESS.search(line.text[-4000:])
+        is_cited = is_cited and not MARKER.search(line.text)
+        is_apart = line.is_only_links and (line.is_item or not follows_prose)
         if names_sources(line.text):
             end = _end_of_list(lines, at + 1)
             yield from range(at, end) if end > at + 1 else ()
-        elif (
-            line.is_definition
-            or (is_cited and not MARKER.search(line.text))
-            or (line.is_only_links and (line.is_item or not follows_prose))
-        ):
+        elif line.is_definition or is_cited or (is_apart and not line.is_headline):
             yield at
+        elif line.entry["label"] in cited and _has_its_address_below(lines, at):
+            end = at + 2
+            yield from (at, at + 1)
+
+
+def _has_its_address_below(lines: list[_Line], at: int) -> bool:
+    return any(own.is_only_links and not own.is_item for own in lines[at + 1 : at + 2])
 
 
 def _end_of_list(lines: list[_Line], start: int) -> int:
     """Where the list under a heading ends. It is `start` if what stands there is none."""
-    end, is_first_block = start, True
+    end, entries = start, list[_Line]()
     for at in range(start, len(lines)):
         line = lines[at]
         if not line.text.strip():
-            is_first_block = is_first_block and end == start
-        elif line.text.startswith("#") or not line.text.strip("-*_ "):
+            continue
+        if line.text.startswith("#") or not line.text.strip("-*_ ") or line.is_statement:
             break
-        elif line.urls or line.is_item or (is_first_block and not line.text.rstrip().endswith(".")):
-            end = at + 1
-        else:
+        if entries and not _goes_on(entries[0], line, is_next=at == end):
             break
-    entries = [line for line in lines[start:end] if line.text.strip()]
-    # "Sources" may as well head a section on where vitamin C is found.
-    if any(MARKER.search(LINK.sub("", line.entry["rest"])) for line in entries):
-        return start
+        entries.append(line)
+        end = at + 1
     is_last = not any(line.text.strip("-*_ ") for line in lines[end : end + 50])
     return end if is_last or any(line.urls for line in entries) else start
+
+
+def _goes_on(first: _Line, line: _Line, *, is_next: bool) -> bool:
+    """Whether a line is of the list that began so."""
+    if line.indent < first.indent:
+        return False
+    if line.is_item or line.is_only_links:
+        return first.is_item or line.is_only_links or is_next
+    is_alike = bool(line.urls) and not (first.is_item or first.is_only_links)
+    return is_next or is_alike
 
 
 def _is_heading(line: _Line) -> bool:

@@ -73,7 +73,7 @@ def _unwrapped(draft: Traced) -> Iterator[Edit]:
         if _OPENS_A_BLOCK.match(rest) or _ONLY_A_LINK.match(rest) or not rest.strip("=- "):
             continue
         last_word = line.rsplit(maxsplit=1)[-1]
-        if "://" in last_word and not last_word.endswith(")"):
+        if "://" in last_word and "](" not in last_word and "(http" not in last_word:
             continue
         fitted = len(line) in WRAPPED_CHARS and last_word[-1] not in "*]"
         if (rest[0].islower() and len(line) > WRAPPED_CHARS.start // 2) or fitted:

@@ -57,10 +57,11 @@ class TextCheck:
         )
         self._checker = ByEntailment(Pooled(scorer("checker")), scorer("embedder"))
         self._judge = SentenceJudge(
-            text, self._sources, self._checker, scorer("embedder"), self._shelf, self._earlier
+            text, self._sources, self._checker, scorer("embedder"), self._shelf
         )
         self._marks: verify.Found = {}
         self._shown: dict[int, tuple[list[str], Source]] = {}  # Each source, and its quotes then.
+        self._decided: dict[int, list[Mark]] = {}  # By place, since a sentence may come twice.
         self._news = trio.Event()
 
     async def run(self) -> SourcesOutput:
@@ -72,7 +73,7 @@ class TextCheck:
         await out.sources(SourcesOutput([], [], checked=self._progress()))
         await out.text(text.marked)
         uncited = [
-            own for own, states in text.stated.items() if not own.cites and states != "maybe"
+            own for own, states in text.stated.items() if not text.near[own] and states != "maybe"
         ]
         try:
             async with trio.open_nursery() as nursery:
@@ -80,6 +81,7 @@ class TextCheck:
                 nursery.start_soon(sources.read, uncited if self._choices.search else [])
                 await self._judge_all()
                 await self._ask_a_model()
+                await self._carry_decisions_over()
                 nursery.cancel_scope.cancel()
         finally:
             with trio.move_on_after(STOPPING_SECONDS, shield=True):
@@ -125,6 +127,15 @@ class TextCheck:
                 marked, corrector, self._roles, self._out, anywhere=bool(reword)
             )
 
+    async def _carry_decisions_over(self) -> None:
+        if not self._earlier:
+            return
+        corrector = Corrector(self._sources.readings | self._sources.from_library, self._checker)
+        decided = await trio.to_thread.run_sync(self._earlier.decided, self._text.marked)
+        for at, then in decided.items():
+            if marks := self._marks.get(claim := self._text.order[at]):
+                self._decided[at] = await since.carried_over(then, claim, marks, corrector)
+
     async def _keep_showing(self) -> None:
         while True:
             await self._news.wait()
@@ -140,7 +151,9 @@ class TextCheck:
         return CheckedText(text.original, len(text.stated), len(self._marks), self._sources.queries)
 
     def _snapshot(self) -> tuple[list[Mark], dict[int, Reading], CheckedText]:
-        marks = [Mark(m.citation) for own in self._text.order for m in self._marks.get(own, ())]
+        placed = enumerate(self._text.order)
+        own = (self._decided.get(at) or self._marks.get(claim, ()) for at, claim in placed)
+        marks = [Mark(mark.citation) for some in own for mark in some]
         return marks, self._sources.readings | self._sources.from_library, self._progress()
 
     def _found(

@@ -13,9 +13,9 @@ from breezed.checking.claims import Claim
 from breezed.checking.corrections import Corrector
 from breezed.checking.located import weight_of
 from breezed.checking.reading import Reading
+from breezed.checking.wording import SAME_SUBJECT_SHARE
 from breezed.models.small.host import Scorer
 from breezed.turn.check.preparing import Text
-from breezed.turn.check.since import Earlier
 from breezed.turn.check.text_sources import TextSources
 from breezed.turn.lookup.library import Shelf
 
@@ -37,6 +37,12 @@ class _Try(NamedTuple):
         """Whether a source bears the sentence out, or contradicts it."""
         return any(mark.citation.reason in _REASONS[:2] for mark in self.marks)
 
+    @property
+    def is_on_its_subject(self) -> bool:
+        """The checker takes "I hope you are well" to follow from anything."""
+        shares = (mark.judgement.share for mark in self.marks if mark.judgement)
+        return self.is_telling and max(shares, default=0) >= SAME_SUBJECT_SHARE
+
 
 class SentenceJudge(NamedTuple):
     text: Text
@@ -44,7 +50,6 @@ class SentenceJudge(NamedTuple):
     checker: Checker
     embedder: Scorer
     shelf: Shelf | None
-    earlier: Earlier | None
 
     def has_its_sources(self, claim: Claim) -> bool:
         """Whether all that it or its paragraph cites has arrived, and some of it can be read."""
@@ -55,14 +60,14 @@ class SentenceJudge(NamedTuple):
     async def by_its_own(self, claim: Claim) -> list[Mark]:
         """Its marks, unless a source that has not arrived yet could change them."""
         tried = await self._try(claim, self._near(claim))
-        is_final = tried.rank == 0 or (claim.cites and self.text.stated[claim] == "yes")
+        is_final = self.text.stated[claim] == "yes" and (claim.cites or tried.rank == 0)
         return tried.marks if is_final else []
 
     async def by_all(self, claim: Claim, marks: list[Mark] | None) -> list[Mark]:
         """Its final marks with their suggestion, once all is read. It may have some already."""
         tried = _Try(marks, self._near(claim)) if marks else await self._best_try(claim)
         states = self.text.stated[claim]
-        is_open = not tried.is_telling and states != "yes"
+        is_open = not tried.is_on_its_subject and states != "yes"
         if is_open and (states == "maybe" or await stating.is_talk(claim, self.embedder)):
             return []
         marks, readings = tried
@@ -72,8 +77,6 @@ class SentenceJudge(NamedTuple):
         # Any other source may dispute the correction of a sentence that names its own.
         corrector = Corrector(self.sources.readings if claim.cites else readings, self.checker)
         await corrector.swap(claim, marks)
-        if self.earlier:
-            await self.earlier.carry_over(claim, marks, corrector)
         return marks
 
     async def _best_try(self, claim: Claim) -> _Try:

@@ -4,7 +4,8 @@ from msgspec.structs import replace
 
 from breezed.checking.citations import Mark
 from breezed.checking.claims import Claim
-from breezed.checking.corrections import Corrector, is_faulty
+from breezed.checking.corrections import Corrector
+from breezed.checking.located import located
 from breezed.checking.reading import Reading
 from breezed.text.words import letters_of
 from breezed.turn.check.decisions import verdict_on_edit
@@ -25,7 +26,6 @@ class Earlier:
     def __init__(self, found: SourcesOutput) -> None:
         self._sources = {identity(source): source for source in found.sources}
         self._verdicts = found.verdicts
-        self._decided = {own.claim: own for own in found.verdicts if own.decision or own.edited}
 
     def compared(self, reading: Reading) -> Source:
         """The source with its `change`. One that has died keeps its passages as they were read."""
@@ -44,18 +44,31 @@ class Earlier:
         is_kept = all(piece in reading.letters for piece in pieces if piece.strip())
         return replace(now, change="revised" if is_kept else "changed")
 
-    async def carry_over(self, claim: Claim, marks: list[Mark], corrector: Corrector) -> None:
-        """A decision holds for as long as what it was made on does. An edit is checked anew."""
-        if not (then := self._decided.get(claim.text)):
-            return
-        if then.decision == "accepted" and then.suggestion and is_faulty(marks):
-            await corrector.offer(claim, marks, then.suggestion)
-        edited = then.edited and await verdict_on_edit(claim, then.edited.claim, corrector)
-        for mark in marks:
-            if edited:
-                mark.citation = replace(mark.citation, edited=edited)
-            elif _is_the_same_flag(then, mark.citation):
-                mark.citation = replace(mark.citation, decision=then.decision)
+    def decided(self, text: str) -> dict[int, Citation]:
+        """By the place of each sentence of this text, the verdict that the user had decided on."""
+        return {
+            at: own
+            for at, sentence in enumerate(located(text, self._verdicts))
+            for own in (self._verdicts[index] for index in sentence.indexes)
+            if sentence.start is not None and (own.decision or own.edited)
+        }
+
+
+async def carried_over(
+    then: Citation, claim: Claim, marks: list[Mark], corrector: Corrector
+) -> list[Mark]:
+    """A decision holds for as long as what it was made on does. An edit is checked anew."""
+    marks = [Mark(mark.citation) for mark in marks]
+    is_supported = any(mark.citation.verdict == "supported" for mark in marks)
+    if then.decision == "accepted" and then.suggestion and not is_supported:
+        await corrector.offer(claim, marks, then.suggestion)
+    edited = then.edited and await verdict_on_edit(claim, then.edited.claim, corrector)
+    for mark in marks:
+        if edited:
+            mark.citation = replace(mark.citation, edited=edited)
+        elif _is_the_same_flag(then, mark.citation):
+            mark.citation = replace(mark.citation, decision=then.decision)
+    return marks
 
 
 def _is_the_same_flag(then: Citation, now: Citation) -> bool:

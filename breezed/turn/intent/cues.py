@@ -131,8 +131,9 @@ ABOUT_THE_WORLD = regex(
     re.I,
 )
 FACT_CHECK = regex(
-    r"^\W*(?:\w+ ){0,3}?(?:fact[- ]?check\b|(?:check|verify)\b.{0,60}?"
-    r"\b(?:claims|facts|citations|sources|references|accuracy|against (?:its|the) links)\b)",
+    r"^\W*(?:\w+ ){0,3}?(?:fact[- ]?check\b|(?:check|verify) "
+    r"(?:(?:(?:all|the|its|these|my) ){0,2}(?:claims|facts|citations|sources)(?: in | of |\W*$)"
+    r"|.{0,60}\bagainst (?:its|their|the) (?:links|sources|citations)\b))",
     re.I,
 )
 PROGRAM_ERROR = regex(r"\b[A-Z]\w+(?:Error|Exception)\b|\bTraceback \(")
