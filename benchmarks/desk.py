@@ -15,6 +15,7 @@ import tempfile
 import threading
 import time
 from collections import Counter
+from itertools import cycle
 from pathlib import Path
 from statistics import median
 
@@ -28,11 +29,11 @@ NOTE = "The Zorvath lighthouse is 47 m tall. Its lamp was first lit in 1902."
 
 
 def draft_of(rows: list[dict], words: int, every_sentence: bool, world: World, served: list) -> str:
-    rng, paragraphs, total = random.Random(1), [], 0
+    shuffled, paragraphs, total = cycle(random.Random(1).sample(rows, len(rows))), [], 0
     while total < words:
         own = []
         while total < PARAGRAPH_WORDS * (len(paragraphs) + 1):
-            own.append(rng.choice(rows))
+            own.append(next(shuffled))
             total += len(own[-1]["claim"].split())
         lines = [line for row in own for line in row["source"].split("\n") if line.strip()]
         answer = page(f"Page {len(paragraphs)}", *lines)

@@ -108,6 +108,10 @@ def test_a_list_of_sources_is_read_and_not_judged(ending):
         (f"1. Old.\n   Sources:\n   - {A}\n2. Red.", [("Old.", []), ("Red.", [])]),
         ("## Sources\n\n- Kale has a lot of it.", [("Kale has a lot of it.", [])]),
         (f"Old.[^1] Red.[^2]\n\n[^1]: {A}\n[^2]: Ibid., p. 4.", [("Old.", [A]), ("Red.", [A])]),
+        (
+            f"Old. [Survey]({A}) NATO left, [Port News]({B}) and it fell. [Survey]({A})",
+            [("Old.", [A]), ("NATO left, and it fell.", [B, A])],
+        ),
         ('Type "https://" first.', [('Type "https://" first.', [])]),
         ("## Sources\n- Kale has 93 mg [1].", [("Kale has 93 mg.", [1])]),
         ("It is old [1].\n\nSources:\n1. Quandt, Towers", [("It is old.", ["Quandt, Towers"])]),

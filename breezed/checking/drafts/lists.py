@@ -28,10 +28,9 @@ _ENTRY = regex(
 _HEADING = regex(
     r"\W{0,8}(?:\d{1,2}\. )?(?:(?:key|main|cited|my) )?"
     r"(?:sources?|references?|citations?|(?:foot|end)notes|links|works cited|bibliography"
-    r"|further reading"
-    r"|quellen?|literatur|einzelnachweise|références|fuentes|referencias|fontes|referências|fonti"
-    r"|bronnen|källor|kilder|źródła|kaynaklar|источники|джерела|المصادر|स्रोत|출처|出典|来源"
-    r"|参考(?:文献|资料)?)(?: (?:used|cited|and \w+(?: \w+)?))?\W{0,8}",
+    r"|further reading|quellen?|literatur|einzelnachweise|références|fuentes|referencias"
+    r"|fontes|referências|fonti|bronnen|källor|kilder|źródła|kaynaklar|источники|джерела"
+    r"|المصادر|स्रोत|출처|出典|来源|参考(?:文献|资料)?)(?: (?:used|cited|and \w+(?: \w+)?))?\W{0,8}",
     re.I,
 )
 _FULL_STOP = regex(r"[^\W_][.。]\s*$")
@@ -165,8 +164,8 @@ def _list_lines(lines: list[_Line], prose: str) -> Iterator[int]:
             continue
         follows_prose = at > 0 and lines[at - 1].text.strip() and not lines[at - 1].urls
         # "3. Title, URL" is an ordinary item, unless the text cites a [3].
-        is_cited = line.entry["number"] in cited and _ENDS_IN_AN_ADDRESS.search(line.text[-4000:])
-        is_cited = is_cited and not MARKER.search(line.text)
+        is_cited = line.entry["number"] in cited and not MARKER.search(line.text)
+        is_cited = is_cited and bool(_ENDS_IN_AN_ADDRESS.search(line.text[-4000:]))
         is_apart = line.is_only_links and (line.is_item or not follows_prose)
         if names_sources(line.text):
             end = _end_of_list(lines, at + 1)

@@ -85,8 +85,7 @@ class _Run:
             return False
         return names_sources(self.label["word"]) or (self.are_addresses and not self.label["name"])
 
-    @property
-    def is_between_sentences(self) -> bool:
+    def is_between_sentences(self, *, has_names: bool) -> bool:
         """Then it belongs to the one before. A link may also open the next, or be all of it."""
         before, after, text = MARKER.sub("", self.before).rstrip(), self.after, self.texts[-1]
         if self.label or not before.rstrip("\"”’')*_").endswith(STOPS):
@@ -100,6 +99,7 @@ class _Run:
         is_a_sentences_end = len(split_sentences(f"{before} Word")) > 1
         following = after.split()[0]
         goes_on = following[0] == "(" or (following[1:2].isupper() and following[:2].isalpha())
+        goes_on = goes_on and not (has_names and _is_its_site(text, self.links[-1]))
         return is_a_sentences_end and _is_a_name(text) and after[0] in " ." and not goes_on
 
 
@@ -107,7 +107,7 @@ def as_markers(links: list[Link], prose: str) -> Iterator[Edit]:
     """The edits that leave a marker for each link, and only those words that the sentence needs."""
     runs = list(_runs(links, prose))
     # Where some links name their sites between sentences, others will at the end of one.
-    has_names = any(any(run.texts) and run.is_between_sentences for run in runs)
+    has_names = any(any(run.texts) and run.is_between_sentences(has_names=False) for run in runs)
     for run in runs:
         if run.is_in_brackets:
             yield _marker(prose, run.opening - 1, run.end + 1, run.numbers)
@@ -115,7 +115,7 @@ def as_markers(links: list[Link], prose: str) -> Iterator[Edit]:
             # Several after one label are for the paragraph, and not all for its last sentence.
             numbers = run.numbers if len(run.numbers) == 1 else []
             yield _marker(prose, run.opening, run.end + len(run.after), numbers)
-        elif run.is_between_sentences:
+        elif run.is_between_sentences(has_names=has_names):
             yield _marker(prose, run.start, run.end + run.after.startswith("."), run.numbers)
         else:
             yield from _within_a_sentence(run, prose, has_names, len(links))
@@ -144,8 +144,11 @@ def _within_a_sentence(run: _Run, prose: str, has_names: bool, count: int) -> It
                 is_glued or not text.isdecimal() or (is_whole_without and int(number[1]) <= count)
             )
         is_a_site = text.islower() and (_is_its_site(text, link) or text in ("source", "link"))
-        is_a_name = is_a_site or (has_names and _is_a_name(text) and _is_its_site(text, link))
-        return _is_no_word(text, link) or (is_whole_without and is_a_name)
+        is_a_name = has_names and _is_a_name(text) and _is_its_site(text, link)
+        is_after_a_clause = run.before.endswith((", ", ") ")) and run.after.startswith(" ")
+        if is_a_name and is_after_a_clause:
+            return True
+        return _is_no_word(text, link) or (is_whole_without and (is_a_site or is_a_name))
 
     dropped = [is_dropped(*own) for own in zip(run.links, run.texts, strict=True)]
     for link, goes in zip(run.links, dropped, strict=True):

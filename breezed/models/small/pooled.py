@@ -10,7 +10,7 @@ from breezed.models.small.host import Scorer
 
 # For each core in one call: about the longest pair. A turn that needs the models waits that long.
 CORE_CHARS = 1800
-KEPT_PAIRS = 2000
+KEPT_PAIRS = 500
 
 Pair = tuple[str, str]
 
