@@ -82,7 +82,12 @@ async def _worded(
         if own.quote and own.n in corrector.readings
     ]
     sentence = contain_line(claim.text, SENTENCE_CHARS)
-    asked = [Said("user", prompts.REWORD.format(block=fenced(shown), claim=sentence))]
+    # A small model gives the sentence back as it was, unless it is shown where to look.
+    known = set(content_stems(" ".join(own.passages[0] + " " + own.title for own in shown)))
+    lacking = [word for word in sentence.split() if not known.issuperset(content_stems(word))]
+    missing = prompts.REWORD_MISSING.format(" ".join(lacking)) if lacking else ""
+    prompt = prompts.REWORD.format(block=fenced(shown), claim=sentence, missing=missing)
+    asked = [Said("user", prompt)]
     reply = await json_reply(roles, model, asked, _SCHEMA, Silence())
     text = next((own.get("sentence") for own in json_objects(reply.text)), None)
     if not isinstance(text, str):
