@@ -39,7 +39,7 @@ class Corrector(NamedTuple):
             if (text := waiting.pop(0)) not in tried:
                 tried.add(text)
                 again = await self.offer(claim, marks, text)
-                if passes(again):
+                if _passes(again, claim):
                     return
                 # It may have had two mistakes.
                 waiting += await trio.to_thread.run_sync(_swaps, reworded(claim, text), again)
@@ -49,7 +49,7 @@ class Corrector(NamedTuple):
         if await trio.to_thread.run_sync(_is_about_another_thing, claim, text):
             return []
         again = await self.judge(claim, text)
-        for mark in marks if passes(again) else ():
+        for mark in marks if _passes(again, claim) else ():
             if mark.citation.reason in ("contradicted", "not-stated"):
                 mark.citation = replace(mark.citation, suggestion=text)
         return again
@@ -76,10 +76,13 @@ def is_faulty(marks: Sequence[Mark]) -> bool:
     return bool(reasons & {"contradicted", "not-stated"}) and not (is_supported or is_corrected)
 
 
-def passes(marks: Sequence[Mark]) -> bool:
-    """Whether a source bears it out, and none has anything against it."""
+def _passes(marks: Sequence[Mark], old: Claim) -> bool:
+    """Whether a source bears a correction out, and none contradicts it or has the old figure."""
     citations = [mark.citation for mark in marks]
-    is_opposed = any(own.reason == "contradicted" or own.disputed for own in citations)
+    others = (dispute.differs for own in citations for dispute in own.disputed or ())
+    is_opposed = any(own.reason == "contradicted" for own in citations) or any(
+        not own or (own.source in old.text and own.claim not in old.text) for own in others
+    )
     return any(own.verdict == "supported" for own in citations) and not is_opposed
 
 
