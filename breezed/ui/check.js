@@ -154,8 +154,9 @@ export function mountStart() {
     setting("Send sentences that cite nothing to the search engine", search),
     setting("Ask for corrections even if the model is not on this machine", reword),
   );
-  fill(byId("start"), form).addEventListener("drop", drop);
+  byId("start").addEventListener("drop", drop);
   on("thread", () => {
+    if (form.isConnected !== isAtStart()) fill(byId("start"), isAtStart() && form);
     byId("start").hidden = !isAtStart();
     document.body.classList.toggle("at-start", isAtStart());
   });

@@ -113,7 +113,7 @@ def test_every_screen_passes_axe_and_fits_the_width(visitor, world, scheme, size
             page.get_by_role("button", name="History", exact=True).click()
             look()
         page.get_by_role("button", name=name, exact=True).click()
-        page.get_by_role("dialog").wait_for()
+        page.locator("dialog, #start form").wait_for()
 
     chart = {
         "type": "chart",

@@ -64,8 +64,8 @@ class TextCheck:
         self._decided: dict[int, list[Mark]] = {}  # By place, since a sentence may come twice.
         self._news = trio.Event()
 
-    async def run(self) -> SourcesOutput:
-        """What was found by the end. A check that is stopped still sends what it has."""
+    async def run(self) -> None:
+        """A check that is stopped still sends what it has."""
         text, sources, out = self._text, self._sources, self._out
         self._checker.prepare(text.marked)
         if self._choices.library and not self._shelf:
@@ -83,13 +83,13 @@ class TextCheck:
                 await self._ask_a_model()
                 await self._carry_decisions_over()
                 nursery.cancel_scope.cancel()
-        finally:
+        except BaseException:
             with trio.move_on_after(STOPPING_SECONDS, shield=True):
                 await self._show()
-        found = await trio.to_thread.run_sync(self._found, *self._snapshot())
+            raise
+        await self._show()
         if self._earlier:
-            out.notice(since.summary(found.sources))
-        return found
+            out.notice(since.summary([self._shown[n][1] for n in sorted(self._shown)]))
 
     async def _judge_all(self) -> None:
         sources, waiting = self._sources, list(self._text.stated)

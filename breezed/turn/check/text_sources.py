@@ -125,10 +125,9 @@ class TextSources:
             if os.path.basename(hit.candidate.document.path) == self._own_name:
                 continue
             document = (await shelf.widened(hit.candidate)).document
-            n = self._files.get(document.path) or self._last + 1
+            n = self._files[document.path] = self._files.get(document.path) or self._next_number()
             reading = await trio.to_thread.run_sync(reading_of, document, n)
             if not await self._is_the_text(reading):
-                self._files[document.path], self._last = n, max(n, self._last)
                 found[n] = reading
                 self._remember(reading.source)
             if len(found) == LIBRARY_FILES:

@@ -13,6 +13,7 @@ SECONDS = 8  # Enough to load the model, and to embed the examples once. Then wo
 CHARS = 200
 SURE = 0.5  # A message's own group scores about 1, and every other one about 0.
 MAY_BE_PRIVATE = 0.4
+ASKS_FOR_A_CHECK = 0.75  # That opens a file's links, and "Check the totals" scores up to 0.55.
 # How much an order must look like one to rework a text: where wording saw no such order, and where
 # it could not read the order. The doubt goes to privacy.
 OVERRULES, CONFIRMS = 0.7, 0.25
@@ -54,7 +55,7 @@ async def is_own_text(
 async def asks_for_a_check(embedder: Scorer, order: str) -> bool:
     """Whether an order is one to check a text's facts."""
     rows = await _matched(embedder, [order], CHECK_OR_NOT)
-    return bool(rows and rows[0]["check"] >= SURE)
+    return bool(rows and rows[0]["check"] >= ASKS_FOR_A_CHECK)
 
 
 async def _matched(
