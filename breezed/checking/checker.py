@@ -117,7 +117,9 @@ class ByEntailment:
         verdict = _weighed(case, found, [narrow], of_parts)
         # A wider premise takes most of the time, and can only speak for the claim.
         if whole[1:] and (verdict.is_unsure or not verdict.is_supported):
-            return _weighed(case, found, [narrow, *await model.odds(whole[1:])], of_parts)
+            verdict = _weighed(case, found, [narrow, *await model.odds(whole[1:])], of_parts)
+        if verdict.is_supported and case.said.facts.amounts and not case.is_from_cells:
+            return await _in_a_thread(lambda: _with_its_figures(verdict, case))
         return verdict
 
     async def _nearest(self, case: Case) -> list[Sentence]:
@@ -135,6 +137,17 @@ class ByEntailment:
 
 async def _in_a_thread(work: Callable[[], T]) -> T:
     return await trio.to_thread.run_sync(work, abandon_on_cancel=True)
+
+
+def _with_its_figures(verdict: Judgement, case: Case) -> Judgement:
+    """A claim in other words may share none with the sentence that has its figure."""
+    said, quoted = case.said.facts, list(verdict.quoted)
+    sentences = [own for reading in case.readings for own in reading.near(case.said.alone)]
+    for amount in said.quantities:
+        holding = [own for own in sentences if any(map(amount.matches, own.facts.amounts))]
+        if len(holding) == 1 and holding[0] not in quoted:
+            quoted += holding
+    return replace(verdict, quoted=quoted)
 
 
 def _weighed(case: Case, found: Judgement, whole: list[Odds], parts: list[Odds]) -> Judgement:

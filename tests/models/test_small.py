@@ -92,6 +92,16 @@ def test_the_model_decides_only_what_wording_has_not_settled(
     assert (citation.get("reason"), citation["by"]) == (reason, by)
 
 
+async def test_a_paraphrases_quote_has_the_sentence_with_its_figure(home, publish):
+    publish((6, 0, 0))
+    await trio.to_thread.run_sync(home.command, "models", "pull")
+    source = {"text": "The ferry is full on each crossing. The trip takes 25 minutes."}
+    async with home.daemon() as api:
+        reply = await api.send("check", text="A crossing lasts 25 minutes [1].", sources=[source])
+
+    assert "25 minutes" in reply["citations"][0]["quote"]
+
+
 async def test_the_user_is_told_where_the_model_leaves_a_long_answer_to_wording(
     home, world, publish
 ):
