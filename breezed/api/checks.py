@@ -116,7 +116,7 @@ async def edit(core: Core, asked: EditRequest) -> Ok:
     found = decisions.found_in(answer)
     cited = {found.verdicts[index].n for index in sentence.indexes}
     kept = await _whole(core, view, [own for own in found.sources if own.n in cited])
-    revision = await decisions.edit(answer, asked.index, asked.text, kept, core.shared.checker())
+    revision = await decisions.edit(answer, sentence, asked.text, kept, core.shared.checker())
     return await _revise(core, asked, revision)
 
 

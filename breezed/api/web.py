@@ -13,6 +13,7 @@ from breezed.evidence.pool import Candidate
 from breezed.evidence.rerank import ByModel
 from breezed.recognition.host import Recognition
 from breezed.store.records import new_id
+from breezed.text.addresses import is_web_link
 from breezed.tools.web_search import result_of
 from breezed.turn.output import unheard
 from breezed.turn.sources.selecting import best_passages
@@ -40,7 +41,7 @@ async def search(core: Core, asked: SearchRequest) -> SearchOutput:
 async def read(core: Core, asked: ReadRequest) -> PageText:
     """A page as Markdown, or only its passages that bear on a query."""
     services, config, url = core.shared.services, core.config.config, asked.url.strip()
-    if not url.lower().startswith(("http://", "https://")):
+    if not is_web_link(url):
         raise Invalid("`url` must start with http:// or https://.")
     try:
         fetched = await services.web.workers.submit(

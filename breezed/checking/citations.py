@@ -81,26 +81,27 @@ async def marks_of(
         found = await _uncited(claim, said, list(readings.values()), checker, strict)
     if claim.quotes:
         found = await trio.to_thread.run_sync(_held_to_its_quotes, claim, found, readings)
-    if said.facts.amounts:
-        await add_disputes(claim, found, readings, checker, question)
+    await _add_disputes(said, found, readings, checker)
     return found
 
 
 async def add_disputes(
-    claim: Claim,
-    marks: list[Mark],
-    readings: Mapping[int, Reading],
-    checker: Checker,
-    question: str = "",
+    claim: Claim, marks: list[Mark], readings: Mapping[int, Reading], checker: Checker
 ) -> None:
     """Note on a supported claim which of these sources have another figure."""
+    said = await trio.to_thread.run_sync(Statement.of, claim, abandon_on_cancel=True)
+    await _add_disputes(said, marks, readings, checker)
+
+
+async def _add_disputes(
+    said: Statement, marks: list[Mark], readings: Mapping[int, Reading], checker: Checker
+) -> None:
     cited = (mark.citation for mark in marks if not mark.citation.through)
     supporting = [citation for citation in cited if citation.verdict == "supported"]
-    others = [own for n, own in readings.items() if all(n != other.n for other in supporting)]
-    if supporting and (others := [own for own in others if not own.problem]):
-        said = await trio.to_thread.run_sync(Statement.of, claim, question, abandon_on_cancel=True)
-        if said.facts.amounts:
-            supporting[0].disputed = await _disputes(said, others, checker) or None
+    numbers = {citation.n for citation in supporting}
+    others = [own for n, own in readings.items() if n not in numbers and not own.problem]
+    if supporting and said.facts.amounts and others:
+        supporting[0].disputed = await _disputes(said, others, checker) or None
 
 
 def _held_to_its_quotes(

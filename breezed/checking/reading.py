@@ -62,8 +62,9 @@ class Sentence:
 class Reading:
     """One source, read once for all the claims of an answer."""
 
-    def __init__(self, source: Source, problem: str = "") -> None:
-        self.source, self.problem = source, problem  # With a problem, it could not be read.
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.problem = f"it was not read: {source.problem}" if source.problem else ""
 
     @cached_property
     def stems(self) -> set[str]:

@@ -101,8 +101,7 @@ def _saver(path: Path) -> Callable[[Message], None]:
 
     if path.suffix.lower() not in (".csv", ".xlsx"):
         raise Invalid("--save takes a name that ends in .csv or .xlsx.")
-    exports.write_new(path, b"")
-    path.unlink()
+    exports.require_writable(path)
     kind = exports.format_of(path.name)
     return lambda message: exports.write_new(path, exports.table_of([message], kind))
 

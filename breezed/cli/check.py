@@ -24,6 +24,7 @@ from breezed.limits import ATTACHED_BYTES
 from breezed.render.verdicts import is_alarm, remarks
 from breezed.service.logfile import printable
 from breezed.store.records import timestamp
+from breezed.text.addresses import is_web_link
 from breezed_protocol import decode_frame
 from breezed_protocol.chat import ChatRequest, Snapshot
 from breezed_protocol.checks import CheckReply, CheckRequest, DraftReply, DraftRequest, GivenSource
@@ -48,7 +49,7 @@ def run(options: argparse.Namespace) -> int:
         raise Invalid("--again repeats a saved check as it was, and takes no text or sources.")
     report = reports.writer(options.report)
     sources = [_source(named) for named in options.source]
-    raw = None if options.again or _is_an_address(options.file or "") else _raw(options.file)
+    raw = None if options.again or is_web_link(options.file or "") else _raw(options.file)
     named = file.named_path(options.config)
     with client.connected(file.load(named), named) as daemon:
         draft = _draft(raw, daemon, options.fix) if raw else Draft(options.file or "")
@@ -68,10 +69,6 @@ def run(options: argparse.Namespace) -> int:
     report(answer_of(reply, timestamp()), raw.name if raw else options.file or "")
     is_clean = not reply.doubts and all(c.verdict == "supported" for c in reply.citations)
     return 0 if is_clean else NOT_ALL_SUPPORTED
-
-
-def _is_an_address(named: str) -> bool:
-    return named.lower().startswith(("http://", "https://"))
 
 
 def _name_of(path: str) -> str:
@@ -113,7 +110,7 @@ def _draft(raw: Raw, daemon: client.Client, to_be_fixed: bool) -> Draft:
 
 
 def _source(named: str) -> GivenSource:
-    if _is_an_address(named):
+    if is_web_link(named):
         return GivenSource(named)
     if not (data := _bytes_of(named)):
         raise Invalid(f"The source {named} is empty.")
@@ -170,9 +167,8 @@ def _report(reply: CheckReply, *, only_flags: bool = False) -> str:
         f"{supported} of {len(verdicts)} supported." if verdicts else "No claim was found.",
     ]
     for source in () if only_flags else reply.sources:
-        lines.append(
-            f"[{source.n}] {source.title} {source.url.removeprefix(source.title)}".rstrip()
-        )
+        address = source.url if source.url != source.title else ""
+        lines.append(f"[{source.n}] {source.title} {address}".rstrip())
         lines += [f"    Not read: {source.problem}."] if source.problem else []
     lines += [f"Note: {notice}" for notice in reply.notices]
     if reply.session_id:

@@ -11,9 +11,8 @@ def writer(named: str | None) -> Callable[[Message, str], None]:
     if not named:
         return lambda answer, title: None
     from breezed.render import sheet
-    from breezed.store.exports import write_new
+    from breezed.store.exports import require_writable, write_new
 
     path, kind = Path(named), sheet.kind_of_file(named)
-    write_new(path, b"")
-    path.unlink()
+    require_writable(path)
     return lambda answer, title: write_new(path, sheet.written(answer, title, kind))

@@ -15,6 +15,7 @@ from breezed.documents.figures import TO_PLAIN
 from breezed.documents.ranges import as_ranges
 from breezed.documents.writing import as_markdown
 from breezed.patterns import regex
+from breezed.text.addresses import is_web_link
 
 OPEN, FIRST_CLOSE = "\U00100000", 0x100001
 MOST_LINKS = 5000
@@ -41,7 +42,7 @@ class Anchors:
     def around(self, url: str) -> tuple[str, str]:
         """What goes before and after a link's words. Nothing, unless it leads to the web."""
         url = url.strip()
-        if not url.lower().startswith(("http://", "https://")) or len(self._numbers) >= MOST_LINKS:
+        if not is_web_link(url) or len(self._numbers) >= MOST_LINKS:
             return "", ""
         return OPEN, chr(FIRST_CLOSE + self._numbers.setdefault(url, len(self._numbers)))
 

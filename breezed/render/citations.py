@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from breezed.checking.claims import claims, located_markers
 from breezed.render.verdicts import LABELS, kind_of
+from breezed.text.addresses import is_web_link
 from breezed.text.differences import changes
 from breezed_protocol import encode
 from breezed_protocol.parts import Citation, Source
@@ -27,10 +28,6 @@ _WORD = re.compile(r"[^\W_]")
 _HALF_MARKER = re.compile(r" ?[\[【][\^\w ,;–-]{0,16}$")
 QUOTE_CHARS = 700
 MOST_CHIPS = 3000  # Each carries its quote. Later markers stay as they were typed.
-
-
-def is_web_link(url: str) -> bool:
-    return url.lower().startswith(("http://", "https://"))
 
 
 class _Chip(NamedTuple):

@@ -10,12 +10,12 @@ from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
 from breezed.checking.claims import prose_and_code
-from breezed.render.citations import is_web_link
 from breezed.render.lead import is_doubted, quote_label
 from breezed.render.literals import NESTING
 from breezed.render.markdown import render
 from breezed.render.verdicts import remarks
 from breezed.render.widgets import without_widgets
+from breezed.text.addresses import is_web_link
 from breezed_protocol import Message
 from breezed_protocol import parts as wire
 from breezed_protocol.chat import RenderItem

@@ -14,8 +14,9 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from breezed.render import math, widgets
-from breezed.render.citations import Chips, is_web_link
+from breezed.render.citations import Chips
 from breezed.render.literals import NESTING, keep_signs
+from breezed.text.addresses import is_web_link
 from breezed_protocol.chat import Rendered, RenderItem
 
 HIGHLIGHT_CHARS = 20_000

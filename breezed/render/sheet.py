@@ -8,7 +8,7 @@ from typing import NamedTuple
 from breezed.checking.located import located
 from breezed.errors import Invalid
 from breezed.render import tables
-from breezed.render.citations import is_web_link
+from breezed.text.addresses import is_web_link
 from breezed_protocol import Message
 from breezed_protocol.parts import Citation, Source, SourcesOutput
 

@@ -10,8 +10,8 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt
 
-from breezed.render.citations import is_web_link
 from breezed.render.sheet import COLOURS, WIDTHS, Row, Sheet
+from breezed.text.addresses import is_web_link
 
 TABLE_MM = 277  # It fills an A4 page that lies on its side.
 

@@ -86,6 +86,12 @@ def write_new(path: Path, content: bytes) -> None:
         raise Invalid(f"Cannot write {str(path)[:500]!r}: {cause}.") from None
 
 
+def require_writable(path: Path) -> None:
+    """Raises now what `write_new` would raise once the work is done."""
+    write_new(path, b"")
+    path.unlink()
+
+
 def save(transcript: Transcript, cwd: str, typed: str, kind: Format) -> Path:
     """Write the export to this file, or under a free name in this folder."""
     path = Path(cwd, os.path.expanduser(typed.strip("\"'")))

@@ -121,7 +121,7 @@ class Ask(msgspec.Struct, frozen=True, omit_defaults=True):
     table: TableRequest | None = None
     keeps_cells: bool = False  # Of the table that it edits. Not when it is only asked again.
     check: CheckAsk | None = None
-    repeats: str | None = None  # The answer that the very same message had before.
+    repeats: str | None = None  # The check that the very same message had before.
 
 
 class Entry(msgspec.Struct, omit_defaults=True):

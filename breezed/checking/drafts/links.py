@@ -5,17 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from breezed.checking.claims import MARKER, numbers_in
-from breezed.checking.drafts.lists import (
-    LINK,
-    is_web_address,
-    without_lists,
-)
+from breezed.checking.drafts.lists import LINK, without_lists
 from breezed.checking.drafts.numbering import Cited, Numbering
 from breezed.checking.drafts.placing import Link, as_markers
 from breezed.checking.drafts.tidying import tidied
 from breezed.checking.drafts.traced import Edit, Traced
 from breezed.documents.figures import TO_PLAIN
 from breezed.patterns import regex
+from breezed.text.addresses import is_web_link
 from breezed.web.links import page_key, typed_urls
 
 _CITATION = regex(
@@ -80,7 +77,7 @@ def _links(draft: Traced, numbering: Numbering) -> Iterator[Link]:
         (start, end), at = found.span(), found.end()
         origin = max(origin, draft.origins[start])
         if url := found["url"]:
-            numbers = [numbering.of_url(url)] if is_web_address(url) else []
+            numbers = [numbering.of_url(url)] if is_web_link(url) else []
             yield Link(start, end, numbers, found.span("words"), page_key(url).partition("/")[0])
         elif found["bare"]:
             if not (urls := typed_urls(found["bare"])) or urls[0].endswith("//"):

@@ -9,6 +9,7 @@ from breezed.checking.claims import MARKER
 from breezed.checking.drafts.traced import Edit, Traced
 from breezed.documents.figures import TO_PLAIN
 from breezed.patterns import regex
+from breezed.text.addresses import is_web_link
 from breezed.web.links import typed_urls, without_urls
 
 TITLE_CHARS = 200
@@ -134,7 +135,7 @@ def without_lists(draft: Traced) -> tuple[Traced, list[Listed]]:
 
 def addresses_in(text: str) -> list[str]:
     """Those of its links, and those that are typed out."""
-    linked = [link["url"] for link in LINK.finditer(text) if is_web_address(link["url"])]
+    linked = [link["url"] for link in LINK.finditer(text) if is_web_link(link["url"])]
     typed = typed_urls(_DOI.sub("https://doi.org/", LINK.sub(" ", text)))
     return list(dict.fromkeys([*linked, *typed]))
 
@@ -142,10 +143,6 @@ def addresses_in(text: str) -> list[str]:
 def names_sources(heading: str) -> bool:
     """Whether a heading or a label is such as "Sources:"."""
     return _HEADING.fullmatch(heading.strip()[:100]) is not None
-
-
-def is_web_address(url: str) -> bool:
-    return url.lower().startswith(("http://", "https://"))
 
 
 def _line(start: int, text: str) -> _Line:

@@ -43,7 +43,6 @@ class CheckTurn:
             self._out.notice(notice)
         await session.name(f"Check: {self._choices.name or _opening(text)}")
         earlier = session.sources_of(ask.repeats) if ask.repeats else None
-        earlier = earlier if earlier and earlier.checked else None
         fetching = Fetching(self._may_fetch, earlier is not None, session.keep_page)
         about = (text, self._choices, self._roles, self._services, self._out)
         await TextCheck(*about, fetching=fetching, shelf=shelf, earlier=earlier).run()
@@ -60,8 +59,7 @@ class CheckTurn:
             files = files or [own for own in material.all_files if own.title in intent.named_files]
             if not files:
                 raise Invalid("/check needs a text after it, an article's address, or a file.")
-            draft = await self._attached(files.pop(0))
-            original, notices = draft
+            original, notices = await self._attached(files.pop(0))
         elif intake.is_an_address(original):
             if not self._may_fetch:
                 raise Invalid("Web search is off, so the article was not read.")

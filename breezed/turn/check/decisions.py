@@ -55,10 +55,9 @@ def decided(answer: Message, index: int, decision: Decision | None) -> Message:
 
 
 async def edit(
-    answer: Message, index: int, text: str, kept: Mapping[int, Document], checker: Checker
+    answer: Message, sentence: Located, text: str, kept: Mapping[int, Document], checker: Checker
 ) -> Revision:
     """Check one sentence in the user's wording. `kept` are the sources that are at hand whole."""
-    sentence = await trio.to_thread.run_sync(sentence_at, answer, index)
     if sentence.start is None:
         raise Invalid("A table's cell or a chart's figure cannot be edited.")
     found = found_in(answer)
@@ -71,7 +70,7 @@ async def edit(
         )
 
     def revision(current: Message) -> Message:
-        own = sentence_at(current, index)
+        own = sentence_at(current, sentence.indexes[0])
         if own.claim != sentence.claim:
             raise Invalid("The answer has changed meanwhile. Make the edit again.")
         revised = _revised(current, own, lambda _, old: replace(old, edited=verdict, decision=None))
@@ -98,8 +97,7 @@ def _readings(sources: list[Source], kept: Mapping[int, Document]) -> dict[int, 
         if whole and not source.problem and source.digest in (None, whole.source.digest):
             readings[source.n] = whole
         else:
-            problem = f"it was not read: {source.problem}" if source.problem else ""
-            readings[source.n] = Reading(source, problem)
+            readings[source.n] = Reading(source)
     return readings
 
 

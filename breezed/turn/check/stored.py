@@ -32,7 +32,7 @@ async def verified(answer: Message, question: str, roles: Roles, checker: Checke
         if own.indexes or not (own.claim.is_heading or stored.checked)
     }
     found = {own.claim: found[own.claim] for own in sentences if own.claim in found}
-    readings = {source.n: Reading(source, source.problem or "") for source in stored.sources}
+    readings = {source.n: Reading(source) for source in stored.sources}
     out = Output(answer.id, unheard)
     await verify.judge_all(found, readings, question, roles, out)
     marks = [mark for own in sentences for mark in found.get(own.claim, ())]

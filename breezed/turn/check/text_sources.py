@@ -174,8 +174,7 @@ class TextSources:
             if (size := sum(map(len, reading.source.passages))) > self._chars_left:
                 raise UpstreamError(TOO_MUCH)
         except UpstreamError as error:
-            unread = Source(n, name, source.url, [], problem=str(error))
-            reading = Reading(unread, f"it was not read: {error}")
+            reading = Reading(Source(n, name, source.url, [], problem=str(error)))
         else:
             self._chars_left -= size
             for note in document.notices:
