@@ -239,6 +239,32 @@ async def test_a_decision_stays_with_its_own_place_where_a_sentence_comes_twice(
     assert desk["corrected"] == text.removesuffix(line)
 
 
+async def test_a_second_opinion_leaves_each_place_of_a_sentence_its_decision(api, world, links):
+    ref = await saved(api, "\nHi.\n".join(["", *[f"{WRONG} ({links[1]})"] * 2]))
+    await api.send("chat/decision", **ref, index=1, decision="dismissed")
+    judged = {"verdicts": [{"claim": 1, "quote": FERRY, "verdict": "contradicted"}]}
+    world.models["chat"] = writes(json.dumps(judged))
+
+    await api.send("chat/verify", **ref)
+
+    found = verdicts((await api.get("chat/desk", **ref))["found"])
+    assert [(own["by"], own.get("decision")) for own in found] == [
+        ("model", None),
+        ("model", "dismissed"),
+    ]
+
+
+def test_ask_checks_an_attached_draft_and_writes_its_sheet(home, draft):
+    (home.path / "draft.md").write_text(draft)
+    files = ("--file", str(home.path / "draft.md"), "--report", str(home.path / "sheet.csv"))
+
+    asked = home.command("ask", *files, "Fact-check this against its links")
+
+    sheet = csv.DictReader((home.path / "sheet.csv").read_text("utf-8-sig").splitlines())
+    assert f"Suggested: “{FERRY}”" in asked.stdout
+    assert [row["verdict"] for row in sheet] == ["supported", "contradicted"]
+
+
 async def test_a_later_turn_is_told_of_a_correction_unless_it_was_dismissed(api, world, links):
     world.models |= {"decide": looks_up("ferry"), "chat": writes(f"{WRONG[:-1]} [1].")}
     world.results[:] = world.results[1:]

@@ -14,6 +14,7 @@ from breezed.turn.check import decisions, rewording, standing, verify
 from breezed.turn.output import Output, unheard
 from breezed.turn.roles import Roles
 from breezed_protocol import Message
+from breezed_protocol.parts import Citation
 
 NO_SOURCES = "That message has no sources to judge it by. Ask again with the web or a file."
 
@@ -28,19 +29,22 @@ async def verified(answer: Message, question: str, roles: Roles, checker: Checke
     sentences = (await trio.to_thread.run_sync(located, answer.text, verdicts))[:CHECKED_SENTENCES]
     found: verify.Found = {
         own.claim: [Mark(verdicts[index]) for index in sorted(own.indexes)]
-        for own in reversed(sentences)
+        for own in sentences
         if own.indexes or not (own.claim.is_heading or stored.checked)
     }
-    found = {own.claim: found[own.claim] for own in sentences if own.claim in found}
     readings = {source.n: Reading(source) for source in stored.sources}
     out = Output(answer.id, unheard)
     await verify.judge_all(found, readings, question, roles, out)
-    marks = [mark for own in sentences for mark in found.get(own.claim, ())]
-    if not any(mark.citation.by == "model" for mark in marks):
+    if not any(mark.citation.by == "model" for marks in found.values() for mark in marks):
         raise UpstreamError(" ".join(out.draft.notices) or "The answer has no claim to judge.")
     await rewording.suggest(
         found, Corrector(readings, checker, question), roles, out, anywhere=True
     )
+    marks = [
+        _as_decided(mark, [verdicts[index] for index in own.indexes])
+        for own in sentences
+        for mark in found.get(own.claim, ())
+    ]
     output = replace(
         stored,
         citations=[mark.citation for mark in marks if not mark.is_doubt],
@@ -49,3 +53,10 @@ async def verified(answer: Message, question: str, roles: Roles, checker: Checke
     )
     notices = list(dict.fromkeys([*(answer.notices or ()), *out.draft.notices]))
     return replace(decisions.with_found(answer, output), notices=notices or None)
+
+
+def _as_decided(mark: Mark, before: list[Citation]) -> Mark:
+    """A sentence that comes twice is judged once, and each place keeps its own decision."""
+    then = next((own for own in before if own.n == mark.citation.n), mark.citation)
+    decision = None if mark.citation.verdict == "supported" else then.decision
+    return Mark(replace(mark.citation, decision=decision, edited=then.edited))
