@@ -6,7 +6,7 @@ import { remarks, verdicts } from "./citations.js";
 import { confirmWith, copy } from "./dialogs.js";
 import { byId, h, iconButton } from "./dom.js";
 import { goTo, open, say, sync } from "./session.js";
-import { changed, isRemote, state, textOf, toolsOf } from "./state.js";
+import { changed, foundIn, isRemote, state, textOf } from "./state.js";
 
 const QUERY_CHARS = 400;
 
@@ -45,7 +45,7 @@ export const carryOn = () => say("Continue", { continues: true });
 /** @param {Message} message */
 async function withSources(message) {
   /** @type {Found} */
-  const found = toolsOf(message, "Sources")[0]?.output ?? { sources: [], citations: [] };
+  const found = foundIn(message) ?? { sources: [], citations: [] };
   const lines = [...found.sources.map(({ n, title, url }) => `[${n}] ${title} ${url}`.trim()), ...remarks(found)];
   const notices = (message.notices ?? []).map((text) => `Note: ${text}`).join("\n");
   let text = textOf(message);
@@ -119,7 +119,7 @@ function figures({ model, usage, durationMs }) {
 
 /** @param {Message} message */
 function hasVerdicts(message) {
-  const found = toolsOf(message, "Sources")[0]?.output;
+  const found = foundIn(message);
   return Boolean(found && (found.checked || verdicts(found).length));
 }
 

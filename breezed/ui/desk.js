@@ -9,15 +9,12 @@ import { evidence, finding, sourceHead } from "./evidence.js";
 import { secondOpinion } from "./message.js";
 import { showBlocks } from "./prose.js";
 import { goTo, stop, sync } from "./session.js";
-import { on, state, textOf, toolsOf } from "./state.js";
+import { foundIn, on, state, textOf } from "./state.js";
 
 const SHEETS = { csv: "CSV", docx: "Word", html: "HTML", md: "Markdown" };
 const SETTLED = ["corrected", "dismissed", "deleted"];
 const KEYS =
   "J and K go from flag to flag, ← and → from sentence to sentence. A accepts, D dismisses, E edits, U undoes.";
-
-/** @param {Message} [message] @returns {Found | undefined} */
-const foundIn = (message) => message && toolsOf(message, "Sources")[0]?.output;
 
 /** The one that the address names. Else a chat that ends in a checked text shows that. */
 function answerInHand() {

@@ -16,7 +16,7 @@ import { thumbnail } from "./attachments.js";
 import { cards, isDoubted, isVerified, leadingQuote, standing, tally, verdicts } from "./citations.js";
 import { button, glyph, h, isOwnFile, Slot } from "./dom.js";
 import { Prose } from "./prose.js";
-import { state, textOf, toolsOf } from "./state.js";
+import { foundIn, state, textOf, toolsOf } from "./state.js";
 import { tableTools } from "./table.js";
 
 /** @type {Record<string, string>} */
@@ -108,7 +108,7 @@ export class AnswerView {
     const live = isLast && state.running;
     const [text, web] = [textOf(message), toolsOf(message, "WebSearch", "WebFetch")];
     /** @type {Found | undefined} */
-    const found = toolsOf(message, "Sources")[0]?.output;
+    const found = foundIn(message);
 
     this.#web.hidden = !web.length;
     this.#webRows.show(

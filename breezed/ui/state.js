@@ -99,3 +99,6 @@ export const asTitle = (text) => text.replace(/^\/(plan|run|search)\s+/, "");
 /** @template {string} Name @param {Message} message @param {Name[]} names */
 export const toolsOf = (message, ...names) =>
   /** @type {ToolPart<Name>[]} */ (message.parts.filter((part) => names.some((name) => part.type === `tool-${name}`)));
+
+/** @param {Message} [message] @returns {Found | undefined} */
+export const foundIn = (message) => message && toolsOf(message, "Sources")[0]?.output;
