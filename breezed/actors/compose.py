@@ -16,6 +16,7 @@ from breezed.actors import naming
 from breezed.actors.outlet import Outlet
 from breezed.actors.shared import Shared
 from breezed.actors.supervisor import Supervisor
+from breezed.config import scope
 from breezed.documents.document import Raw
 from breezed.documents.formats import picture_type
 from breezed.documents.scans import settled
@@ -137,7 +138,7 @@ async def _compose(
     attached = given + [
         await attach(shared, own, as_source=as_source) for own in request.attachments
     ]
-    message = Message(new_id(), "user", [TextPart(request.message)], timestamp())
+    message = Message(new_id(), "user", [TextPart(request.message)], timestamp(), scope=ask.scope)
     message.attachments = [
         AttachmentInfo(file.name, file.media_type, ORIGINAL_ROUTE + file.original)
         for file in attached
@@ -204,6 +205,7 @@ async def _choices(
         steps=tuple(request.steps or ask.steps),
         table=request.table or ask.table,
         keeps_cells=request.table is not None,
+        scope=scope.given(request.scope) if request.scope else ask.scope,
     )
 
 

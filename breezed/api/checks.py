@@ -19,10 +19,11 @@ from breezed.store.records import CheckAsk, new_id
 from breezed.turn.check import decisions, intake
 from breezed.turn.check.any_text import TextCheck
 from breezed.turn.check.preparing import prepared
-from breezed.turn.check.text_sources import Wanted
+from breezed.turn.check.text_sources import Fetching, Wanted
 from breezed.turn.lookup.library import Shelf
 from breezed.turn.output import Output, unheard
 from breezed.turn.roles import Roles
+from breezed.web.bounds import Bounds
 from breezed_protocol import Message, decode_frame
 from breezed_protocol.chat import AnswerRef, ChatRequest, DecisionRequest, Desk, EditRequest, Ok
 from breezed_protocol.checks import CheckChoices, CheckReply, CheckRequest, DraftReply, DraftRequest
@@ -60,7 +61,8 @@ async def _unsaved(core: Core, asked: CheckRequest) -> Message:
             original, out.draft.notices = article.text, article.notices
         choices = CheckAsk((), asked.search, asked.library, asked.reword, asked.name)
         text = await prepared(original, given)
-        await TextCheck(text, choices, roles, services, out, shelf=shelf).run()
+        fetching = Fetching(bounds=Bounds().within(*core.config.scopes_of()))
+        await TextCheck(text, choices, roles, services, out, fetching=fetching, shelf=shelf).run()
     finally:
         shared.traffic.leave()
     return out.draft.message()

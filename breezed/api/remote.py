@@ -56,6 +56,7 @@ ALLOWED: dict[tuple[str, str], Callable[[Any], bool]] = {
     ("POST", "/api/check/draft"): _anything,
     ("POST", "/api/chat/withdraw"): _anything,
     ("POST", "/api/chat/attachment"): _is_uploaded,
+    ("POST", "/api/scope/tidy"): _anything,
     ("GET", "/api/changes"): _anything,
     ("POST", "/api/render"): _anything,
     ("GET", "/api/chat/events"): _anything,

@@ -115,9 +115,10 @@ async def privacy(core: Core, asked: wire.PrivacyQuery) -> wire.Privacy:
     pinned = None
     if session := naming.named_session(asked):
         pinned = (await core.sessions.call(session, mail.Look)).record.state.model
-    return await roles.privacy(
-        core.shared.services.models, core.config, pinned or asked.model or None
-    )
+    services = core.shared.services
+    privacy = await roles.privacy(services.models, core.config, pinned or asked.model or None)
+    privacy.search_services = services.web.searcher.names(core.config)
+    return privacy
 
 
 @routes("POST", "/api/chat/verify")

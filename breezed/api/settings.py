@@ -54,6 +54,7 @@ async def get(core: Core, asked: Nothing) -> SettingsReply:
         diagnostics,
         impact,
         config.switches,
+        [name for name in config.backends if name != "tavily-keyless"],
         list(config.backends),
     )
 

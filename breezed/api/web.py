@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from breezed.actors.compose import require_message
 from breezed.api import stateless
 from breezed.api.route import Core, Routes
+from breezed.config import scope
 from breezed.documents.scans import doubts_in
 from breezed.documents.writing import as_markdown
 from breezed.errors import Invalid, UpstreamError
@@ -14,10 +15,11 @@ from breezed.evidence.rerank import ByModel
 from breezed.recognition.host import Recognition
 from breezed.store.records import new_id
 from breezed.text.addresses import is_web_link
-from breezed.tools.web_search import result_of
+from breezed.tools.web_search import output_of, result_of
 from breezed.turn.output import unheard
 from breezed.turn.sources.selecting import best_passages
 from breezed.web.backends.base import Query
+from breezed.web.bounds import Bounds
 from breezed_protocol import Message
 from breezed_protocol.parts import SearchOutput
 from breezed_protocol.web import AskRequest, PageText, ReadRequest, SearchRequest
@@ -29,12 +31,13 @@ routes = Routes()
 @routes("POST", "/api/search")
 async def search(core: Core, asked: SearchRequest) -> SearchOutput:
     """The results of a search. No page is read."""
-    query, web = Query.parse(asked.query), core.shared.services.web
+    bounds = Bounds().within(*core.config.scopes_of(), scope.given(asked.scope))
+    query, web = Query.of_the_user(asked.query, bounds), core.shared.services.web
     if not query.text:
         raise Invalid("`query` is blank. Write something.")
     found = await web.workers.submit(new_id(), lambda: web.searcher.search(core.config, query))
     rows = [replace(result_of(hit), snippet=hit.snippet) for hit in found.hits]
-    return SearchOutput(found.backend, rows, found.notes or None)
+    return output_of(found, rows)
 
 
 @routes("POST", "/api/read")
@@ -65,6 +68,8 @@ async def read(core: Core, asked: ReadRequest) -> PageText:
 async def ask(core: Core, asked: AskRequest) -> Message:
     """A checked answer from the web alone. It is not stored, and stops if its client leaves."""
     require_message(asked.question)
-    choices = replace(stateless.usual_choices(core), quote_only=asked.quote_only)
+    choices = replace(
+        stateless.usual_choices(core), quote_only=asked.quote_only, scope=scope.given(asked.scope)
+    )
     question = stateless.Question(asked.question, choices)
     return (await stateless.run(core, question, unheard)).message()

@@ -161,6 +161,8 @@ def parser() -> argparse.ArgumentParser:
         reported.add_argument(
             "--report", metavar="FILE", help="write the evidence sheet: .csv, .docx, .html or .md"
         )
+    for scoped in (ask, search):
+        _add_scope(scoped)
     for lines in (search, read, listing, progress, passages):
         lines.add_argument("--json", action="store_true", help="print JSON Lines")
 
@@ -174,6 +176,15 @@ def parser() -> argparse.ArgumentParser:
     service = command("service", "service", "manage the systemd user units")
     service.add_argument("action", choices=("install", "uninstall", "status"))
     return root
+
+
+def _add_scope(command: argparse.ArgumentParser) -> None:
+    for flag, summary in (("--site", "use only this site"), ("--not-site", "never use this site")):
+        command.add_argument(
+            flag, metavar="HOST", action="append", default=[], help=f"{summary}; may be repeated"
+        )
+    command.add_argument("--after", metavar="DATE", help="pages from this day on, or such as 30d")
+    command.add_argument("--before", metavar="DATE", help="pages up to this day")
 
 
 def _port(text: str) -> int:

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from breezed.cli import client, reports
 from breezed.cli.display import Display, PlainDisplay
+from breezed.cli.scope import scope_of
 from breezed.config import file
 from breezed.errors import BreezedError, Invalid, TooLarge, Unavailable
 from breezed.limits import ATTACHED_BYTES, MIB
@@ -54,6 +55,7 @@ def run(options: argparse.Namespace) -> int:
         widgets="off",
         quote_only=options.quote,
         table=TableRequest() if options.table or save else None,
+        scope=scope_of(options),
         attachments=_attachments(options.file),
     )
     with client.connected(file.load(named), named) as daemon:

@@ -113,7 +113,9 @@ def closing_lines(message: Message, opened_with: wire.Finding | None) -> Iterato
     for source in found.sources:
         read = f"read {source.extent}" if source.extent and not source.url else None
         recognised = "text recognised in a picture" if source.recognised else None
-        about = "; ".join(filter(None, (source.date, read, recognised)))
+        about = "; ".join(
+            filter(None, ("no date" if source.undated else source.date, read, recognised))
+        )
         yield f"[{source.n}] {source.title}" + (f" ({about})" if about else ""), ""
         if source.url:
             yield f"    {source.url}", "dim"

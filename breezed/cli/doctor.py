@@ -21,7 +21,7 @@ from breezed.models.registry import Models
 from breezed.service.logfile import printable
 from breezed.store import schema
 from breezed.web.backends.base import Endpoint, Query
-from breezed.web.searcher import Searcher
+from breezed.web.searcher import REMEDY, Searcher
 
 CHECK_SECONDS = 30
 LEAST_FREE_BYTES = 50 * MIB
@@ -84,7 +84,7 @@ async def _check_all(config: Effective) -> bool:
         _say(
             "BROKEN",
             "search",
-            "No backend works. Check the network and `search.backends`, or set TAVILY_API_KEY.",
+            f"No backend works. Check the network and `search.backends`. {REMEDY}",
         )
     return all([*passed, any(works), await _passes("kernel", partial(_kernel, config))])
 

@@ -9,6 +9,7 @@ import structlog
 import trio
 
 from breezed.cli.jsonl import print_json
+from breezed.cli.scope import scope_of
 from breezed.config import effective, file
 from breezed.config.effective import Effective
 from breezed.documents.scans import doubts_in
@@ -17,8 +18,9 @@ from breezed.errors import Invalid, UpstreamError
 from breezed.recognition.host import Recogniser, Recognition
 from breezed.service.logfile import printable
 from breezed.web.backends.base import Query
+from breezed.web.bounds import Bounds
 from breezed.web.pages import Pages
-from breezed.web.searcher import Searcher
+from breezed.web.searcher import REMEDY, Searcher
 
 AT_ONCE = 8
 
@@ -29,7 +31,8 @@ def run(options: argparse.Namespace) -> int:
     )  # Failures are printed as results.
     config = effective.load(file.named_path(options.config))
     if options.command == "search":
-        return trio.run(_search, config, " ".join(options.query), options.json)
+        bounds = Bounds().within(*config.scopes_of(), scope_of(options))
+        return trio.run(_search, config, " ".join(options.query), bounds, options.json)
     return trio.run(_read, config, options.urls, options.json)
 
 
@@ -40,12 +43,15 @@ def _print(row: dict[str, str], plain: str, as_json: bool) -> None:
         print(printable(plain), file=sys.stderr if "error" in row else sys.stdout)
 
 
-async def _search(config: Effective, typed: str, as_json: bool) -> int:
+async def _search(config: Effective, typed: str, bounds: Bounds, as_json: bool) -> int:
     if not typed.strip():
         raise Invalid("The query is blank.")
     async with contextlib.aclosing(Searcher()) as searcher:
-        results = await searcher.search(config, Query.parse(typed))
-    for note in results.notes + ["no results"] * (not results.hits):
+        results = await searcher.search(config, Query.of_the_user(typed, bounds))
+    notes = [*results.notes, *([REMEDY] if results.needs_a_service else [])]
+    if results.left_out:
+        notes.append(f"results outside your scope, which were left out: {results.left_out}")
+    for note in notes if results.hits else [*notes, "no results"]:
         print(f"breezed: {printable(note)}", file=sys.stderr)
     for hit in results.hits:
         row = {"title": hit.title, "url": hit.url, "snippet": hit.snippet}

@@ -11,8 +11,10 @@ from breezed.config import file, saved
 from breezed.config.catalog import CATALOG, Known
 from breezed.config.file import Api, Config, ProviderEntry
 from breezed.config.saved import Keys, Saved
+from breezed.config.scope import tidy
 from breezed.errors import Invalid
 from breezed_protocol.providers import Origin
+from breezed_protocol.scope import Scope
 from breezed_protocol.settings import Role, Settings, Switches
 
 T = TypeVar("T")
@@ -62,6 +64,11 @@ class Effective:
             if stored.search_backends is None
             else tuple(stored.search_backends)
         )
+        self.file_scope = Scope(config.search.only_sites, config.search.never_sites)
+        try:  # The file may have been edited by hand.
+            self._scopes = {key: tidy(scope) for key, scope in stored.scopes.items()}
+        except Invalid as error:
+            raise Invalid(f"{config.data_dir}/settings.json, `scopes`: {error}") from None
         self.workspace = Path(
             os.path.expanduser(stored.workspace or config.server.workspace)
         ).absolute()
@@ -72,6 +79,11 @@ class Effective:
             for name in {**CATALOG, **config.providers, **stored.providers}
         }
         self.roles = {role: found for role in get_args(Role) if (found := self._role(role))}
+
+    def scopes_of(self, cwd: str | None = None) -> list[Scope]:
+        """The standing scopes of a chat in this folder, or of a request that has no chat."""
+        saved_ones = (self._scopes.get(key) for key in (cwd, saved.ALWAYS) if key is not None)
+        return [self.file_scope, *filter(None, saved_ones)]
 
     def switches_of(self, device: str | None) -> Switches:
         """The switches that hold for a paired device, or for the machine itself.

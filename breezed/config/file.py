@@ -11,8 +11,9 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
+from breezed.config.scope import sites_in
 from breezed.errors import Invalid, Unavailable
-from breezed_protocol.settings import Backend
+from breezed_protocol.settings import AnyBackend
 
 Api = Literal["openai-completions", "ollama", "anthropic-messages"]
 Url = Annotated[str, Meta(pattern=r"^https?://[^\s/?#@]+(/[^\s?#]*)?$")]
@@ -32,7 +33,7 @@ _IN_WORDS = {
     ModelKey: 'a model as "provider/id"',
     Host: '"host" or "host:port"',
 }
-_CHOICES = {"api": Api, "backends": Backend, "searchBackends": Backend}
+_CHOICES = {"api": Api, "backends": AnyBackend, "searchBackends": AnyBackend}
 
 
 class _Table(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, frozen=True):
@@ -74,7 +75,9 @@ class Models(_Table, frozen=True):
 
 
 class Search(_Table, frozen=True):
-    backends: tuple[Backend, ...] = ("tavily", "brave", "searxng", "duckduckgo", "wikipedia")
+    backends: tuple[AnyBackend, ...] = get_args(AnyBackend)
+    only_sites: tuple[str, ...] = ()
+    never_sites: tuple[str, ...] = ()
     max_results: Annotated[int, Meta(ge=1, le=20)] = 8
     read_pages: Annotated[int, Meta(ge=0, le=20)] = 8
     timeout_s: Seconds = 8
@@ -239,7 +242,14 @@ def load(named: Path | None) -> Config:
     }
     shelves = (path.parent / os.path.expanduser(folder) for folder in config.library.folders)
     library = Library(tuple(map(os.path.realpath, shelves)))
-    return replace(config, server=replace(config.server, **anchored), library=library)
+    search = config.search
+    for key in ("only_sites", "never_sites"):
+        try:
+            search = replace(search, **{key: sites_in(getattr(search, key))})
+        except Invalid as error:
+            raise Invalid(f"{path}, `search.{key}`: {error}") from None
+    server = replace(config.server, **anchored)
+    return replace(config, server=server, search=search, library=library)
 
 
 def explain(error: msgspec.DecodeError) -> str:

@@ -17,6 +17,7 @@ from breezed.config.file import McpServer, ProviderEntry
 from breezed.config.saved import Device, Keys, Saved, StoredKey
 from breezed.errors import Conflict, Invalid, NotFound
 from breezed_protocol.providers import SaveProvider
+from breezed_protocol.scope import Scope
 from breezed_protocol.settings import Settings, SettingsPatch, Switches
 
 _ALTERNATIVES = {
@@ -85,6 +86,15 @@ class LiveConfig:
     async def set_workspace(self, root: Path) -> None:
         """Save the default folder of new sessions."""
         await self._change(lambda old, keys: (replace(old, workspace=str(root)), keys))
+
+    async def change_scope(self, key: str, change: Callable[[Scope], Scope]) -> None:
+        """`key` is a project's folder, or `saved.ALWAYS`."""
+
+        def changed(old: Saved, keys: Keys) -> tuple[Saved, Keys]:
+            scopes = old.scopes | {key: change(old.scopes.get(key, Scope()))}
+            return replace(old, scopes={k: v for k, v in scopes.items() if v != Scope()}), keys
+
+        await self._change(changed)
 
     async def add_library_folder(self, folder: str) -> None:
         """`folder` is a real path."""

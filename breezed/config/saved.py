@@ -10,9 +10,11 @@ import msgspec
 
 from breezed.config.file import McpServer, ProviderEntry, explain
 from breezed.errors import Invalid, Unavailable
-from breezed_protocol.settings import Backend, Role
+from breezed_protocol.scope import Scope
+from breezed_protocol.settings import AnyBackend, Role
 
 FORMAT = 1
+ALWAYS = ""  # Among the scopes, in place of a project's folder.
 
 
 class Device(msgspec.Struct, frozen=True):
@@ -28,13 +30,14 @@ class Saved(msgspec.Struct, frozen=True):
     settings: dict[str, Any] = {}
     switches: dict[str, Any] = {}
     roles: dict[Role, str] = {}
-    search_backends: list[Backend] | None = None
+    search_backends: list[AnyBackend] | None = None
     providers: dict[str, ProviderEntry] = {}
     workspace: str | None = None
     library: list[str] = []
     mcp: dict[str, McpServer] = {}
     tool_fingerprints: dict[str, str] = {}  # Of those in `allow`, as they last ran.
     devices: dict[str, Device] = {}
+    scopes: dict[str, Scope] = {}
 
 
 class StoredKey(msgspec.Struct, frozen=True):

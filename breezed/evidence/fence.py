@@ -11,6 +11,7 @@ from breezed_protocol.parts import Source
 
 # Text that could pass for the end of the block, or for the start of another source.
 _FORGERY = regex(r"</?sources|\n\s{0,4}\[\d{1,3}\] ", re.I)
+_HOST = regex(r"https?://(?:www\.)?([\w.-]+)", re.I)
 
 
 def fenced(sources: Sequence[Source], *, with_locators: bool = True) -> str:
@@ -25,7 +26,9 @@ def fenced(sources: Sequence[Source], *, with_locators: bool = True) -> str:
 
 
 def _entry(source: Source, with_locators: bool) -> str:
-    head = f"[{source.n}] {source.title}" + (f" ({source.date})" if source.date else "")
+    host = found[1][:100] if (found := _HOST.match(source.url)) else ""
+    about = ", ".join(filter(None, (host, "no date" if source.undated else source.date)))
+    head = f"[{source.n}] {source.title}" + (f" ({about})" if about else "")
     coverage = source.coverage
     if source.origin == "attachment" and coverage and coverage.read < coverage.of and with_locators:
         head += f" (you are shown {source.extent})"

@@ -60,6 +60,7 @@ def source_of(pool: Pool, document: int, chosen: Collection[int], n: int) -> Sou
         extent=_extent(about, units, indexes, coverage),
         file=ORIGINAL_ROUTE + about.original if about.original else about.route or None,
         recognised=about.recognised or None,
+        undated=about.is_undated or None,
     )
 
 

@@ -14,6 +14,7 @@ from breezed.documents.document import Document
 from breezed_protocol import Depth, Message, Mode, ThinkingLevel, Widgets
 from breezed_protocol.chat import TableRequest
 from breezed_protocol.parts import Source
+from breezed_protocol.scope import Scope
 
 
 class Step(msgspec.Struct, omit_defaults=True):
@@ -31,6 +32,7 @@ class Research(msgspec.Struct, omit_defaults=True):
     steps: list[Step]
     approved: bool = False
     reported: bool = False
+    scopes: tuple[Scope, ...] = ()  # Of the messages that asked for it and changed it.
 
 
 class SessionState(msgspec.Struct, omit_defaults=True):
@@ -122,6 +124,7 @@ class Ask(msgspec.Struct, frozen=True, omit_defaults=True):
     keeps_cells: bool = False  # Of the table that it edits. Not when it is only asked again.
     check: CheckAsk | None = None
     repeats: str | None = None  # The check that the very same message had before.
+    scope: Scope | None = None
 
 
 class Entry(msgspec.Struct, omit_defaults=True):

@@ -13,6 +13,7 @@ from breezed.models.base import ToolSpec
 from breezed.recognition.host import Recognition
 from breezed.service.tracing import Trace
 from breezed.store.records import Ask
+from breezed.web.bounds import Bounds
 from breezed.web.links import Links
 from breezed.web.pages import Pages
 from breezed.web.searcher import Searcher
@@ -52,10 +53,12 @@ class ToolContext(msgspec.Struct, frozen=True):
     trace: Trace
     links: Links
     read_pages: int
+    bounds: Bounds
     at_hand: Mapping[str, Document] = {}  # Pages that earlier turns have read, by URL.
     run_python: Callable[[str, Show], Awaitable[wire.KernelOutput]] | None = None
     recognition: Recognition | None = None  # For a scan that the user has linked.
     keep_page: Callable[[Document], None] | None = None  # For later turns.
+    anew: bool = False  # No page comes from the cache.
 
 
 class Use:
@@ -83,9 +86,10 @@ class Use:
         self.part = replace(self.part, state="output-available", output=output)
         await self._out.tool(self.part)
 
-    async def fail(self, reason: str) -> None:
-        """Show why it gave nothing."""
+    async def fail(self, reason: str, output: object = None) -> None:
+        """Show why it gave nothing. An `output` says more than the reason, which it has too."""
         self.part = failed(self.part, reason)
+        self.part = replace(self.part, output=output) if output else self.part
         await self._out.tool(self.part)
 
 

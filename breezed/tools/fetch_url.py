@@ -1,14 +1,17 @@
 """Reads a page that the user named, or that a search found."""
 
+import contextlib
 from collections.abc import Sequence
 
 import trio
+from msgspec.structs import replace
 
 from breezed.documents.document import Document
 from breezed.documents.scans import settled
 from breezed.errors import UpstreamError
 from breezed.models.base import ToolSpec, object_of
 from breezed.tools.base import Arguments, Tool, ToolContext, Use, text_argument
+from breezed.web.bounds import Bounds, OutOfScope
 from breezed.web.guard import URL_CHARS
 from breezed.web.pages import Fetched
 from breezed_protocol.parts import FetchInput, FetchOutput, WebFetchPart
@@ -40,18 +43,25 @@ class Pace:
             other.deadline = min(other.deadline, trio.current_time() + GRACE_SECONDS)
 
 
-async def read(use: Use, context: ToolContext, url: str, pace: Pace) -> Document | None:
+def marked(page: Document, bounds: Bounds) -> Document:
+    """The page, saying so if it cannot be held to a range of dates."""
+    return replace(page, is_undated=bounds.has_dates and not page.date)
+
+
+async def read(use: Use, context: ToolContext, url: str, pace: Pace, bounds: Bounds) -> Document:
     """The page, through the search workers.
 
-    None, with the reason in its part, if it is no source. A scan takes seconds a page, so only
-    one that the user linked is recognised.
+    Raises, with the reason in its part too, if it is no source. A scan takes seconds a page, so
+    only one that the user linked is recognised.
     """
 
     async def job() -> Fetched:
         with trio.CancelScope() as scope:
             pace.begin(scope)
             config = context.config.config.fetch
-            return await context.web.pages.read(config, url, lambda: pace.arrived(scope))
+            return await context.web.pages.read(
+                config, url, lambda: pace.arrived(scope), anew=context.anew, bounds=bounds
+            )
         raise UpstreamError("too slow, so its snippet was used")
 
     try:
@@ -61,11 +71,13 @@ async def read(use: Use, context: ToolContext, url: str, pace: Pace) -> Document
                 page = await context.recognition.finished(page, data)
             else:
                 page = settled(page, ONLY_LINKED)
+        if not bounds.admits(url, page.date):
+            raise OutOfScope(f"it is from {page.date}, which is outside your range of dates")
     except UpstreamError as error:
         await use.fail(str(error))
-        return None
+        raise
     await use.finish(FetchOutput(page.title, url))
-    return page
+    return marked(page, bounds)
 
 
 async def _run(uses: Sequence[Use], context: ToolContext) -> list[Document]:
@@ -74,12 +86,19 @@ async def _run(uses: Sequence[Use], context: ToolContext) -> list[Document]:
     async def fetch(use: Use) -> None:
         url = context.links.permitted(use.arguments["url"])
         if url is None:
-            await use.fail("you did not give this address, and no search found it")
-        elif url in context.at_hand and not context.links.was_just_typed(url):
+            return await use.fail("you did not give this address, and no search found it")
+        bounds, is_typed = context.bounds, context.links.was_just_typed(url)
+        if url in context.at_hand and not is_typed:
             pages[use] = context.at_hand[url]
-            await use.finish(FetchOutput(context.at_hand[url].title, url))
-        else:
-            pages[use] = await read(use, context, url, Pace(1, float("inf")))
+            return await use.finish(FetchOutput(context.at_hand[url].title, url))
+        if not (is_typed or bounds.admits_site(url)):
+            return await use.fail("it is outside your scope")
+        with contextlib.suppress(UpstreamError):
+            own = bounds.for_a_typed_link(url) if is_typed else bounds
+            page = pages[use] = await read(use, context, url, Pace(1, float("inf")), own)
+            if not bounds.admits(url, page.date):
+                context.out.notice(f"{url[:200]} is outside your scope, but you gave its address.")
+        return None
 
     async with trio.open_nursery() as nursery:
         for use in uses:

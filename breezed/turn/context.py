@@ -19,6 +19,7 @@ from breezed.tools.base import Web
 from breezed.turn.history import History
 from breezed.turn.output import Output
 from breezed.turn.roles import Roles
+from breezed.web.bounds import Bounds
 from breezed_protocol.parts import KernelOutput, SourcesOutput
 
 
@@ -84,3 +85,4 @@ class Turn(msgspec.Struct, frozen=True):
     out: Output
     session: SessionHost | None = None
     recognition: Recognition | None = None  # Its files and its links share one limit on pages.
+    bounds: Bounds = Bounds()  # Known once the message is understood.

@@ -144,11 +144,15 @@ class History:
         last = reversed(self.branch[-RECENT_MESSAGES:])
         return [past.entry.message for past in last if past.sources][:RECENT_ANSWERS]
 
-    def known_urls(self) -> set[str]:
-        """What the user typed, or a search returned."""
+    def typed_urls(self) -> set[str]:
+        """The addresses that the user has given, but for those within a text of their own."""
         exchanges = self._exchanges(LOOKED_BACK)
         typed = (e.text for e, own in zip(exchanges, own_texts(exchanges), strict=True) if not own)
-        urls = {url for text in typed for url in typed_urls(text[:TYPED_CHARS])}
+        return {url for text in typed for url in typed_urls(text[:TYPED_CHARS])}
+
+    def known_urls(self) -> set[str]:
+        """What the user typed, or a search returned."""
+        urls = self.typed_urls()
         for past in self.branch:
             for part in past.entry.message.parts:
                 if isinstance(part, WebSearchPart) and part.output:

@@ -41,9 +41,11 @@ from breezed.turn.sources.budget import Framing
 from breezed.turn.sources.finding import Found, Readers, find
 from breezed.turn.tables.making import TableMaker
 from breezed.turn.tables.planning import NoGrid
+from breezed.web.bounds import Bounds
 from breezed.web.links import Links
 from breezed.workspace import notes
 from breezed_protocol.parts import SourcesOutput
+from breezed_protocol.scope import Scope
 
 REMEMBERED = "Remembered. You can read and edit the memory in Settings."
 
@@ -53,6 +55,7 @@ async def run_turn(turn: Turn) -> None:
     ask, roles, out = turn.ask, turn.roles, turn.out
     turn = await _with_scans_read(turn)
     intent = await understand(turn.text, ask, _setting(turn), _scorer(turn, "embedder"))
+    turn = _within_its_scope(turn, intent)
     if ask.command == "remember":
         intent.record()
         await trio.to_thread.run_sync(notes.remember, roles.config.config.data_dir, turn.text)
@@ -66,7 +69,7 @@ async def run_turn(turn: Turn) -> None:
     if turn.session and intent.kind == "check":
         intent.record()
         check_turn = CheckTurn(ask, turn.session, roles, turn.services, out)
-        if await check_turn.run(intent, turn.material, _shelf(turn)):
+        if await check_turn.run(intent, turn.material, _shelf(turn), turn.bounds):
             return None
         setting = _setting(turn)._replace(may_be_a_check=False)
         intent = await understand(turn.text, ask, setting, _scorer(turn, "embedder"))
@@ -128,7 +131,9 @@ async def _look_up(turn: Turn, intent: Intent) -> _Gathered:
     if turn.session and (name := intent.unknown_command):  # A known one has been expanded by now.
         intent.record()
         out.notice(f"There is no command /{name} for a message, so nothing was looked up.")
-        return _Gathered(intent, LookupResult(), candidates.gathered(intent, material, history))
+        return _Gathered(
+            intent, LookupResult(), candidates.gathered(intent, material, history, turn.bounds)
+        )
 
     shelf = None if ask.forced_query else _shelf(turn)
     with roles.trace.span("library") if shelf else nullcontext():
@@ -164,6 +169,7 @@ async def _look_up(turn: Turn, intent: Intent) -> _Gathered:
             intent,
             material,
             history,
+            turn.bounds,
             looked.candidates,
             in_library.candidates,
             pages_answer=at_hand.pages_answer,
@@ -196,7 +202,17 @@ async def _find(turn: Turn, intent: Intent, offered: list[Candidate]) -> Found |
 
 async def _research(turn: Turn, intent: Intent, session: SessionHost) -> None:
     if turn.ask.plan_action != "execute":
-        return await plans.draft(turn.text, turn.ask, turn.history, session, turn.roles, turn.out)
+        return await plans.draft(
+            turn.text,
+            turn.ask,
+            _own_scopes(turn, intent),
+            turn.history,
+            session,
+            turn.roles,
+            turn.out,
+        )
+    if session.research:
+        turn = replace(turn, bounds=turn.bounds.within(*session.research.scopes))
     writer = ReportWriter(
         turn.ask,
         session,
@@ -242,6 +258,20 @@ async def _with_scans_read(turn: Turn) -> Turn:
         turn.material, recognition, turn.session, turn.out, can_see
     )
     return replace(turn, material=material, recognition=recognition)
+
+
+def _within_its_scope(turn: Turn, intent: Intent) -> Turn:
+    for problem in intent.operators.problems if intent.operators else ():
+        turn.out.notice(problem)
+    standing = turn.roles.config.scopes_of(turn.session.cwd if turn.session else None)
+    bounds = Bounds().within(*standing, *_own_scopes(turn, intent))
+    pages = candidates.within(turn.material.pages, turn.history, bounds)
+    return replace(turn, bounds=bounds, material=replace(turn.material, pages=pages))
+
+
+def _own_scopes(turn: Turn, intent: Intent) -> list[Scope]:
+    """The one that was chosen for the message, and the one that it spells out."""
+    return list(filter(None, (turn.ask.scope, intent.operators and intent.operators.scope)))
 
 
 def _setting(turn: Turn) -> Setting:
@@ -315,7 +345,8 @@ def _lookup(turn: Turn, intent: Intent, task: LookupTask, most_pages: int | None
     """The loop, with tools that are given nothing of the conversation but its addresses."""
     config, session = turn.roles.config, turn.session
     pages = config.config.search.read_pages
-    typed = " ".join(intent.links) if intent.kind == "own-text" else turn.text
+    typed = intent.operators.rest if intent.operators else turn.text
+    typed = " ".join(intent.links) if intent.kind == "own-text" else typed
     context = ToolContext(
         config,
         turn.services.web,
@@ -323,6 +354,7 @@ def _lookup(turn: Turn, intent: Intent, task: LookupTask, most_pages: int | None
         turn.roles.trace,
         Links(typed, turn.history.known_urls),
         read_pages=min(pages, most_pages or pages),
+        bounds=turn.bounds,
         at_hand=turn.material.pages,
         run_python=session.run_python if session else None,
         recognition=turn.recognition,

@@ -9,6 +9,7 @@ from breezed import net
 from breezed.documents.formats import binary_format
 from breezed.errors import UpstreamError
 from breezed.limits import MIB, PAGE_BYTES, REDIRECTS
+from breezed.web.bounds import ANYWHERE, Bounds
 from breezed.web.guard import GuardedRouter, web_url
 
 _HEADERS = {
@@ -23,13 +24,14 @@ class Download(msgspec.Struct, frozen=True):
     content_type: str
     body: bytes
     is_cut: bool
+    passed: list[str]  # The addresses that redirects led to.
 
 
-async def download(address: str, allowed_hosts: Sequence[str]) -> Download:
+async def download(address: str, allowed_hosts: Sequence[str], bounds: Bounds = ANYWHERE) -> Download:
     """The request goes straight to the transport, so there is no cookie jar, key or referrer to
     send.
     """
-    router = GuardedRouter(allowed_hosts)
+    router, passed = GuardedRouter(allowed_hosts), list[str]()
     try:
         for _ in range(REDIRECTS + 1):
             url = web_url(address)
@@ -41,13 +43,15 @@ async def download(address: str, allowed_hosts: Sequence[str]) -> Download:
             try:
                 if response.has_redirect_location:
                     address = str(url.join(response.headers["location"]))
+                    bounds.require_site(address)
+                    passed.append(address)
                     continue
                 if not response.is_success:
                     raise UpstreamError(
                         f"HTTP {response.status_code} {response.reason_phrase[:40]}".strip()
                     )
                 return Download(
-                    url, response.headers.get("content-type", ""), *await _body(response)
+                    url, response.headers.get("content-type", ""), *await _body(response), passed
                 )
             finally:
                 await response.aclose()

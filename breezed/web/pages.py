@@ -13,6 +13,7 @@ from breezed.documents.document import Document, Moved, Raw
 from breezed.documents.reader import Reader
 from breezed.errors import UpstreamError
 from breezed.limits import MIB, PAGE_BYTES, REDIRECTS
+from breezed.web.bounds import ANYWHERE, Bounds
 from breezed.web.cache import Cache
 from breezed.web.fetch import download
 
@@ -23,6 +24,11 @@ CACHE_BYTES = 4 * MIB
 class Fetched(NamedTuple):
     document: Document
     data: bytes = b""  # The file itself, where it has scanned pages for the recogniser.
+
+
+class _Kept(msgspec.Struct):
+    document: Document
+    passed: list[str]  # The addresses that redirects led to, which a later scope may rule out.
 
 
 class Pages:
@@ -45,30 +51,42 @@ class Pages:
         *,
         anew: bool = False,
         with_links: bool = False,
+        bounds: Bounds = ANYWHERE,
     ) -> Fetched:
         """`on_download` is called once the site has done its part, and only parsing is left."""
         if not (anew or with_links) and (cached := self._cache.get(url)):
             on_download()
-            return Fetched(msgspec.msgpack.decode(cached, type=Document))
+            kept = msgspec.msgpack.decode(cached, type=_Kept)
+            for address in kept.passed:
+                bounds.require_site(address)
+            return Fetched(kept.document)
         try:
-            document, data = await self._follow(config, url, on_download, with_links)
+            (document, data), passed = await self._follow(
+                config, url, on_download, with_links, bounds
+            )
         except trio.TooSlowError:
             raise UpstreamError(f"not read within {config.timeout_s:g} s") from None
         document = replace(document, url=url, title=document.title or url)
         if document.scans or with_links:
             return Fetched(document, data)
-        encoded = msgspec.msgpack.encode(document)
+        encoded = msgspec.msgpack.encode(_Kept(document, passed))
         self._cache.put(url, encoded, len(encoded))
         return Fetched(document)
 
     async def _follow(
-        self, config: Fetch, address: str, on_download: Callable[[], None], with_links: bool
-    ) -> Fetched:
+        self,
+        config: Fetch,
+        address: str,
+        on_download: Callable[[], None],
+        with_links: bool,
+        bounds: Bounds,
+    ) -> tuple[Fetched, list[str]]:
         """A page that redirects by a meta tag passes the same guard as any other redirect."""
-        deadline = trio.current_time() + config.timeout_s
+        deadline, passed = trio.current_time() + config.timeout_s, list[str]()
         for _ in range(REDIRECTS + 1):
             with trio.fail_at(deadline):
-                page = await download(address, config.allow_hosts)
+                page = await download(address, config.allow_hosts, bounds)
+            passed += page.passed
             on_download()
             name = page.url.path.rpartition("/")[2]
             raw = Raw(page.body, name, page.content_type, False)
@@ -81,9 +99,11 @@ class Pages:
                     address = str(page.url.join(moved.address))
                 except httpx.InvalidURL:
                     raise UpstreamError("it redirects to no valid address") from None
+                bounds.require_site(address)
+                passed.append(address)
                 continue
             cut = f"only its first {PAGE_BYTES // MIB} MiB were read"
             if page.is_cut:
                 document = replace(document, notes=(*document.notes, cut), is_cut=True)
-            return Fetched(document, page.body)
+            return Fetched(document, page.body), passed
         raise UpstreamError(f"more than {REDIRECTS} redirects")

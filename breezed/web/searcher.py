@@ -14,7 +14,7 @@ from breezed import net
 from breezed.config.effective import Effective
 from breezed.errors import UpstreamError
 from breezed.limits import MIB
-from breezed.web.backends import BACKENDS
+from breezed.web.backends import BACKENDS, NAMES
 from breezed.web.backends.base import Endpoint, Hit, Query, Refused
 from breezed.web.cache import Cache
 from breezed.web.guard import web_url
@@ -22,8 +22,13 @@ from breezed.web.links import page_key
 
 CACHE_SECONDS = 300
 SNIPPET_CHARS = 2000
+MOST_RESULTS = 20  # That any backend gives at once.
 BRAVE_SECONDS = 1  # Its free plan takes one request a second.
-AT_ONCE = {"brave": 1, "duckduckgo": 1, "wikipedia": 3}  # What the keyless services tolerate.
+AT_ONCE = {"brave": 1, "duckduckgo": 1, "tavily-keyless": 2, "wikipedia": 3}  # What each tolerates.
+REMEDY = (
+    "For a search that keeps working, get a free key at https://app.tavily.com and paste it in"
+    " Settings, Search (or set TAVILY_API_KEY), or give the address of your own SearXNG there."
+)
 log = structlog.get_logger()
 
 
@@ -33,6 +38,12 @@ class Results(msgspec.Struct, frozen=True):
     backend: str
     hits: list[Hit]
     notes: list[str]  # Why each earlier backend was passed over.
+    left_out: int = 0  # Hits that were outside the query's bounds.
+    needs_a_service: bool = False  # Wikipedia has stood in for the web, and the user has no key.
+
+
+class NoService(UpstreamError):
+    """Every backend has failed, and the user has no key or server of their own."""
 
 
 class Searcher:
@@ -47,7 +58,10 @@ class Searcher:
 
     async def search(self, config: Effective, query: Query, asker: str = "") -> Results:
         """Each `asker` has its own cache: whoever asks again in a new chat wants to look anew."""
+        if clash := query.bounds.clash:
+            raise UpstreamError(f"Nothing was searched: {clash}. Change where breezed looks.")
         endpoints = self.endpoints(config)
+        has_own = any(name in config.providers for name in endpoints)
         key = (asker, query, *endpoints.values())
         if cached := self._cache.get(key):
             return cached
@@ -61,14 +75,25 @@ class Searcher:
                 notes.append(f"{name}: {error}")
                 continue
             if hits:
-                results = Results(name, hits, notes)
+                kept = [hit for hit in hits if query.bounds.admits(hit.url, hit.date)]
+                count = MOST_RESULTS if query.is_wider else endpoint.count
+                stands_in = name == "wikipedia" and bool(notes) and not (empty or has_own)
+                results = Results(name, kept[:count], notes, len(hits) - len(kept), stands_in)
                 self._cache.put(key, results, sum(len(hit.snippet) + 500 for hit in hits))
                 return results
             empty = empty or name
-        if empty:
+        # That Wikipedia has nothing says little of the web.
+        if empty and not (empty == "wikipedia" and notes):
             return Results(empty, [], notes)
+        notes += ["wikipedia: nothing found"] if empty else []
         causes = "; ".join(notes) or "No backend is set up: see `search.backends`"
-        raise UpstreamError(f"The search failed. {causes}.")
+        if has_own:
+            raise UpstreamError(f"The search failed. {causes}.")
+        raise NoService(f"The search failed. {causes}. {REMEDY}")
+
+    def names(self, config: Effective) -> list[str]:
+        """Of the services that a query may go to, in order."""
+        return [NAMES[name] for name in self.endpoints(config)]
 
     def endpoints(self, config: Effective) -> dict[str, Endpoint]:
         """The backends that have the key or the URL that they need, in order."""
@@ -79,7 +104,7 @@ class Searcher:
         search, provider = config.config.search, config.providers.get(name)
         transport = self._self_hosted if name == "searxng" else self._hosted
         if provider is None:
-            url = getattr(search, f"{name}_url")
+            url = getattr(search, f"{name.removesuffix('-keyless')}_url")
             return Endpoint(transport, url, "", search.max_results, search.contact)
         if provider.configured and provider.base_url:
             return Endpoint(transport, provider.base_url, provider.key, search.max_results)
@@ -99,6 +124,9 @@ class Searcher:
     ) -> list[Hit]:
         """Ask one backend, at the pace that it tolerates."""
         search = config.config.search
+        asked = (
+            msgspec.structs.replace(endpoint, count=MOST_RESULTS) if query.is_wider else endpoint
+        )
         try:
             with trio.fail_after(
                 search.timeout_s * 4
@@ -111,7 +139,7 @@ class Searcher:
                     await trio.sleep_until(self._not_before[name])
                     try:
                         with trio.fail_after(search.timeout_s):
-                            return _tidy(await BACKENDS[name](endpoint, query))[: endpoint.count]
+                            return _tidy(await BACKENDS[name](asked, query))
                     except Refused as refusal:
                         self._resting[endpoint] = (trio.current_time() + refusal.rest, str(refusal))
                         raise

@@ -8,6 +8,7 @@ from ._base import Depth, Mode, ThinkingLevel, Widgets, Wire
 from .checks import CheckChoices
 from .frames import Queue
 from .parts import Answer, Citation, Decision, Message, Source, SourcesOutput
+from .scope import Scope
 
 Count = Annotated[int, Meta(ge=0, le=1_000_000_000)]
 
@@ -76,6 +77,7 @@ class ChatRequest(SessionRef):
     look_anyway: bool = False  # Search, though the message looks private or seems to need no web.
     table: TableRequest | None = None
     check: CheckChoices | None = None  # `message` is a text to check, or an article's address.
+    scope: Scope | None = None  # It narrows those of the project and the settings.
 
 
 class AttachmentRequest(Wire):
@@ -235,6 +237,8 @@ class Privacy(Wire):
     library: bool = False  # Passages of the user's folders may be among that text.
     tools: bool = False  # MCP servers may be sent arguments that a model writes.
     verifier: str | None = None  # The model that would judge an answer, if any is fit to.
+    search_services: list[str] = []  # The names of those that a query may go to, in order.
+    watches: int = 0  # That search the web unattended.
 
 
 class ContextUsage(Wire):

@@ -5,6 +5,7 @@ from typing import Any, Literal
 import msgspec
 
 from ._base import Wire
+from .scope import Scope
 
 ToolState = Literal["input-streaming", "output-available", "output-error"]
 Verdict = Literal["supported", "unsupported", "unknown-source"]
@@ -55,6 +56,8 @@ class SearchOutput(ToolOutput):
     backend: str | None = None
     results: list[SearchResult] | None = None
     notes: list[str] | None = None  # Why earlier backends were passed over.
+    left_out: int = 0  # Results that were outside the scope.
+    needs_a_service: bool = False  # No search of the whole web answered: a key would mend that.
 
 
 class WebSearchPart(_ToolPart, tag="tool-WebSearch"):
@@ -96,6 +99,7 @@ class Source(Wire):
     extent: str | None = None  # The coverage in words, such as "12 of 29 pages".
     file: str | None = None  # The route that serves the original of a file.
     recognised: bool | None = None  # True when some of its text came from pictures.
+    undated: bool | None = None  # True when it has no date, and a range of dates was asked for.
     # These four are of the sources of a checked text.
     read: str | None = None  # When.
     problem: str | None = None  # Why it could not be read.
@@ -381,6 +385,7 @@ class Message(Wire):
     )
     notices: list[str] | None = None  # What the user should know about how it was made.
     kept_off_web: KeptOffWeb | None = None
+    scope: Scope | None = None  # Of a user's message: the one that was chosen for it alone.
 
     @property
     def text(self) -> str:

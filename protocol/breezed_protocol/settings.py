@@ -12,6 +12,8 @@ Role = Literal[
     "default", "acquire", "evidence", "thinking", "widgets", "vision", "summary", "verify"
 ]
 Backend = Literal["tavily", "brave", "searxng", "duckduckgo", "wikipedia"]
+# Released clients decode `Backend` strictly, so a later one is only in fields that they lack.
+AnyBackend = Literal["tavily", "brave", "searxng", "duckduckgo", "tavily-keyless", "wikipedia"]
 
 
 class _Strict(Struct, rename="camel", forbid_unknown_fields=True, frozen=True):
@@ -61,7 +63,7 @@ class SettingsPatch(Wire):
     settings: dict[str, Any] = {}
     switches: dict[str, Any] = {}
     roles: dict[Role, str | None] = {}
-    search_backends: list[Backend] | UnsetType | None = UNSET
+    search_backends: list[AnyBackend] | UnsetType | None = UNSET
 
 
 class UpdateImpact(Wire):
@@ -77,3 +79,4 @@ class SettingsReply(Wire):
     update_impact: UpdateImpact
     switches: Switches
     search_backends: list[Backend]
+    all_search_backends: list[AnyBackend] = []

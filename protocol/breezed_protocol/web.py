@@ -1,10 +1,12 @@
 """Searching, reading and asking, for scripts. Nothing of these is stored."""
 
 from ._base import Wire
+from .scope import Scope
 
 
 class SearchRequest(Wire):
     query: str
+    scope: Scope | None = None
 
 
 class ReadRequest(Wire):
@@ -23,3 +25,4 @@ class PageText(Wire):
 class AskRequest(Wire):
     question: str
     quote_only: bool = False  # Give the short answer or a quote, and call no language model.
+    scope: Scope | None = None

@@ -16,6 +16,7 @@ from breezed.turn.intent import Intent
 from breezed.turn.lookup.library import Shelf
 from breezed.turn.output import Output
 from breezed.turn.roles import Roles
+from breezed.web.bounds import Bounds
 
 NAME_WORDS, NAME_CHARS = 8, 60
 
@@ -28,7 +29,9 @@ class CheckTurn:
         self._roles, self._services, self._out = roles, services, out
         self._choices = ask.check or CheckAsk()
 
-    async def run(self, intent: Intent, material: Material, shelf: Shelf | None) -> bool:
+    async def run(
+        self, intent: Intent, material: Material, shelf: Shelf | None, bounds: Bounds
+    ) -> bool:
         """False if it was only guessed that a check is meant, and there is nothing to check by."""
         ask, session = self._ask, self._session
         try:
@@ -43,7 +46,7 @@ class CheckTurn:
             self._out.notice(notice)
         await session.name(f"Check: {self._choices.name or _opening(text)}")
         earlier = session.sources_of(ask.repeats) if ask.repeats else None
-        fetching = Fetching(self._may_fetch, earlier is not None, session.keep_page)
+        fetching = Fetching(self._may_fetch, earlier is not None, session.keep_page, bounds)
         about = (text, self._choices, self._roles, self._services, self._out)
         await TextCheck(*about, fetching=fetching, shelf=shelf, earlier=earlier).run()
         return True

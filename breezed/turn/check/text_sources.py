@@ -33,6 +33,7 @@ from breezed.turn.lookup.library import Shelf
 from breezed.turn.output import Output
 from breezed.turn.replies import request
 from breezed.turn.roles import Roles
+from breezed.web.bounds import Bounds
 from breezed.web.links import Links
 from breezed_protocol.parts import Source
 
@@ -64,6 +65,7 @@ class Fetching(NamedTuple):
     is_allowed: bool = True
     anew: bool = False  # Not from the cache.
     keep: Callable[[Document], None] = lambda page: None
+    bounds: Bounds = Bounds()  # Of its searches. A link that the text cites is read in any case.
 
 
 def reading_of(document: Document, n: int) -> Reading:
@@ -222,7 +224,15 @@ class TextSources:
         )
         self.queries = [call.arguments["query"] for call in asked]
         pages = min(PAGES_A_SEARCH, roles.config.config.search.read_pages) * len(self.queries)
-        context = ToolContext(roles.config, self._services.web, out, roles.trace, Links(""), pages)
+        context = ToolContext(
+            roles.config,
+            self._services.web,
+            out,
+            roles.trace,
+            Links(""),
+            pages,
+            self._fetching.bounds,
+        )
         calls = ({"query": query} for query in self.queries)
         uses = [Use(own, web_search.TOOL.part(out.tool_call_id(), own), out) for own in calls]
         found = await web_search.TOOL.run(uses, context)

@@ -6,6 +6,7 @@ import msgspec
 import structlog
 
 from breezed.evidence.need import Fact, Need
+from breezed.web.bounds import Operators
 
 Kind = Literal["talk", "question", "task", "own-text", "whole", "table", "check"]
 Whole = Literal["summary", "list", "comparison"]
@@ -38,6 +39,7 @@ class Intent(msgspec.Struct, frozen=True, kw_only=True):
     grid: Grid | None = None  # For a table: as much of it as the message's shape tells.
     text_to_check: str = ""  # Empty where that is an attachment.
     is_personal: bool = False  # It speaks of its writer.
+    operators: Operators | None = None  # Where it names sites or dates, as with `site:`.
 
     whole: Whole | None = None  # Answering takes all of a document.
     is_about_a_file: bool = False  # If only as "this".

@@ -28,6 +28,7 @@ from breezed.turn.intent.needs import RANKED_CHARS, need_of
 from breezed.turn.intent.queries import queries_for
 from breezed.turn.intent.questions import QUESTION_CHARS, SHORT_CHARS
 from breezed.turn.intent.result import Intent, Kind, Whole
+from breezed.web.bounds import operators_in
 from breezed.web.links import typed_urls, without_urls
 
 
@@ -48,6 +49,21 @@ class Setting(NamedTuple):
 
 async def understand(message: str, ask: Ask, setting: Setting, embedder: Scorer) -> Intent:
     """The Intent of a message. Without the embedder, it goes by wording alone."""
+    # In a longer message, or in a text to check, "site:" is more likely part of what was pasted.
+    if len(message) > RANKED_CHARS or ask.check or ask.command == "remember":
+        return await _understand(message, ask, setting, embedder)
+    operators = operators_in(message)
+    intent = await _understand(operators.rest or message, ask, setting, embedder)
+    if intent.kind == "check" and operators.rest != message:
+        return await _understand(message, ask, setting, embedder)
+    is_used = operators.rest != message or operators.problems
+    if not is_used or intent.kind == "own-text":
+        return intent
+    needs_web = intent.surely_needs_web or bool(operators.scope.only and intent.queries)
+    return replace(intent, operators=operators, surely_needs_web=needs_web)
+
+
+async def _understand(message: str, ask: Ask, setting: Setting, embedder: Scorer) -> Intent:
     whole_message, message = message, shape.bounded(message)
     language, need = language_of(without_urls(message)), need_of(message)
     intent = Intent(kind="question", language=language, need=need, subjects=(need.text,))

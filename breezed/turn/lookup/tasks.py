@@ -120,7 +120,8 @@ async def first_decision(
     has_text = at_hand.has_files or at_hand.has_library_hits or at_hand.pages_answer
     situation = Situation(task, intent, links, at_hand.server_tools, ask.web_search, has_text)
     decision = await _or_else(links, _decide(situation, roles, out), out)
-    if ask.look_anyway and not decision.requests:
+    names_sites = bool(intent.operators and intent.operators.scope.only)
+    if (ask.look_anyway or (names_sites and not decision.kept_off)) and not decision.requests:
         return decision._replace(requests=links or as_typed, kept_off=None)
     return decision
 

@@ -21,12 +21,19 @@ from breezed.turn.roles import Roles
 from breezed_protocol import Mode
 from breezed_protocol.frames import PlanProgress, PlanState
 from breezed_protocol.parts import Plan, PlanInput, PlanWritePart, Todo
+from breezed_protocol.scope import Scope
 
 
 async def draft(
-    text: str, ask: Ask, history: History, session: SessionHost, roles: Roles, out: Output
+    text: str,
+    ask: Ask,
+    scopes: Sequence[Scope],
+    history: History,
+    session: SessionHost,
+    roles: Roles,
+    out: Output,
 ) -> None:
-    """Write a plan, or change the one that waits."""
+    """Write a plan, or change the one that waits. It keeps the message's scopes for its steps."""
     earlier = session.research if ask.plan_action == "refine" else None
     question = asked = earlier.question if earlier else text
     if earlier:
@@ -54,6 +61,7 @@ async def draft(
         out.notice(f"Of {len(steps)} steps, only the first {most} were kept.")
         steps = steps[:most]
     research = Research(f"plan-mode-decision-{out.draft.id}", question, steps)
+    research.scopes = (*(earlier.scopes if earlier else ()), *scopes)
     await session.save_research(research)
     await show(out, research, "Waiting for your approval")
     await out.text("Here is the plan. Nothing is searched until you approve it.")

@@ -11,9 +11,11 @@ from breezed.documents.writing import as_markdown
 from breezed.evidence.pool import Candidate, Standing
 from breezed.evidence.rank import share_found
 from breezed.library import terms
+from breezed.tools.fetch_url import marked
 from breezed.turn.context import Material
 from breezed.turn.history import History, identity
 from breezed.turn.intent import Intent
+from breezed.web.bounds import Bounds
 from breezed.web.links import page_key
 
 BEARS_ON = 0.67  # Of a question's words, in one page that is at hand.
@@ -46,6 +48,7 @@ def gathered(
     intent: Intent,
     material: Material,
     history: History,
+    bounds: Bounds,
     found: Sequence[Candidate] = (),
     from_library: Sequence[Candidate] = (),
     *,
@@ -59,7 +62,8 @@ def gathered(
     is_about_pages = intent.kind == "whole" and not files
     if follows_up or ((pages_answer or is_about_pages) and not has_new):
         just_found = {page_key(candidate.document.url) for candidate in found}
-        kept = [page for page in _pages(material, history) if page_key(page.url) not in just_found]
+        pages = within(_pages(material, history), history, bounds).values()
+        kept = [page for page in pages if page_key(page.url) not in just_found]
         is_the_subject = len(kept) == 1 and intent.whole and not (files or found)
         offered += [
             Candidate(p, Standing.GIVEN if is_the_subject else Standing.FOUND) for p in kept
@@ -75,6 +79,17 @@ def gathered(
         return candidate if is_new else replace(candidate, n=n, quotes=quotes if follows_up else ())
 
     return list(map(as_before, offered))
+
+
+def within(pages: dict[str, Document], history: History, bounds: Bounds) -> dict[str, Document]:
+    """Those of a chat's earlier pages that are still allowed. One that the user gave is, unless
+    its site has been banned.
+    """
+    if not pages or bounds.is_open:
+        return {url: marked(page, bounds) for url, page in pages.items()}
+    typed, unbanned = history.typed_urls(), Bounds(never=bounds.never)
+    held = ((url, page, unbanned if url in typed else bounds) for url, page in pages.items())
+    return {url: marked(page, own) for url, page, own in held if own.admits(url, page.date)}
 
 
 def versions(material: Material) -> dict[int, Document]:
@@ -117,7 +132,7 @@ def _pointed_at(intent: Intent, material: Material, *, has_found: bool) -> set[i
     return given
 
 
-def _pages(material: Material, history: History) -> list[Document]:
+def _pages(material: Material, history: History) -> dict[str, Document]:
     """Where a page is no longer kept, the passages that its answer was given stand in for it."""
     pages = dict(material.pages)
     for source in history.recent_sources():
@@ -126,4 +141,4 @@ def _pages(material: Material, history: History) -> list[Document]:
             pages[source.url] = Document(
                 list(blocks), source.title, source.date or "", url=source.url, is_snippet=True
             )
-    return list(pages.values())
+    return pages

@@ -117,6 +117,10 @@ async def passages_by_rank(
 
 def tell_what_is_missing(pool: Pool, chosen: dict[int, Source], out: Output) -> None:
     """Of the user's own documents, and of whatever could not be read to its end."""
+    if undated := [f"[{source.n}]" for source in chosen.values() if source.undated]:
+        out.notice(
+            f"With no date, and so perhaps outside your range of dates: {', '.join(undated)}."
+        )
     for index, candidate in enumerate(pool.candidates):
         title, source = pool.titles[index], chosen.get(index)
         is_given = candidate.standing is Standing.GIVEN

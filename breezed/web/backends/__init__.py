@@ -8,5 +8,14 @@ BACKENDS: dict[str, Backend] = {
     "brave": brave.search,
     "searxng": searxng.search,
     "duckduckgo": duckduckgo.search,
+    "tavily-keyless": tavily.search,
     "wikipedia": wikipedia.search,
+}
+NAMES = {
+    "tavily": "Tavily",
+    "brave": "Brave Search",
+    "searxng": "your SearXNG",
+    "duckduckgo": "DuckDuckGo",
+    "tavily-keyless": "Tavily without a key",
+    "wikipedia": "Wikipedia",
 }

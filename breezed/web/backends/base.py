@@ -1,21 +1,26 @@
 """What every search backend takes and gives."""
 
+from collections.abc import Callable
+from datetime import date, timedelta
 from typing import Protocol, TypeVar
 
 import httpx
 import msgspec
 
 from breezed import net
-from breezed.errors import UpstreamError
+from breezed.errors import Invalid, UpstreamError
 from breezed.limits import QUERY_CHARS
 from breezed.patterns import regex
 from breezed.text.dates import Recency
+from breezed.web.bounds import Bounds, operators_in
 
 T = TypeVar("T")
 
 REST_SECONDS = 900  # For a backend that has blocked us, is out of credits or refuses the key.
 RATE_LIMIT_REST_SECONDS = 60
-_SITE = regex(r"(?<!\S)site:(\S+)")
+FIRST_DAY = "1970-01-01"  # Of a range that is open, for a backend that wants both ends.
+_DAYS: dict[Recency, int] = {"day": 1, "week": 7, "month": 30, "year": 365}
+_SITE = regex(r"(?:\bOR\s+)?(?<![^\s(])site:([^\s)]+)")
 _RECENCY = regex(r"(?<!\S)past:(day|week|month|year)\b")
 
 
@@ -24,6 +29,8 @@ class Query(msgspec.Struct, frozen=True):
 
     text: str  # With its `site:` limits.
     recency: Recency | None = None
+    bounds: Bounds = Bounds()
+    is_wider: bool = False  # It asks for all the results that a backend gives at once.
 
     @classmethod
     def parse(cls, typed: str) -> "Query":
@@ -32,13 +39,56 @@ class Query(msgspec.Struct, frozen=True):
         text = " ".join(_RECENCY.sub("", typed).split())[:QUERY_CHARS]
         return cls(text, recency[1] if recency else None)  # type: ignore[arg-type]
 
+    @classmethod
+    def of_the_user(cls, typed: str, bounds: Bounds) -> "Query":
+        """Its operators narrow the bounds. A model's only go to the backend, as a wish."""
+        operators = operators_in(typed)
+        if operators.problems:
+            raise Invalid(operators.problems[0])
+        query = cls.parse(" ".join([operators.rest, *(f"site:{s}" for s in _SITE.findall(typed))]))
+        return msgspec.structs.replace(query, bounds=bounds.within(operators.scope))
+
     @property
     def sites(self) -> list[str]:
-        return _SITE.findall(self.text)
+        """Those that the backend is to keep to."""
+        named = filter(self.bounds.admits_site, _SITE.findall(self.text))
+        return [site.lstrip(".") for site in list(named) or self.bounds.only or ()]
+
+    @property
+    def banned(self) -> list[str]:
+        return [site.lstrip(".") for site in self.bounds.never]
 
     @property
     def words(self) -> str:
         return " ".join(_SITE.sub("", self.text).split()) or " ".join(self.sites)
+
+    def with_operators(self, most_words: int = QUERY_CHARS) -> str:
+        """As it is typed into a search box, with as much of the scope as there is room for."""
+        words = self.words.split()[:most_words]
+        only = " OR ".join(f"site:{site}" for site in self.sites).split()
+        for more in (only, *([f"-site:{site}"] for site in self.banned[:most_words])):
+            if len(words + more) <= most_words and len(" ".join(words + more)) <= QUERY_CHARS:
+                words += more
+        return " ".join(words)
+
+    @property
+    def dates(self) -> tuple[str, str] | None:
+        """The first and the last day, unless `recency` is the narrower limit."""
+        after, before = self.bounds.after, self.bounds.before
+        if not (after or before) or (self.recency and not before and _ago(self.recency) >= after):
+            return None
+        return after or FIRST_DAY, before or date.today().isoformat()
+
+    @property
+    def nearest_recency(self) -> Recency | None:
+        """For a backend that takes no dates: the shortest span that has all of them."""
+        if not (dates := self.dates):
+            return self.recency
+        return next((span for span in _DAYS if _ago(span) <= dates[0]), None)
+
+
+def _ago(span: Recency) -> str:
+    return (date.today() - timedelta(_DAYS[span])).isoformat()
 
 
 class Hit(msgspec.Struct, frozen=True):
@@ -79,11 +129,14 @@ async def send(
     form: dict[str, str] | None = None,
     headers: dict[str, str] | None = None,
     refusals: dict[int, str],
+    explain: Callable[[bytes], UpstreamError | None] = lambda body: None,
 ) -> bytes:
     client = net.new_client(endpoint.transport)
     async with client.stream(
         "POST" if form else "GET", endpoint.url, params=params, data=form, headers=headers
     ) as reply:
+        if reply.status_code in (400, 422) and (error := explain(await net.read_reply(reply))):
+            raise error
         if reply.status_code in refusals:
             raise Refused(refusals[reply.status_code])
         if reply.status_code == 429:

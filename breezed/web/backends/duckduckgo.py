@@ -1,4 +1,4 @@
-"""DuckDuckGo's HTML page: the backend that needs no key."""
+"""DuckDuckGo's HTML page, which needs no key."""
 
 import re
 from urllib.parse import parse_qs
@@ -9,17 +9,20 @@ from breezed.errors import UpstreamError
 from breezed.patterns import regex
 from breezed.web.backends.base import Endpoint, Hit, Query, Refused, send
 
-_BLOCKED = "it is blocking searches from this address for now"
+# It is reported to do so from the very first query, so waiting may not help.
+_BLOCKED = "it is blocking breezed as a robot, as it often does from the first search on"
 _OWN_LINK = regex(r"(?:https?:)?(?://(?:\w+\.)?duckduckgo\.com)?/(?!/)")
 
 
 async def search(endpoint: Endpoint, query: Query) -> list[Hit]:
     form = {
-        "q": re.sub(r"(?<!\S)(!\S+)", r"'\1'", query.text),
+        "q": re.sub(r"(?<!\S)(!\S+)", r"'\1'", query.with_operators()),
         "b": "",
         "kl": "wt-wt",
     }  # A bare !bang redirects.
-    if query.recency:
+    if query.dates:
+        form["df"] = "..".join(query.dates)
+    elif query.recency:
         form["df"] = query.recency[0]
     headers = {
         "Referer": endpoint.url,

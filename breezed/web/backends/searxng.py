@@ -22,11 +22,11 @@ class _Reply(msgspec.Struct):
 
 async def search(endpoint: Endpoint, query: Query) -> list[Hit]:
     # These would name an engine, a language or a timeout. "!=" and "::before" name none.
-    text = re.sub(r"(?<!\S)(?:!+|:)(?=\w)|(?<!\S)!!(?!\S)", "", query.text)
+    text = re.sub(r"(?<!\S)(?:!+|:)(?=\w)|(?<!\S)!!(?!\S)", "", query.with_operators())
     text = re.sub(r"(?<!\S)<(?=\d)", "< ", text)
     params: dict[str, str | int] = {"q": text, "format": "json"}
-    if query.recency:
-        params["time_range"] = query.recency
+    if recency := query.nearest_recency:
+        params["time_range"] = recency
     endpoint = msgspec.structs.replace(
         endpoint, url=endpoint.url.removesuffix("/search") + "/search"
     )

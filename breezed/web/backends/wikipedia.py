@@ -30,7 +30,8 @@ class _Reply(msgspec.Struct):
 
 
 async def search(endpoint: Endpoint, query: Query) -> list[Hit]:
-    if query.sites and not any("wikipedia.org" in site for site in query.sites):
+    is_named = any("wikipedia.org" in site or site == "org" for site in query.sites)
+    if (query.sites and not is_named) or any(own == "wikipedia.org" for own in query.banned):
         return []
     params: dict[str, str | int] = {"action": "query", "format": "json", "generator": "search"}
     params |= {"gsrsearch": query.words[:300], "gsrlimit": min(endpoint.count, MAX_RESULTS)}
