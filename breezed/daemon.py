@@ -20,6 +20,7 @@ from hypercorn.trio.run import worker_serve
 from breezed.actors.broadcaster import Broadcaster
 from breezed.actors.shared import Shared, Traffic
 from breezed.actors.supervisor import Supervisor
+from breezed.actors.watcher import Watcher
 from breezed.actors.workers import SearchWorkers
 from breezed.api.app import create_app
 from breezed.api.guard import Guard
@@ -78,9 +79,10 @@ async def open_core(config: LiveConfig, *, is_private: bool = False) -> AsyncIte
                 config, store, broadcaster, services, Exporter(config), Readiness(), Traffic()
             )
             sessions = Supervisor(shared)
+            watcher = Watcher(shared, sessions, keeps_time=not is_private)
             for actor in (sessions, broadcaster, workers, shared.exporter):
                 nursery.start_soon(actor.run)
-            for owner in (models.builtin, pages, files, recogniser, small, keeper, mcp):
+            for owner in (models.builtin, pages, files, recogniser, small, keeper, mcp, watcher):
                 nursery.start_soon(_keep_running, owner.run)
             nursery.start_soon(_announce_changes, config, broadcaster)
             async with contextlib.aclosing(models), contextlib.aclosing(searcher):
@@ -88,6 +90,7 @@ async def open_core(config: LiveConfig, *, is_private: bool = False) -> AsyncIte
                     shared,
                     sessions,
                     workers,
+                    watcher,
                     Listing(models, nursery, lambda: broadcaster.announce("setup")),
                     Logins(config),
                     Devices(config),
@@ -98,7 +101,7 @@ async def open_core(config: LiveConfig, *, is_private: bool = False) -> AsyncIte
 
 
 async def _keep_running(run: Callable[[], Awaitable[None]]) -> None:
-    """Run an owner of child processes, and again after a fault, which must not end the daemon."""
+    """Run an owner of processes or watches, and again after a fault. None may end the daemon."""
     while True:
         try:
             return await run()

@@ -64,6 +64,10 @@ TABLE_CELLS = 200
 TABLE_LABEL_CHARS = 200
 PAGES_PER_CELL = 3
 
+WATCHES = 50
+WATCH_SHORTEST_SECONDS, WATCH_LONGEST_SECONDS = 3600, 365 * 86_400
+WATCH_LOOK_SECONDS = 1800  # A first one may have to download a model.
+
 NAME_CHARS = 200
 KEPT_PAGES = 40  # In a session: those of a research report, or of five answers.
 KEPT_PAGE_BYTES = 100 * MIB  # In all sessions together.

@@ -12,7 +12,7 @@ import trio
 from msgspec.structs import replace
 
 from breezed.actors import messages as mail
-from breezed.actors import naming
+from breezed.actors import naming, watching
 from breezed.actors.outlet import Outlet
 from breezed.actors.shared import Shared
 from breezed.actors.supervisor import Supervisor
@@ -277,6 +277,11 @@ async def _expand(
         return ask, expanded
     if name == "check":
         return replace(ask, mode="agent", check=ask.check or CheckAsk()), arguments
+    if name == "watch":
+        watching.request_in(arguments)
+        if request.attachments:
+            raise Invalid("A watch takes no attachments. Put the file in your library instead.")
+        return replace(ask, mode="agent", command="watch"), arguments
     if name == "table":
         _require_arguments(name, arguments)
         return replace(ask, mode="agent", table=ask.table or TableRequest()), arguments

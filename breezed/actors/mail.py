@@ -32,6 +32,17 @@ class Reply(Generic[T]):
         return self._outcome[0]
 
 
+class Bell:
+    """Wakes an actor that sleeps until a time, when there may be something new to do."""
+
+    def __init__(self) -> None:
+        self.next_ring = trio.Event()
+
+    def ring(self) -> None:
+        self.next_ring.set()
+        self.next_ring = trio.Event()
+
+
 async def post(mailbox: trio.MemorySendChannel[T], message: T) -> None:
     """Takes its place in line at once, even from a cancelled task, and waits only when the mailbox
     is full.

@@ -1,6 +1,7 @@
 """What a session actor can be sent. Each message carries the Reply that answers it."""
 
 from collections.abc import Callable, Mapping
+from sqlite3 import Connection
 
 import msgspec
 
@@ -88,6 +89,14 @@ class Revise(msgspec.Struct):
     reply: Reply[None]
 
 
+class Append(msgspec.Struct):
+    """Add messages that were written elsewhere. What `also` writes shares their commit."""
+
+    entries: list[Entry]
+    also: Callable[[Connection], None]
+    reply: Reply[None]
+
+
 class Close(msgspec.Struct):
     """End what is running, keep it, and retire; or with `delete`, remove the session."""
 
@@ -113,6 +122,7 @@ Mail = (
     | Compact
     | Verify
     | Revise
+    | Append
     | Close
     | Ended
 )

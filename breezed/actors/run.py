@@ -7,17 +7,18 @@ from sqlite3 import Connection
 import trio
 from msgspec.structs import replace
 
-from breezed.actors import material
+from breezed.actors import material, watching
 from breezed.actors.broadcaster import Publish
 from breezed.actors.conversation import Conversation
 from breezed.actors.mail import Reply, post
 from breezed.actors.outlet import Outlet
 from breezed.actors.shared import Shared
 from breezed.documents.document import Document
+from breezed.errors import Conflict
 from breezed.kernel.client import Kernel, Show
 from breezed.limits import QUESTION_SECONDS
 from breezed.service.tracing import Trace
-from breezed.store import originals, pages, prompts, queries, recall
+from breezed.store import originals, pages, prompts, queries, recall, watches
 from breezed.store.records import Ask, Entry, Research, new_id
 from breezed.turn.answer import continuing
 from breezed.turn.answer.draft import ended
@@ -144,7 +145,7 @@ class Run:
         branch, state = conversation.branch, conversation.record.state
         if self.ask.plan_action == "execute":
             await self._settle_plan_card()
-        is_answered = self.ask.command != "remember" and not self.ask.check
+        is_answered = self.ask.command not in ("remember", "watch") and not self.ask.check
         instructions = await resources.instructions(Path(self.cwd), config) if is_answered else ""
         before = branch[: len(branch) - len(self.messages)] + self._continued
         self.saw_memory = notes.MEMORY_HEADING in instructions
@@ -165,7 +166,16 @@ class Run:
         services = self._shared.services
         self._roles = Roles(services.models, config, ask.model, trace)
         return Turn(
-            self.text, ask, instructions, held, history, self._roles, services, self.out, self
+            self.text,
+            ask,
+            instructions,
+            held,
+            history,
+            self._roles,
+            services,
+            self.out,
+            self,
+            cwd=self.cwd,
         )
 
     async def _settle_plan_card(self) -> None:
@@ -193,6 +203,22 @@ class Run:
         if not conversation.record.name and len(conversation.branch) == len(self.messages):
             await conversation.update(name=name)
             self._shared.broadcaster.announce("history")
+
+    async def watch(self, typed: str) -> str:
+        """Start a watch, and say so. It speaks in this chat if that has nothing else in it."""
+        shared, ask, conversation = self._shared, self.ask, self._conversation
+        config, request = shared.config.current, watching.request_in(typed)
+        for other in await shared.store.read(watches.listed):
+            if (other.question, other.cwd) == (request.question, self.cwd):
+                raise Conflict("That question is watched already. Stop that watch first.")
+        is_refused = config.switches.web_search and not ask.web_search
+        request = replace(request, scope=ask.scope, cwd=self.cwd, library=ask.library)
+        request.model = conversation.record.state.model or ask.model
+        request.web_search = False if is_refused else None
+        is_here = len(conversation.branch) == len(self.messages)
+        watch = await watching.add(shared, request, conversation.record if is_here else None)
+        await self.name(watching.name_of(watch.question))
+        return watching.confirmation(watch, config, is_here=is_here)
 
     async def past_messages(self, most: int) -> dict[tuple[int, str], str]:
         return await self._shared.store.read(recall.openings, most)

@@ -146,6 +146,10 @@ class SessionActor:
                 await conversation.amend(message_id, message=revised)
                 if not self._running:
                     await self._publish(State(Status("agent_settled")))
+            case mail.Append(entries, also):
+                self._require_idle()
+                await conversation.append(entries, also=also)
+                await self._publish(State(Status("agent_settled")))
             case mail.Close(delete):
                 await self._stop("aborted" if delete else "interrupted")
                 self._closed = True  # From here on, no background work may write.
@@ -210,7 +214,12 @@ class SessionActor:
         together = (settings.steering_mode if run.steers else settings.follow_up_mode) == "all"
         # A message keeps its own model and switches, so only one that has the same can share a
         # turn. Nor can a text of the user's own, which would be searched for with the other.
-        if together and alike and alike[-1].ask == run.ask and not run.ask.check:
+        if (
+            together
+            and alike
+            and alike[-1].ask == run.ask
+            and not (run.ask.check or run.ask.command)
+        ):
             sharing = [*alike[-1].messages, send.entry]
             if not any(is_own_text(entry.model_text) for entry in sharing):
                 return alike[-1]

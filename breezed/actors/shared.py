@@ -7,6 +7,7 @@ import msgspec
 import trio
 
 from breezed.actors.broadcaster import Broadcaster
+from breezed.actors.mail import Bell
 from breezed.checking.checker import ByEntailment, Checker
 from breezed.config.live import LiveConfig
 from breezed.errors import TooMany
@@ -20,8 +21,8 @@ QUIET_SECONDS = 0.5  # A script's next message comes sooner than this.
 
 
 class Traffic:
-    """Counts running turns, and stops titles whenever one starts: a local server may have a single
-    slot.
+    """Counts running turns, and stops titles and watches whenever one starts: a local server may
+    have a single slot.
     """
 
     def __init__(self) -> None:
@@ -63,6 +64,7 @@ class Shared(msgspec.Struct, frozen=True):
     exporter: Exporter
     kernels: Readiness
     traffic: Traffic
+    watches_changed: Bell = msgspec.field(default_factory=Bell)
 
     def checker(self) -> Checker:
         """For work between turns, which has nobody to give a notice to."""

@@ -24,6 +24,7 @@ from breezed.api import (
     sessions,
     settings,
     status,
+    watches,
     web,
     workspace,
 )
@@ -51,6 +52,7 @@ ROUTES = [
         workspace,
         status,
         web,
+        watches,
         servers,
         devices,
         completions,

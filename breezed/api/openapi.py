@@ -11,6 +11,7 @@ from quart import Response
 
 from breezed import __version__
 from breezed.api.app import ROUTES
+from breezed.api.chat import NDJSON, SSE
 from breezed.api.route import Route
 from breezed_protocol import Frame
 from breezed_protocol.chat import Problem
@@ -41,7 +42,9 @@ def document() -> str:
         }
         if not replies:
             content = {
-                route.media_type: {} if route.media_type == "*/*" else {"x-frame": schema_of[Frame]}
+                route.media_type: {"x-frame": schema_of[Frame]}
+                if route.media_type in (NDJSON, SSE)
+                else {}
             }
         is_openai = route.path.startswith("/v1/")
         if is_openai and route.method == "POST":

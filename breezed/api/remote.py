@@ -57,6 +57,8 @@ ALLOWED: dict[tuple[str, str], Callable[[Any], bool]] = {
     ("POST", "/api/chat/withdraw"): _anything,
     ("POST", "/api/chat/attachment"): _is_uploaded,
     ("POST", "/api/scope/tidy"): _anything,
+    ("GET", "/api/watches"): _anything,
+    ("POST", "/api/watches/read"): _anything,
     ("GET", "/api/changes"): _anything,
     ("POST", "/api/render"): _anything,
     ("GET", "/api/chat/events"): _anything,

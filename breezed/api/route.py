@@ -11,6 +11,7 @@ import trio
 
 from breezed.actors.shared import Shared
 from breezed.actors.supervisor import Supervisor
+from breezed.actors.watcher import Watcher
 from breezed.actors.workers import SearchWorkers
 from breezed.config.effective import Effective
 from breezed.models.listing import Listing
@@ -27,6 +28,7 @@ class Core(msgspec.Struct, frozen=True):
     shared: Shared
     sessions: Supervisor
     workers: SearchWorkers
+    watcher: Watcher
     listing: Listing
     logins: Logins
     devices: Devices

@@ -10,7 +10,7 @@ from breezed.actors import naming
 from breezed.actors.session import session_file
 from breezed.api.route import Core, Routes
 from breezed.errors import Invalid
-from breezed.store import queries, snippets, transfer
+from breezed.store import queries, snippets, transfer, watches
 from breezed.store.records import SessionState
 from breezed.turn import roles
 from breezed_protocol import chat as wire
@@ -118,6 +118,7 @@ async def privacy(core: Core, asked: wire.PrivacyQuery) -> wire.Privacy:
     services = core.shared.services
     privacy = await roles.privacy(services.models, core.config, pinned or asked.model or None)
     privacy.search_services = services.web.searcher.names(core.config)
+    privacy.watches = sum(own.on_the_web for own in await core.shared.store.read(watches.listed))
     return privacy
 
 

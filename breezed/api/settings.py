@@ -19,6 +19,9 @@ _MODES = [
 _YIELDING = [
     Command("table", "builtin", "Fill a table, looking up each cell by itself", "QUESTION"),
     Command("check", "builtin", "Check a text or an attached draft against its links", "TEXT"),
+    Command(
+        "watch", "builtin", "Ask again on a schedule, and tell what changes", "[every 1d] QUESTION"
+    ),
     Command("remember", "builtin", "Add a line to what every answer is told about you", "TEXT"),
     Command("recall", "builtin", "Answer from your earlier chats", "QUESTION"),
 ]

@@ -46,6 +46,7 @@ async def actors(core: Core, asked: Nothing) -> Debug:
         "broadcaster": shared.broadcaster.mailbox,
         "store": shared.store.mailbox,
         "search-workers": core.workers.mailbox,
+        "watcher": core.watcher.mailbox,
         "tracing": shared.exporter.mailbox,
     }
     mailboxes |= {f"session:{key}": mailbox for key, mailbox in core.sessions.sessions.items()}

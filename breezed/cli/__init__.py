@@ -121,6 +121,18 @@ def parser() -> argparse.ArgumentParser:
     passages = shelves.add_parser("search", help="the best passages", parents=[common])
     passages.add_argument("query", nargs="+", metavar="QUERY")
 
+    watch = command("watch", "watch", "ask again on a schedule, and tell only what has changed")
+    watches = watch.add_subparsers(dest="action", required=True)
+    watched = watches.add_parser("add", help="watch a question", parents=[common])
+    watched.add_argument("question", nargs="+", metavar="QUESTION")
+    watched.add_argument("--every", default="1d", metavar="SPAN", help="such as 6h, 1d or 1w")
+    watched.add_argument("--model", metavar="KEY", help="provider/id")
+    watched.add_argument("--web", action=either, help="search the web for it, or only your folders")
+    watched.add_argument("--no-library", action="store_true", help="do not look in your folders")
+    all_watches = watches.add_parser("list", help="the watches and their ids", parents=[common])
+    for action, summary in (("run", "look now"), ("remove", "stop watching; its chat stays")):
+        watches.add_parser(action, help=summary, parents=[common]).add_argument("id", metavar="ID")
+
     mcp = command("mcp", "mcp", "serve search, pages, answers and checks to an MCP client")
     mcp.add_argument("--library", action="store_true", help="let it search your folders too")
 
@@ -161,9 +173,9 @@ def parser() -> argparse.ArgumentParser:
         reported.add_argument(
             "--report", metavar="FILE", help="write the evidence sheet: .csv, .docx, .html or .md"
         )
-    for scoped in (ask, search):
+    for scoped in (ask, search, watched):
         _add_scope(scoped)
-    for lines in (search, read, listing, progress, passages):
+    for lines in (search, read, listing, progress, passages, all_watches):
         lines.add_argument("--json", action="store_true", help="print JSON Lines")
 
     command(

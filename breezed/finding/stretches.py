@@ -1,6 +1,6 @@
 """The few short stretches of a pool's documents that are likeliest to answer a question."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from datetime import date
 
 import msgspec
@@ -61,13 +61,21 @@ class Stretch(msgspec.Struct, frozen=True):
 
 
 async def best_stretches(
-    ranker: Scorer, need: Need, pool: Pool, embedder: Embedder | None = None
+    ranker: Scorer,
+    need: Need,
+    pool: Pool,
+    embedder: Embedder | None = None,
+    among: Container[int] | None = None,
 ) -> list[Stretch] | None:
-    """The best first, and none overlapping another. None while the ranker cannot be used."""
+    """The best first, and none overlapping another. None while the ranker cannot be used.
+
+    With `among`, each is chosen for one of those units.
+    """
     scores = await trio.to_thread.run_sync(rank.score, need, pool, abandon_on_cancel=True)
     meant = await by_meaning(embedder, need.text, pool, scores)
     scores = meant.scores if meant else scores
     scored = (at for at, score in enumerate(scores) if score and _is_readable(pool.units[at]))
+    scored = (at for at in scored if among is None or at in among)
     best = sorted(scored, key=scores.__getitem__, reverse=True)[:RANKED]
     pairs = [(need.text[:QUESTION_CHARS], in_context(pool, at)) for at in best]
     if (judged := await ranker.score(pairs) if pairs else []) is None:

@@ -67,6 +67,14 @@ def as_html(title: str, messages: list[Message]) -> str:
     )
 
 
+def as_fragment(answer: Message) -> str:
+    """As plain HTML for a feed reader, which has no style for a mark: doubts are in words."""
+    text = _inert(without_widgets(answer.text))
+    markdown = "".join([*_before(answer), text, "\n\n", *_after(answer)])
+    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": NESTING})
+    return str(parser.enable("table").disable("image").render(markdown))
+
+
 def as_markdown(title: str, messages: list[Message]) -> str:
     """The messages as they were written, each with its sources and doubts."""
     sections = []

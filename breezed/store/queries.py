@@ -171,7 +171,7 @@ def delete(db: Connection, session_id: str) -> None:
     """Remove all of a session. `secure_delete` overwrites what the rows held."""
     index.remove(db, session_id)
     originals.release(db, session_id)
-    for table in ("messages", "attachments", "prompts", "prompt_texts", "pages"):
+    for table in ("messages", "attachments", "prompts", "prompt_texts", "pages", "watches"):
         db.execute(f"DELETE FROM {table} WHERE session_id = ?", (session_id,))
     db.execute("DELETE FROM sessions WHERE id = ?", (session_id,))
 

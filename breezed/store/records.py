@@ -115,7 +115,7 @@ class Ask(msgspec.Struct, frozen=True, omit_defaults=True):
     continues: bool = False
     steps: tuple[str, ...] = ()  # The plan, as the user edited it.
     library: bool = True
-    command: MemoryCommand | None = None
+    command: MemoryCommand | Literal["watch"] | None = None
     is_remote: bool = False  # It came from a paired device, and gets no MCP tools.
     quote_only: bool = False
     device: str | None = None  # The name of that device.

@@ -62,6 +62,10 @@ MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
     # Messages may hold checked texts and decisions. No table changes, but an older release would
     # drop those fields from each message that it rewrote, and so must refuse the file.
     [],
+    [
+        """CREATE TABLE watches (
+            id TEXT PRIMARY KEY, session_id TEXT NOT NULL, watch BLOB NOT NULL, seen BLOB)"""
+    ],
 ]
 
 

@@ -131,6 +131,7 @@ sentence, like [1].
 
 Question: {question}"""
 
+THE_NEWEST = "\n\nBegin with what is newest."
 ALSO_THE_PICTURE = (
     "\n\nYou are shown a picture too. Use what you see in it as well, which needs no number."
 )

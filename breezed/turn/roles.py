@@ -57,10 +57,20 @@ async def _verifier(models: Models, config: Effective, chosen: str | None) -> st
 class Roles:
     """The only way from a session's text to a model. It keeps a record of every call."""
 
-    def __init__(self, models: Models, config: Effective, chosen: str | None, trace: Trace) -> None:
+    def __init__(
+        self,
+        models: Models,
+        config: Effective,
+        chosen: str | None,
+        trace: Trace,
+        *,
+        is_alone: bool = False,
+    ) -> None:
+        """With `is_alone`, the chosen model takes even the roles that are configured."""
         self.models, self.config, self.trace = models, config, trace
         self.sent: list[Sent] = []
         self._keys = models_by_role(config, chosen)
+        self._keys |= dict.fromkeys(self._keys, chosen) if is_alone else {}
 
     async def model(self, role: Role) -> Model:
         """The model that has this role."""

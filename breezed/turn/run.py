@@ -1,48 +1,41 @@
 """The whole product: understand, look up, find, select, answer, check.
 
-This is the one module that takes a Turn apart. Each step is given what it needs.
+It takes a Turn apart, with `wiring`, so that each step is given only what it needs.
 """
 
 from collections.abc import Sequence
-from contextlib import AbstractAsyncContextManager, nullcontext
+from contextlib import nullcontext
 from functools import partial
 from typing import NamedTuple
 
 import trio
 from msgspec.structs import replace
 
-from breezed.checking.checker import ByEntailment
 from breezed.errors import Invalid, TooLarge, Unavailable
 from breezed.evidence.pool import Candidate
-from breezed.evidence.rerank import ByModel
 from breezed.limits import PAGES_PER_CELL
 from breezed.models.registry import Model
-from breezed.models.small.files import Job
-from breezed.models.small.host import Scorer
 from breezed.recognition.host import Recognition
-from breezed.tools.base import ToolContext
-from breezed.turn import compact, prompts
+from breezed.turn import compact, prompts, wiring
 from breezed.turn.answer import choosing
 from breezed.turn.answer.writing import Writer
 from breezed.turn.check.as_a_turn import CheckTurn
-from breezed.turn.check.live import Check, checking
 from breezed.turn.context import SessionHost, Turn
 from breezed.turn.intent import Intent, Setting, understand
 from breezed.turn.lookup import shortfall, tasks
 from breezed.turn.lookup.chats import from_chats
 from breezed.turn.lookup.deciding import Decision, LookupTask
-from breezed.turn.lookup.library import Lookups, Shelf
-from breezed.turn.lookup.loop import Lookup, LookupResult
+from breezed.turn.lookup.library import Lookups
+from breezed.turn.lookup.loop import LookupResult
 from breezed.turn.profiles import profile_of
 from breezed.turn.research import plans
 from breezed.turn.research.reports import ReportWriter
 from breezed.turn.sources import candidates, quote, scans
 from breezed.turn.sources.budget import Framing
-from breezed.turn.sources.finding import Found, Readers, find
+from breezed.turn.sources.finding import Found, find
 from breezed.turn.tables.making import TableMaker
 from breezed.turn.tables.planning import NoGrid
 from breezed.web.bounds import Bounds
-from breezed.web.links import Links
 from breezed.workspace import notes
 from breezed_protocol.parts import SourcesOutput
 from breezed_protocol.scope import Scope
@@ -53,8 +46,10 @@ REMEMBERED = "Remembered. You can read and edit the memory in Settings."
 async def run_turn(turn: Turn) -> None:
     """Answer one message. Whatever this raises is shown to the user."""
     ask, roles, out = turn.ask, turn.roles, turn.out
+    if turn.session and ask.command == "watch":
+        return await out.text(await turn.session.watch(turn.text))
     turn = await _with_scans_read(turn)
-    intent = await understand(turn.text, ask, _setting(turn), _scorer(turn, "embedder"))
+    intent = await understand(turn.text, ask, _setting(turn), wiring.scorer(turn, "embedder"))
     turn = _within_its_scope(turn, intent)
     if ask.command == "remember":
         intent.record()
@@ -69,10 +64,10 @@ async def run_turn(turn: Turn) -> None:
     if turn.session and intent.kind == "check":
         intent.record()
         check_turn = CheckTurn(ask, turn.session, roles, turn.services, out)
-        if await check_turn.run(intent, turn.material, _shelf(turn), turn.bounds):
+        if await check_turn.run(intent, turn.material, wiring.shelf(turn), turn.bounds):
             return None
         setting = _setting(turn)._replace(may_be_a_check=False)
-        intent = await understand(turn.text, ask, setting, _scorer(turn, "embedder"))
+        intent = await understand(turn.text, ask, setting, wiring.scorer(turn, "embedder"))
     if intent.kind == "table" or (resumed and resumed.table):
         intent.record()
         try:
@@ -83,10 +78,10 @@ async def run_turn(turn: Turn) -> None:
             if not isinstance(error, NoGrid):
                 out.notice(f"This was not answered as a table. {error}")
         setting = _setting(turn)._replace(may_be_a_table=False)
-        intent = await understand(turn.text, ask, setting, _scorer(turn, "embedder"))
+        intent = await understand(turn.text, ask, setting, wiring.scorer(turn, "embedder"))
 
     intent, looked, offered, found, queries = await _look_up(turn, intent)
-    remarks, readers = shortfall.tell_shortfall(looked, ask, out), _readers(turn)
+    remarks, readers = shortfall.tell_shortfall(looked, ask, out), wiring.readers(turn)
     if ask.quote_only:
         return await quote.as_the_answer(intent, queries, offered, found, readers, out)
 
@@ -99,7 +94,7 @@ async def run_turn(turn: Turn) -> None:
     history = await compact.when_due(turn.history, model, roles, out, turn.session)
     framing = Framing.of(turn.instructions, ask, roles.config, history)
     framing = choosing.with_images(framing, model, turn.material, out)
-    async with _checking(turn, found) as check:
+    async with wiring.checking(turn, found) as check:
         writer = Writer(roles, model, framing, readers.ranking, check, out)
         if ask.continues:
             return await writer.go_on(turn.text, turn.history.branch[-1].sources)
@@ -126,7 +121,9 @@ async def _look_up(turn: Turn, intent: Intent) -> _Gathered:
         return _Gathered(intent, LookupResult(), [])
     if turn.session and ask.command == "recall":
         intent.record()
-        chats = await from_chats(intent.need.text, turn.session, _scorer(turn, "embedder"), out)
+        chats = await from_chats(
+            intent.need.text, turn.session, wiring.scorer(turn, "embedder"), out
+        )
         return _Gathered(intent, LookupResult(), chats)
     if turn.session and (name := intent.unknown_command):  # A known one has been expanded by now.
         intent.record()
@@ -135,7 +132,7 @@ async def _look_up(turn: Turn, intent: Intent) -> _Gathered:
             intent, LookupResult(), candidates.gathered(intent, material, history, turn.bounds)
         )
 
-    shelf = None if ask.forced_query else _shelf(turn)
+    shelf = None if ask.forced_query else wiring.shelf(turn)
     with roles.trace.span("library") if shelf else nullcontext():
         in_library = await Lookups.for_message(
             shelf, turn.text, intent, is_alone=not ask.web_search, has_files=bool(material.files)
@@ -155,7 +152,7 @@ async def _look_up(turn: Turn, intent: Intent) -> _Gathered:
                 intent.record(decision.kept_off)
             if decision.kept_off:
                 shortfall.tell_kept_off(decision.kept_off, intent, out)
-            lookup = _lookup(turn, intent, task)
+            lookup = wiring.lookup(turn, intent, task)
             looked = await lookup.run(decision)
     else:
         intent.record()
@@ -187,7 +184,7 @@ async def _look_up(turn: Turn, intent: Intent) -> _Gathered:
 
 
 async def _find(turn: Turn, intent: Intent, offered: list[Candidate]) -> Found | None:
-    readers = _readers(turn)
+    readers = wiring.readers(turn)
     # On a first run, the short answer can be here long before the built-in model is.
     if offered and (turn.ask.quote_only or (intent.fact and await turn.roles.must_download())):
         await readers.arrival(turn.out, with_the_reader=bool(intent.fact))
@@ -219,12 +216,12 @@ async def _research(turn: Turn, intent: Intent, session: SessionHost) -> None:
         turn.roles,
         turn.out,
         framing=Framing.of(turn.instructions, turn.ask, turn.roles.config),
-        ranker=_readers(turn).ranking,
-        shelf=_shelf(turn),
+        ranker=wiring.readers(turn).ranking,
+        shelf=wiring.shelf(turn),
         answering_model=partial(_answering_model, turn, intent, has_sources=True),
         look_up=partial(_run_lookup, turn, intent),
     )
-    return await writer.execute(candidates.attached(turn.material), _checking(turn))
+    return await writer.execute(candidates.attached(turn.material), wiring.checking(turn))
 
 
 async def _table(turn: Turn, intent: Intent, resumed: SourcesOutput | None) -> None:
@@ -238,8 +235,8 @@ async def _table(turn: Turn, intent: Intent, resumed: SourcesOutput | None) -> N
         turn.history,
         turn.roles,
         turn.out,
-        _readers(turn),
-        _shelf(turn),
+        wiring.readers(turn),
+        wiring.shelf(turn),
         list(candidates.versions(turn.material).values()),
         search,
     )
@@ -263,7 +260,7 @@ async def _with_scans_read(turn: Turn) -> Turn:
 def _within_its_scope(turn: Turn, intent: Intent) -> Turn:
     for problem in intent.operators.problems if intent.operators else ():
         turn.out.notice(problem)
-    standing = turn.roles.config.scopes_of(turn.session.cwd if turn.session else None)
+    standing = turn.roles.config.scopes_of(turn.cwd)
     bounds = Bounds().within(*standing, *_own_scopes(turn, intent))
     pages = candidates.within(turn.material.pages, turn.history, bounds)
     return replace(turn, bounds=bounds, material=replace(turn.material, pages=pages))
@@ -276,7 +273,7 @@ def _own_scopes(turn: Turn, intent: Intent) -> list[Scope]:
 
 def _setting(turn: Turn) -> Setting:
     ask, history, material = turn.ask, turn.history, turn.material
-    can_look = bool(ask.web_search or material.all_files or _shelf(turn))
+    can_look = bool(ask.web_search or material.all_files or wiring.shelf(turn))
     is_plain = ask.mode == "agent" and not (ask.command or ask.forced_query or ask.quote_only)
     return Setting(
         history.last_question,
@@ -290,34 +287,10 @@ def _setting(turn: Turn) -> Setting:
     )
 
 
-def _scorer(turn: Turn, job: Job) -> Scorer:
-    return turn.services.small.scorer(job, turn.roles.config.config.evidence, turn.out.notice)
-
-
-def _readers(turn: Turn) -> Readers:
-    jobs: tuple[Job, ...] = ("ranker", "reader", "checker", "embedder")
-    return Readers(*(_scorer(turn, job) for job in jobs))
-
-
-def _checking(turn: Turn, found: Found | None = None) -> AbstractAsyncContextManager[Check]:
-    checker = ByEntailment(_scorer(turn, "checker"), _scorer(turn, "embedder"))
-    question = "" if turn.ask.continues else turn.text
-    held_to = (found, _readers(turn)) if found else None
-    return checking(turn.out, turn.roles, checker, turn.history.last_sources, question, held_to)
-
-
 async def _answering_model(turn: Turn, intent: Intent, *, has_sources: bool) -> Model:
     return await choosing.answering_model(
         intent, turn.ask, turn.material, turn.history, turn.roles, turn.out, has_sources=has_sources
     )
-
-
-def _shelf(turn: Turn) -> Shelf | None:
-    library, readers = turn.services.library, _readers(turn)
-    if not (turn.ask.library and turn.session and library.folders):
-        return None
-    scope = library.scope_of(turn.session.cwd)
-    return Shelf(library, scope, readers.ranker, readers.embedder, turn.out)
 
 
 async def _at_hand(turn: Turn, intent: Intent, *, has_library_hits: bool) -> tasks.AtHand:
@@ -338,27 +311,4 @@ async def _at_hand(turn: Turn, intent: Intent, *, has_library_hits: bool) -> tas
 async def _run_lookup(
     turn: Turn, intent: Intent, task: LookupTask, first: Decision, most_pages: int | None = None
 ) -> LookupResult:
-    return await _lookup(turn, intent, task, most_pages).run(first)
-
-
-def _lookup(turn: Turn, intent: Intent, task: LookupTask, most_pages: int | None = None) -> Lookup:
-    """The loop, with tools that are given nothing of the conversation but its addresses."""
-    config, session = turn.roles.config, turn.session
-    pages = config.config.search.read_pages
-    typed = intent.operators.rest if intent.operators else turn.text
-    typed = " ".join(intent.links) if intent.kind == "own-text" else typed
-    context = ToolContext(
-        config,
-        turn.services.web,
-        turn.out,
-        turn.roles.trace,
-        Links(typed, turn.history.known_urls),
-        read_pages=min(pages, most_pages or pages),
-        bounds=turn.bounds,
-        at_hand=turn.material.pages,
-        run_python=session.run_python if session else None,
-        recognition=turn.recognition,
-        keep_page=session.keep_page if session else None,
-    )
-    ranker, approve = ByModel(_scorer(turn, "ranker")), session.approve if session else None
-    return Lookup(task, turn.roles, context, ranker, turn.out, approve)
+    return await wiring.lookup(turn, intent, task, most_pages).run(first)

@@ -27,7 +27,9 @@ class Download(msgspec.Struct, frozen=True):
     passed: list[str]  # The addresses that redirects led to.
 
 
-async def download(address: str, allowed_hosts: Sequence[str], bounds: Bounds = ANYWHERE) -> Download:
+async def download(
+    address: str, allowed_hosts: Sequence[str], bounds: Bounds = ANYWHERE
+) -> Download:
     """The request goes straight to the transport, so there is no cookie jar, key or referrer to
     send.
     """

@@ -370,6 +370,14 @@ class KeptOffWeb(Wire):
     notice: str  # The same in words. It is among the message's notices too.
 
 
+class Change(Wire):
+    """What a watch had said, beside the answer that tells what has changed."""
+
+    before: str
+    said_at: str
+    notice: str  # The same in words. It is among the message's notices too.
+
+
 class Message(Wire):
     id: str
     role: Literal["user", "assistant"]
@@ -386,6 +394,8 @@ class Message(Wire):
     notices: list[str] | None = None  # What the user should know about how it was made.
     kept_off_web: KeptOffWeb | None = None
     scope: Scope | None = None  # Of a user's message: the one that was chosen for it alone.
+    watch: str | None = None  # Of a user's message: the id of the watch that asked it.
+    change: Change | None = None
 
     @property
     def text(self) -> str:

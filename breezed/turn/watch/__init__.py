@@ -1,0 +1,1 @@
+"""One look of a watch: whether anything is new, which no language model decides, and the report."""
