@@ -15,6 +15,7 @@ from breezed import __version__
 from breezed.limits import MIB
 
 USER_AGENT = f"breezed/{__version__} (a personal answer engine; run by its user)"
+PROXY_KINDS = "only http://, https:// and socks5:// proxies are supported"
 REPLY_BYTES = 16 * MIB  # Of a JSON reply or of one line of a stream: far above any real one.
 
 
@@ -32,6 +33,8 @@ def proxy_for(url: httpx.URL) -> str | None:
     if not proxies or urllib.request.proxy_bypass(url.netloc.decode()):
         return None
     proxy = proxies.get(url.scheme) or proxies.get("all")
+    if proxy and proxy.startswith("socks://"):  # As GNOME writes it.
+        return proxy.replace("socks", "socks5", 1)
     return proxy if not proxy or "://" in proxy else f"http://{proxy}"
 
 
@@ -74,8 +77,8 @@ class Router(httpx.AsyncBaseTransport):
         limits = httpx.Limits(max_connections=None, max_keepalive_connections=16)
         try:
             return httpx.AsyncHTTPTransport(verify=tls, proxy=proxy, limits=limits)
-        except (ImportError, ValueError) as error:
-            raise httpx.ProxyError("only http:// and https:// proxies are supported") from error
+        except ValueError as error:
+            raise httpx.ProxyError(PROXY_KINDS) from error
 
     async def aclose(self) -> None:
         for pool in self._pools.values():

@@ -32,7 +32,7 @@ from breezed.api.route import Core, Route
 from breezed.api.v1 import completions, responses
 from breezed.api.v1.replies import error_body
 from breezed.config.file import explain
-from breezed.errors import BreezedError, Invalid, TooLarge
+from breezed.errors import BreezedError, Invalid, TooLarge, TooMany
 from breezed.limits import BODY_BYTES, MIB
 from breezed_protocol import encode
 from breezed_protocol.chat import Problem
@@ -138,5 +138,8 @@ async def _refusal(error: Exception) -> Response:
             500,
             f"breezed hit a fault of its own ({type(error).__name__}). `breezed logs` shows where.",
         )
+    if request.path.startswith("/v1/") and not isinstance(error, TooMany):
+        # OpenAI's clients repeat whatever got a 5xx, search and all. A busy model was retried here.
+        headers["x-should-retry"] = "false"
     body = error_body(code, message) if request.path.startswith("/v1/") else Problem(message, False)
     return Response(encode(body), code, headers, content_type="application/json")

@@ -20,6 +20,7 @@ async def listing(core: Core, asked: Nothing) -> ServerList:
         row = ServerRow(name, entry.url or entry.command or "", name in core.config.config.mcp)
         if (server := core.shared.services.mcp.known(name)) and server.listed.is_set():
             row.tools, row.error = [tool.name for tool in server.tools], server.error or None
+            row.left_out = server.unusable
         rows.append(row)
     return ServerList(rows)
 

@@ -9,12 +9,13 @@ from breezed.service.tracing import Trace
 from breezed.store.records import Ask, new_id
 from breezed.turn.answer.draft import Draft
 from breezed.turn.context import Material, Turn
-from breezed.turn.history import History
+from breezed.turn.history import History, tokens
 from breezed.turn.outcome import attempt
 from breezed.turn.output import Output
 from breezed.turn.roles import Roles
 from breezed.turn.run import run_turn
 from breezed_protocol import Frame
+from breezed_protocol.parts import Usage
 
 
 class Question(NamedTuple):
@@ -46,4 +47,8 @@ async def run(core: Core, question: Question, publish: Callable[[Frame], Awaitab
             raise Invalid(str(error)) if isinstance(error, TooLarge) else error
     finally:
         shared.traffic.leave()
-    return turn.out.draft
+    draft = turn.out.draft
+    if roles.sent and not draft.usage:  # Some servers count nothing, and some clients need a count.
+        sent = sum(tokens(text) for call in roles.sent for text in call.texts)
+        draft.usage = Usage(sent, tokens(draft.text))
+    return draft

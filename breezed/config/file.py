@@ -23,12 +23,14 @@ ModelKey = Annotated[str, Meta(pattern=r"^[^/]+/.+$")]
 Host = Annotated[str, Meta(pattern=r"^[^\s/*]+$")]
 Folder = Annotated[str, Meta(pattern=r"^[^\x00]+$")]
 Contact = Annotated[str, Meta(pattern=r"^[ -~]{0,200}$(?!\n)")]
+ServerUrl = Annotated[str, Meta(pattern=r"^https?://\S+$")]
 SmallModel = Annotated[str, Meta(pattern=r"^(auto|off|wording|[\w-][\w.-]*/[\w.-]+|[/~][^\x00]*)$")]
 _IN_WORDS = {
     SmallModel: '"auto", "off", "wording", a hub name such as "org/name", or a path from / or ~',
     Folder: "a path",
     Contact: "an email address or a URL, in ASCII",
     Url: "a URL that starts with http:// or https://",
+    ServerUrl: "an address with its http:// or https://, such as http://127.0.0.1:9000/mcp",
     Origin: 'an address with no path, such as "https://desk.example"',
     ModelKey: 'a model as "provider/id"',
     Host: '"host" or "host:port"',
@@ -121,7 +123,7 @@ class McpServer(_Table, frozen=True):
     command: Folder | None = None
     args: tuple[str, ...] = ()
     env: tuple[str, ...] = ()  # The names of the variables that it may have.
-    url: Annotated[str, Meta(pattern=r"^https?://\S+$")] | None = None
+    url: ServerUrl | None = None
     headers: dict[str, str] = {}
     allow: tuple[str, ...] = ()
 

@@ -6,6 +6,7 @@ outlive a bridge that is killed.
 
 import contextlib
 import os
+import re
 import subprocess
 from collections.abc import AsyncIterator
 from typing import Any
@@ -18,7 +19,11 @@ from mcp.types import jsonrpc_message_adapter
 from breezed.limits import MIB, TOOL_RESULT_BYTES
 
 LINE_BYTES = 8 * TOOL_RESULT_BYTES  # A result is often sent twice, as text and as JSON.
-COMPLAINT_BYTES = 2000
+COMPLAINT_BYTES, COMPLAINT_LINES = 8000, 2
+GRACE_SECONDS = 0.7  # To end once its input is closed, and again after SIGTERM.
+# Node and npm go on after the cause, with a stack, their version or the path of a log.
+_RAISED = re.compile(r"[\w.]*(?:Error|Exception)\b[^:]{0,40}: ")
+_COMPLAINS = re.compile(r"\berr(?:or)?\b", re.I)
 
 
 class Pipes:
@@ -28,9 +33,14 @@ class Pipes:
         self._command, self._variables, self._complaint = command, variables, b""
 
     @property
-    def last_words(self) -> str:
-        """The last line that it wrote to standard error."""
-        return self._complaint.decode(errors="replace").strip().rpartition("\n")[2]
+    def ending(self) -> str:
+        """That it has ended, with the lines of its standard error that say why."""
+        text = re.sub(r"\x1b\[[\d;]*m", "", self._complaint.decode(errors="replace"))
+        lines = [line.strip(" |+\t") for line in text.splitlines() if line.strip(" |+-\t")]
+        raised = [line for line in lines if _RAISED.match(line)][-1:]
+        why = raised or list(filter(_COMPLAINS.search, lines))[:COMPLAINT_LINES] or lines[-1:]
+        said = f" ({'; '.join(why)[:200]})" if why else ""
+        return f"its program ended{said}. Run its command in a terminal to see more"
 
     @contextlib.asynccontextmanager
     async def opened(self) -> AsyncIterator[Any]:
@@ -49,7 +59,8 @@ class Pipes:
                 async for chunk in process.stdout:
                     *ends, start = chunk.split(b"\n")
                     for end in ends:
-                        with contextlib.suppress(ValueError):  # Many servers print a banner.
+                        # Many servers print a banner, and one that is ending has no listener.
+                        with contextlib.suppress(ValueError, anyio.BrokenResourceError):
                             message = jsonrpc_message_adapter.validate_json(line + end)
                             await arrived.send(SessionMessage(message))
                         line.clear()
@@ -59,9 +70,10 @@ class Pipes:
 
         async def write() -> None:
             with contextlib.suppress(trio.BrokenResourceError):
-                async for sent in waiting:
-                    text = sent.message.model_dump_json(by_alias=True, exclude_unset=True)
-                    await process.stdin.send_all(f"{text}\n".encode())
+                async with process.stdin:
+                    async for sent in waiting:
+                        text = sent.message.model_dump_json(by_alias=True, exclude_unset=True)
+                        await process.stdin.send_all(f"{text}\n".encode())
 
         async def overhear() -> None:
             async for chunk in process.stderr:
@@ -70,5 +82,19 @@ class Pipes:
         async with trio.open_nursery() as nursery:
             for task in (read, write, overhear):
                 nursery.start_soon(task)
-            yield incoming, outgoing
-            nursery.cancel_scope.cancel()
+            try:
+                yield incoming, outgoing
+            finally:
+                with trio.CancelScope(shield=True):
+                    await _end(process, outgoing)
+                nursery.cancel_scope.cancel()
+
+
+async def _end(process: Any, outgoing: Any) -> None:
+    """In the order that the protocol asks for. The daemon kills what is left after that."""
+    outgoing.close()
+    with trio.move_on_after(GRACE_SECONDS):
+        await process.wait()
+    process.terminate()
+    with trio.move_on_after(GRACE_SECONDS):
+        await process.wait()

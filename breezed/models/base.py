@@ -103,6 +103,7 @@ class ModelInfo(msgspec.Struct, frozen=True):
     # What prompts are held to after a refusal or a cut. Apart from `window`, which is what Ollama
     # is told to load.
     usable_window: int | None = None
+    refused_tools: tuple[str, ...] = ()  # The identities of those whose schemas it does not take.
 
 
 class Sink(Protocol):

@@ -18,6 +18,20 @@ TELL_SECONDS = 0.5
 TOLD_BYTES = 10**7  # A smaller file is there before its progress could be read.
 TRIES = 3  # In a row that bring nothing.
 MOST_TRIES = 100
+# As the hub's own client waits after each refusal that may pass, unless the hub names a time.
+BUSY_STATUSES, BUSY_WAITS = (408, 429, 500, 502, 503, 504), (1, 2, 4, 8, 8)
+LONGEST_WAIT_SECONDS = 310  # The hub counts requests in spans of five minutes.
+
+
+class _Busy(Exception):
+    def __init__(self, reply: httpx.Response) -> None:
+        from huggingface_hub.utils import parse_ratelimit_headers  # type: ignore[attr-defined]
+
+        super().__init__(f"the hub is busy: HTTP {reply.status_code}")
+        limit, named = parse_ratelimit_headers(reply.headers), reply.headers.get("retry-after", "")
+        self.seconds = int(named[:9]) if named.isdecimal() else 0
+        if limit and limit.remaining == 0:
+            self.seconds = limit.reset_in_seconds + 1
 
 
 def download(
@@ -31,7 +45,7 @@ def download(
         return
     path.parent.mkdir(parents=True, exist_ok=True)
     part, problem = path.with_name(f"{path.name}.part"), ""
-    most, fruitless = 0, 0
+    most, fruitless, waits = 0, 0, list(BUSY_WAITS)
     for _ in range(MOST_TRIES):
         try:
             published = _fetch_the_rest(model, revision, name or path.name, part, tell)
@@ -41,6 +55,13 @@ def download(
                 return
             part.unlink()
             problem = "what arrived is not the published file"
+        except _Busy as busy:
+            problem = str(busy) + (f", for {busy.seconds} s more" if busy.seconds else "")
+            if not waits or (wait := max(waits.pop(0), busy.seconds)) > LONGEST_WAIT_SECONDS:
+                break
+            tell(f"Downloading {model}: the hub is busy, so waiting for {wait} s")
+            time.sleep(wait)
+            continue
         except httpx.TransportError as error:
             problem = net.reason(error)
         fruitless, most = 0 if _size(part) > most else fruitless + 1, max(most, _size(part))
@@ -73,10 +94,14 @@ def _fetch_the_rest(model: str, revision: str, name: str, part: Path, tell: Tell
     headers |= {"Range": f"bytes={have}-"} if have else {}
     headers |= {"Authorization": f"Bearer {token}"} if (token := get_token()) else {}
     url = hf_hub_url(model, name, revision=revision)
-    with httpx.stream(
-        "GET", url, headers=headers, follow_redirects=True, timeout=SILENCE_SECONDS
-    ) as reply:
-        tag = [*reply.history, reply][0].headers.get("x-linked-etag", "").strip('"')
+    proxy = net.proxy_for(httpx.URL(url))
+    with (
+        httpx.Client(transport=_transport(proxy), timeout=SILENCE_SECONDS) as client,
+        client.stream("GET", url, headers=headers, follow_redirects=True) as reply,
+    ):
+        # A repository that was renamed redirects once more, before the reply that has the digest.
+        tags = (own.headers.get("x-linked-etag") for own in (*reply.history, reply))
+        tag = next(filter(None, tags), "").removeprefix("W/").strip('"')
         published = str(tag) if len(tag) == 64 else ""
         if reply.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
             return published  # It was all there.
@@ -85,6 +110,8 @@ def _fetch_the_rest(model: str, revision: str, name: str, part: Path, tell: Tell
                 f"The model hub does not give {name} of {model} (HTTP {reply.status_code})."
                 " Check the name, and set HF_TOKEN if the model is gated."
             )
+        if reply.status_code in BUSY_STATUSES:
+            raise _Busy(reply)
         if not reply.is_success:
             raise httpx.TransportError(f"HTTP {reply.status_code}")
         if reply.headers.get("content-type", "").startswith("text/html"):
@@ -98,6 +125,13 @@ def _fetch_the_rest(model: str, revision: str, name: str, part: Path, tell: Tell
                     told = time.monotonic()
                     tell(f"Downloading {model} ({total / 1e6:,.0f} MB), once: {have / total:.0%}")
     return published
+
+
+def _transport(proxy: str | None) -> httpx.HTTPTransport:
+    try:
+        return httpx.HTTPTransport(proxy=proxy)
+    except ValueError:
+        raise httpx.ProxyError(net.PROXY_KINDS) from None
 
 
 def _has_digest(path: Path, digest: str) -> bool:

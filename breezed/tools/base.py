@@ -66,6 +66,7 @@ class Use:
 
     def __init__(self, arguments: Arguments, part: wire.ToolPart, out: Reporter) -> None:
         self.arguments, self.part, self._out = arguments, part, out
+        self.may_be_mended = False  # The tool refused it, and may take other arguments.
 
     @property
     def problem(self) -> object:

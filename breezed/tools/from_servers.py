@@ -8,19 +8,19 @@ import trio
 
 from breezed.documents import plain
 from breezed.documents.document import Block, Document
-from breezed.errors import UpstreamError
 from breezed.evidence.contain import contain, contain_line
-from breezed.mcp.host import McpServers, Server
+from breezed.mcp.host import McpServers
+from breezed.mcp.server import Server
 from breezed.mcp.wire import Listed
 from breezed.models.base import ToolSpec
 from breezed.service.logfile import printable
-from breezed.text.words import content_stems
 from breezed.tools.base import Arguments, Tool, ToolContext, Use
 from breezed_protocol.parts import McpInput, McpOutput, McpPart
 
 NAME_CHARS = 64  # What model APIs allow.
 DESCRIPTION_CHARS = 1000
 SCHEMA_CHARS = 20_000
+NAMED = 10  # Tools in one notice.
 SHOWN_CHARS = 20_000  # Of a result, in its part. The source has all of it.
 
 
@@ -31,6 +31,10 @@ async def offered(servers: McpServers, tell: Callable[[str], None]) -> list[Tool
         if server.error or not server.listed.is_set():
             why = server.error or "it is still starting"
             tell(f"The tools of {server.name} were not offered: {why}.")
+        if names := ", ".join(contain_line(name, NAME_CHARS) for name in server.unusable[:NAMED]):
+            tell(
+                f"Of {server.name}'s tools, these have no valid schema and were left out: {names}."
+            )
         for listed in server.tools:
             tool = _tool(server, listed)
             if tool.spec.name in tools or len(str(listed.parameters)) > SCHEMA_CHARS:
@@ -38,19 +42,6 @@ async def offered(servers: McpServers, tell: Callable[[str], None]) -> list[Tool
             else:
                 tools[tool.spec.name] = tool
     return list(tools.values())
-
-
-def fitting(tools: list[Tool], message: str, most: int, least_shared: int) -> list[Tool]:
-    """The few that share most words with a message."""
-    asked = set(content_stems(message))
-
-    def shared(tool: Tool) -> int:
-        name = re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", tool.spec.name)
-        named, described = set(content_stems(name)), set(content_stems(tool.spec.description))
-        return len(asked & named) + len(asked & (named | described))
-
-    best = sorted(tools, key=shared, reverse=True)[:most]
-    return [tool for tool in best if shared(tool) >= least_shared]
 
 
 def _contained(schema: object) -> object:
@@ -69,11 +60,11 @@ def _tool(server: Server, listed: Listed) -> Tool:
         await server.note_approval(listed)
         for use in uses:
             await context.out.status(f"Using {label}")
-            try:
-                with context.trace.span("mcp", "tool", label):
-                    reply = await server.call(listed, use.arguments["arguments"])
-            except UpstreamError as error:
-                await use.fail(str(error))
+            with context.trace.span("mcp", "tool", label):
+                reply = await server.call(listed, use.arguments["arguments"])
+            if reply.error:
+                use.may_be_mended = reply.may_be_mended
+                await use.fail(reply.error)
                 continue
             await use.finish(McpOutput(reply.text[:SHOWN_CHARS]))
             text = reply.text.strip() or "It ran, and returned nothing."
@@ -89,7 +80,8 @@ def _tool(server: Server, listed: Listed) -> Tool:
 
     parameters = _contained({"type": "object", "properties": {}} | listed.parameters)
     assert isinstance(parameters, dict)
-    name = re.sub(r"[^\w-]", "_", f"{server.name}__{listed.name}", flags=re.ASCII)[:NAME_CHARS]
+    name = re.sub(r"[^\w-]", "_", f"{server.name}__{listed.name}", flags=re.ASCII)
+    name = (name if name[0].isalpha() else f"tool_{name}")[:NAME_CHARS]  # As Gemini demands.
     return Tool(
         spec=ToolSpec(name, contain_line(listed.description, DESCRIPTION_CHARS), parameters),
         listed_as="",

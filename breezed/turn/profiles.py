@@ -9,8 +9,9 @@ from breezed.limits import PLAN_STEPS
 from breezed.models.base import ProfileName, Sink
 from breezed.models.registry import Model
 from breezed.tools.base import Tool
+from breezed.tools.fitting import Fit
 from breezed.turn import prompts
-from breezed.turn.intent import Intent, with_subject
+from breezed.turn.intent import with_subject
 from breezed.turn.lookup import by_model, by_rules
 from breezed.turn.lookup.deciding import Decision, Situation
 from breezed.turn.replies import Request
@@ -45,7 +46,8 @@ class Profile(msgspec.Struct, frozen=True, kw_only=True):
     # How it looks things up.
     decide: Callable[[Roles, Model, Situation, Sink], Awaitable[Decision]]
     write_queries: Callable[[Roles, str, Sink], Awaitable[list[Request]]]
-    fitting_tools: Callable[[list[Tool], Intent], list[Tool]]
+    fitting_tools: Callable[[list[Fit], Model], list[Tool]]
+    tools_at_once: int  # Up to so many of the user's are all offered, without being ranked.
     finish_step: Callable[[str, str], str]  # Of a plan's step and its question.
     knows_when_done: bool  # If not, it sees its code's output only to mend an error.
 
@@ -71,6 +73,7 @@ CAPABLE = Profile(
     decide=by_model.decide,
     write_queries=by_model.write_queries,
     fitting_tools=by_model.fitting_tools,
+    tools_at_once=by_model.MOST_TOOLS,
     finish_step=lambda step, question: step,
     knows_when_done=True,
 )
@@ -97,6 +100,7 @@ SMALL = Profile(
     decide=by_rules.decide,
     write_queries=by_rules.write_queries,
     fitting_tools=by_rules.fitting_tools,
+    tools_at_once=0,
     finish_step=with_subject,
     knows_when_done=False,
 )

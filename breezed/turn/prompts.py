@@ -166,7 +166,11 @@ Today is {today}. These are the user's tools, each with the schema of its argume
 {tools}
 If one does what the last message asks, reply {{"name": ..., "arguments": {{...}}}}. Otherwise \
 the name is "none". Reply only with JSON."""
-TOOL_FAILED = "\n\n(A tool that was needed for this did not run. Do not make up its result.)"
+TOOL_FAILED = "\n\n(A tool that was needed for this gave no result. Do not make one up.)"
+TOOL_REFUSED = (
+    "{block}\n\nThat call failed with the error above. Call the tool again if other arguments would"
+    " mend it. Otherwise reply only: no"
+)
 DECIDE_WITH_TOOLS = " Read any URL that the user gives. When no tool is needed, reply only: no"
 DECIDE_WITH_JSON = ' Reply only with JSON: {"searches": [...], "urls": [...]}, both empty for no.'
 SEARCH_OR_ANSWER = Lesson(

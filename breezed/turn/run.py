@@ -302,7 +302,9 @@ async def _at_hand(turn: Turn, intent: Intent, *, has_library_hits: bool) -> tas
         has_library_hits=has_library_hits,
         pages_answer=await candidates.pages_answer(intent, material),
         paths=await session.place_files() if session and ask.mode == "harness" else (),
-        server_tools=await tasks.server_tools(intent, ask, servers, turn.roles, turn.out)
+        server_tools=await tasks.server_tools(
+            intent, ask, servers, wiring.scorer(turn, "embedder"), turn.roles, turn.out
+        )
         if session
         else (),
     )

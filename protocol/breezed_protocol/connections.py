@@ -29,6 +29,7 @@ class ServerRow(Wire):
     in_config_file: bool
     tools: list[str] | None = None  # None until it has been started.
     error: str | None = None
+    left_out: list[str] = []  # Tools whose description breaks the protocol's rules.
 
 
 class ServerList(Wire):

@@ -20,6 +20,8 @@ class InputPart(Struct):
 class InputItem(Struct):
     role: Literal["system", "developer", "user", "assistant"] | None = None
     content: str | list[InputPart] | None = None
+    type: str | None = None
+    id: str | None = None
 
 
 class Reasoning(Struct):

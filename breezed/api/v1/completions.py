@@ -16,6 +16,7 @@ from breezed.turn.output import unheard
 from breezed_protocol import encode
 from breezed_protocol import openai as wire
 from breezed_protocol.frames import Delta, Thinking
+from breezed_protocol.parts import Usage
 
 routes = Routes()
 
@@ -95,12 +96,7 @@ def _finish(draft: Draft) -> Literal["stop", "length"]:
     return "length" if draft.cut_off else "stop"
 
 
-def _usage(draft: Draft) -> wire.TokenCounts | None:
-    used = draft.usage
-    return (
-        wire.TokenCounts(
-            used.input_tokens, used.output_tokens, used.input_tokens + used.output_tokens
-        )
-        if used
-        else None
-    )
+def _usage(draft: Draft) -> wire.TokenCounts:
+    used = draft.usage or Usage(0, 0)
+    total = used.input_tokens + used.output_tokens
+    return wire.TokenCounts(used.input_tokens, used.output_tokens, total)

@@ -17,6 +17,7 @@ from breezed.turn.output import unheard
 from breezed_protocol import encode, openai
 from breezed_protocol import responses as wire
 from breezed_protocol.frames import Delta, Thinking
+from breezed_protocol.parts import Usage
 
 routes = Routes()
 
@@ -24,12 +25,22 @@ routes = Routes()
 @routes("POST", "/v1/responses")
 async def responses(core: Core, asked: wire.ResponseRequest) -> wire.WholeResponse | Response:
     """One turn, in the shape of the Responses API. With `stream`, as its events."""
-    if asked.previous_response_id or asked.conversation:
-        raise Invalid("breezed stores no response. Send the whole conversation as `input`.")
+    items = asked.input if isinstance(asked.input, list) else []
+    if asked.previous_response_id or asked.conversation or any(map(_is_a_reference, items)):
+        raise Invalid(
+            "breezed stores no response, so `previous_response_id`, `conversation` and"
+            " `item_reference` lead nowhere. Send the whole conversation as `input`, as most"
+            " clients do with `store: false`."
+        )
     question, events = await asking.question_in(core, _as_completion(asked)), _Events(asked.model)
     if asked.stream:
         return await replies.streamed(core, question, events)
     return events.whole(replies.whole(await stateless.run(core, question, unheard)))
+
+
+def _is_a_reference(item: wire.InputItem) -> bool:
+    """Its type may be left out."""
+    return item.type == "item_reference" or bool(item.id and not (item.type or item.role))
 
 
 def _as_completion(asked: wire.ResponseRequest) -> openai.CompletionRequest:
@@ -74,9 +85,9 @@ class _Events:
         whole = replace(self._head, status=status, output=[item])
         if draft.cut_off:
             whole.incomplete_details = {"reason": "max_output_tokens"}
-        if used := draft.usage:
-            total = used.input_tokens + used.output_tokens
-            whole.usage = wire.ResponseUsage(used.input_tokens, used.output_tokens, total)
+        used = draft.usage or Usage(0, 0)
+        total = used.input_tokens + used.output_tokens
+        whole.usage = wire.ResponseUsage(used.input_tokens, used.output_tokens, total)
         return whole
 
     def word(self, frame: Delta | Thinking) -> bytes:

@@ -1,16 +1,20 @@
 """How a capable model looks things up: it decides, and writes the queries."""
 
+from itertools import accumulate
+
 from breezed.models.base import Said, Sink
 from breezed.models.registry import Model
-from breezed.tools import from_servers, web_search
+from breezed.tools import web_search
 from breezed.tools.base import Tool
-from breezed.turn.intent import Intent
+from breezed.tools.fitting import Fit
+from breezed.turn.history import tokens
 from breezed.turn.lookup import deciding
 from breezed.turn.lookup.deciding import Decision, Situation
 from breezed.turn.replies import Request
 from breezed.turn.roles import Roles
 
 MOST_TOOLS = 8
+MOST_UNRANKED = 24  # Where only words could rank them, and the model must find its own way.
 
 
 async def decide(roles: Roles, model: Model, situation: Situation, sink: Sink) -> Decision:
@@ -32,8 +36,10 @@ async def write_queries(roles: Roles, order: str, sink: Sink) -> list[Request]:
     return list((await deciding.consult(roles, briefing, asked, [web_search.TOOL], sink)).requests)
 
 
-def fitting_tools(tools: list[Tool], intent: Intent) -> list[Tool]:
-    """All of the user's tools, or of many the few that share words with the message."""
-    subject = next(iter(intent.subjects), intent.need.text)
-    least_shared = 1 if len(tools) > MOST_TOOLS else 0
-    return from_servers.fitting(tools, subject, MOST_TOOLS, least_shared)
+def fitting_tools(fits: list[Fit], model: Model) -> list[Tool]:
+    """The best few, and without the embedder as many as half of the model's window holds."""
+    if all(own.nearness is not None for own in fits):
+        return [own.tool for own in fits[:MOST_TOOLS]]
+    sizes = accumulate(tokens(str(own.tool.spec)) for own in fits[:MOST_UNRANKED])
+    most = max(1, sum(size <= model.window // 2 for size in sizes))
+    return [own.tool for own in fits[:most]]

@@ -7,16 +7,17 @@ leave out what is private.
 from breezed.models.base import Call, Said, Schema, Sink
 from breezed.models.builtin.files import is_missing
 from breezed.models.registry import Model
-from breezed.tools import from_servers, web_search
+from breezed.tools import web_search
 from breezed.tools.base import Tool
+from breezed.tools.fitting import Fit
 from breezed.turn import prompts
-from breezed.turn.intent import Intent
 from breezed.turn.lookup import deciding
 from breezed.turn.lookup.deciding import Decision, Situation
 from breezed.turn.replies import Request, request
 from breezed.turn.roles import Roles
 
 REPLY_TOKENS = 50
+NEAR, PLAIN_WORDS = 0.66, 3  # Of a tool to a message: by the embedder, or by words.
 _CHOICE = Schema("choice", {"type": "string", "enum": ["search", "answer"]})
 
 
@@ -53,6 +54,10 @@ async def write_queries(roles: Roles, order: str, sink: Sink) -> list[Request]:
     return []
 
 
-def fitting_tools(tools: list[Tool], intent: Intent) -> list[Tool]:
-    """At most one of the user's tools, which shares several words with the message."""
-    return from_servers.fitting(tools, intent.need.text, most=1, least_shared=3)
+def fitting_tools(fits: list[Fit], model: Model) -> list[Tool]:
+    """At most one, which plainly fits: such a model calls whatever it is offered."""
+    return [
+        own.tool
+        for own in fits[:1]
+        if (own.nearness or 0) >= NEAR or own.shared_words >= PLAIN_WORDS
+    ]

@@ -13,6 +13,7 @@ from breezed.models.base import (
     Call,
     Completion,
     ModelError,
+    Rejected,
     Said,
     Schema,
     Sink,
@@ -33,6 +34,7 @@ from breezed_protocol import Depth
 
 REPLY_TOKENS = 1024  # Room for a model that thinks first,
 SECOND_TRY_TOKENS = 6144  # and for one that thinks at length.
+PROBE_TOKENS = 16
 SHOWN_CHARS = 2000  # Of a message. Its start says what it is about.
 
 KeptOff = Literal["own-text", "unclear", "task", "talk", "at-hand", "known", "personal"]
@@ -94,6 +96,7 @@ class Decision(NamedTuple):
     kept_off: KeptOff | None = None  # Why a guess keeps the message off the web.
     has_failed: bool = False
     sent_question: str = ""  # Where only this much of the message may go on to further rounds.
+    refused: Sequence[str] = ()  # The names of tools that the model's server does not accept.
 
 
 def web_briefing(
@@ -120,7 +123,12 @@ async def consult(
     roles: Roles, briefing: Briefing, asked: Sequence[Said], tools: Sequence[Tool], sink: Sink
 ) -> Decision:
     """The calls that the acquire model wants. Raises unless it has really decided."""
-    model, specs = await roles.model("acquire"), [tool.spec for tool in tools]
+    model = await roles.model("acquire")
+    refused = [tool.spec.name for tool in tools if tool.identity in model.info.refused_tools]
+    tools = [tool for tool in tools if tool.spec.name not in refused]
+    if not tools:
+        return Decision(refused=refused)
+    specs = [tool.spec for tool in tools]
     if briefing.may_read_whole:
         specs.append(_READ_WHOLE)
     for room in reply_rooms(model):
@@ -130,6 +138,15 @@ async def consult(
             try:
                 reply = await roles.complete("acquire", model, call, sink)
             except ModelError as error:
+                if isinstance(error, Rejected) and (
+                    faulty := await _faulty(roles, model, tools, sink)
+                ):
+                    known = (*model.info.refused_tools, *(tool.identity for tool in faulty))
+                    roles.models.learn(roles.config, model, refused_tools=known)
+                    rest = [tool for tool in tools if tool not in faulty]
+                    decision = await consult(roles, briefing, asked, rest, sink)
+                    names = [*refused, *(tool.spec.name for tool in faulty), *decision.refused]
+                    return decision._replace(refused=names)
                 if not _refuses_tools(error):
                     raise
                 model = roles.models.learn(roles.config, model, tools=False)
@@ -139,12 +156,33 @@ async def consult(
         requests = requests_in(reply, tools)
         whole = _whole_in(reply) if briefing.may_read_whole else None
         if requests or whole:
-            return Decision(requests, whole)
+            return Decision(requests, whole, refused=refused)
         if reply.calls:
             raise ModelError(f"{model.key} called a tool that it was not given, or wrongly.")
         if not was_still_thinking(reply):
-            return Decision()
+            return Decision(refused=refused)
     raise ModelError(f"{model.key} thought for {room:,} tokens without deciding.")
+
+
+async def _faulty(roles: Roles, model: Model, tools: Sequence[Tool], sink: Sink) -> list[Tool]:
+    """Those of the user's tools for which the server has refused a request.
+
+    Each provider has its own limits on schemas, and its own words for them. So each tool is tried
+    by itself, in a call that holds nothing of the chat.
+    """
+
+    async def is_accepted(spec: ToolSpec) -> bool:
+        call = Call([Said("user", "Hello")], PROBE_TOKENS, tools=(spec,))
+        try:
+            await roles.complete("probe", model, call, sink)
+        except Rejected:
+            return False
+        return True
+
+    suspects = [tool for tool in tools if tool.identity]
+    if not (suspects and await is_accepted(_READ_WHOLE)):
+        return []
+    return [tool for tool in suspects if not await is_accepted(tool.spec)]
 
 
 def _whole_in(reply: Completion) -> Whole | None:

@@ -3,11 +3,13 @@
 Each round runs the calls that were asked for. What comes next depends on what they gave:
 
 - The user's own output, such as the kernel's, goes back to the model that called the tool.
+- A tool's complaint about its arguments goes back once, to a model that has only that tool.
 - The web's text goes to a model with no tools, history or files, which can only ask for searches.
 
 No failure here fails the turn, and none passes without a word.
 """
 
+import json
 from collections.abc import Awaitable, Callable
 
 import msgspec
@@ -35,6 +37,7 @@ from breezed.turn.roles import Roles
 from breezed.turn.sources import budget
 from breezed.turn.sources.selecting import choose
 from breezed.web.links import page_key
+from breezed_protocol.parts import Source
 
 FEEDBACK_CHARS = 2000  # Of a run's output, for the model that wrote the code.
 NEXT_CHARS = 6000  # Of what was found, for deciding on a further round.
@@ -71,7 +74,7 @@ class Lookup:
         self._out, self._approve = out, approve
         self._found = LookupResult()
         self._asked, self._done = list(task.asked), list[Request]()
-        self._was_refused = False
+        self._was_refused = self._has_mended = False
 
     async def run(self, first: Decision) -> LookupResult:
         """Run rounds, from this decision on, until nothing more is asked for."""
@@ -186,6 +189,8 @@ class Lookup:
                 self._out.notice(f"The work was stopped after {KERNEL_ROUNDS} rounds.")
                 return []
             return await self._after_output(used)
+        if mended := await self._mended():
+            return mended
         if not self._found.queries or web_search.TOOL not in task.tools:
             return []
         if not self._found.candidates:
@@ -211,6 +216,30 @@ class Lookup:
         await self._out.status("Writing code")
         briefing, tools = self._task.briefing, [t for t in self._task.tools if t.is_private]
         decision = await deciding.consult(self._roles, briefing, self._asked, tools, self._out)
+        return list(decision.requests)
+
+    async def _mended(self) -> list[Request]:
+        """One more try for calls that a tool refused. The model that reads the tool's complaint
+        gets no other tool, so that the complaint cannot send anything elsewhere.
+        """
+        refused = next((use for use in self._found.uses if use.may_be_mended), None)
+        if refused is None or self._has_mended:
+            return []
+        self._has_mended = True
+        tool = next(tool for tool, arguments in self._done if arguments is refused.arguments)
+        complaint = Source(1, tool.spec.name, "", [str(refused.problem)])
+        asked = [
+            *self._asked,
+            Said("assistant", f"{tool.spec.name} {json.dumps(refused.arguments['arguments'])}"),
+            Said("user", prompts.TOOL_REFUSED.format(block=fenced([complaint]))),
+        ]
+        await self._out.status("Correcting the call")
+        roles, model = self._roles, await self._roles.model("acquire")
+        if not model.info.tools:
+            return await deciding.by_name(roles, model, asked, [tool], self._out)
+        decision = await deciding.consult(
+            roles, self._task.briefing._replace(may_read_whole=False), asked, [tool], self._out
+        )
         return list(decision.requests)
 
     async def _after_reading(self) -> list[Request]:

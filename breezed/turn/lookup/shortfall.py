@@ -6,7 +6,14 @@ from breezed.turn.intent import Intent
 from breezed.turn.lookup.deciding import KeptOff
 from breezed.turn.lookup.loop import NOT_ALLOWED, LookupResult
 from breezed.turn.output import Output
-from breezed_protocol.parts import IPythonPart, KeptOffWeb, McpPart, WebFetchPart, WebSearchPart
+from breezed_protocol.parts import (
+    IPythonPart,
+    KeptOffWeb,
+    McpPart,
+    ToolPart,
+    WebFetchPart,
+    WebSearchPart,
+)
 
 _BECAUSE: dict[KeptOff, str] = {
     "own-text": "this looks like work on a text of your own",
@@ -42,10 +49,15 @@ def tell_shortfall(found: LookupResult, ask: Ask, out: Output) -> str:
         told += prompts.NOT_RUN.format(
             why="the user declined" if why == NOT_ALLOWED else "it failed"
         )
-    for part in parts:
+    for at, part in enumerate(parts):
         if isinstance(part, WebFetchPart) and part.output and part.output.error:
             out.notice(f"{part.input.url[:200]} was not read: {part.output.error}.")
         if isinstance(part, McpPart) and part.output and part.output.error:
+            if (
+                any(_mends(later, part) for later in parts[at + 1 :])
+                and found.uses[at].may_be_mended
+            ):
+                continue
             name, why = f"{part.input.server}: {part.input.tool[:100]}", part.output.error
             out.notice(f"{name} gave nothing: {why.rstrip('.')}.")
             if prompts.TOOL_FAILED not in told:
@@ -61,3 +73,10 @@ def tell_shortfall(found: LookupResult, ask: Ask, out: Output) -> str:
         out.notice(f"{cause} Nothing in this answer comes from the web just now.".strip())
         told += prompts.SEARCH_FAILED
     return told
+
+
+def _mends(later: ToolPart, failed: McpPart) -> bool:
+    """Whether it is a call of the same tool, which went well."""
+    if not (isinstance(later, McpPart) and later.state == "output-available"):
+        return False
+    return (later.input.server, later.input.tool) == (failed.input.server, failed.input.tool)

@@ -10,9 +10,11 @@ from breezed.errors import BreezedError
 from breezed.evidence.contain import contain_line
 from breezed.mcp.host import McpServers
 from breezed.models.base import Said
+from breezed.models.small.host import Scorer
 from breezed.store.records import Ask
 from breezed.tools import TOOLS, fetch_url, from_servers, web_search
 from breezed.tools.base import Tool
+from breezed.tools.fitting import by_fit
 from breezed.turn import prompts
 from breezed.turn.history import History, clipped
 from breezed.turn.intent import Intent, need_of
@@ -41,7 +43,7 @@ class AtHand(NamedTuple):
 
 
 async def server_tools(
-    intent: Intent, ask: Ask, servers: McpServers, roles: Roles, out: Output
+    intent: Intent, ask: Ask, servers: McpServers, embedder: Scorer, roles: Roles, out: Output
 ) -> list[Tool]:
     """The tools of the user's MCP servers that the acquire model is offered."""
     if not roles.config.mcp_servers or ask.is_remote or ask.mode != "agent":
@@ -50,9 +52,14 @@ async def server_tools(
         return []
     tools = await from_servers.offered(servers, out.notice)
     try:
-        return profile_of(await roles.model("acquire")).fitting_tools(tools, intent)
+        model = await roles.model("acquire")
     except BreezedError:
         return []  # The decision meets the same failure, and tells of it.
+    if len(tools) <= profile_of(model).tools_at_once:
+        return tools
+    embedder.prepare()
+    subject = next(iter(intent.subjects), intent.need.text)
+    return profile_of(model).fitting_tools(await by_fit(tools, subject, embedder), model)
 
 
 def tools_for(ask: Ask, at_hand: AtHand) -> list[Tool]:
@@ -120,6 +127,11 @@ async def first_decision(
     has_text = at_hand.has_files or at_hand.has_library_hits or at_hand.pages_answer
     situation = Situation(task, intent, links, at_hand.server_tools, ask.web_search, has_text)
     decision = await _or_else(links, _decide(situation, roles, out), out)
+    if decision.refused:
+        out.notice(
+            f"The model's server does not accept the schema of {', '.join(decision.refused)}, so"
+            " it was not offered."
+        )
     names_sites = bool(intent.operators and intent.operators.scope.only)
     if (ask.look_anyway or (names_sites and not decision.kept_off)) and not decision.requests:
         return decision._replace(requests=links or as_typed, kept_off=None)
