@@ -27,12 +27,13 @@ export function webRow({ type, input, output }) {
     return h("li", {}, glyph("page"), h("span", {}, link(input.url, label), failure, !output && " · reading…"));
   }
   const outcome = output?.results && ` · ${output.results.length} results from ${output.backend}`;
+  const leftOut = output?.leftOut ? `, and ${output.leftOut} outside your scope` : "";
   const notes = output?.notes && h("span", { class: "failed" }, ` · ${output.notes.join("; ")}`);
   return h(
     "li",
     {},
     glyph("search"),
-    h("span", {}, `“${input.query}”`, outcome, notes, failure, !output && " · searching…"),
+    h("span", {}, `“${input.query}”`, outcome, leftOut, notes, failure, !output && " · searching…"),
   );
 }
 

@@ -1,6 +1,8 @@
 // Source cards, and what a chip or a card shows on hover, focus or touch: the claim beside the source's words.
 
-import { byId, fill, h, hostOf, isOwnFile, isWeb, place } from "./dom.js";
+import { byId, fill, h, hostOf, iconButton, isOwnFile, isWeb, place } from "./dom.js";
+import { neverUse } from "./scope.js";
+import { isRemote } from "./state.js";
 
 const CARD_CHARS = 3000;
 
@@ -10,9 +12,9 @@ export function cards(sources) {
 }
 
 /** @param {Source} source */
-function card({ n, title, url, passages, date, extent, file, recognised }) {
+function card({ n, title, url, passages, date, extent, file, recognised, undated }) {
   const about = { class: "card", "data-title": title, "data-quote": passages.join("\n…\n").slice(0, CARD_CHARS) };
-  const origin = [hostOf(url) || "On this machine", date].filter(Boolean).join(" · ");
+  const origin = [hostOf(url) || "On this machine", undated ? "no date" : date].filter(Boolean).join(" · ");
   const content = [
     h("span", {}, title),
     h("small", {}, h("b", {}, String(n)), origin),
@@ -21,7 +23,10 @@ function card({ n, title, url, passages, date, extent, file, recognised }) {
   ];
   const href = isWeb(url) ? url : isOwnFile(file) && file;
   if (!href) return h("button", { ...about, type: "button" }, ...content);
-  return h("a", { ...about, href, target: "_blank", rel: "noreferrer" }, ...content);
+  const anchor = h("a", { ...about, href, target: "_blank", rel: "noreferrer" }, ...content);
+  if (!isWeb(url) || isRemote) return anchor;
+  const ban = iconButton("ban", `Never use this site: ${hostOf(url)}`, () => neverUse(hostOf(url)));
+  return h("div", { class: "bannable" }, anchor, ban);
 }
 
 /** Then a sentence that is found in its source must not look like an all-clear. @param {Found} [found] */

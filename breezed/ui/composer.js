@@ -5,11 +5,12 @@ import { allRead, attachments, drawAttachments, mountAttachments, swapAttachment
 import { runCommand } from "./commands.js";
 import { attachMentioned, mountCompletion } from "./completion.js";
 import { byId } from "./dom.js";
+import { nextScope, scopeSpender } from "./scope.js";
 import { say, stop } from "./session.js";
 import { isRemote, loadSetup, on, state, textOf, toolsOf } from "./state.js";
 
 /** @type {Record<string, string>} */
-const MODE_COMMANDS = { plan: "/plan ", harness: "/run ", table: "/table " };
+const MODE_COMMANDS = { plan: "/plan ", harness: "/run ", table: "/table ", watch: "/watch " };
 
 /** Whether a plan waits for approval, or is being drafted or changed. */
 function isPlanning() {
@@ -23,7 +24,7 @@ function isPlanning() {
 /** What a message is, settled before anything is sent. @param {string} text @param {Choices} fields
  * @returns {Promise<[string, Choices]>} */
 async function placed(text, fields) {
-  const mode = /** @type {NonNullable<Choices["mode"]> | "table"} */ (byId("mode").value);
+  const mode = /** @type {NonNullable<Choices["mode"]> | "table" | "watch"} */ (byId("mode").value);
   const name = text.match(/^\/([^\s/]*)(?:\s|$)/)?.[1];
   if (name === undefined) {
     if (mode === "agent" && isPlanning()) return [text, { ...fields, planAction: "refine" }];
@@ -34,7 +35,7 @@ async function placed(text, fields) {
   const { commands, diagnostics = [] } = await get("chat/commands", { cwd: state.cwd });
   const known = commands.find((command) => command.name === name);
   if (!known) throw new Error([`There is no command /${name}, so nothing was sent.`, ...diagnostics].join(" "));
-  return [text, known.source === "builtin" || mode === "table" ? fields : { ...fields, mode }];
+  return [text, known.source === "builtin" || mode === "table" || mode === "watch" ? fields : { ...fields, mode }];
 }
 
 export function mountComposer() {
@@ -78,6 +79,7 @@ export function mountComposer() {
     if (!text || sending) return;
     /** @type {Attachment[]} */
     let files = [];
+    const [scope, spendScope] = [nextScope(), scopeSpender()];
     [sending, input.value] = [true, ""];
     input.dispatchEvent(new Event("input"));
     try {
@@ -85,8 +87,8 @@ export function mountComposer() {
       await attachMentioned(text);
       files = attachments.splice(0);
       if (await runCommand(text)) attachments.unshift(...files);
-      else await say(...(await placed(text, { streamingBehavior, attachments: files })));
-      if (["plan", "table"].includes(byId("mode").value)) byId("mode").value = "agent";
+      else await say(...(await placed(text, { streamingBehavior, attachments: files, scope }))).then(spendScope);
+      if (["plan", "table", "watch"].includes(byId("mode").value)) byId("mode").value = "agent";
     } catch (error) {
       input.value = text + input.value; // Nothing that was typed or attached is lost.
       attachments.unshift(...files);
@@ -124,7 +126,7 @@ export function mountComposer() {
   on("setup", drawButtons);
   mountAttachments();
   input.value ||= sessionStorage.getItem("draft") ?? "";
-  if (isRemote) byId("mode").querySelector("[value=harness]")?.remove();
+  if (isRemote) for (const option of byId("mode").querySelectorAll("[value=harness], [value=watch]")) option.remove();
   const asked = new URLSearchParams(location.search).get("q")?.trim();
   if (asked) {
     input.value = asked;

@@ -20,6 +20,8 @@ async function drawWhere() {
     library,
     tools,
     verifier = "",
+    searchServices = [],
+    watches = 0,
   } = await get("chat/privacy", { model: state.pinnedModel || state.model });
   if (mine !== asked) return;
   if (verifier !== state.verifier) {
@@ -33,7 +35,15 @@ async function drawWhere() {
   const what = library ? "Your messages, and passages from your folders," : "Your messages";
   const label = local ? "On this machine" : library ? "Cloud model, with your folders" : "Cloud model";
   const chip = fill(byId("where"), glyph(local ? "lock" : "cloud"), label);
-  const title = local ? `Every model runs on this machine. ${web}` : `${what} can go to ${cloud.join(", ")}.`;
+  const who = local ? `Every model runs on this machine. ${web}` : `${what} can go to ${cloud.join(", ")}.`;
+  const counted = watches > 1 ? `${watches} watches search` : "A watch searches";
+  const title = [
+    who,
+    state.switches.webSearch && searchServices[0] && `Queries go to ${searchServices.join(", or else to ")}.`,
+    watches && `${counted} unattended${state.switches.webSearch ? "" : ", once Web search is on again"}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
   Object.assign(chip, { hidden: false, className: local ? "chip good" : "chip warn", title });
   const builtin =
     "No setup is needed: the built-in model is downloaded once, on your first question. For a stronger one, start Ollama or open Settings.";
@@ -67,7 +77,8 @@ function drawTitle() {
   const fresh = isAtStart() ? "Check a text" : chat;
   const title = state.name || (state.messages[0] ? asTitle(textOf(state.messages[0])).slice(0, 80) : fresh);
   if (byId("title").textContent !== title) byId("title").textContent = title;
-  document.title = state.sessionId ? `${title} · breezed` : "breezed";
+  const unread = state.watches.filter((watch) => watch.unread).length;
+  document.title = (unread ? `(${unread}) ` : "") + (state.sessionId ? `${title} · breezed` : "breezed");
   byId("offline").hidden = state.online;
 }
 

@@ -11,12 +11,14 @@ import { byId, glyph } from "./dom.js";
 import { mountIndicators } from "./indicators.js";
 import { mountOptions } from "./options.js";
 import { mountQueue } from "./queue.js";
+import { mountScope } from "./scope.js";
 import { openFromAddress, sync } from "./session.js";
 import { openSettings } from "./settings.js";
 import { mountSidebar } from "./sidebar.js";
 import { loadSetup } from "./state.js";
 import { watchTabs } from "./tabs.js";
 import { mountThread } from "./thread.js";
+import { mountWatches } from "./watches.js";
 import { openWorkspace } from "./workspace.js";
 
 // Whatever an action fails with is the daemon's own message, which names the cause and the remedy.
@@ -31,7 +33,7 @@ for (const element of document.querySelectorAll("[data-icon]")) {
   element.prepend(glyph(/** @type {import("./dom.js").Glyph} */ (element.getAttribute("data-icon"))));
 }
 byId("open-check").addEventListener("click", openCheck);
-byId("open-settings").addEventListener("click", openSettings);
+byId("open-settings").addEventListener("click", () => openSettings());
 byId("open-workspace").addEventListener("click", openWorkspace);
 for (const mount of [
   mountThread,
@@ -41,6 +43,8 @@ for (const mount of [
   mountQueue,
   mountOptions,
   mountIndicators,
+  mountScope,
+  mountWatches,
   mountSidebar,
   watchCitations,
   watchTabs,

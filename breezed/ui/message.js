@@ -16,8 +16,11 @@ import { thumbnail } from "./attachments.js";
 import { cards, isDoubted, isVerified, leadingQuote, standing, tally, verdicts } from "./citations.js";
 import { button, glyph, h, isOwnFile, Slot } from "./dom.js";
 import { Prose } from "./prose.js";
-import { foundIn, state, textOf, toolsOf } from "./state.js";
+import { inWords } from "./scope.js";
+import { openSettings } from "./settings.js";
+import { foundIn, isRemote, state, textOf, toolsOf } from "./state.js";
 import { tableTools } from "./table.js";
+import { before } from "./watches.js";
 
 /** @type {Record<string, string>} */
 const STOPPED = {
@@ -50,7 +53,19 @@ export class QuestionView {
     this.element = h(
       "article",
       { class: "user", "aria-label": "You" },
-      h("div", { class: "row" }, ...files),
+      h(
+        "div",
+        { class: "row" },
+        ...files,
+        message.scope && h("span", { class: "chip" }, glyph("search"), h("span", {}, inWords(message.scope))),
+        message.watch &&
+          h(
+            "span",
+            { class: "chip" },
+            glyph("eye"),
+            `Asked by the watch, ${new Date(message.createdAt).toLocaleDateString()}`,
+          ),
+      ),
       bubble,
       this.#actions.element,
     );
@@ -80,6 +95,7 @@ export class AnswerView {
   );
   #panels = new Slot();
   #cards = new Slot();
+  #before = new Slot();
   #lead = new Slot();
   #prose = new Prose();
   #table = new Slot();
@@ -93,6 +109,7 @@ export class AnswerView {
       this.#web,
       this.#panels.element,
       this.#cards.element,
+      this.#before.element,
       this.#lead.element,
       this.#thinking,
       this.#prose.element,
@@ -139,6 +156,7 @@ export class AnswerView {
     this.#cards.show([found?.sources.map(({ url, extent }) => [url, extent])], () =>
       found ? [cards(found.sources)] : [],
     );
+    this.#before.show(message.change, () => [message.change && before(message.change)]);
     this.#lead.show([found?.finding, found?.quote], () => (found ? [standing(found), leadingQuote(found)] : []));
     this.element.classList.toggle("doubted", isDoubted(found));
     if (!document.body.classList.contains("at-desk"))
@@ -196,16 +214,25 @@ function notes(message, found, isLast) {
     ...errors.map((part) =>
       h("p", { class: "note error" }, part.message, mayRetry && button("Try again", () => regenerate(question))),
     ),
-    ...(message.notices ?? []).map((text) =>
-      text === keptOff && mayLook
-        ? h(
-            "p",
-            { class: "note notice" },
-            text.replace(/ [^.]*\/search\.$/, ""),
-            button("Search anyway", () => lookAnyway(question)),
-          )
-        : h("p", { class: "note notice" }, text),
-    ),
+    ...(message.notices ?? [])
+      .filter((text) => text !== message.change?.notice)
+      .map((text) =>
+        text === keptOff && mayLook
+          ? h(
+              "p",
+              { class: "note notice" },
+              text.replace(/ [^.]*\/search\.$/, ""),
+              button("Search anyway", () => lookAnyway(question)),
+            )
+          : h("p", { class: "note notice" }, text),
+      ),
+    !isRemote &&
+      toolsOf(message, "WebSearch").some((part) => part.output?.needsAService) &&
+      h(
+        "p",
+        { class: "note" },
+        button("Set up search", () => openSettings("tavily"), "primary"),
+      ),
     stopped &&
       h(
         "p",
@@ -220,6 +247,7 @@ function notes(message, found, isLast) {
     hasText &&
       !found &&
       !isPlan &&
+      !(question && textOf(question).startsWith("/watch ")) &&
       h(
         "p",
         { class: "note" },

@@ -8,6 +8,12 @@ import { loadSetup } from "./state.js";
 const POLL_MS = 1000;
 const KEY_STAYS_BEHIND = "A key goes only to the address that it was saved for. Enter it again, or none is sent.";
 
+/** @type {Record<string, () => Child[]>} */
+const FIRST_STEPS = {
+  tavily: () => [link("https://app.tavily.com", "Get a free key"), ", for 1,000 searches a month, and paste it above."],
+  searxng: () => ["Your own server needs no key. It must have json among its search.formats."],
+};
+
 /** @type {Record<string, string>} */
 export const ORIGINS = {
   environment: "from the environment",
@@ -43,14 +49,14 @@ const save = (given, { models = "", ...values }) =>
 /** @param {string} [value] */
 const modelsField = (value) => field("Model names, if it does not list them", { name: "models", value });
 
-/** @param {HTMLElement} panel @param {string} kind "model" or "search" */
-export async function drawProviders(panel, kind) {
+/** @param {HTMLElement} panel @param {string} kind "model" or "search" @param {string} [wanted] one to open */
+export async function drawProviders(panel, kind, wanted) {
   /** @type {Provider[]} */
   const all = (await get("chat/providers")).providers;
   const own = all
     .filter((provider) => provider.kind === kind)
     .sort((a, b) => Number(b.isConfigured) - Number(a.isConfigured));
-  const list = h("div", {}, ...own.map((provider) => entry(provider)));
+  const list = h("div", {}, ...own.map((provider) => entry(provider, provider.id === wanted)));
   /** @param {Record<string, FormDataEntryValue>} values */
   const addServer = async (values) => {
     const { providers } = await save({ providerId: "server", createOccInstance: true }, values);
@@ -68,6 +74,7 @@ export async function drawProviders(panel, kind) {
   );
   const adding = h("details", { class: "provider" }, h("summary", {}, "Add an OpenAI-compatible server"), add);
   fill(panel, list, kind === "model" && adding);
+  /** @type {HTMLElement | null} */ (list.querySelector("[open] [name=apiKey]"))?.focus();
 }
 
 /** Only this one is drawn anew, so that what is half typed in another stays. Then it is tested.
@@ -123,6 +130,7 @@ function entry(provider, open = false) {
     field(`Address (${ORIGINS[urlOrigin]})`, { name: "baseUrl", type: "url", value: baseUrl, required: true, input }),
     key,
     keyNote,
+    !isConfigured && providerId in FIRST_STEPS && h("p", { class: "soft" }, ...FIRST_STEPS[providerId]()),
     provider.kind === "model" && modelsField(provider.modelIds?.join(", ")),
     h(
       "div",

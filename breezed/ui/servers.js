@@ -20,8 +20,10 @@ export async function drawServers(panel) {
   }
 
   /** @param {ServerRow} server */
-  function row({ name, target, inConfigFile, tools, error }) {
-    const works = tools && `It works. Tools: ${tools.join(", ") || "none"}.`;
+  function row({ name, target, inConfigFile, tools, error, leftOut = [] }) {
+    const works =
+      tools &&
+      `It works. Tools: ${tools.join(", ") || "none"}.${leftOut[0] ? ` Left out, for an invalid schema: ${leftOut.join(", ")}.` : ""}`;
     return h(
       "div",
       { class: "setting" },

@@ -7,6 +7,7 @@ import { libraryPanel } from "./library.js";
 import { drawMemory } from "./notes.js";
 import { modelOptions } from "./options.js";
 import { drawProviders, ORIGINS } from "./providers.js";
+import { editScope } from "./scope.js";
 import { drawServers } from "./servers.js";
 import { loadSetup, on, pickModel, saveSettings, state } from "./state.js";
 
@@ -26,6 +27,7 @@ const BACKENDS = {
   brave: "Brave Search",
   searxng: "SearXNG",
   duckduckgo: "DuckDuckGo",
+  "tavily-keyless": "Tavily without a key",
   wikipedia: "Wikipedia",
 };
 /** @type {Record<string, string>} */
@@ -92,7 +94,8 @@ function backendRow(name, at) {
   );
 }
 
-export async function openSettings() {
+/** @param {string} [service] a search service, to open at the field for its key */
+export async function openSettings(service) {
   const [models, services, memory, servers, devices] = Array.from({ length: 5 }, () => h("div"));
   const order = h(
     "p",
@@ -102,23 +105,34 @@ export async function openSettings() {
   const panels = Object.entries({
     Models: [roles],
     Providers: [models],
-    Search: [order, backends, h("h3", {}, "Keys and addresses"), services],
+    Search: [
+      order,
+      backends,
+      h("h3", {}, "Keys and addresses"),
+      services,
+      h(
+        "p",
+        {},
+        button("Where to look…", () => editScope("always")),
+      ),
+    ],
     Library: libraryPanel(),
     Memory: [memory],
     Tools: [servers],
     Devices: [devices],
   });
-  const tabs = panels.map(([name], at) =>
-    h("button", { type: "button", role: "tab", "aria-selected": String(!at) }, name),
+  const first = service ? "Search" : "Models";
+  const tabs = panels.map(([name]) =>
+    h("button", { type: "button", role: "tab", "aria-selected": String(name === first) }, name),
   );
-  const bodies = panels.map(([name, content], at) =>
-    h("div", { role: "tabpanel", "aria-label": name, hidden: at > 0 }, ...content),
+  const bodies = panels.map(([name, content]) =>
+    h("div", { role: "tabpanel", "aria-label": name, hidden: name !== first }, ...content),
   );
   dialog("Settings", [h("div", { class: "tabs" }, h("div", { role: "tablist" }, ...tabs), ...bodies)], true);
   await Promise.all([
     loadSetup(),
     drawProviders(models, "model"),
-    drawProviders(services, "search"),
+    drawProviders(services, "search", service),
     drawMemory(memory),
     drawServers(servers),
     drawDevices(devices),

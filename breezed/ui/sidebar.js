@@ -7,6 +7,7 @@ import { folderName, pickFolder } from "./folders.js";
 import { editInstructions } from "./notes.js";
 import { open, sync } from "./session.js";
 import { asTitle, changed, isRemote, on, state } from "./state.js";
+import { badge, loadWatches } from "./watches.js";
 
 const PAGE = 100;
 const FORMATS = { html: "HTML", md: "Markdown", jsonl: "JSON Lines" };
@@ -75,7 +76,8 @@ function choices(id, title) {
     await deleteSession(id);
     await redraw();
   };
-  const warning = h("p", {}, `“${title}” will be removed from the disk. This cannot be undone.`);
+  const watch = state.watches.some(({ sessionId }) => sessionId === id) ? ", and its watch will stop" : "";
+  const warning = h("p", {}, `“${title}” will be removed from the disk${watch}. This cannot be undone.`);
   return [
     button("Rename", () => confirmWith("Rename", name, "Save", rename)),
     button("Fork", async () => open((await command(id, "clone")).newSessionId)),
@@ -90,8 +92,9 @@ function choices(id, title) {
   ];
 }
 
-/** @param {SessionRow} session */
+/** @param {Pick<SessionRow, "id" | "name" | "firstMessage" | "match">} session */
 function row({ id, name, firstMessage, match }) {
+  const watch = state.watches.find(({ sessionId }) => sessionId === id);
   const title = name || asTitle(firstMessage) || "Empty chat";
   const anchor = h(
     "a",
@@ -100,7 +103,7 @@ function row({ id, name, firstMessage, match }) {
     match && h("small", {}, match.before, h("mark", {}, match.words), match.after),
   );
   const more = iconButton("more", `Actions for ${title}`, () => menu(more, choices(id, title)));
-  return h("div", { class: "session", "data-id": id }, anchor, !isRemote && more);
+  return h("div", { class: "session", "data-id": id }, anchor, watch && badge(watch), !isRemote && more);
 }
 
 /** @param {string} cwd */
@@ -122,14 +125,18 @@ function project(cwd, sessions) {
 
 async function refresh() {
   const [mine, q] = [++generation, byId("find").value.trim()];
-  /** @type {Partial<Api.SessionList>} */
-  const { sessions, workspace } = await get("chat/sessions", { q, limit: String(limit) }).catch(() => ({}));
+  /** @type {[Partial<Api.SessionList>, void]} */
+  const [{ sessions, workspace }] = await Promise.all([
+    get("chat/sessions", { q, limit: String(limit) }).catch(() => ({})),
+    loadWatches(),
+  ]);
   if (!sessions || mine < newestShown) return;
   newestShown = mine;
   state.name = sessions.find(({ id }) => id === state.sessionId)?.name ?? state.name;
   changed("thread");
   const key = JSON.stringify([
     sessions.map(({ id, name, match }) => [id, name, match]),
+    state.watches.map(({ id, unread, error, paused }) => [id, unread, error, paused]),
     state.sessionId,
     state.project,
     workspace,
@@ -137,7 +144,14 @@ async function refresh() {
   ]);
   if (key === drawn || byId("sessions").querySelector(":popover-open")) return;
   drawn = key;
-  const projects = Map.groupBy(sessions, ({ cwd }) => (cwd === workspace ? "" : cwd));
+  // A watch stays at the top, however long it has had nothing to say.
+  const watched = (q ? [] : state.watches).map(({ sessionId: id, question }) => ({
+    id,
+    name: sessions.find((session) => session.id === id)?.name?.replace(/^Watch: /, ""),
+    firstMessage: question,
+  }));
+  const others = sessions.filter((session) => !watched.some(({ id }) => id === session.id));
+  const projects = Map.groupBy(others, ({ cwd }) => (cwd === workspace ? "" : cwd));
   const groups = [...Map.groupBy(projects.get("") ?? [], ({ modified }) => period(modified))];
   projects.delete("");
   if (state.project && !projects.has(state.project)) projects.set(state.project, []);
@@ -148,6 +162,8 @@ async function refresh() {
   const focused = document.activeElement?.closest(".session")?.getAttribute("data-id");
   fill(
     byId("sessions"),
+    watched[0] && h("p", {}, "Watches"),
+    ...watched.map(row),
     ...[...projects].map(([cwd, rows]) => project(cwd, rows)),
     ...groups.flatMap(([label, rows]) => [h("p", {}, label), ...rows.map(row)]),
     !sessions.length && h("p", {}, q ? "Nothing found." : "Your chats will be here."),

@@ -26,6 +26,8 @@ export const state = {
   switches: { webSearch: true, widgets: "auto", depth: "auto", library: true },
   /** @type {Backend[]} */
   backends: [],
+  /** @type {Watch[]} */
+  watches: [],
   model: localStorage.getItem("model") ?? "",
   pinnedModel: "",
   verifier: "", // The model that can be asked to judge an answer.
@@ -52,7 +54,7 @@ export async function loadSetup() {
   shown = mine;
   Object.assign(state, {
     switches: settings.switches,
-    backends: "searchBackends" in settings ? settings.searchBackends : [],
+    backends: "searchBackends" in settings ? (settings.allSearchBackends ?? []) : [],
     catalog,
   });
   if (ownThinking) state.catalog.defaultThinkingLevel = ownThinking;

@@ -1,6 +1,6 @@
 // Short names for the API's types, which `npm run check` generates from protocol/openapi.json.
 type Attachment = Api.Attachment;
-type Backend = Api.SettingsReply["searchBackends"][number];
+type Backend = NonNullable<Api.SettingsReply["allSearchBackends"]>[number];
 type Citation = Api.Citation;
 type Command = Api.Command;
 type FileNode = Api.FileNode;
@@ -11,9 +11,11 @@ type Message = Api.Message;
 type Model = Api.Model;
 type Provider = Api.Provider;
 type Rendered = Api.Rendered;
+type Scope = Api.Scope;
 type ServerRow = Api.ServerRow;
 type SessionRow = Api.SessionRow;
 type Source = Api.Source;
+type Watch = Api.Watch;
 
 type Part = Message["parts"][number];
 /** The part of the tool with this name, such as "WebSearch". */
