@@ -121,7 +121,7 @@ def operators_in(text: str) -> Operators:
     if rest == text:
         return Operators(text, problems=tuple(problems))
     after, before = (next(iter(found[edge]), None) for edge in ("after", "before"))
-    rest = re.sub(r"\(\s*\)| +(?=[ ?.])", "", rest).strip(" ,:")
+    rest = re.sub(r" +(?=[ ?]|\.$)", "", re.sub(r"\(\s*\)", "", rest)).strip(" ,:")
     sites = (tuple(dict.fromkeys(found[kind])) for kind in ("site", "-site"))
     scope = Scope(next(sites), next(sites), after, before)
     return Operators(rest or " ".join(scope.only), scope, tuple(problems))

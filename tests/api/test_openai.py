@@ -144,3 +144,15 @@ def test_the_responses_api_streamed_or_not(client, world):
     assert "Speak plainly." in world.prompts("chat")[0]
     with pytest.raises(openai.BadRequestError, match="stores no response"):
         client.responses.create(**asked, previous_response_id=whole.id)
+
+
+def test_a_reference_is_refused_a_wrong_key_is_not_retried_and_usage_is_there(client, world):
+    for reference in ({"type": "item_reference", "id": "msg_1"}, {"id": "msg_1"}):
+        with pytest.raises(openai.BadRequestError, match="store: false"):
+            client.responses.create(model="breezed", input=[reference, ASKED[1]])
+    assert client.chat.completions.create(model="breezed", messages=ASKED).usage.total_tokens
+    assert client.responses.create(model="breezed", input="Hi").usage.output_tokens
+    world.models["chat"], calls = refusal(401, "wrong key"), len(world.calls_to("chat"))
+    with pytest.raises(openai.APIStatusError, match="wrong key"):
+        client.with_options(max_retries=2).chat.completions.create(model="breezed", messages=ASKED)
+    assert len(world.calls_to("chat")) == calls + 1

@@ -14,9 +14,9 @@ URL = "https://desk.example"
 # Written out, and not taken from the table that it checks.
 MAY = {
     "POST": "pair chat chat/abort chat/question chat/command chat/verify chat/withdraw"
-    " chat/attachment render chat/decision chat/edit check/draft",
+    " chat/attachment render chat/decision chat/edit check/draft scope/tidy watches/read",
     "GET": "device chat/events chat/session chat/sessions chat/export chat/file chat/models"
-    " chat/privacy changes chat/desk",
+    " chat/privacy changes chat/desk watches",
     "PATCH": "device",
 }
 

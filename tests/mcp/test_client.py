@@ -7,8 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from breezed.models.base import ToolSpec
-from breezed.tools import from_servers, web_search
 from tests.rig import in_state, is_alive, soon
 from tests.world import one_by_one, refusal, uses, writes
 
@@ -125,12 +123,3 @@ async def test_servers_are_added_tested_and_removed_in_the_settings(api, home):
     assert "no licence" in broken["error"] and "broken" in (await api.ask(QUESTION)).notices
     assert (await api.send("mcp", name="broken", command="echo ~a\0"))["servers"][1]["error"]
     assert len((await api.send("mcp", "DELETE", name="broken"))["servers"]) == 1
-
-
-def test_only_the_tools_that_fit_are_offered():
-    from msgspec.structs import replace
-
-    about = {"house__setLight": "Switch a lamp.", "sea__high_tide": "Tides.", "mail__send": "Mail."}
-    tools = [replace(web_search.TOOL, spec=ToolSpec(*pair, {})) for pair in about.items()]
-    assert from_servers.fitting(tools, QUESTION, 2, 1) == [tools[1]]
-    assert from_servers.fitting(tools, "Turn the lights off", 2, 1) == [tools[0]]

@@ -94,4 +94,4 @@ async def test_a_data_folder_of_format_2_opens_whole_and_its_flags_can_be_decide
     assert settings["switches"]["depth"] == "deep"
     assert "Varnholt" in (home.data / "memory.md").read_text()
     with closing(sqlite3.connect(home.data / "breezed.db")) as db:
-        assert db.execute("PRAGMA user_version").fetchone() == (3,)
+        assert db.execute("PRAGMA user_version").fetchone() == (len(schema.MIGRATIONS),)

@@ -12,6 +12,7 @@ runs no model at all. Of those units, two kinds can be news:
 import zlib
 from array import array
 from collections.abc import Iterator, Sequence
+from datetime import date
 from typing import NamedTuple
 
 import trio
@@ -38,7 +39,7 @@ from breezed.web.links import page_key
 from breezed_protocol import Message
 
 # `python -m benchmarks.watches` shows what other values of these two would give.
-LIKELY = 0.5  # The chance that a new answer is right.
+LIKELY = 0.4  # The chance that a new answer is right.
 TO_THE_POINT = 0  # The ranker's score for a sentence that bears on the question.
 MOST_WORDS = 0.67  # Of the question's, which make a sentence bear on it without the ranker.
 BY_WORDING = 12  # The best units that are looked at for that.
@@ -156,7 +157,8 @@ class Comparison:
             seen,
             # An empty one says that the last short answer no longer stands.
             answers=(*seen.answers, answer or "")[-KEPT_ANSWERS:],
-            as_of=max(dates, default="") if answer or not self._intent.fact else "",
+            # A page that is dated in the future would make every other seem old.
+            as_of=min(max([seen.as_of, *dates]), date.today().isoformat()),
             said=without_markers(report.text),
             said_at=report.created_at,
         )
@@ -199,14 +201,15 @@ class Comparison:
         """The sentences that may be news, each with whether it revises what its source said."""
         # What else a page says around a single fact may well change.
         is_a_fact = bool(self._intent.fact or self._need.seeks)
-        has_reported = any(own.is_reported for own in self._seen.statements)
+        reported = [own.text for own in self._seen.statements if own.is_reported]
         revised = {
-            own.source
-            for own in self._dropped
-            if own.is_reported or not (is_a_fact and has_reported)
+            own.source for own in self._dropped if own.is_reported or not (is_a_fact and reported)
         }
         taken = {own.source for own in self.news} if is_a_fact else set[int]()
-        for sentence in dict.fromkeys([*successors, *self._bearing]):
+        # Of each source, a single fact is sought in the sentence that is most like the last answer.
+        stems = set(content_stems(" ".join(reported))) if is_a_fact else set[str]()
+        alike = sorted(self._bearing, key=lambda own: -len(stems & {*content_stems(own.text)}))
+        for sentence in dict.fromkeys([*successors, *alike]):
             is_a_revision = self._keys[sentence.source] in revised
             if not is_a_revision and (has_a_reader or self._is_old(sentence.source)):
                 continue
@@ -216,10 +219,8 @@ class Comparison:
 
     def _is_old(self, source: int) -> bool:
         """Whether it has only come up in the results now. A page that is edited keeps its date."""
-        date = self.pool.candidates[source].document.date
-        return (
-            bool(date) and date < self._seen.as_of and self._keys[source] not in self._seen.sources
-        )
+        written = self.pool.candidates[source].document.date
+        return "" < written < self._seen.as_of and self._keys[source] not in self._seen.sources
 
     def _known_to(self, sentence: Sentence) -> list[list[str]]:
         """What it is compared with, by source."""

@@ -54,6 +54,8 @@ def _explain(body: bytes) -> UpstreamError | None:
     faults = (error.meta or _Meta()).errors
     if error.code.startswith("SUBSCRIPTION") or any("header" in own.loc for own in faults):
         return Refused(_BAD_KEY)
+    if not (faults or error.detail):
+        return None
     named = (": ".join([*map(str, own.loc[-1:]), own.msg]) for own in faults)
     return UpstreamError(
         f"it did not accept this query ({('; '.join(named) or error.detail)[:200]})"
