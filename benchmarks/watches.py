@@ -5,7 +5,8 @@ python -m benchmarks.watches QUESTIONS.jsonl.gz DOCUMENTS.jsonl.gz [--half 0|1] 
 The files are those of `benchmarks.findings`. A watch starts on the day of a question's oldest
 article, and looks again on each day on which another one came out. The real change is the first
 article with the true answer in the ten days before the question was asked. No language model takes
-part: the sentences that one would be asked to retell stand for its answer.
+part: the sentences that one would be asked to retell stand for its answer. A report is judged by its
+short answer, where it has one.
 """
 
 import argparse
@@ -24,7 +25,8 @@ from breezed.text.words import content_stems
 from breezed.turn.intent import Setting, understand
 from breezed.turn.output import Output, unheard
 from breezed.turn.sources.finding import Readers, find
-from breezed.turn.watch import comparing
+from breezed.turn.watch import comparing, short_answers
+from breezed.turn.watch.revisions import Sentence
 from breezed_protocol import Message
 from breezed_protocol import parts as wire
 
@@ -89,16 +91,22 @@ async def watched(row: Row, pages: list[Row], readers: Readers, is_shown: bool) 
             seen = replace(seen, as_of=str(date.fromisoformat(seen.as_of) + moved - shift))
         shift = moved
         comparison = await comparing.Comparison.of(intent, offered, seen, readers)
-        await comparison.find_news()
-        said = " ".join(own.text for own in comparison.news)
+        await comparison.find_news(is_first=day == days[0])
         if day == days[0]:
             can_find = readers.reader.is_ready and readers.ranker.is_ready
             found = await find(intent, offered, readers, Output("", unheard)) if can_find else None
+            reading = found and found.outcome.reading
+            best = [own.text for own in comparison.remembered().statements[:1]]
+            said = reading.sentence if reading else "".join(best)
+            comparison.news += (
+                [Sentence(reading.stretch.document if reading else 0, said)] if said else []
+            )
             seen = comparison.remembered(report_of(said, found and found.outcome.finding(1)))
-            has_told = gives(said, row)
+            has_told = gives(seen.answers[-1] or said, row)
             continue
+        said = " ".join(own.text for own in comparison.news)
         seen = comparison.remembered(report_of(said) if said else None)
-        is_right = bool(said) and gives(said, row)
+        is_right = bool(said) and gives(seen.answers[-1] or said, row)
         counts["looks"] += 1
         counts["looks after it was told"] += has_told
         if day == changes_on and not has_told:
@@ -123,7 +131,7 @@ async def main(options: argparse.Namespace) -> None:
     jobs: Any = ("ranker", "reader", "checker")
     models = [ABSENT if job in options.without else Present(job) for job in jobs]
     readers = cast(Any, Readers)(*models, ABSENT)
-    comparing.LIKELY, comparing.TO_THE_POINT = options.likely, options.to_the_point
+    short_answers.LIKELY = options.likely
     counts = Counter[str]()
     for row in rows if options.half is None else rows[options.half :: 2]:
         if pages := [documents[key] for key in row["docs"] if "date" in documents[key]]:
@@ -139,7 +147,6 @@ if __name__ == "__main__":
     parser.add_argument("documents")
     parser.add_argument("--half", type=int, choices=(0, 1))
     parser.add_argument("--without", action="append", default=[], metavar="JOB")
-    parser.add_argument("--likely", type=float, default=comparing.LIKELY)
-    parser.add_argument("--to-the-point", type=float, default=comparing.TO_THE_POINT)
+    parser.add_argument("--likely", type=float, default=short_answers.LIKELY)
     parser.add_argument("--show", action="store_true", help="print each report")
     trio.run(main, parser.parse_args())

@@ -15,7 +15,7 @@ def toll(crowns):
 def retells(seen):
     block = seen.json["messages"][-1]["content"]
     first = re.search(r"\[1\] [^\n]*\n(?:(?:[#(][^\n]*)?\n)*(.*?)\.(?:\s|$)", block)
-    return writes(f"{first[1]} [1].")(seen)
+    return writes(f"{first[1]} [1]." if first else "I do not know.")(seen)
 
 
 def publish(world, url, *paragraphs, date=None):

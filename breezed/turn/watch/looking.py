@@ -22,7 +22,8 @@ from breezed.turn.replies import request
 from breezed.turn.sources import quote
 from breezed.turn.sources.budget import Framing
 from breezed.turn.sources.finding import Readers, find
-from breezed.turn.watch.comparing import Comparison, key_of_source
+from breezed.turn.watch.comparing import Comparison
+from breezed.turn.watch.revisions import key_of_source
 from breezed_protocol.parts import Change, WebFetchPart, WebSearchPart
 
 BEFORE_CHARS = 2000
@@ -44,10 +45,9 @@ async def look(turn: Turn, seen: Seen | None) -> Look:
     offered = await _gathered(turn, intent, seen or Seen())
     await _small_models(intent, readers, turn)
     comparison = await Comparison.of(intent, offered, seen or Seen(), readers)
-    await comparison.find_news()
+    await comparison.find_news(is_first=seen is None)
     change = None
     if seen is None:
-        comparison.news.clear()
         await _answer(turn, intent, offered, readers, is_first=True)
     elif comparison.news:
         await _answer(turn, intent, _with_news(comparison), readers, is_first=False)

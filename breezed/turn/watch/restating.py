@@ -1,11 +1,11 @@
 """Whether a sentence only says again what others have said."""
 
-import contextlib
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import trio
 
-from breezed.checking.entailment import SURE, Entailment, NoReply
+from breezed.checking.entailment import SURE, Entailment, NoReply, Odds
 from breezed.evidence.need import Need
 from breezed.evidence.rerank import Scorer
 from breezed.text.facts import Facts, facts
@@ -22,62 +22,73 @@ def overlap(one: str, other: str) -> float:
     return len(ours & theirs) / max(1, min(len(ours), len(theirs)))
 
 
+class _Wording(NamedTuple):
+    """How a sentence stands to those that are known, by its words alone."""
+
+    has_details: bool  # Of the kind that is asked for.
+    is_told: bool  # One source has all of them.
+    is_negated: bool  # It differs from the nearest sentence by a negation.
+    is_worded_anew: bool
+
+
 async def is_news(
     sentence: str, known: Sequence[Sequence[str]], need: Need, checker: Scorer, *, by_words: bool
 ) -> bool:
     """`known` has what each source has said.
 
-    A figure, a date or a name of the kind that is asked for decides by itself. Then the checker
-    does. Only `by_words` is a sentence news for having other words than all that are known.
+    A new figure or date decides by itself. Then the checker does. Only `by_words` is a sentence
+    news for having other words than all that are known.
     """
-    is_told, has_details, is_denied, is_worded_anew = await trio.to_thread.run_sync(
-        _compared, sentence, known, need
-    )
-    if has_details and not is_told and need.seeks != "name":
+    wording = await trio.to_thread.run_sync(_compared, sentence, known, need)
+    if wording.has_details and not wording.is_told and need.seeks != "name":
         return True
-    nearest = sorted(
-        {own for group in known for own in group}, key=lambda own: (-overlap(sentence, own), own)
-    )
-    with contextlib.suppress(NoReply):
-        scorer = checker.multilingual if is_plainly_foreign(sentence) else checker
-        premises = dict.fromkeys([*nearest[:1], " ".join(nearest[:NEAREST])] if nearest else ())
-        if odds := await Entailment(scorer).odds([(own, sentence) for own in premises]):
-            if max(own.entails for own in odds) > 0:
-                return False
-            is_denied = min(own.contradicts for own in odds) > SURE
-    if has_details:
-        return not is_told or is_denied
-    return is_denied or (by_words and is_worded_anew)
+    texts = {own for group in known for own in group}
+    nearest = sorted(texts, key=lambda own: (-overlap(sentence, own), own))
+    premises = [nearest[0], " ".join(nearest[:NEAREST])] if nearest else []
+    odds = await _odds(checker, [(own, sentence) for own in dict.fromkeys(premises)])
+    if any(own.entails > 0 for own in odds):
+        return False
+    is_denied = all(own.contradicts > SURE for own in odds) if odds else wording.is_negated
+    if wording.has_details:
+        return is_denied or not wording.is_told
+    return is_denied or (by_words and wording.is_worded_anew)
 
 
-def _compared(
-    sentence: str, known: Sequence[Sequence[str]], need: Need
-) -> tuple[bool, bool, bool, bool]:
-    """Whether one source has told all of its details, whether it has any, whether the nearest
-    sentence differs from it by a negation, and whether most of its words are new.
-    """
+async def denies(sentence: str, answer: str, need: Need, checker: Scorer) -> bool:
+    """Whether it contradicts the answer without giving a detail of its own."""
+    if (await trio.to_thread.run_sync(_compared, sentence, [], need)).has_details:
+        return False
+    both_ways = await _odds(checker, [(sentence, answer), (answer, sentence)])
+    return any(own.contradicts > SURE for own in both_ways)
+
+
+async def _odds(checker: Scorer, pairs: Sequence[tuple[str, str]]) -> list[Odds]:
+    """Empty without the model."""
+    is_foreign = any(is_plainly_foreign(text) for pair in pairs for text in pair)
+    try:
+        return await Entailment(checker.multilingual if is_foreign else checker).odds(pairs)
+    except NoReply:
+        return []
+
+
+def _compared(sentence: str, known: Sequence[Sequence[str]], need: Need) -> _Wording:
+    language = language_of(need.text)
 
     def facts_of(text: str) -> Facts:
-        return facts(text, language_within(text, language_of(need.text)))
+        return facts(text, language_within(text, language))
 
     said, asked = facts_of(sentence), facts_of(need.text)
     groups = [[facts_of(text) for text in group] for group in known]
-    has_details = _has_more(said, [asked], need)
-    is_told = any(not _has_more(said, [asked, *group], need) for group in groups)
     everything = [own for group in groups for own in group]
-    nearest = max(everything, key=lambda own: overlap(sentence, own.text), default=None)
-    is_denied = bool(
-        nearest
-        and bool(nearest.denied) != bool(said.denied)
-        and overlap(sentence, nearest.text) > NEW_WORDS
-    )
+    nearest = max(everything, key=lambda own: overlap(sentence, own.text), default=said)
+    is_near = overlap(sentence, nearest.text) > NEW_WORDS
     own_words = set(said.stems) - set(asked.stems)
     unheard = own_words.difference(*(own.stems for own in everything))
-    return (
-        is_told,
-        has_details,
-        is_denied,
-        bool(unheard) and len(unheard) >= NEW_WORDS * len(own_words),
+    return _Wording(
+        has_details=_has_more(said, [asked], need),
+        is_told=any(not _has_more(said, [asked, *group], need) for group in groups),
+        is_negated=is_near and bool(nearest.denied) != bool(said.denied),
+        is_worded_anew=bool(unheard) and len(unheard) >= NEW_WORDS * len(own_words),
     )
 
 
