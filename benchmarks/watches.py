@@ -5,8 +5,8 @@ python -m benchmarks.watches QUESTIONS.jsonl.gz DOCUMENTS.jsonl.gz [--half 0|1] 
 The files are those of `benchmarks.findings`. A watch starts on the day of a question's oldest
 article, and looks again on each day on which another one came out. The real change is the first
 article with the true answer in the ten days before the question was asked. No language model takes
-part: the sentences that one would be asked to retell stand for its answer. A report is judged by its
-short answer, where it has one.
+part: the sentences that one would be asked to retell stand for its answer. A report is judged by
+its short answer, where it has one.
 """
 
 import argparse
