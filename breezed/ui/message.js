@@ -231,7 +231,7 @@ function notes(message, found, isLast) {
       h(
         "p",
         { class: "note" },
-        button("Set up search", () => openSettings("tavily"), "primary"),
+        button("Set up search", () => openSettings("tavily")),
       ),
     stopped &&
       h(

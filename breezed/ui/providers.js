@@ -3,7 +3,7 @@
 import { get, send } from "./api.js";
 import { confirmWith } from "./dialogs.js";
 import { button, fill, h, link } from "./dom.js";
-import { loadSetup } from "./state.js";
+import { loadSetup, state } from "./state.js";
 
 const POLL_MS = 1000;
 const KEY_STAYS_BEHIND = "A key goes only to the address that it was saved for. Enter it again, or none is sent.";
@@ -110,6 +110,7 @@ function entry(provider, open = false) {
   const { id: providerId, keyOrigin, urlOrigin = "default", isConfigured, envVarName, baseUrl } = provider;
   const result = h("div", { role: "status" });
   const again = () => redraw(element, providerId);
+  const isSwitchedOff = provider.kind === "search" && !state.backends.some((name) => name === providerId);
   const keyHint = envVarName ? `Key (or set ${envVarName})` : "Key, if it needs one";
   const key = field(keyOrigin ? `Key (${ORIGINS[keyOrigin]})` : keyHint, {
     name: "apiKey",
@@ -130,6 +131,7 @@ function entry(provider, open = false) {
     field(`Address (${ORIGINS[urlOrigin]})`, { name: "baseUrl", type: "url", value: baseUrl, required: true, input }),
     key,
     keyNote,
+    isSwitchedOff && h("p", { class: "note notice" }, "Switch it on above too, or it will not be used."),
     !isConfigured && providerId in FIRST_STEPS && h("p", { class: "soft" }, ...FIRST_STEPS[providerId]()),
     provider.kind === "model" && modelsField(provider.modelIds?.join(", ")),
     h(
