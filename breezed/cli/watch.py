@@ -15,7 +15,8 @@ from breezed.errors import UpstreamError
 from breezed.limits import WATCH_LOOK_SECONDS
 from breezed.service.logfile import printable
 from breezed_protocol.chat import Snapshot
-from breezed_protocol.frames import Delta, Done
+from breezed_protocol.frames import Delta, Done, Tool
+from breezed_protocol.parts import SourcesPart
 from breezed_protocol.watches import Looked, Watch, WatchList, WatchRef, WatchReply, WatchRequest
 
 POLL_SECONDS = 0.2
@@ -92,6 +93,8 @@ def _show_answer(daemon: client.Client, watch: Watch) -> None:
     chat = daemon.call("GET", f"/api/chat/session?sessionId={watch.session_id}", None, Snapshot)
     with PlainDisplay() as display:
         for answer in chat.messages[-1:]:
+            for part in (own for own in answer.parts if isinstance(own, SourcesPart)):
+                display.show(Tool(part, answer.id))
             display.show(Delta(answer.text, answer.id))
             display.show(Done("", answer, watch.session_id, chat.session.session_file))
 
