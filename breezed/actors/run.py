@@ -211,10 +211,9 @@ class Run:
         for other in await shared.store.read(watches.listed):
             if (other.question, other.cwd) == (request.question, self.cwd):
                 raise Conflict("That question is watched already. Stop that watch first.")
-        is_refused = config.switches.web_search and not ask.web_search
         request = replace(request, scope=ask.scope, cwd=self.cwd, library=ask.library)
         request.model = conversation.record.state.model or ask.model
-        request.web_search = False if is_refused else None
+        request.web_search = request.web_search if ask.web_search else False
         is_here = len(conversation.branch) == len(self.messages)
         watch = await watching.add(shared, request, conversation.record if is_here else None)
         await self.name(watching.name_of(watch.question))

@@ -3,6 +3,7 @@
 import contextlib
 import math
 from sqlite3 import Connection
+from typing import cast
 
 import msgspec
 import structlog
@@ -13,7 +14,7 @@ from breezed.actors import schedule, watching
 from breezed.actors.mail import Reply
 from breezed.actors.shared import Shared
 from breezed.actors.supervisor import Supervisor
-from breezed.errors import BreezedError, Conflict, NotFound, TooMany, UpstreamError
+from breezed.errors import BreezedError, Conflict, NotFound, TooMany, UpstreamError, first_of
 from breezed.limits import WATCH_LOOK_SECONDS
 from breezed.render.verdicts import is_alarm
 from breezed.service import desktop
@@ -95,8 +96,8 @@ class Watcher:
     async def _answer(self, asked: LookNow) -> None:
         try:
             asked.reply.give(await self._look(asked.watch_id))
-        except BreezedError as error:
-            asked.reply.fail(error)
+        except* BreezedError as errors:
+            asked.reply.fail(cast(BreezedError, first_of(errors)))
         finally:
             asked.reply.fail(Conflict("The look was stopped."))  # Unless it has its reply.
 

@@ -1,5 +1,6 @@
 """Makes a watch, with the choices that it keeps, and describes one."""
 
+import re
 from datetime import UTC, datetime
 
 from msgspec.structs import replace
@@ -30,8 +31,9 @@ EXAMPLE = "/watch every 6h Has the Brest ferry strike ended?"
 
 def request_in(typed: str) -> wire.WatchRequest:
     """From what follows /watch. Raises at what cannot be watched."""
-    every, question = intervals.split_off(typed)
-    request = wire.WatchRequest(question, every or "1d")
+    rest = re.sub(r"(?<!\S)--web(?!\S)", "", typed)
+    every, question = intervals.split_off(rest.strip())
+    request = wire.WatchRequest(question, every or "1d", web_search=True if rest != typed else None)
     _require_valid(request)
     return request
 
@@ -70,7 +72,7 @@ async def add(shared: Shared, request: wire.WatchRequest, chat: SessionRecord | 
     )
     watch = replace(watch, on_the_web=await _goes_to_the_web(shared, watch, request.web_search))
     if not (watch.on_the_web or watch.in_library):
-        raise Invalid("A watch needs the web or a folder to look in. Add a folder to the library.")
+        raise Invalid("A watch needs somewhere to look. Add a folder, or turn Web search on.")
     session = replace(session, name=name_of(question))
     await shared.store.write(watches.add, watch, None if chat else session)
     shared.watches_changed.ring()
@@ -80,12 +82,18 @@ async def add(shared: Shared, request: wire.WatchRequest, chat: SessionRecord | 
 
 async def _goes_to_the_web(shared: Shared, watch: Watch, chosen: bool | None) -> bool:
     """Its question is sent as it stands, so one on the user's own affairs stays in the library."""
-    if chosen is not None or not watch.in_library:
-        return chosen is not False
-    if not shared.config.current.switches.web_search:
+    if chosen is not None:
+        return chosen
+    if watch.in_library and not shared.config.current.switches.web_search:
         return False
     intent = await intent_of(turn_of(shared, watch, Trace(watch.session_id)))
-    return bool(intent.links) or not intent.is_personal
+    may_be_private = intent.is_personal and not intent.links
+    if may_be_private and not watch.in_library:
+        raise Invalid(
+            "This may tell of your own affairs, and a watch sends its question to the search"
+            " service as it stands. Reword it, or add --web (`webSearch: true`) to send it anyway."
+        )
+    return not may_be_private
 
 
 def _require_valid(request: wire.WatchRequest) -> str:
@@ -107,7 +115,10 @@ def _ask_of(watch: Watch, config: Effective) -> Ask:
     bounds = Bounds().within(*watch.scopes)
     own = Scope(bounds.only or (), bounds.never, bounds.after or None, bounds.before or None)
     return Ask(
-        web_search=watch.on_the_web, library=library, model=watch.model, scope=scope.given(own)
+        web_search=watch.on_the_web,
+        library=library,
+        model=watch.model,
+        scope=None if bounds.is_open else own,
     )
 
 

@@ -32,12 +32,12 @@ routes = Routes()
 async def search(core: Core, asked: SearchRequest) -> SearchOutput:
     """The results of a search. No page is read."""
     bounds = Bounds().within(*core.config.scopes_of(), scope.given(asked.scope))
-    query, web = Query.of_the_user(asked.query, bounds), core.shared.services.web
+    (query, problems), web = Query.of_the_user(asked.query, bounds), core.shared.services.web
     if not query.text:
         raise Invalid("`query` is blank. Write something.")
     found = await web.workers.submit(new_id(), lambda: web.searcher.search(core.config, query))
     rows = [replace(result_of(hit), snippet=hit.snippet) for hit in found.hits]
-    return output_of(found, rows)
+    return output_of(replace(found, notes=[*problems, *found.notes]), rows)
 
 
 @routes("POST", "/api/read")

@@ -46,9 +46,10 @@ def _print(row: dict[str, str], plain: str, as_json: bool) -> None:
 async def _search(config: Effective, typed: str, bounds: Bounds, as_json: bool) -> int:
     if not typed.strip():
         raise Invalid("The query is blank.")
+    query, problems = Query.of_the_user(typed, bounds)
     async with contextlib.aclosing(Searcher()) as searcher:
-        results = await searcher.search(config, Query.of_the_user(typed, bounds))
-    notes = [*results.notes, *([REMEDY] if results.needs_a_service else [])]
+        results = await searcher.search(config, query)
+    notes = [*problems, *results.notes, *([REMEDY] if results.needs_a_service else [])]
     if results.left_out:
         notes.append(f"results outside your scope, which were left out: {results.left_out}")
     for note in notes if results.hits else [*notes, "no results"]:

@@ -53,6 +53,8 @@ def sites_in(typed: Iterable[str]) -> tuple[str, ...]:
 def site_of(typed: str) -> str:
     """The host that was meant, without "www.". An ending such as ".gov" keeps its dot."""
     text = _plain(typed).removeprefix("site:")
+    if _is_an_address(text):
+        return text
     if "@" not in text.split("://")[-1].partition("/")[0]:
         with contextlib.suppress(ValueError):
             host = host_of(text if "://" in text else f"//{text}")

@@ -90,6 +90,7 @@ class Document(msgspec.Struct, frozen=True, omit_defaults=True):
     is_cut: bool = False  # It went on past the limit on text, or a page of it is damaged.
     recognised: bool = False  # Some of its text came from pictures.
     links: tuple[str, ...] = ()  # The addresses that its text has anchors for, if any were kept.
+    redirects: tuple[str, ...] = ()  # The addresses that `url` led to, which a scope may rule out.
     is_undated: bool = False  # It was kept though a range of dates was asked for.
 
     @property

@@ -31,19 +31,19 @@ class Connection:
         self._orders, self._options = orders, options
         self._pipes = Pipes(orders.command, orders.variables)
         self._status = 0  # Of the last HTTP reply.
+        self._has_worked = False
 
     async def run(self, use: Use) -> None:
         """Call `use` with a client. Raises what the last way of connecting has raised."""
         ways = [("legacy", self._transport), ("auto", self._transport)]
         ways += [("legacy", self._old_transport)] if self._orders.url else []
         for tried, (mode, transport) in enumerate(ways, 1):
-            is_connected = False
             try:
                 async with Client(transport(), mode=mode, cache=None, **self._options) as client:
-                    is_connected = True
+                    self._has_worked = True
                     return await use(client)
             except Exception as error:
-                if is_connected or tried == len(ways) or not self._was_refused(first_of(error)):
+                if self._has_worked or tried == len(ways) or not self._was_refused(first_of(error)):
                     raise
         return None
 
@@ -59,6 +59,8 @@ class Connection:
         if self._status >= 300:
             remedy = _REMEDIES.get(self._status, "Check the address, and the server's own log")
             return f"it answered HTTP {self._status}. {remedy}"
+        if self._has_worked:
+            return cause
         if not self._status:
             return f"it cannot be reached ({cause}). Start it, or check its address"
         return f"{cause.rstrip('.')}. Check that this is the address of an MCP server"

@@ -5,6 +5,7 @@ outlive a bridge that is killed.
 """
 
 import contextlib
+import json
 import os
 import re
 import subprocess
@@ -14,7 +15,7 @@ from typing import Any
 import anyio
 import trio
 from mcp.shared.message import SessionMessage
-from mcp.types import jsonrpc_message_adapter
+from mcp.types import JSONRPCMessage, jsonrpc_message_adapter
 
 from breezed.limits import MIB, TOOL_RESULT_BYTES
 
@@ -61,7 +62,7 @@ class Pipes:
                     for end in ends:
                         # Many servers print a banner, and one that is ending has no listener.
                         with contextlib.suppress(ValueError, anyio.BrokenResourceError):
-                            message = jsonrpc_message_adapter.validate_json(line + end)
+                            message = _message_in(line + end)
                             await arrived.send(SessionMessage(message))
                         line.clear()
                     line += start
@@ -88,6 +89,12 @@ class Pipes:
                 with trio.CancelScope(shield=True):
                     await _end(process, outgoing)
                 nursery.cancel_scope.cancel()
+
+
+def _message_in(line: bytearray) -> JSONRPCMessage:
+    """Node cuts an emoji in half where it shortens a text, and the SDK refuses such JSON."""
+    whole = json.dumps(json.loads(line.decode(errors="replace")), ensure_ascii=False)
+    return jsonrpc_message_adapter.validate_json(whole.encode(errors="replace"))
 
 
 async def _end(process: Any, outgoing: Any) -> None:

@@ -34,7 +34,8 @@ class _Pending(msgspec.Struct):
     call: wire.Call
     done: trio.Event = msgspec.field(default_factory=trio.Event)
     result: wire.Result | None = None
-    may_be_repeated: bool = True  # Once, and only if it has not reached the tool.
+    has_started: bool = False
+    was_repeated: bool = False
 
     def fail(self, cause: str) -> None:
         self.result = wire.Result(self.call.id, error=cause)
@@ -126,11 +127,15 @@ class Server:
             while self._unsent.receive_nowait():
                 pass
         for pending in (own for own in self._pending.values() if own.result is None):
-            if pending.may_be_repeated:
-                pending.may_be_repeated = False
-                self._orders.send_nowait(pending.call)
-            else:
+            if pending.has_started:
+                pending.fail(
+                    f"the connection was lost during the call, which may have run: {cause}"
+                )
+            elif pending.was_repeated:
                 pending.fail(cause)
+            else:
+                pending.was_repeated = True
+                self._orders.send_nowait(pending.call)
 
     async def _live(self, first: wire.Call | None = None) -> str:
         """One process, from its start to its end. Returns why it has ended."""
@@ -177,7 +182,7 @@ class Server:
                     self.listed.set()
                     self._end_when_idle()
                 case wire.Started(call_id) if call_id in self._pending:
-                    self._pending[call_id].may_be_repeated = False
+                    self._pending[call_id].has_started = True
                 case wire.Result(call_id) if call_id in self._pending:
                     self._pending[call_id].result = news
                     self._pending[call_id].done.set()

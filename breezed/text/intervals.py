@@ -19,8 +19,10 @@ _SECONDS = {
 _UNITS = {word: seconds for words, seconds in _SECONDS.items() for word in words.split()}
 _INTERVAL = regex(r"(?:every\s*)?(\d{1,9}(?:[.,]\d{1,3})?)?\s*([a-z]+?)s?")
 _SPAN = rf"(?:\d[\d.,]*\s?[a-z]+|(?:{'|'.join(word for word in _UNITS if len(word) > 2)})\b)"
-_OPENS = regex(rf"(?:--every[ =](\S+)|every ({_SPAN})|(?-i:(\d+[hdw]))\b)[\s,:]*", re.I)
-_CLOSES = regex(rf"(?:(?<=[?.,])\s+every ({_SPAN})|\s--every[ =](\S+))\.?$", re.I)
+_OPENS = regex(rf"(?:--every[ =](\S+)|every ({_SPAN}))[\s,:]*", re.I)
+_CLOSES = regex(
+    rf"(?:(?<=[?.,])\s+every ({_SPAN})|\severy (\d+[hdw])|\s--every[ =](\S+))\.?$", re.I
+)
 _EXAMPLE = "Write it as 6h, 1d or 1w."
 
 

@@ -61,6 +61,8 @@ async def run_turn(turn: Turn) -> None:
     resumed = out.draft.message().sources if ask.continues else None
     if resumed and resumed.checked:
         raise Invalid("A checked text cannot be continued. Check it again instead.")
+    if resumed and (banned := candidates.banned(resumed.sources, turn.material, turn.bounds)):
+        raise Invalid(f"This answer drew on {banned[0].url}, which you have banned. Ask again.")
     if turn.session and intent.kind == "check":
         intent.record()
         check_turn = CheckTurn(ask, turn.session, roles, turn.services, out)
@@ -230,6 +232,10 @@ async def _table(turn: Turn, intent: Intent, resumed: SourcesOutput | None) -> N
 
     kept = turn.ask.table.keeps if turn.ask.table else None
     earlier = turn.session.sources_of(kept) if kept and turn.session else resumed
+    if earlier and earlier.table:  # A cell from a site that is banned by now is looked up anew.
+        banned = {own.n for own in candidates.banned(earlier.sources, turn.material, turn.bounds)}
+        cells = [cell for cell in earlier.table.cells if cell.n not in banned]
+        earlier = replace(earlier, table=replace(earlier.table, cells=cells))
     maker = TableMaker(
         turn.ask,
         turn.history,
@@ -261,9 +267,7 @@ def _within_its_scope(turn: Turn, intent: Intent) -> Turn:
     for problem in intent.operators.problems if intent.operators else ():
         turn.out.notice(problem)
     standing = turn.roles.config.scopes_of(turn.cwd)
-    bounds = Bounds().within(*standing, *_own_scopes(turn, intent))
-    pages = candidates.within(turn.material.pages, turn.history, bounds)
-    return replace(turn, bounds=bounds, material=replace(turn.material, pages=pages))
+    return replace(turn, bounds=Bounds().within(*standing, *_own_scopes(turn, intent)))
 
 
 def _own_scopes(turn: Turn, intent: Intent) -> list[Scope]:
@@ -300,7 +304,9 @@ async def _at_hand(turn: Turn, intent: Intent, *, has_library_hits: bool) -> tas
         has_files=bool(material.all_files),
         has_new_files=bool(material.files),
         has_library_hits=has_library_hits,
-        pages_answer=await candidates.pages_answer(intent, material),
+        pages_answer=await candidates.pages_answer(
+            intent, candidates.within(material.pages, turn.history, turn.bounds)
+        ),
         paths=await session.place_files() if session and ask.mode == "harness" else (),
         server_tools=await tasks.server_tools(
             intent, ask, servers, wiring.scorer(turn, "embedder"), turn.roles, turn.out

@@ -13,6 +13,7 @@ from breezed.turn.intent import Intent
 from breezed.turn.lookup.deciding import LookupTask
 from breezed.turn.lookup.library import Shelf
 from breezed.turn.lookup.loop import Lookup
+from breezed.turn.sources import candidates
 from breezed.turn.sources.finding import Found, Readers
 from breezed.web.links import Links
 
@@ -30,9 +31,10 @@ def checking(turn: Turn, found: Found | None = None) -> AbstractAsyncContextMana
     checker = ByEntailment(scorer(turn, "checker"), scorer(turn, "embedder"))
     question = "" if turn.ask.continues else turn.text
     held_to = (found, readers(turn)) if found else None
-    return live.checking(
-        turn.out, turn.roles, checker, turn.history.last_sources, question, held_to
-    )
+    earlier = turn.history.last_sources
+    banned = candidates.banned(earlier, turn.material, turn.bounds)
+    earlier = [source for source in earlier if source not in banned]
+    return live.checking(turn.out, turn.roles, checker, earlier, question, held_to)
 
 
 def shelf(turn: Turn) -> Shelf | None:
@@ -64,7 +66,7 @@ def lookup(
         Links(typed, turn.history.known_urls),
         read_pages=min(pages, most_pages or pages),
         bounds=turn.bounds,
-        at_hand=turn.material.pages,
+        at_hand=candidates.within(turn.material.pages, turn.history, turn.bounds),
         run_python=session.run_python if session else None,
         recognition=turn.recognition,
         keep_page=session.keep_page if session else None,

@@ -13,7 +13,12 @@ from breezed_protocol.scope import Scope
 
 NAMED_SITES = 3  # In a message. The rest are counted.
 # As search engines take them.
-_OPERATOR = regex(r"(?:\bOR\s+)?(?<![^\s(])(-?site|after|before):([^\s()]+)", re.I)
+_OPERATOR = regex(
+    r"(?:\bOR )?(?<![^\s(\"“?,;])(?P<minus>[-–—−]|(?-i:NOT ))?"
+    r"(?P<kind>site(?=: ?[\w*.])|after|before):(?: (?<=site: )(?=\S+\.\w))?(?P<value>[^\s()\"”]+)",
+    re.I,
+)
+END_CHARS = 500  # Within a longer message, an operator is more likely part of what was pasted.
 
 
 class OutOfScope(UpstreamError):
@@ -44,6 +49,11 @@ class Bounds(msgspec.Struct, frozen=True):
     def for_a_typed_link(self, url: str) -> "Bounds":
         """The user has asked for this very page, and not for a banned site that it leads to."""
         return Bounds(never=tuple(site for site in self.never if not _covers([site], _host(url))))
+
+    @property
+    def bans_only(self) -> "Bounds":
+        """What still holds for a page that the user gave, or that an answer was made from."""
+        return Bounds(never=self.never)
 
     @property
     def is_open(self) -> bool:
@@ -100,11 +110,13 @@ class Operators(NamedTuple):
 
 
 def operators_in(text: str) -> Operators:
+    """Of a long text, only those near its start or its end."""
     found: dict[str, list[str]] = {"site": [], "-site": [], "after": [], "before": []}
     problems = []
 
     def take(operator: re.Match[str]) -> str:
-        kind, value = operator[1].lower(), operator[2].rstrip(".,;:!?？。")
+        kind, value = operator["kind"].lower(), operator["value"].rstrip(".,;:!?？。")
+        kind = "-site" if operator["minus"] and kind == "site" else kind
         try:
             if kind.endswith("site"):
                 # Engines take site:gov for an ending.
@@ -115,16 +127,28 @@ def operators_in(text: str) -> Operators:
         except Invalid as error:
             problems.append(f"{kind}: was not applied. {error}")
             return operator[0]
-        return operator[2][len(value) :]
+        return operator["value"][len(value) :]
 
-    rest = _OPERATOR.sub(take, text)
-    if rest == text:
+    head, middle, tail = _ends(text)
+    ends = [_OPERATOR.sub(take, end) for end in (head, tail)]
+    if ends == [head, tail]:
         return Operators(text, problems=tuple(problems))
     after, before = (next(iter(found[edge]), None) for edge in ("after", "before"))
-    rest = re.sub(r" +(?=[ ?]|\.$)", "", re.sub(r"\(\s*\)", "", rest)).strip(" ,:")
+    emptied = (re.sub(r"\(\s*\)|\"\"|“”", "", end) for end in ends)
+    rest = middle.join(re.sub(r" +(?=[ ?]|\.$)", "", end) for end in emptied).strip(" ,:")
     sites = (tuple(dict.fromkeys(found[kind])) for kind in ("site", "-site"))
     scope = Scope(next(sites), next(sites), after, before)
     return Operators(rest or " ".join(scope.only), scope, tuple(problems))
+
+
+def _ends(text: str) -> tuple[str, str, str]:
+    """Its start, its middle and its end, which are cut at spaces."""
+    if len(text) <= 2 * END_CHARS:
+        return text, "", ""
+    first = text.rfind(" ", 0, END_CHARS) + 1
+    last = text.find(" ", len(text) - END_CHARS)
+    last = len(text) if last < 0 else last
+    return text[:first], text[first:last], text[last:]
 
 
 def _host(url: str) -> str:

@@ -26,11 +26,6 @@ class Fetched(NamedTuple):
     data: bytes = b""  # The file itself, where it has scanned pages for the recogniser.
 
 
-class _Kept(msgspec.Struct):
-    document: Document
-    passed: list[str]  # The addresses that redirects led to, which a later scope may rule out.
-
-
 class Pages:
     """Fetches and reads pages, and remembers them for a while."""
 
@@ -56,20 +51,18 @@ class Pages:
         """`on_download` is called once the site has done its part, and only parsing is left."""
         if not (anew or with_links) and (cached := self._cache.get(url)):
             on_download()
-            kept = msgspec.msgpack.decode(cached, type=_Kept)
-            for address in kept.passed:
+            kept = msgspec.msgpack.decode(cached, type=Document)
+            for address in kept.redirects:
                 bounds.require_site(address)
-            return Fetched(kept.document)
+            return Fetched(kept)
         try:
-            (document, data), passed = await self._follow(
-                config, url, on_download, with_links, bounds
-            )
+            document, data = await self._follow(config, url, on_download, with_links, bounds)
         except trio.TooSlowError:
             raise UpstreamError(f"not read within {config.timeout_s:g} s") from None
         document = replace(document, url=url, title=document.title or url)
         if document.scans or with_links:
             return Fetched(document, data)
-        encoded = msgspec.msgpack.encode(_Kept(document, passed))
+        encoded = msgspec.msgpack.encode(document)
         self._cache.put(url, encoded, len(encoded))
         return Fetched(document)
 
@@ -80,7 +73,7 @@ class Pages:
         on_download: Callable[[], None],
         with_links: bool,
         bounds: Bounds,
-    ) -> tuple[Fetched, list[str]]:
+    ) -> Fetched:
         """A page that redirects by a meta tag passes the same guard as any other redirect."""
         deadline, passed = trio.current_time() + config.timeout_s, list[str]()
         for _ in range(REDIRECTS + 1):
@@ -105,5 +98,5 @@ class Pages:
             cut = f"only its first {PAGE_BYTES // MIB} MiB were read"
             if page.is_cut:
                 document = replace(document, notes=(*document.notes, cut), is_cut=True)
-            return Fetched(document, page.body), passed
+            return Fetched(replace(document, redirects=tuple(passed)), page.body)
         raise UpstreamError(f"more than {REDIRECTS} redirects")

@@ -92,6 +92,29 @@ def test_operators_leave_the_question_and_one_that_is_unclear_is_told():
     assert unclear.scope == Scope() and "example.org" in "".join(unclear.problems)
 
 
+@pytest.mark.parametrize(
+    "typed",
+    ["site: a.org toll", '"site:a.org" toll', "toll?site:a.org", "toll " * 300 + "site:a.org"],
+)
+def test_an_operator_is_understood_however_it_is_typed(typed):
+    assert operators_in(typed).scope == Scope(only=("a.org",))
+    for minus in ("–", "NOT "):
+        assert operators_in(typed.replace("site", f"{minus}site")).scope == Scope(never=("a.org",))
+
+
+def test_words_that_only_look_like_an_operator_are_none():
+    for text in (
+        "The building site: Varnholt. Before: mud.",
+        f"{'a ' * 400}site:a.org {'b ' * 400}",
+    ):
+        assert operators_in(text) == (text, Scope(), ())
+
+
+def test_a_tidy_scope_stays_as_it_is():
+    once = tidy(Scope(("[2001:db8::1]", "*.gov", "münchen.de"), ("10.0.0.1:80",), "1y", "2031"))
+    assert tidy(once) == once
+
+
 @pytest.mark.parametrize("typed", ["1d", "24H", " 1 day ", "daily", "every day", "1440 minutes"])
 def test_an_interval_is_understood_in_any_of_its_forms(typed):
     assert intervals.written(intervals.seconds_of(typed)) == "1d"
@@ -110,7 +133,8 @@ def test_any_other_interval_is_refused_with_an_example(typed):
         ("--every 2w Is it open?", ("2w", "Is it open?")),
         ("Is it open? Every week", ("week", "Is it open?")),
         ("every country that bans it", (None, "every country that bans it")),
-        ("3D printer prices", (None, "3D printer prices")),
+        ("3d printer prices", (None, "3d printer prices")),
+        ("What is the toll every 6h", ("6h", "What is the toll")),
         ("How many cross it every day", (None, "How many cross it every day")),
     ],
 )

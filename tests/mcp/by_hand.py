@@ -40,7 +40,7 @@ def called(name, which, send):
         TOOLS.append({"name": "late", "inputSchema": OBJECT})
         send({"jsonrpc": "2.0", "method": "notifications/tools/list_changed"})
     if name == "pay":
-        return said("Paid A-17.", structuredContent={})
+        return said("Paid A-17. \ud83d", structuredContent={})
     result = said("Found 1 invoice.", structuredContent=INVOICES)
     return result | {"content": [*result["content"], LINK]}
 

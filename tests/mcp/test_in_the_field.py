@@ -56,7 +56,9 @@ async def test_a_refused_call_is_corrected_once_by_a_model_with_no_other_tool(ho
         assert turn.found["sources"] and "gave nothing" not in turn.notices
         world.models["decide"] = finds("wrong")
         assert "open or paid" in (await api.ask(QUESTION)).notices
-    assert len(world.calls_to("decide")) == 4
+        world.models["decide"] = uses("books__find", {"which": "open"}, {"which": "wrong"})
+        await api.ask(QUESTION)  # With one of them done, a correction could repeat it.
+    assert len(world.calls_to("decide")) == 5
 
 
 @pytest.mark.parametrize(

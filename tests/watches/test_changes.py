@@ -105,6 +105,61 @@ async def test_a_name_a_date_or_a_denial_is_a_change(
     assert await watched.has_changed()
 
 
+@pytest.mark.parametrize(
+    ("question", "sentence", "old", "new", "is_a_change"),
+    [
+        (QUESTION, "The Varnholt bridge toll for cars is {} crowns today.", "47", "47.40", True),
+        (QUESTION, "The Varnholt bridge toll for cars is 47 {} today.", "crowns", "euros", True),
+        (QUESTION, "The Varnholt bridge toll for cars is {}, and for vans 52.", "47", "52", True),
+        (QUESTION, "The Varnholt bridge toll for cars is {} crowns.", "1,200", "1200", False),
+        ("When does the ferry leave?", "The Varnholt ferry leaves at {}.", "10:30", "14:45", True),
+        (
+            "When does it reopen?",
+            "The Varnholt bridge will reopen on {}.",
+            "Monday",
+            "Friday",
+            True,
+        ),
+        ("Latest Zorvath version?", "The latest Zorvath version is {} now.", "3.1", "3.10", True),
+        (
+            "Is the bridge open?",
+            "The old bridge is {} to all heavy traffic.",
+            "open",
+            "closed",
+            True,
+        ),
+        ("Is the bridge open?", "As of {} May 2026, the old bridge is open.", "3", "4", False),
+    ],
+)
+async def test_an_edit_is_compared_exactly(
+    api, world, tolls, question, sentence, old, new, is_a_change
+):
+    publish(world, tolls, sentence.format(old))
+    world.models["chat"] = writes(f"{sentence.format(old)[:-1]} [1].")
+    watched = await watch(api, question)
+    publish(world, tolls, sentence.format(new))
+    assert await watched.has_changed() == is_a_change
+
+
+async def test_a_figure_beside_the_answer_may_change(api, world, tolls):
+    sentence = "The Varnholt bridge toll for cars is {} crowns, paid by {} drivers so far."
+    publish(world, tolls, sentence.format(47, "9,120"))
+    world.models["chat"] = writes("The Varnholt bridge toll for cars is 47 crowns [1].")
+    watched = await watch(api)
+    for crowns, drivers, is_a_change in ((47, "9,877", False), (47, 11, False), (52, 12, True)):
+        publish(world, tolls, sentence.format(crowns, drivers))
+        assert await watched.has_changed() == is_a_change
+
+
+async def test_a_page_that_only_ever_gives_its_snippet_is_watched_by_that(api, world, tolls):
+    world.routes[tolls.removeprefix(world.url)] = refusal(403)
+    world.results[0] = ("Tolls", tolls, toll(47))
+    watched = await watch(api)
+    assert not await watched.has_changed()
+    world.results[0] = ("Tolls", tolls, toll(52))
+    assert await watched.has_changed()
+
+
 async def test_what_had_no_answer_gets_one(api, world):
     world.results.clear()
     watched = await watch(api)
@@ -133,6 +188,8 @@ async def test_a_link_is_watched_without_a_search(api, world, tolls):
     watched = await watch(api, f"What is the bridge toll for cars at {tolls} ?")
     publish(world, tolls, toll(52))
     assert await watched.has_changed() and not world.at("/ddg")
+    await api.send("scope/never", site=tolls)
+    assert "never to be used" in (await api.send("watches/run", id=watched.id))["error"]
 
 
 async def test_ones_own_affairs_are_watched_in_the_library_alone(api, home, world):

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from datetime import datetime
+from datetime import date, datetime
 
 import pytest
 import trio
@@ -155,12 +155,29 @@ async def test_the_command_makes_one_in_its_own_chat_which_outlives_it(api, worl
         ({"question": "toll site:nowhere"}, "example.org"),
         ({"model": "none/x"}, "none"),
         ({"webSearch": False}, "Add a folder"),
+        ({"question": "When is my biopsy at the Varnholt clinic?"}, "--web"),
     ],
 )
 async def test_what_cannot_be_watched_is_refused_and_leaves_no_chat(api, fields, told):
     reply = await api.http.post("/api/watches", json={"question": QUESTION} | fields)
     assert reply.status_code == 400 and told in reply.text
     assert not (await api.get("chat/sessions"))["sessions"]
+
+
+async def test_the_command_sends_nothing_that_was_not_meant_for_the_web(api, world):
+    await api.send("chat/settings", "PATCH", switches={"webSearch": False})
+    assert "turn Web search on" in (await api.ask(f"/watch {QUESTION}"))[-1]["message"]
+    await api.send("chat/settings", "PATCH", switches={"webSearch": True})
+    await api.ask("/watch --web Is my ferry running?")
+    await soon(lambda: world.at("/ddg"))
+    assert [seen.form["q"] for seen in world.at("/ddg")] == ["Is my ferry running?"]
+
+
+async def test_a_range_that_has_run_out_fails_only_its_own_watch(api, monkeypatch):
+    expired = await watch(api, scope={"after": "30d", "before": str(date.today())})
+    monkeypatch.setattr("breezed.web.bounds.day_of", lambda day: "2999" if "d" in day else day)
+    assert "no day is after" in (await api.send("watches/run", id=expired.id))["error"]
+    assert "error" not in await (await watch(api)).row()
 
 
 async def test_there_is_a_limit_on_watches(api):

@@ -105,6 +105,27 @@ async def test_a_banned_site_is_gone_from_follow_ups_scripts_and_the_next_start(
     assert [own["url"] for own in found["results"]] == [trusted] and found["leftOut"] == 1
 
 
+async def test_a_site_that_is_banned_later_is_gone_from_what_goes_on_with_an_answer(api, world):
+    target = elsewhere(world, toll(90))
+    world.results.clear()
+    world.site("Tolls", answer=Answer(status=302, headers={"Location": target}))
+    world.models["chat"] = writes("The toll is 90 crowns [1].", finish="length")
+    session = (await api.ask(QUESTION)).session
+    await api.send("scope/never", site=ELSEWHERE)
+    assert "banned" in (await api.ask("", sessionId=session, continues=True))[-1]["message"]
+    world.models["decide"] = writes("no")
+    for message in ("Make that shorter.", "And what is that toll for cars?"):
+        assert not urls(await api.ask(message, sessionId=session))
+        assert toll(90) not in world.prompts("chat")[-1]
+
+
+async def test_a_query_that_only_looks_like_an_operator_is_searched_as_typed(api, world):
+    world.site("Styles", "Some styles.")
+    found = await api.send("search", query="css before:hover")
+    assert found["results"] and "not applied" in found["notes"][0]
+    assert world.at("/ddg")[0].form["q"] == "css before:hover"
+
+
 async def test_a_project_has_its_own_scope_which_no_message_can_widen(api, home, world):
     other, trusted = elsewhere(world, toll(90)), world.site("Tolls", toll(47))
     (project := home.path / "project").mkdir()

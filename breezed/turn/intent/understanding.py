@@ -49,12 +49,11 @@ class Setting(NamedTuple):
 
 async def understand(message: str, ask: Ask, setting: Setting, embedder: Scorer) -> Intent:
     """The Intent of a message. Without the embedder, it goes by wording alone."""
-    # In a longer message, or in a text to check, "site:" is more likely part of what was pasted.
-    if len(message) > RANKED_CHARS or ask.check or ask.command == "remember":
+    if ask.check or ask.command == "remember":
         return await _understand(message, ask, setting, embedder)
     operators = operators_in(message)
     intent = await _understand(operators.rest or message, ask, setting, embedder)
-    if intent.kind == "check" and operators.rest != message:
+    if intent.kind in ("check", "own-text") and operators.rest != message:  # They are part of it.
         return await _understand(message, ask, setting, embedder)
     is_used = operators.rest != message or operators.problems
     if not is_used or intent.kind == "own-text":

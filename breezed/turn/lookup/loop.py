@@ -227,6 +227,9 @@ class Lookup:
             return []
         self._has_mended = True
         tool = next(tool for tool, arguments in self._done if arguments is refused.arguments)
+        calls = [arguments for other, arguments in self._done if other is tool]
+        if any(use.arguments in calls and not use.problem for use in self._found.uses):
+            return []  # The model could well repeat the call that has had its effect.
         complaint = Source(1, tool.spec.name, "", [str(refused.problem)])
         asked = [
             *self._asked,
@@ -236,11 +239,11 @@ class Lookup:
         await self._out.status("Correcting the call")
         roles, model = self._roles, await self._roles.model("acquire")
         if not model.info.tools:
-            return await deciding.by_name(roles, model, asked, [tool], self._out)
+            return (await deciding.by_name(roles, model, asked, [tool], self._out))[:1]
         decision = await deciding.consult(
             roles, self._task.briefing._replace(may_read_whole=False), asked, [tool], self._out
         )
-        return list(decision.requests)
+        return list(decision.requests[:1])
 
     async def _after_reading(self) -> list[Request]:
         await self._out.status("Deciding whether to search further")

@@ -17,18 +17,19 @@ from breezed.turn.history import History, identity
 from breezed.turn.intent import Intent
 from breezed.web.bounds import Bounds
 from breezed.web.links import page_key
+from breezed_protocol.parts import Source
 
 BEARS_ON = 0.67  # Of a question's words, in one page that is at hand.
 QUESTION_CHARS = 250  # A longer message has some of its words in any page.
 NO_ORIGINAL = "it was attached before breezed kept originals, so only its text is here"
 
 
-async def pages_answer(intent: Intent, material: Material) -> bool:
+async def pages_answer(intent: Intent, pages: dict[str, Document]) -> bool:
     """Whether a page that was read already has the words of this question."""
     text = intent.need.text
-    if not material.pages or len(text) > QUESTION_CHARS or intent.is_a_pleasantry:
+    if not pages or len(text) > QUESTION_CHARS or intent.is_a_pleasantry:
         return False
-    written = (as_markdown(page.blocks) for page in material.pages.values())
+    written = (as_markdown(page.blocks) for page in pages.values())
     shares = (share_found(text, page) for page in written)
     return await trio.to_thread.run_sync(any, (share >= BEARS_ON for share in shares))
 
@@ -87,9 +88,23 @@ def within(pages: dict[str, Document], history: History, bounds: Bounds) -> dict
     """
     if not pages or bounds.is_open:
         return {url: marked(page, bounds) for url, page in pages.items()}
-    typed, unbanned = history.typed_urls(), Bounds(never=bounds.never)
+    typed, unbanned = history.typed_urls(), bounds.bans_only
     held = ((url, page, unbanned if url in typed else bounds) for url, page in pages.items())
-    return {url: marked(page, own) for url, page, own in held if own.admits(url, page.date)}
+    return {
+        url: marked(page, own)
+        for url, page, own in held
+        if all(own.admits(address, page.date) for address in (url, *page.redirects))
+    }
+
+
+def banned(sources: Sequence[Source], material: Material, bounds: Bounds) -> list[Source]:
+    """Those of an earlier answer whose site has been banned since."""
+
+    def addresses(source: Source) -> tuple[str, ...]:
+        return (source.url, *(page.redirects if (page := material.pages.get(source.url)) else ()))
+
+    admits = bounds.bans_only.admits_site
+    return [own for own in sources if own.url and not all(map(admits, addresses(own)))]
 
 
 def versions(material: Material) -> dict[int, Document]:

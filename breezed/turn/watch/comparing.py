@@ -19,12 +19,13 @@ from breezed.evidence.rank import share_found
 from breezed.finding.poll import Poll
 from breezed.finding.stretches import Stretch, best_stretches
 from breezed.store.watches import Seen
-from breezed.text.language import ENGLISH
+from breezed.text.language import ENGLISH, language_within
 from breezed.text.words import content_stems
 from breezed.turn.intent import Intent
 from breezed.turn.sources.finding import ROOM, Readers, is_in_english
 from breezed.turn.sources.selecting import pool_of
 from breezed.turn.watch import remembering
+from breezed.turn.watch.edits import changes_the_answer
 from breezed.turn.watch.restating import denies, is_news, overlap
 from breezed.turn.watch.revisions import Revisions, Sentence
 from breezed.turn.watch.short_answers import new_answer
@@ -79,13 +80,15 @@ class Comparison:
         self._bearing = await trio.to_thread.run_sync(revisions.bearing_on_the_question, ranked)
         if is_first:
             return
-        successors = await trio.to_thread.run_sync(list, revisions.successors())
+        successors = await trio.to_thread.run_sync(lambda: dict(revisions.successors()))
         poll = await self._polled(stretches or [])
         if poll and (reading := await new_answer(poll, revisions, need, checker)):
             self._answer = reading.answer
             self.news.append(Sentence(reading.stretch.document, reading.sentence))
-        for sentence, is_a_revision in self._suspects(successors):
-            if poll and not is_a_revision:
+        for sentence, is_a_revision in self._suspects(list(successors)):
+            if (old := successors.get(sentence)) and old.is_reported:
+                is_new = await self._is_a_new_version(old.text, sentence)
+            elif poll and not is_a_revision:
                 is_new = await self._denies_the_answer(sentence, poll)
             else:
                 known = await trio.to_thread.run_sync(self._known_to, sentence)
@@ -109,6 +112,15 @@ class Comparison:
         poll = Poll(fact, self.pool, stretches)
         is_read = is_in_english(self.pool, stretches) and await poll.read(readers.reader)
         return poll if is_read else None
+
+    async def _is_a_new_version(self, old: str, sentence: Sentence) -> bool:
+        """For one that has taken the place of a sentence which the last answer rested on."""
+        need, language = self._intent.need, language_within(old, self._intent.language)
+        edit = (old, sentence.text, self._seen.said, need, language)
+        if (is_changed := await trio.to_thread.run_sync(changes_the_answer, *edit)) is not None:
+            return is_changed
+        known, checker = self._known_to(sentence), self._readers.checker
+        return await is_news(sentence.text, known, need, checker, by_words=True, replaces=old)
 
     async def _denies_the_answer(self, sentence: Sentence, poll: Poll) -> bool:
         """As "The toll is abolished" does, which has no answer for the reader to pick."""

@@ -23,7 +23,7 @@ from breezed.turn.sources import quote
 from breezed.turn.sources.budget import Framing
 from breezed.turn.sources.finding import Readers, find
 from breezed.turn.watch.comparing import Comparison
-from breezed.turn.watch.revisions import key_of_source
+from breezed.web.links import page_key
 from breezed_protocol.parts import Change, WebFetchPart, WebSearchPart
 
 BEFORE_CHARS = 2000
@@ -76,16 +76,18 @@ async def _gathered(turn: Turn, intent: Intent, seen: Seen) -> list[Candidate]:
     )
     if not on_the_web:
         return in_library.candidates
+    if banned := [url for url in intent.links if not turn.bounds.bans_only.admits_site(url)]:
+        raise UpstreamError(f"{banned[0][:200]} is on a site that is never to be used.")
     task, search = tasks.for_cell(intent.need.text)
     links = [call for url in intent.links for call in request(fetch_url.TOOL, url)]
     task = replace(task, tools=[web_search.TOOL, fetch_url.TOOL])
     first = Decision(links) if links else search
     looked = await wiring.lookup(turn, intent, task, anew=True).run(first)
-    # A snippet's ragged words would all seem new beside the page that was read last time.
+    # Of a page that has been read, a snippet says too little to show a change.
     pages = [
         own
         for own in looked.candidates
-        if not (own.document.is_snippet and key_of_source(own.document) in seen.sources)
+        if not (own.document.is_snippet and page_key(own.document.url) in seen.sources)
     ]
     failed = [
         (part.input.url if isinstance(part, WebFetchPart) else "", part.output.error)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from breezed.checking.claims import without_markers
 from breezed.store.watches import Seen, Statement
 from breezed.turn.watch.restating import overlap
-from breezed.turn.watch.revisions import Revisions, Sentence
+from breezed.turn.watch.revisions import SNIPPET, Revisions, Sentence
 from breezed.web.links import page_key
 from breezed_protocol import Message
 from breezed_protocol.parts import SourcesOutput
@@ -79,7 +79,9 @@ def _quoted(revisions: Revisions, found: SourcesOutput) -> Iterator[Sentence]:
     keys = {own.n: page_key(own.url) if own.url else own.path for own in found.sources}
     for n, quote in quotes:
         text, pool = " ".join(quote.split()), revisions.pool
-        for index in (at for at, key in enumerate(revisions.keys) if key == keys.get(n)):
+        for index in (
+            at for at, key in enumerate(revisions.keys) if key.removeprefix(SNIPPET) == keys.get(n)
+        ):
             units = (at for at in pool.span(index) if overlap(text, pool.units[at].text))
             sentences = (own for at in units for own in revisions.sentences(at))
             yield from (own for own in sentences if own.text in text or text in own.text)

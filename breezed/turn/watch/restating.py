@@ -32,12 +32,19 @@ class _Wording(NamedTuple):
 
 
 async def is_news(
-    sentence: str, known: Sequence[Sequence[str]], need: Need, checker: Scorer, *, by_words: bool
+    sentence: str,
+    known: Sequence[Sequence[str]],
+    need: Need,
+    checker: Scorer,
+    *,
+    by_words: bool,
+    replaces: str = "",
 ) -> bool:
     """`known` has what each source has said.
 
     A new figure or date decides by itself. Then the checker does. Only `by_words` is a sentence
-    news for having other words than all that are known.
+    news for having other words than all that are known, and any new word will do in the place of
+    a sentence that it `replaces`.
     """
     wording = await trio.to_thread.run_sync(_compared, sentence, known, need)
     if wording.has_details and not wording.is_told and need.seeks != "name":
@@ -51,7 +58,8 @@ async def is_news(
     is_denied = all(own.contradicts > SURE for own in odds) if odds else wording.is_negated
     if wording.has_details:
         return is_denied or not wording.is_told
-    return is_denied or (by_words and wording.is_worded_anew)
+    is_reworded = bool(replaces and set(content_stems(sentence)) - set(content_stems(replaces)))
+    return is_denied or is_reworded or (by_words and wording.is_worded_anew)
 
 
 async def denies(sentence: str, answer: str, need: Need, checker: Scorer) -> bool:

@@ -9,7 +9,7 @@ from breezed.documents.document import Document
 from breezed.evidence import rank
 from breezed.evidence.pool import Pool
 from breezed.evidence.units import Kind
-from breezed.store.watches import Seen
+from breezed.store.watches import Seen, Statement
 from breezed.text.language import language_within
 from breezed.text.sentences import split_sentences
 from breezed.text.words import content_stems
@@ -21,6 +21,7 @@ from breezed.web.links import page_key
 MOST_WORDS, MANY_WORDS = 0.66, 0.5
 BY_WORDING = 12  # The best units that are looked at for that.
 SUCCESSOR_WORDS = 0.5  # That a sentence shares with the one whose place it has taken.
+SNIPPET = "snippet of "
 SUCCESSOR_UNITS = 20  # The nearest ones, in which that is sought.
 
 
@@ -32,7 +33,9 @@ class Sentence(NamedTuple):
 
 
 def key_of_source(document: Document) -> str:
-    return page_key(document.url) if document.url else document.path
+    """A page's snippet is a source of its own, whose ragged words are not a revision of it."""
+    key = page_key(document.url) if document.url else document.path
+    return SNIPPET + key if document.is_snippet else key
 
 
 class Revisions:
@@ -95,9 +98,9 @@ class Revisions:
                 found += [own for own, share in shares.items() if share >= least]
         return found
 
-    def successors(self) -> Iterator[Sentence]:
-        """For each sentence that a source has dropped, the fresh one that is most like it."""
-        for old in self.dropped:
+    def successors(self) -> Iterator[tuple[Sentence, Statement]]:
+        """The fresh sentence that is most like each one that a source has dropped, with that."""
+        for old in sorted(self.dropped, key=lambda own: own.is_reported):
             units = (at for at in self.pool.span(self.keys.index(old.source)) if at in self.fresh)
             near = sorted(units, key=lambda at: -overlap(old.text, self.pool.units[at].text))
             fresh = (own for at in near[:SUCCESSOR_UNITS] for own in self.sentences(at))
@@ -105,4 +108,4 @@ class Revisions:
             shares = {own: len(stems.intersection(content_stems(own.text))) for own in fresh}
             best = max(shares, key=shares.__getitem__, default=None)
             if best and shares[best] >= SUCCESSOR_WORDS * len(stems):
-                yield best
+                yield best, old

@@ -8,7 +8,7 @@ import httpx
 import msgspec
 
 from breezed import net
-from breezed.errors import Invalid, UpstreamError
+from breezed.errors import UpstreamError
 from breezed.limits import QUERY_CHARS
 from breezed.patterns import regex
 from breezed.text.dates import Recency
@@ -40,13 +40,16 @@ class Query(msgspec.Struct, frozen=True):
         return cls(text, recency[1] if recency else None)  # type: ignore[arg-type]
 
     @classmethod
-    def of_the_user(cls, typed: str, bounds: Bounds) -> "Query":
-        """Its operators narrow the bounds. A model's only go to the backend, as a wish."""
+    def of_the_user(cls, typed: str, bounds: Bounds) -> tuple["Query", list[str]]:
+        """Its operators narrow the bounds. A model's only go to the backend, as a wish.
+
+        It comes with why any could not be read. Such a one is searched for as it stands.
+        """
         operators = operators_in(typed)
-        if operators.problems:
-            raise Invalid(operators.problems[0])
-        query = cls.parse(" ".join([operators.rest, *(f"site:{s}" for s in _SITE.findall(typed))]))
-        return msgspec.structs.replace(query, bounds=bounds.within(operators.scope))
+        paths = [f"site:{site}" for site in _SITE.findall(typed) if "/" in site]
+        query = cls.parse(" ".join([operators.rest, *paths]))
+        bounds = bounds.within(operators.scope)
+        return msgspec.structs.replace(query, bounds=bounds), list(operators.problems)
 
     @property
     def sites(self) -> list[str]:
