@@ -232,10 +232,9 @@ async def _table(turn: Turn, intent: Intent, resumed: SourcesOutput | None) -> N
 
     kept = turn.ask.table.keeps if turn.ask.table else None
     earlier = turn.session.sources_of(kept) if kept and turn.session else resumed
-    if earlier and earlier.table:  # A cell from a site that is banned by now is looked up anew.
+    if earlier:  # A cell from a site that is banned by now is looked up anew.
         banned = {own.n for own in candidates.banned(earlier.sources, turn.material, turn.bounds)}
-        cells = [cell for cell in earlier.table.cells if cell.n not in banned]
-        earlier = replace(earlier, table=replace(earlier.table, cells=cells))
+        earlier = replace(earlier, citations=[c for c in earlier.citations if c.n not in banned])
     maker = TableMaker(
         turn.ask,
         turn.history,

@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
+from tests.tables.staff import COLUMN, plans, reads
 from tests.world import Answer, data, looks_up, one_by_one, page, uses, writes
 
 QUESTION = "What is the Varnholt bridge toll for cars?"
@@ -117,6 +118,16 @@ async def test_a_site_that_is_banned_later_is_gone_from_what_goes_on_with_an_ans
     for message in ("Make that shorter.", "And what is that toll for cars?"):
         assert not urls(await api.ask(message, sessionId=session))
         assert toll(90) not in world.prompts("chat")[-1]
+
+
+async def test_an_edited_table_keeps_no_cell_from_a_banned_site(api, world):
+    other = elsewhere(world, "Kelm employed 640 people in 2030, most of them in its two yards.")
+    world.models |= {"decide": plans(["Kelm"]), "chat": reads}
+    first = await api.ask("/table Staff of Kelm in 2030")
+    await api.send("scope/never", site=ELSEWHERE)
+    edit = {"rows": ["Kelm"], "columns": [COLUMN], "keeps": first.message["id"]}
+    again = await api.ask("/table Staff of Kelm in 2030", sessionId=first.session, table=edit)
+    assert urls(first) == [other] and not urls(again) and "640" not in again.text
 
 
 async def test_a_query_that_only_looks_like_an_operator_is_searched_as_typed(api, world):
