@@ -29,6 +29,7 @@ REAL = {
     "/api/chat/providers/oauth": {"providerId": "openrouter"},
     "/api/workspace/file": {"path": "note.md"},
     "/api/library": {"path": "."},
+    "/api/watches": {"question": "How tall is the lighthouse?", "every": "1d", "scope": None},
     "/api/workspace/root": {"path": "."},
     "/v1/chat/completions": {"messages": [{"role": "user", "content": "Hi"}], "n": 1},
 }

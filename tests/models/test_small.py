@@ -181,7 +181,7 @@ def test_a_download_goes_on_where_it_stopped_and_can_be_listed_and_removed(home,
 
     weights = "/org/tiny/resolve/main/model.safetensors"
     serves = world.routes[weights]
-    world.routes[weights] = one_by_one(serves, refusal(503))
+    world.routes[weights] = one_by_one(serves, refusal(503, headers={"Retry-After": "3600"}))
     broken = home.command("models", "pull")
     world.routes[weights] = serves
     resumed = home.command("models", "pull")
