@@ -84,6 +84,8 @@ async def run_turn(turn: Turn) -> None:
 
     intent, looked, offered, found, queries = await _look_up(turn, intent)
     remarks, readers = shortfall.tell_shortfall(looked, ask, out), wiring.readers(turn)
+    if intent.follows_up or not offered:
+        _tell_what_is_banned(turn, offered)
     if ask.quote_only:
         return await quote.as_the_answer(intent, queries, offered, found, readers, out)
 
@@ -105,6 +107,14 @@ async def run_turn(turn: Turn) -> None:
             question += prompts.ALSO_THE_PICTURE
         await writer.answer(question, intent, queries, offered, found)
     return None
+
+
+def _tell_what_is_banned(turn: Turn, offered: list[Candidate]) -> None:
+    last = turn.history.branch[-1].sources if turn.history.branch else []
+    linked_again = {own.document.url for own in offered}
+    for source in candidates.banned(last, turn.material, turn.bounds):
+        if source.url not in linked_again:
+            turn.out.notice(f"The last answer's source {source.url[:200]} is banned, so not used.")
 
 
 class _Gathered(NamedTuple):

@@ -115,9 +115,19 @@ async def test_a_site_that_is_banned_later_is_gone_from_what_goes_on_with_an_ans
     await api.send("scope/never", site=ELSEWHERE)
     assert "banned" in (await api.ask("", sessionId=session, continues=True))[-1]["message"]
     world.models["decide"] = writes("no")
-    for message in ("Make that shorter.", "And what is that toll for cars?"):
-        assert not urls(await api.ask(message, sessionId=session))
+    for message, is_told in (("Make that shorter.", True), ("And that toll for cars?", False)):
+        turn = await api.ask(message, sessionId=session)
+        assert not urls(turn) and ("is banned" in turn.notices) == is_told
         assert toll(90) not in world.prompts("chat")[-1]
+
+
+async def test_a_second_check_names_the_source_that_a_ban_took_from_it(api, world):
+    other = elsewhere(world, toll(90))
+    first = await api.ask(toll(90), check={"search": True})
+    asked = (await api.messages(first.session))[0]["id"]
+    await api.send("scope/never", site=ELSEWHERE)
+    again = await api.ask(toll(90), sessionId=first.session, replaces=asked)
+    assert f"no longer include {other}" in again.notices and not urls(again)
 
 
 async def test_an_edited_table_keeps_no_cell_from_a_banned_site(api, world):

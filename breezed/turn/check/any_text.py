@@ -89,7 +89,7 @@ class TextCheck:
             raise
         await self._show()
         if self._earlier:
-            out.notice(since.summary([self._shown[n][1] for n in sorted(self._shown)]))
+            out.notice(self._earlier.summary([self._shown[n][1] for n in sorted(self._shown)]))
 
     async def _judge_all(self) -> None:
         sources, waiting = self._sources, list(self._text.stated)

@@ -53,6 +53,16 @@ class Earlier:
             if sentence.start is not None and (own.decision or own.edited)
         }
 
+    def summary(self, sources: list[Source]) -> str:
+        """A notice of the changes."""
+        numbers = {kind: [f"[{own.n}]" for own in sources if own.change == kind] for kind in _TOLD}
+        told = [f"{', '.join(own)} {_TOLD[kind]}" for kind, own in numbers.items() if own]
+        # A search, or the library, may not give what it gave then.
+        if gone := sorted(self._sources.keys() - set(map(identity, sources))):
+            more = f" and {len(gone) - 1} more" if gone[1:] else ""
+            told.append(f"the sources no longer include {gone[0][:200]}{more}")
+        return f"Since the last check, {'; '.join(told) or 'no source has changed'}."
+
 
 async def carried_over(
     then: Citation, claim: Claim, marks: list[Mark], corrector: Corrector
@@ -75,10 +85,3 @@ def _is_the_same_flag(then: Citation, now: Citation) -> bool:
     if then.decision == "accepted":
         return now.verdict != "supported" and then.suggestion == now.suggestion
     return (then.verdict, then.reason, then.differs) == (now.verdict, now.reason, now.differs)
-
-
-def summary(sources: list[Source]) -> str:
-    """A notice of the changes."""
-    numbers = {kind: [f"[{own.n}]" for own in sources if own.change == kind] for kind in _TOLD}
-    told = [f"{', '.join(own)} {_TOLD[kind]}" for kind, own in numbers.items() if own]
-    return f"Since the last check, {'; '.join(told) or 'no source has changed'}."
