@@ -5,6 +5,7 @@ import { attachAgain } from "./attachments.js";
 import { remarks, verdicts } from "./citations.js";
 import { confirmWith, copy } from "./dialogs.js";
 import { byId, h, iconButton } from "./dom.js";
+import { draftOf, joined, update } from "./draft.js";
 import { goTo, open, say, sync } from "./session.js";
 import { changed, foundIn, isRemote, state, textOf } from "./state.js";
 
@@ -80,8 +81,7 @@ export async function fork(message) {
 /** Put a message and its files into the box, ahead of any draft. @param {Message} message */
 export function writeAgain(message) {
   attachAgain(message);
-  byId("input").value = [textOf(message), byId("input").value].filter(Boolean).join("\n\n");
-  byId("input").dispatchEvent(new Event("input"));
+  update(draftOf(), { text: joined(textOf(message), draftOf().text), scope: message.scope ?? draftOf().scope });
   byId("input").focus();
 }
 
@@ -99,11 +99,18 @@ export function versions(message) {
   const { id = "", branches: ids } = versioned(message) ?? {};
   if (!ids) return undefined;
   const at = ids.indexOf(id);
-  /** @param {number} to */
-  const go = (to) => () => command(state.sessionId, "branch", ids[to]).then(sync);
+  /** The other version is drawn anew, so its arrow is given the focus. @param {number} to */
+  const go = (to) => async () => {
+    await command(state.sessionId, "branch", ids[to]);
+    await sync();
+    await new Promise(requestAnimationFrame);
+    const arrows = [...document.querySelectorAll(".versions")].find((own) => own.getAttribute("data-of") === ids[to]);
+    const usable = [...(arrows?.querySelectorAll("button") ?? [])].filter(({ disabled }) => !disabled);
+    usable.at(to < at ? 0 : -1)?.focus();
+  };
   const previous = iconButton("left", "Previous version", go(at - 1), at === 0 || state.running);
   const next = iconButton("right", "Next version", go(at + 1), at === ids.length - 1 || state.running);
-  return h("span", { class: "actions" }, previous, `${at + 1} / ${ids.length}`, next);
+  return h("span", { class: "actions versions", "data-of": id }, previous, `${at + 1} / ${ids.length}`, next);
 }
 
 /** @param {Message} message */

@@ -1,7 +1,8 @@
-// What a turn did: searches and pages, kernel runs, tool calls, questions and plans.
+// What a turn did: searches and pages, kernel runs, tool calls and questions.
 
 import { send } from "./api.js";
-import { button, fill, glyph, h, hostOf, iconButton, link } from "./dom.js";
+import { button, fill, glyph, h, hostOf, link } from "./dom.js";
+import { plan } from "./plan.js";
 import { respond } from "./session.js";
 import { isRemote } from "./state.js";
 
@@ -106,58 +107,5 @@ function question(part) {
     asked,
     !options.some(({ value }) => value === "always") && h("p", { class: "soft" }, ALWAYS_ASKS),
     h("div", { class: "row" }, ...choices),
-  );
-}
-
-/** @param {Api.Todo} todo */
-const step = ({ text, completed, foundNothing }) =>
-  h("li", { class: completed && "done" }, text, foundNothing && h("span", { class: "failed" }, " · found nothing"));
-
-/** @param {string} value */
-function editableStep(value) {
-  const input = h("input", { value, "aria-label": "Step", maxlength: 400 });
-  const remove = iconButton("close", "Remove this step", () => item.remove());
-  /** @type {HTMLElement} */
-  const item = h("li", {}, h("div", {}, input, remove));
-  return item;
-}
-
-/** @param {Api.PlanWritePart} part @param {boolean} mayDecide */
-function plan(part, mayDecide) {
-  const { pendingDecision, executing, completed, total } = part.input;
-  const { title, todos } = part.input.plan;
-  const wish = h("input", { "aria-label": "What to change", placeholder: "Or say what to change" });
-  const isEditable = mayDecide && pendingDecision;
-  const list = h("ol", { class: "steps" }, ...todos.map((todo) => (isEditable ? editableStep(todo.text) : step(todo))));
-  const steps = () => (isEditable ? [...list.querySelectorAll("input")].map(({ value }) => value) : undefined);
-  const addStep = () => list.appendChild(editableStep("")).querySelector("input")?.focus();
-  const execute = () => respond(part, { kind: "single", selectedIds: ["execute"] }, steps());
-  const mayRetry = mayDecide && !executing && todos.some((todo) => todo.foundNothing);
-  const submit = () => {
-    return respond(
-      part,
-      wish.value.trim() ? { kind: "text", text: wish.value } : { kind: "single", selectedIds: ["refine"] },
-      steps(),
-    );
-  };
-  return h(
-    "div",
-    { class: "panel", role: "group", "aria-label": "Research plan" },
-    h("p", {}, h("small", {}, "Research plan"), h("br"), h("strong", {}, title)),
-    list,
-    isEditable && button("Add a step", addStep, "quiet"),
-    mayRetry && button("Try the empty steps again", execute),
-    executing && h("progress", { value: completed, max: total, "aria-label": "Steps done" }),
-    mayDecide && pendingDecision && h("p", { class: "soft" }, "Starting it searches the web for each step."),
-    mayDecide && executing && button("Carry on", execute, "primary"),
-    mayDecide &&
-      pendingDecision &&
-      h(
-        "form",
-        { class: "row", submit },
-        button("Start research", execute, "primary"),
-        wish,
-        h("button", {}, "Refine"),
-      ),
   );
 }

@@ -10,11 +10,15 @@ export class ApiError extends Error {
 
 /** @param {string} path @param {RequestInit} [options] */
 async function request(path, options) {
-  const response = await fetch(`/api/${path}`, options).catch(() => {
+  const headers = { "Breezed-Shows-Parts": "1" }; // So that no source is written into an answer's text.
+  const response = await fetch(`/api/${path}`, { ...options, headers }).catch(() => {
     throw new ApiError("breezed is not answering. Is it running?", 0);
   });
-  if (!response.ok) throw new ApiError((await response.json()).message, response.status);
-  return response;
+  if (response.status === 401) document.body.classList.add("unpaired");
+  if (response.ok) return response;
+  // A proxy in front of a daemon that is down answers with a page of its own.
+  const problem = await response.json().catch(() => ({ message: `breezed is not answering (${response.status}).` }));
+  throw new ApiError(problem.message, response.status);
 }
 
 /** @template {keyof Api.Routes["GET"]} P

@@ -1,28 +1,23 @@
-// Files waiting to go with the next message: picked, dropped, pasted, or named in the chat's folder.
+// The files of a draft: picked, dropped, pasted, or named in the chat's folder.
 
 import { send } from "./api.js";
-import { byId, fill, glyph, h, iconButton, isOwnFile } from "./dom.js";
+import { byId, glyph, h, iconButton, isOwnFile } from "./dom.js";
+import { draftOf, update } from "./draft.js";
+import { newFileId, storeFile } from "./filestore.js";
 import { state } from "./state.js";
+
+/** @import { Draft, DraftFile } from "./draft.js" */
 
 const MOST_BYTES = 50 * 2 ** 20;
 
-/** @type {Attachment[]} */
-export const attachments = [];
-/** @type {Map<Promise<unknown>, string>} The files that are being read, with their names. */
-const reading = new Map();
-
-/** @type {Map<string, Attachment[]>} What waits in the drafts of other chats. */
-const setAside = new Map();
-
-/** Files stay with the chat that they were picked for. @param {string} from @param {string} to */
-export function swapAttachments(from, to) {
-  setAside.set(from, attachments.splice(0, Infinity, ...(setAside.get(to) ?? [])));
-  setAside.delete(to);
-  drawAttachments();
+/** A message must not go without a file that is still being read, or that turns out unreadable.
+ * @param {Draft} draft */
+export async function allRead(draft) {
+  while (draft.files.some(({ reading }) => reading)) await Promise.all(draft.files.map(({ reading }) => reading));
+  const lost = draft.files.find(({ data }) => data === undefined);
+  if (lost) throw new Error(`The browser did not keep ${lost.name}. Remove it, and attach it again.`);
+  return draft.files;
 }
-
-/** A message must not go without a file that is still being read, or that turns out unreadable. */
-export const allRead = () => Promise.all(reading.keys());
 
 /** @param {{ name: string, mediaType?: string }} file @param {string} [source] */
 export const thumbnail = ({ name, mediaType }, source) =>
@@ -30,39 +25,53 @@ export const thumbnail = ({ name, mediaType }, source) =>
     ? h("img", { src: source, alt: "", title: name })
     : glyph("page");
 
-export function drawAttachments() {
-  const chips = attachments.map((file, at) => {
-    const remove = iconButton("close", `Remove ${file.name}`, () => {
-      attachments.splice(at, 1);
-      drawAttachments();
-      byId("input").focus();
-    });
-    const picture = thumbnail(file, `data:${file.mediaType};base64,${file.data}`);
-    return h("li", { class: "chip" }, picture, h("span", {}, file.name), remove);
+/** @param {Draft} draft @param {DraftFile} file */
+const remove = (draft, file) => update(draft, { files: draft.files.filter((other) => other !== file) });
+
+/** What `fileChips` shows, without the data. @param {Draft} draft */
+export const fileStates = ({ files }) => files.map(({ id, reading }) => [id, Boolean(reading)]);
+
+/** @param {Draft} draft @param {HTMLElement} box takes the focus of a chip that is removed */
+export const fileChips = (draft, box) =>
+  draft.files.map((file) => {
+    if (file.reading) return h("li", { class: "chip" }, h("span", {}, `Reading ${file.name}…`));
+    const isLost = file.data === undefined;
+    return h(
+      "li",
+      { class: isLost ? "chip warn" : "chip" },
+      thumbnail(file, isLost ? undefined : `data:${file.mediaType};base64,${file.data}`),
+      h("span", {}, isLost ? `Attach again: ${file.name}` : file.name),
+      iconButton("close", `Remove ${file.name}`, () => [remove(draft, file), box.focus()]),
+    );
   });
-  const waiting = [...reading.values()].map((name) => h("li", { class: "chip" }, h("span", {}, `Reading ${name}…`)));
-  fill(byId("files"), ...chips, ...waiting);
-}
 
 /** The daemon reads it at once, so that a file it cannot use is refused now.
  * @param {string} name @param {() => Promise<Attachment>} load */
-async function add(name, load) {
-  const work = load().then(async (attachment) => {
-    const cwd = attachment.path && state.cwd;
-    attachments.push({ data: attachment.data, ...(await send("chat/attachment", { attachment, cwd })) });
-  });
-  reading.set(work, name);
-  drawAttachments();
-  try {
-    await work;
-  } finally {
-    reading.delete(work);
-    drawAttachments();
+function add(name, load, draft = draftOf()) {
+  const cwd = state.cwd;
+  /** @type {DraftFile} */
+  const file = { id: newFileId(), name };
+  async function read() {
+    try {
+      const attachment = await load();
+      const taken = await send("chat/attachment", { attachment, cwd: attachment.path && cwd });
+      Object.assign(file, { data: attachment.data }, taken);
+      await storeFile(file.id, file.data);
+    } catch (error) {
+      remove(draft, file);
+      throw error;
+    } finally {
+      file.reading = undefined;
+      update(draft);
+    }
   }
+  file.reading = read();
+  update(draft, { files: [...draft.files, file] });
+  return file.reading;
 }
 
 /** Its path is its name, so that two of one name are told apart. @param {string} path */
-export const attachFromFolder = (path) => add(path, async () => ({ name: path, path }));
+export const attachFromFolder = (path, draft = draftOf()) => add(path, async () => ({ name: path, path }), draft);
 
 /** The files of a message that is being written again. @param {Message} message */
 export function attachAgain(message) {
@@ -84,10 +93,10 @@ export const asBase64 = (file) =>
     reader.readAsDataURL(file);
   });
 
-/** @param {FileList | null | undefined} files */
-function attach(files) {
+/** @param {Iterable<File> | null | undefined} files */
+export function attach(files, draft = draftOf()) {
   for (const file of files ?? [])
-    add(file.name, async () => ({ name: file.name, mediaType: file.type, data: await asBase64(file) }));
+    add(file.name, async () => ({ name: file.name, mediaType: file.type, data: await asBase64(file) }), draft);
 }
 
 export function mountAttachments() {

@@ -18,7 +18,11 @@ function listen() {
   const pass = (what) => [catchUp(what), otherTabs.postMessage(what)];
   events.onopen = () => pass();
   events.onmessage = ({ data }) => pass(JSON.parse(data).what);
-  events.onerror = () => [events.close(), setTimeout(listen, RETRY_MS)];
+  events.onerror = () => {
+    events.close();
+    pass(); // A device learns here that it was revoked.
+    if (!document.body.classList.contains("unpaired")) setTimeout(listen, RETRY_MS);
+  };
   return new Promise(() => undefined);
 }
 

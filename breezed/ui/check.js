@@ -1,12 +1,12 @@
 // The screen that takes a text to check: another chatbot's answer, a draft, or an article's address.
 
 import { send } from "./api.js";
-import { asBase64 } from "./attachments.js";
-import { button, byId, fill, h, iconButton } from "./dom.js";
+import { allRead, asBase64, attach, fileChips, fileStates } from "./attachments.js";
+import { button, byId, fill, h, Slot } from "./dom.js";
+import { draftOf, update } from "./draft.js";
 import { open, say } from "./session.js";
 import { on, state } from "./state.js";
 
-const KEPT = "text to check";
 const HINT = "Paste an answer from any chatbot, a draft with its links, or the address of an article.";
 
 export const isAtStart = () => location.pathname === "/check" && !state.sessionId;
@@ -25,14 +25,12 @@ export function mountStart() {
   const text = h("textarea", { required: true, placeholder: HINT, dir: "auto", "aria-label": "The text" });
   const links = h("input", { placeholder: "https://…" });
   const [search, library, reword] = [toggle(), toggle(), toggle()];
-  const [notes, chips] = [h("div", { role: "status" }), h("ul", { class: "row", "aria-label": "Source files" })];
-  /** @type {File[]} */
-  const files = [];
-  let name = "";
+  const [notes, chips] = [h("div", { role: "status" }), new Slot()];
+  const draft = draftOf("a text to check");
   /** @type {Promise<unknown>} A text must not be sent while a part of it is still being read. */
   let reading = Promise.resolve();
 
-  const keep = () => sessionStorage.setItem(KEPT, text.value.slice(0, 300_000));
+  const keep = () => update(draft, { text: text.value, links: links.value });
 
   /** It goes in where the cursor is, and can be undone. @param {string} added */
   function insert(added) {
@@ -45,9 +43,9 @@ export function mountStart() {
   async function read(file, isPasted = false) {
     fill(notes, h("p", { class: "status" }, `Reading ${file.name}`));
     try {
-      const draft = await send("check/draft", { name: file.name, data: await asBase64(file), isPasted });
-      fill(notes, ...(draft.notices ?? []).map((notice) => h("p", { class: "note notice" }, notice)));
-      return draft.text;
+      const opened = await send("check/draft", { name: file.name, data: await asBase64(file), isPasted });
+      fill(notes, ...(opened.notices ?? []).map((notice) => h("p", { class: "note notice" }, notice)));
+      return opened.text;
     } catch (error) {
       fill(notes);
       throw error;
@@ -57,10 +55,10 @@ export function mountStart() {
   /** @param {File | undefined} file */
   function openDraft(file) {
     if (!file) return;
-    reading = read(file).then((draft) => {
-      name = file.name;
+    reading = read(file).then((opened) => {
+      draft.name = file.name;
       text.select();
-      insert(draft);
+      insert(opened);
       text.setSelectionRange(0, 0);
       text.scrollTop = 0;
     });
@@ -78,27 +76,24 @@ export function mountStart() {
     });
   }
 
-  function drawFiles() {
-    /** @param {File} file */
-    const remove = (file) => () => {
-      files.splice(files.indexOf(file), 1);
-      drawFiles();
-    };
-    const chip = (/** @type {File} */ file) =>
-      h("li", { class: "chip" }, h("span", {}, file.name), iconButton("close", `Remove ${file.name}`, remove(file)));
-    fill(chips, ...files.map(chip));
+  function draw() {
+    if (text.value !== draft.text) text.value = draft.text;
+    if (links.value !== (draft.links ?? "")) links.value = draft.links ?? "";
+    chips.show(fileStates(draft), () => [
+      h("ul", { class: "row", "aria-label": "Source files" }, ...fileChips(draft, links)),
+    ]);
   }
 
   async function submit() {
     await Promise.allSettled([reading]);
     const urls = links.value.split(/\s+/).filter((url) => /\w/.test(url));
-    const given = files.map(async (file) => ({ title: file.name, data: await asBase64(file) }));
-    const sources = [...urls.map((url) => ({ url })), ...(await Promise.all(given))];
+    const given = (await allRead(draft)).map(({ name, data }) => ({ title: name, data }));
+    const sources = [...urls.map((url) => ({ url })), ...given];
     const allowed = { library: library.checked || undefined, reword: reword.checked || undefined };
-    await say(text.value.toWellFormed(), { check: { sources, search: search.checked, name, ...allowed } });
-    [text.value, links.value, name, files.length] = ["", "", "", 0];
+    await say(text.value.toWellFormed(), { check: { sources, search: search.checked, name: draft.name, ...allowed } });
+    update(draft, { text: "", links: "", name: "", files: [] });
     for (const allowance of [search, reword]) allowance.checked = false; // It was for that text.
-    for (const tidy of [keep, drawFiles, () => fill(notes)]) tidy();
+    fill(notes);
   }
 
   /** @param {string} label @param {(picked: File[]) => void} take */
@@ -130,11 +125,9 @@ export function mountStart() {
   text.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) text.form?.requestSubmit();
   });
-  text.value = sessionStorage.getItem(KEPT) ?? "";
-  const addFiles = (/** @type {File[]} */ picked) => {
-    files.push(...picked);
-    drawFiles();
-  };
+  links.addEventListener("input", keep);
+  on("draft", draw);
+  const addFiles = (/** @type {File[]} */ picked) => attach(picked, draft);
   const form = h(
     "form",
     { submit },
@@ -149,7 +142,7 @@ export function mountStart() {
       h("button", { class: "primary", title: "Ctrl+Enter" }, "Check"),
     ),
     h("label", {}, h("small", {}, "More sources, if it has no links"), links),
-    h("div", { class: "row" }, picker("Add files as sources", addFiles, true), chips),
+    h("div", { class: "row" }, picker("Add files as sources", addFiles, true), chips.element),
     setting("Look up sentences that cite nothing in your folders", library),
     setting("Send sentences that cite nothing to the search engine", search),
     setting("Ask for corrections even if the model is not on this machine", reword),

@@ -5,6 +5,13 @@ import { neverUse } from "./scope.js";
 import { isRemote } from "./state.js";
 
 const CARD_CHARS = 3000;
+const LINGER_MS = 300; // Time for the pointer to cross the gap between a chip and its popup.
+
+/** A passage without the marks of its headings, and without one that only repeats the title.
+ * @param {string} passage @param {string} [title] */
+export const readable = (passage, title) =>
+  passage.replace(/^#{1,6} (.*)(\n*)/gm, (_, heading, end) => (heading === title ? "" : heading + end)).trim() ||
+  passage;
 
 /** @param {Source[]} sources */
 export function cards(sources) {
@@ -132,7 +139,8 @@ export const JUDGES = { wording: "by its wording", entailment: "by the checking 
 
 /** @param {HTMLElement} owner a chip or a card */
 function explanation(owner) {
-  const { title, quote, verdict, why } = owner.dataset;
+  const { title, verdict, why } = owner.dataset;
+  const quote = readable(owner.dataset.quote ?? "", title);
   /** @type {Citation | undefined} */
   const citation = why && JSON.parse(why);
   const isInDoubt = Boolean(citation && (citation.verdict !== "supported" || citation.disputed));
@@ -183,9 +191,10 @@ export function watchCitations() {
   const tip = byId("passage");
   /** @type {HTMLElement | null} */
   let owner = null;
-  let isTouch = false;
+  let [isTouch, lingering] = [false, 0];
   /** @param {EventTarget | null} target */
   const show = (target) => {
+    clearTimeout(lingering);
     if (target instanceof Node && tip.contains(target)) return;
     owner?.removeAttribute("aria-describedby");
     owner = target instanceof Element ? target.closest(":is(.cite, .card)[data-title]") : null;
@@ -200,7 +209,12 @@ export function watchCitations() {
   document.addEventListener("pointerdown", (event) => {
     isTouch = event.pointerType === "touch";
   });
-  document.addEventListener("mouseover", (event) => show(event.target));
+  document.addEventListener("mouseover", ({ target }) => {
+    clearTimeout(lingering);
+    const isBetween = owner && target instanceof Element && !target.closest(".cite, .card");
+    if (isBetween) lingering = setTimeout(show, LINGER_MS, target);
+    else show(target);
+  });
   document.addEventListener("focusin", (event) => show(event.target));
   // A finger cannot hover, so its tap shows the reason, and the link in that opens the source.
   document.addEventListener("click", (event) => {

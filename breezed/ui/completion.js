@@ -1,7 +1,7 @@
 // Suggestions in the composer: commands after "/", workspace files after "@".
 
 import { get } from "./api.js";
-import { attachFromFolder, attachments } from "./attachments.js";
+import { attachFromFolder } from "./attachments.js";
 import { byId, fill, h } from "./dom.js";
 import { isRemote, state } from "./state.js";
 
@@ -13,15 +13,25 @@ const filesIn = (nodes) => nodes.flatMap((node) => (node.children ? filesIn(node
 
 const files = async () => filesIn((await get("workspace/tree", { cwd: state.cwd })).nodes);
 
-/** Attach what the text names in full, as "@notes/plan.txt". @param {string} text */
-export async function attachMentioned(text) {
+let toldOfMissing = "";
+
+/** Attach what the text names in full, as "@notes/plan.txt". @param {string} text
+ * @param {import("./draft.js").Draft} draft */
+export async function attachMentioned(text, draft) {
   if (isRemote || !/(^|\s)@\S/.test(text)) return;
   const after = text.split(/(?:^|\s)@/).slice(1);
-  /** @param {string} path */
-  const isNamed = (path) =>
-    after.some((rest) => rest.startsWith(path) && /^([.,;:!?)]*(\s|$))/.test(rest.slice(path.length)));
-  for (const { path } of await files())
-    if (isNamed(path) && !attachments.some(({ name }) => name === path)) await attachFromFolder(path);
+  /** @param {string} rest @param {string} path */
+  const names = (rest, path) => rest.startsWith(path) && /^([.,;:!?)]*(\s|$))/.test(rest.slice(path.length));
+  const paths = (await files()).map(({ path }) => path).filter((path) => after.some((rest) => names(rest, path)));
+  const missing = after
+    .filter((rest) => !paths.some((path) => names(rest, path)))
+    .flatMap((rest) => rest.match(/^\S*[./][\p{L}\p{N}]+/u) ?? []);
+  // It may be no file's name at all, as in "@types/node". So it holds the message back only once.
+  if (missing.length && toldOfMissing !== text) {
+    toldOfMissing = text;
+    throw new Error(`This chat's folder lists no ${missing.join(" or ")}. Correct that, or send again to go without.`);
+  }
+  for (const path of paths) if (!draft.files.some(({ name }) => name === path)) await attachFromFolder(path, draft);
 }
 
 /** @param {string} sign @returns {Promise<Suggestion[]>} */

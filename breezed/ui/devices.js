@@ -2,11 +2,12 @@
 
 import { get, send } from "./api.js";
 import { confirmWith } from "./dialogs.js";
-import { button, fill, h } from "./dom.js";
+import { button, fill, h, Slot } from "./dom.js";
+import { whileShown } from "./state.js";
 
 /** @param {HTMLElement} panel */
 export async function drawDevices(panel) {
-  const invitation = h("div", { class: "invitation" });
+  const [list, invitation] = [new Slot(), h("div", { class: "invitation" })];
   const invite = async () => {
     const { link, qrCode } = await send("devices", {});
     const hint = h("p", {}, "Open this on the other device within five minutes. It works once.");
@@ -18,15 +19,24 @@ export async function drawDevices(panel) {
       "div",
       { class: "setting" },
       h("span", {}, name, h("small", {}, `Paired on ${paired}`)),
-      button("Revoke", () => send("devices", { name }, "DELETE").then(() => drawDevices(panel))),
+      button("Revoke", () => send("devices", { name }, "DELETE").then(draw)),
     );
+  async function draw() {
+    const { devices } = await get("devices");
+    list.show(devices, () => {
+      if (devices.length >= list.element.childElementCount) fill(invitation); // Its code is spent.
+      return devices.map(row);
+    });
+  }
   fill(
     panel,
     h("p", { class: "soft" }, "A paired device can ask and read history, and nothing more."),
-    ...(await get("devices")).devices.map(row),
+    list.element,
     h("p", {}, button("Pair a device", invite)),
     invitation,
   );
+  whileShown(panel, "setup", draw);
+  await draw();
 }
 
 export function pairThisDevice() {

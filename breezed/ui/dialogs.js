@@ -56,10 +56,20 @@ export function confirmWith(title, content, label, action, style = "primary") {
   content.focus();
 }
 
-/** @param {Element} anchor @param {HTMLElement[]} items */
+/** @param {HTMLElement} anchor @param {HTMLElement[]} items */
 export function menu(anchor, items) {
+  /** @param {KeyboardEvent} event */
+  function keydown(event) {
+    const at = items.indexOf(/** @type {HTMLElement} */ (event.target));
+    const to = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: -1 }[event.key];
+    if (to === undefined) return;
+    event.preventDefault();
+    items.at(to % items.length)?.focus();
+  }
   /** @type {HTMLElement} */
-  const element = h("div", { popover: true, click: () => element.hidePopover() }, ...items);
+  const element = h("div", { popover: true, click: () => element.hidePopover(), keydown }, ...items);
+  // Before an item acts, since a dialog gives the focus back to where it was, and the menu is gone by then.
+  element.addEventListener("click", () => anchor.focus(), { capture: true });
   element.addEventListener("toggle", () => element.matches(":popover-open") || element.remove());
   anchor.after(element);
   element.showPopover();

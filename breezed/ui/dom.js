@@ -19,6 +19,7 @@ const GLYPHS = {
   search: "M17 10.5a6.5 6.5 0 1 1-13 0 6.5 6.5 0 0 1 13 0M15.5 15.5L20 20",
   page: "M6 3.5h8l4 4v13H6zM9.5 12h5M9.5 16h5",
   desk: "M3.5 5h17v14h-17zM12 5v14M6.5 9.5h2.5M6.5 13h2.5M14.5 12l1.5 1.5 2.2-3",
+  table: "M4 5h16v14H4zM4 10h16M4 14.5h16M10 5v14",
   check: "M5 12.5l4.5 4.5L19 7.5",
   eye: "M2.5 12s3.5-6.5 9.5-6.5 9.5 6.5 9.5 6.5-3.5 6.5-9.5 6.5S2.5 12 2.5 12zM14.5 12a2.5 2.5 0 1 1-5 0 2.5 2.5 0 0 1 5 0",
   ban: "M20 12a8 8 0 1 1-16 0 8 8 0 0 1 16 0M6.4 6.4l11.2 11.2",
@@ -58,6 +59,23 @@ function once(action) {
       isBusy = false;
     }
   };
+}
+
+/** The first click of two may take its button away, and leave another under the pointer. That one is not meant.
+ * Only the arrows between versions are there to be clicked in a row. */
+export function guardDoubleClicks() {
+  /** @type {Element | null} */
+  let first = null;
+  /** @param {MouseEvent} event */
+  const guard = (event) => {
+    const control = event.target instanceof Element ? event.target.closest("button, a") : null;
+    if (event.detail < 2) first = control;
+    else if (control && control !== first && !(control.closest(".versions") && first?.closest(".versions"))) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  };
+  document.addEventListener("click", guard, { capture: true });
 }
 
 /** @template {Element} E @param {E} element @param {Child[]} children */

@@ -31,7 +31,7 @@ async function drawWhere() {
   const cloud = models.filter((recipient) => !recipient.local).map(({ key }) => key);
   const web = state.switches.webSearch
     ? `Only search queries${tools ? ", calls of your tools" : ""} and page requests leave it.`
-    : `Nothing leaves it, unless you use ${tools ? "a tool or " : ""}/search or start research.`;
+    : `Nothing leaves it, unless you use ${tools ? "a tool or " : ""}/search, start research, or check a text that has links.`;
   const what = library ? "Your messages, and passages from your folders," : "Your messages";
   const label = local ? "On this machine" : library ? "Cloud model, with your folders" : "Cloud model";
   const chip = fill(byId("where"), glyph(local ? "lock" : "cloud"), label);
@@ -88,5 +88,9 @@ export function mountIndicators() {
   on("thread", drawTitle);
   on("settled", drawKernel);
   on("settled", drawContext);
-  byId("mode").addEventListener("change", drawKernel);
+  let mode = "agent";
+  on("draft", () => {
+    if (mode !== byId("mode").value) drawKernel();
+    mode = byId("mode").value;
+  });
 }

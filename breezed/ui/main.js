@@ -3,11 +3,11 @@
 import { watchChanges } from "./changes.js";
 import { mountStart, openCheck } from "./check.js";
 import { watchCitations } from "./citations.js";
-import { mountComposer } from "./composer.js";
+import { askFromAddress, mountComposer } from "./composer.js";
 import { mountDesk } from "./desk.js";
 import { pairThisDevice } from "./devices.js";
 import { toast } from "./dialogs.js";
-import { byId, glyph } from "./dom.js";
+import { byId, glyph, guardDoubleClicks } from "./dom.js";
 import { mountIndicators } from "./indicators.js";
 import { mountOptions } from "./options.js";
 import { mountQueue } from "./queue.js";
@@ -19,12 +19,13 @@ import { loadSetup } from "./state.js";
 import { watchTabs } from "./tabs.js";
 import { mountThread } from "./thread.js";
 import { mountWatches } from "./watches.js";
+import { mountWelcome } from "./welcome.js";
 import { openWorkspace } from "./workspace.js";
 
 // Whatever an action fails with is the daemon's own message, which names the cause and the remedy.
 addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
-  toast(event.reason.message);
+  if (event.reason.status !== 401) toast(event.reason.message); // For that, the whole page says so.
 });
 addEventListener("popstate", openFromAddress);
 document.addEventListener("visibilitychange", sync);
@@ -36,7 +37,9 @@ byId("open-check").addEventListener("click", openCheck);
 byId("open-settings").addEventListener("click", () => openSettings());
 byId("open-workspace").addEventListener("click", openWorkspace);
 for (const mount of [
+  guardDoubleClicks,
   mountThread,
+  mountWelcome,
   mountComposer,
   mountStart,
   mountDesk,
@@ -51,4 +54,4 @@ for (const mount of [
 ])
   mount();
 if (location.pathname === "/pair") pairThisDevice();
-else await Promise.all([loadSetup(), openFromAddress()]).finally(watchChanges);
+else await Promise.all([loadSetup(), openFromAddress(), askFromAddress()]).finally(watchChanges);

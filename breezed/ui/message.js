@@ -27,6 +27,7 @@ const STOPPED = {
   length: "The answer was cut off.",
   aborted: "Stopped.",
   interrupted: "breezed was stopped during this answer.",
+  error: "The answer is unfinished.",
 };
 
 export class QuestionView {
@@ -173,6 +174,8 @@ export class AnswerView {
       [
         live,
         isLast,
+        isLastAnswer(message),
+        message.stopReason,
         state.running,
         versioned(message)?.branches,
         message.notices,
@@ -185,6 +188,9 @@ export class AnswerView {
     );
   }
 }
+
+/** Messages that a stop has left unanswered may follow it. @param {Message} message */
+const isLastAnswer = (message) => message === state.messages.findLast(({ role }) => role === "assistant");
 
 /** The line above has said all that there is to say. @param {Found} found */
 const hasNothingToCheck = (found) => (isDoubted(found) || found.table) && !verdicts(found).length;
@@ -206,6 +212,8 @@ function notes(message, found, isLast) {
     STOPPED[message.stopReason ?? ""],
   ];
   const isPlan = toolsOf(message, "PlanWrite").length > 0;
+  const isProse = hasText && !isPlan && !found?.table && !found?.checked;
+  const mayContinue = isProse && isLastAnswer(message) && !state.running;
   const mayRetry = isLast && question?.role === "user" && !state.running;
   const keptOff = message.keptOffWeb?.notice; // Its last sentence names a command, which the button stands in for.
   const mayLook = Boolean(keptOff) && question?.role === "user" && !state.running && state.switches.webSearch;
@@ -231,15 +239,11 @@ function notes(message, found, isLast) {
       h(
         "p",
         { class: "note" },
-        button("Set up search", () => openSettings("tavily")),
+        button("Set up search", () => openSettings("Search", "tavily")),
       ),
     stopped &&
-      h(
-        "p",
-        { class: "note" },
-        stopped,
-        isLast && hasText && !isPlan && !found?.table && !found?.checked && button("Continue", carryOn),
-      ),
+      (hasText || !errors.length) &&
+      h("p", { class: "note" }, stopped, mayContinue && button("Continue", carryOn)),
     hasText &&
       found &&
       !hasNothingToCheck(found) &&

@@ -3,7 +3,7 @@
 import { get, send } from "./api.js";
 import { confirmWith } from "./dialogs.js";
 import { button, fill, h, link } from "./dom.js";
-import { loadSetup, state } from "./state.js";
+import { loadSetup, state, whileShown } from "./state.js";
 
 const POLL_MS = 1000;
 const KEY_STAYS_BEHIND = "A key goes only to the address that it was saved for. Enter it again, or none is sent.";
@@ -54,7 +54,7 @@ export async function drawProviders(panel, kind, wanted) {
   /** @type {Provider[]} */
   const all = (await get("chat/providers")).providers;
   const own = all
-    .filter((provider) => provider.kind === kind)
+    .filter((provider) => provider.kind === kind && provider.id !== "builtin")
     .sort((a, b) => Number(b.isConfigured) - Number(a.isConfigured));
   const list = h("div", {}, ...own.map((provider) => entry(provider, provider.id === wanted)));
   /** @param {Record<string, FormDataEntryValue>} values */
@@ -100,7 +100,7 @@ async function test(element, providerId) {
   };
   show("Testing…", "", "");
   await send("chat/providers/test", { providerId }).then(
-    ({ message }) => show("Works", "good", message),
+    ({ message, isPartial }) => (isPartial ? show("Reachable", "", message) : show("Works", "good", message)),
     ({ message }) => show("Saved, but failing", "warn", message),
   );
 }
@@ -110,7 +110,12 @@ function entry(provider, open = false) {
   const { id: providerId, keyOrigin, urlOrigin = "default", isConfigured, envVarName, baseUrl } = provider;
   const result = h("div", { role: "status" });
   const again = () => redraw(element, providerId);
-  const isSwitchedOff = provider.kind === "search" && !state.backends.some((name) => name === providerId);
+  const offNote = h("p", { class: "note notice" }, "Switch it on above too, or it will not be used.");
+  const drawOffNote = () => {
+    offNote.hidden = provider.kind !== "search" || state.backends.some((name) => name === providerId);
+  };
+  drawOffNote();
+  whileShown(offNote, "setup", drawOffNote);
   const keyHint = envVarName ? `Key (or set ${envVarName})` : "Key, if it needs one";
   const key = field(keyOrigin ? `Key (${ORIGINS[keyOrigin]})` : keyHint, {
     name: "apiKey",
@@ -125,13 +130,13 @@ function entry(provider, open = false) {
     key.querySelector("input")?.setAttribute("placeholder", keyNote.hidden ? "Unchanged" : "");
   };
   const warning = h("p", {}, "Its key, and every role that uses it, go too.");
-  const remove = () => send("chat/providers", { providerId }, "DELETE").then(again);
+  const remove = () => send("chat/providers", { providerId }, "DELETE").finally(again);
   const settings = form(
     (values) => save({ providerId }, values).then(again),
     field(`Address (${ORIGINS[urlOrigin]})`, { name: "baseUrl", type: "url", value: baseUrl, required: true, input }),
     key,
     keyNote,
-    isSwitchedOff && h("p", { class: "note notice" }, "Switch it on above too, or it will not be used."),
+    offNote,
     !isConfigured && providerId in FIRST_STEPS && h("p", { class: "soft" }, ...FIRST_STEPS[providerId]()),
     provider.kind === "model" && modelsField(provider.modelIds?.join(", ")),
     h(

@@ -3,6 +3,7 @@
 import { get, send } from "./api.js";
 import { confirmWith, toast } from "./dialogs.js";
 import { button, byId, fill, glyph, h, iconButton } from "./dom.js";
+import { draftOf, update } from "./draft.js";
 import { folderName } from "./folders.js";
 import { changed, isRemote, on, state } from "./state.js";
 
@@ -10,24 +11,6 @@ const NAMED_SITES = 2;
 /** @type {Api.Scopes | undefined} */
 let standing;
 let [drawn, loadedFor] = ["", ""];
-
-const draftKey = () => `scope${state.sessionId}`;
-
-/** The scope that waits for this chat's next message. @returns {Scope | undefined} */
-export const nextScope = () => JSON.parse(sessionStorage.getItem(draftKey()) ?? "null") ?? undefined;
-
-/** @param {Scope} [scope] */
-export function setNextScope(scope, key = draftKey()) {
-  if (scope && inWords(scope)) sessionStorage.setItem(key, JSON.stringify(scope));
-  else sessionStorage.removeItem(key);
-  draw();
-}
-
-/** Returns what forgets the scope of this chat's draft, even once a new chat has got its id. */
-export function scopeSpender() {
-  const key = draftKey();
-  return () => setNextScope(undefined, key);
-}
 
 /** Empty for one that limits nothing. @param {Scope} scope */
 export function inWords({ only = [], never = [], after, before }) {
@@ -73,10 +56,10 @@ function fields({ only = [], never = [], after = "", before = "" }) {
 
 /** @param {"message" | "project" | "always"} first */
 export async function editScope(first = "message") {
-  const [cwd, key] = [state.cwd, draftKey()];
+  const [cwd, draft] = [state.cwd, draftOf()];
   const saved = isRemote ? undefined : await get("scope", { cwd });
   const levels = [
-    { value: "message", label: "The next message", scope: nextScope() ?? {} },
+    { value: "message", label: "The next message", scope: draft.scope ?? {} },
     { value: "project", label: `Every chat in ${folderName(cwd)}`, scope: saved?.project },
     { value: "always", label: "Always", scope: saved?.always },
   ].flatMap(({ scope, ...level }) => (scope ? [{ ...level, scope, ...fields(scope) }] : []));
@@ -96,7 +79,7 @@ export async function editScope(first = "message") {
       tidy.push(await send("scope/tidy", level.typed()));
     }
     for (const [at, level] of edited.entries()) {
-      if (level.value === "message") setNextScope(tidy[at], key);
+      if (level.value === "message") update(draft, { scope: inWords(tidy[at]) ? tidy[at] : undefined });
       else
         await send("scope", {
           scope: tidy[at],
@@ -122,7 +105,7 @@ export async function editScope(first = "message") {
 }
 
 function draw() {
-  const own = inWords(nextScope() ?? {});
+  const own = inWords(draftOf().scope ?? {});
   /** @type {["project" | "always", string, Scope | undefined][]} */
   const levels = [
     ["project", "Project", standing?.project],
@@ -137,7 +120,7 @@ function draw() {
   const key = JSON.stringify([own, narrowing]);
   if (key === drawn) return;
   drawn = key;
-  const clear = () => [setNextScope(), byId("input").focus()];
+  const clear = () => [update(draftOf(), { scope: undefined }), byId("input").focus()];
   fill(
     byId("scope"),
     own &&
@@ -163,5 +146,6 @@ async function load() {
 export function mountScope() {
   byId("open-scope").addEventListener("click", () => [byId("options").hidePopover(), editScope()]);
   on("setup", load);
+  on("draft", draw);
   on("thread", () => (loadedFor === state.cwd ? draw() : load()));
 }

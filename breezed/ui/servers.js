@@ -1,8 +1,12 @@
 // The tools tab in the settings: the user's MCP servers.
 
 import { get, send } from "./api.js";
+import { confirmWith } from "./dialogs.js";
 import { button, fill, h, iconButton } from "./dom.js";
 import { changed } from "./state.js";
+
+/** @param {ServerRow} server */
+const inFull = ({ target, arguments: words }) => [target, words].filter(Boolean).join(" ");
 
 /** @param {HTMLElement} panel */
 export async function drawServers(panel) {
@@ -20,14 +24,15 @@ export async function drawServers(panel) {
   }
 
   /** @param {ServerRow} server */
-  function row({ name, target, inConfigFile, tools, error, leftOut = [] }) {
+  function row(server) {
+    const { name, inConfigFile, tools, error, leftOut = [] } = server;
     const works =
       tools &&
       `It works. Tools: ${tools.join(", ") || "none"}.${leftOut[0] ? ` Left out, for an invalid schema: ${leftOut.join(", ")}.` : ""}`;
     return h(
       "div",
       { class: "setting" },
-      h("span", {}, name, h("small", {}, target), h("small", { class: error && "failed" }, error ?? works)),
+      h("span", {}, name, h("small", {}, inFull(server)), h("small", { class: error && "failed" }, error ?? works)),
       button("Test", () => change({ name })),
       iconButton("close", `Remove ${name}`, () => change({ name }, "DELETE"), inConfigFile),
     );
@@ -45,8 +50,11 @@ export async function drawServers(panel) {
     const how = /^https?:\/\//.test(typed)
       ? { url: typed, headers: token.value ? { Authorization: `Bearer ${token.value.trim()}` } : {} }
       : { command: typed, env: variables.value.match(/\w+/g) ?? [] };
-    await change({ name: name.value, ...how });
-    form.reset();
+    const save = () => change({ name: name.value, ...how }).then(() => form.reset());
+    const old = (await get("mcp")).servers.find((server) => server.name === name.value && !server.inConfigFile);
+    if (!old) return save();
+    const both = h("div", {}, "It is now", h("pre", {}, inFull(old)), "and would become", h("pre", {}, typed));
+    confirmWith(`Replace the server “${old.name}”?`, both, "Replace", save, "danger");
   }
   const form = h(
     "form",

@@ -3,16 +3,20 @@
 import { ApiError, get, send, startTurn } from "./api.js";
 import { toast } from "./dialogs.js";
 import { byId } from "./dom.js";
+import { draftOf, isEmpty, moveDraft, update } from "./draft.js";
 import { changed, loadSetup, saved, state, thinkingLevel } from "./state.js";
 
 const RETRY_MS = 1000;
 /** @type {EventSource | undefined} */
 let events;
 let generation = 0;
-let onItsWay = "";
+/** @type {string | undefined} */
+let onItsWay;
 
-/** @param {string} sessionId empty for a new chat */
-export async function open(sessionId, push = true, project = "") {
+/** @param {string} sessionId empty for a new chat @param {string} [folder] a new chat's, if not that of its draft */
+export async function open(sessionId, push = true, folder = undefined) {
+  if (folder !== undefined) update(draftOf(""), { project: folder });
+  const project = sessionId ? "" : (draftOf("").project ?? "");
   Object.assign(state, { project, cwd: project, found: undefined });
   const path = sessionId ? `/s/${encodeURIComponent(sessionId)}` : "/";
   if (push && location.pathname !== path) history.pushState(null, "", path);
@@ -21,9 +25,13 @@ export async function open(sessionId, push = true, project = "") {
     const queue = { steering: [], followUp: [] };
     Object.assign(state, { sessionId, name: "", messages: [], running: false, status: "", pinnedModel: "", queue });
   }
+  changed("draft");
   await sync();
   changed("history");
 }
+
+/** A draft stays in the project that it was begun in. */
+export const openNewChat = () => open("", true, isEmpty(draftOf("")) ? "" : undefined);
 
 export const openFromAddress = () => open(decodeURIComponent(location.pathname.split("/")[2] ?? ""), false);
 
@@ -37,7 +45,8 @@ export async function sync() {
   const mine = ++generation;
   events?.close();
   try {
-    const snapshot = state.sessionId ? await get("chat/session", { sessionId: state.sessionId }) : undefined;
+    const { sessionId } = state;
+    const snapshot = sessionId ? await get("chat/session", { sessionId }) : undefined;
     if (!state.online) await loadSetup();
     if (mine !== generation) return;
     state.online = true;
@@ -51,19 +60,26 @@ export async function sync() {
         queue = { steering: [], followUp: [] },
       } = snapshot;
       Object.assign(state, { name, messages, running, status, queue, pinnedModel: model, cwd: snapshot.session.cwd });
+      update(draftOf(), { project: state.cwd }); // For the day that the chat is gone.
       if (!document.hidden) listen(snapshot.lastEventId); // A browser has only six connections for all of its tabs.
     }
   } catch (error) {
     if (mine !== generation) return;
-    if (error instanceof ApiError && error.status === 404) {
-      toast("That chat no longer exists.");
-      history.replaceState(null, "", "/"); // Or Back would lead here again.
-      return void open("");
-    }
+    if (error instanceof ApiError && error.status === 404) return leaveLostChat();
+    if (error instanceof ApiError && error.status === 401) return; // The page says that it is not paired.
     retry();
   }
   changed("thread");
   if (!state.running && state.online) changed("settled");
+}
+
+/** Its draft goes on in a new chat, in the same project. */
+function leaveLostChat() {
+  const hasDraft = !isEmpty(draftOf());
+  toast(`That chat no longer exists.${hasDraft ? " What you were writing is kept here." : ""}`);
+  history.replaceState(null, "", "/"); // Or Back would lead here again.
+  if (hasDraft) moveDraft(state.sessionId, "");
+  open("", true, draftOf("").project === state.workspace ? "" : undefined);
 }
 
 function retry() {
@@ -138,20 +154,21 @@ function apply(frame) {
   }
 }
 
-/** Send a message with the composer's model. @param {string} message @param {Choices} fields */
-export async function say(message, fields = {}) {
+/** Send a message with the composer's model. @param {string} message @param {Choices} fields
+ * @param {() => void} [spendDraft] for a message from the composer: called once the daemon has taken it */
+export async function say(message, fields = {}, spendDraft = undefined) {
   if (onItsWay === message) return; // A double click is one turn.
   onItsWay = message;
   try {
-    await start(message, fields);
+    await start(message, fields, spendDraft);
   } finally {
-    onItsWay = "";
+    onItsWay = undefined;
   }
 }
 
-/** @param {string} message @param {Choices} fields */
-async function start(message, fields) {
-  const from = state.sessionId;
+/** @param {string} message @param {Choices} fields @param {() => void} [spendDraft] */
+async function start(message, fields, spendDraft) {
+  const { sessionId: from, project } = state;
   // The model is always the composer's, since that is what the privacy chip speaks of. The switches are the
   // daemon's own, or for a repeated message those that it had.
   /** @type {Choices} */
@@ -164,10 +181,12 @@ async function start(message, fields) {
   const { sessionId } = await startTurn({
     message,
     sessionId: from || undefined,
-    cwd: state.project || undefined,
+    cwd: project || undefined,
     ...chosen,
     ...fields,
   });
+  spendDraft?.();
+  if (spendDraft && sessionId !== from) moveDraft(from, sessionId); // What was typed meanwhile stays in view.
   if (state.sessionId === from) await open(sessionId);
 }
 

@@ -62,7 +62,8 @@ function draw() {
     ...[...new Set([...state.backends, .../** @type {Backend[]} */ (Object.keys(BACKENDS))])].map(backendRow),
   );
   const controls = [roles, backends].flatMap((panel) => [...panel.querySelectorAll("select, input, button")]);
-  /** @type {HTMLElement | undefined} */ (controls.find((control) => label && control.ariaLabel === label))?.focus();
+  const same = controls.find((control) => label && control.ariaLabel === label);
+  /** @type {HTMLElement | null | undefined} */ (same?.matches(":disabled") ? same.nextElementSibling : same)?.focus();
 }
 
 /** @param {[string, string[]]} entry */
@@ -74,7 +75,7 @@ function roleRow([role, [name, purpose]]) {
   const select = h("select", { "aria-label": `${name} model`, change }, unset, ...modelOptions(set?.key ?? ""));
   return h(
     "div",
-    { class: "setting" },
+    { class: "setting role" },
     h("span", {}, name, h("small", {}, purpose, set && ` · ${ORIGINS[set.origin]}`)),
     select,
   );
@@ -94,8 +95,8 @@ function backendRow(name, at) {
   );
 }
 
-/** @param {string} [service] a search service, to open at the field for its key */
-export async function openSettings(service) {
+/** @param {string} first the tab to show @param {string} [service] a search service, to open at the field for its key */
+export async function openSettings(first = "Models", service = undefined) {
   const [models, services, memory, servers, devices] = Array.from({ length: 5 }, () => h("div"));
   const order = h(
     "p",
@@ -121,7 +122,6 @@ export async function openSettings(service) {
     Tools: [servers],
     Devices: [devices],
   });
-  const first = service ? "Search" : "Models";
   const tabs = panels.map(([name]) =>
     h("button", { type: "button", role: "tab", "aria-selected": String(name === first) }, name),
   );

@@ -3,9 +3,10 @@
 import { command, deleteSession, get } from "./api.js";
 import { confirmWith, menu } from "./dialogs.js";
 import { button, byId, fill, glyph, h, iconButton } from "./dom.js";
+import { discardDraft } from "./draft.js";
 import { folderName, pickFolder } from "./folders.js";
 import { editInstructions } from "./notes.js";
-import { open, sync } from "./session.js";
+import { open, openNewChat, sync } from "./session.js";
 import { asTitle, changed, isRemote, on, state } from "./state.js";
 import { badge, loadWatches } from "./watches.js";
 
@@ -23,7 +24,7 @@ function period(time) {
 const opens = (id, match) => async (event) => {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  await open(id);
+  await (id ? open(id) : openNewChat());
   byId("input").focus();
   if (!match) return;
   if (!state.messages.some((message) => message.id === match.messageId)) {
@@ -72,8 +73,9 @@ function choices(id, title) {
     await redraw();
   };
   const remove = async () => {
-    if (id === state.sessionId) await open("");
+    if (id === state.sessionId) await openNewChat();
     await deleteSession(id);
+    discardDraft(id);
     await redraw();
   };
   const watch = state.watches.some(({ sessionId }) => sessionId === id) ? ", and its watch will stop" : "";
@@ -131,7 +133,7 @@ async function refresh() {
     loadWatches(),
   ]);
   if (!sessions || mine < newestShown) return;
-  newestShown = mine;
+  [newestShown, state.workspace] = [mine, workspace ?? ""];
   state.name = sessions.find(({ id }) => id === state.sessionId)?.name ?? state.name;
   changed("thread");
   const key = JSON.stringify([

@@ -11,6 +11,7 @@ export const state = {
   name: "",
   cwd: "", // The folder of the open chat, where that is known.
   project: "", // The folder of the next new chat, if it is not the usual one.
+  workspace: "", // The usual one.
   /** @type {Message[]} */
   messages: [],
   running: false,
@@ -34,11 +35,18 @@ export const state = {
   verifying: "", // The answer that it is judging.
 };
 
-/** @typedef {"thread" | "history" | "setup" | "settled"} Topic */
+/** @typedef {"thread" | "history" | "setup" | "settled" | "draft"} Topic */
 const bus = new EventTarget();
 
 /** @param {Topic} topic @param {() => unknown} listener */
 export const on = (topic, listener) => bus.addEventListener(topic, listener);
+
+/** Listen for as long as an element is in the page. @param {Element} element @param {Topic} topic
+ * @param {() => unknown} listener */
+export function whileShown(element, topic, listener) {
+  const call = () => (element.isConnected ? listener() : bus.removeEventListener(topic, call));
+  bus.addEventListener(topic, call);
+}
 
 /** @param {Topic} topic */
 export const changed = (topic) => bus.dispatchEvent(new Event(topic));

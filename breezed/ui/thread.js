@@ -70,7 +70,6 @@ export function mountThread() {
     }
     markFound();
     byId("earlier").hidden = messages.length === state.messages.length;
-    byId("welcome").hidden = Boolean(state.sessionId);
   }
 
   on("thread", () => {

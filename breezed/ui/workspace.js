@@ -18,7 +18,7 @@ export async function openWorkspace() {
   /** A chat keeps its folder, so another folder means a new chat. @param {string} path */
   async function moveTo(path) {
     await send("workspace/root", { path });
-    await open("");
+    await open("", true, "");
     await showTree();
   }
 
