@@ -6,7 +6,9 @@ It needs no HTTP request, so whatever has the supervisor can start a turn.
 import base64
 import contextlib
 import re
+from itertools import dropwhile
 from pathlib import Path
+from typing import Literal
 
 import trio
 from msgspec.structs import replace
@@ -59,15 +61,21 @@ _EXAMPLES = {
     "remember": "I am allergic to walnuts",
     "recall": "which paint did we choose?",
 }
+# Qredence's page offers these under a plan, and sends each as a message with no `planAction`.
+_PLAN_CHIPS: dict[str, Literal["execute", "refine"] | None] = {
+    "Execute this plan": "execute",
+    "Refine the plan": "refine",
+    "Explain the plan in detail": None,
+}
 _COMMAND = regex(r"\s*/(\S+)\s*(.*)", re.S)
 
 
 def require_message(text: str) -> None:
     if not text.strip():
-        raise Invalid("`message` is blank. Write something.")
+        raise Invalid("The message is blank. Write something.")
     if len(text) > MESSAGE_CHARS:
         raise TooLarge(
-            f"`message` has {len(text):,} characters, and the limit is {MESSAGE_CHARS:,}."
+            f"The message has {len(text):,} characters, and the limit is {MESSAGE_CHARS:,}."
             " Attach it as a file."
         )
 
@@ -76,12 +84,14 @@ async def start_turn(
     shared: Shared, sessions: Supervisor, request: ChatRequest, device: str | None = None
 ) -> Outlet:
     """Have the message answered, and return the turn's frames. `device` is a paired one's name."""
+    request, plan = await _as_its_chip_means(sessions, request)
     earlier = await _earlier_choices(shared, sessions, request)
     ask = await _choices(shared, request, earlier, device)
     if request.continues:
         entry, attached = _continuation(request, ask), list[Attached]()
     else:
         entry, attached = await _compose(shared, sessions, request, ask)
+        entry.prompt = f"{request.message}:\n\n{plan}" if plan else entry.prompt
     assert entry.ask
     # Checked this late, since a repeated message inherits what the first one did.
     if device and (entry.ask.mode == "harness" or entry.ask.command == "remember"):
@@ -104,6 +114,22 @@ async def start_turn(
     return await send(await naming.new_record(shared, request.cwd), named is not None)
 
 
+async def _as_its_chip_means(sessions: Supervisor, request: ChatRequest) -> tuple[ChatRequest, str]:
+    """The request that one of `_PLAN_CHIPS` stands for, and the plan if a model must see it."""
+    session = naming.named_session(request)
+    if request.message not in _PLAN_CHIPS or request.plan_action or not session:
+        return request, ""
+    with contextlib.suppress(NotFound):
+        view = await sessions.call(session, mail.Look)
+        for part in view.messages[-1].parts if view.messages else ():
+            if isinstance(part, PlanWritePart):
+                if action := _PLAN_CHIPS[request.message]:
+                    return replace(request, plan_action=action), ""
+                plan = part.input.plan
+                return replace(request, web_search=False), f"{plan.title}\n{plan.summary}"
+    return request, ""
+
+
 async def _compose(
     shared: Shared, sessions: Supervisor, request: ChatRequest, ask: Ask
 ) -> tuple[Entry, list[Attached]]:
@@ -115,7 +141,7 @@ async def _compose(
         request.steps is not None
         and not 0 < sum(bool(s.strip()) for s in request.steps) <= PLAN_STEPS
     ):
-        raise Invalid(f"A plan takes from 1 to {PLAN_STEPS} `steps`.")
+        raise Invalid(f"A plan takes from 1 to {PLAN_STEPS} steps. Add or remove some.")
     text = request.message
     given = list[Attached]()
     if request.check:
@@ -219,7 +245,8 @@ async def _earlier_choices(
     if request.replaces:
         entry = view.entries.get(request.replaces)
     else:
-        entry = next((p.entry for p in reversed(view.history.branch) if p.entry.ask), None)
+        answered = dropwhile(lambda past: past.marked.role == "user", reversed(view.history.branch))
+        entry = next((past.entry for past in answered if past.entry.ask), None)
     if entry is None:
         return None
     ask = entry.ask or Ask(widgets=shared.config.current.switches.widgets)

@@ -5,6 +5,7 @@ Memory changes only once the disk has, but for an answer that the disk has refus
 
 import contextlib
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from sqlite3 import Connection
 
 import msgspec
@@ -70,15 +71,32 @@ class Conversation:
         await self._store.write(queries.delete_message, self.record.id, message_id)
         del self.entries[message_id]
 
-    def reopen(self) -> Past:
-        """Take the last answer off the branch, for a turn that appends it again."""
-        last = self.branch[-1] if self.branch else None
-        if not (last and last.marked.role == "assistant" and last.marked.text):
+    def is_repeated_unanswered(self, earlier: Entry, again: Entry) -> bool:
+        """Whether nothing has ever followed a message, and `again` says just the same."""
+        old, new = earlier.message, again.message
+        is_same = (old.text, old.attachments) == (new.text, new.attachments)
+        return is_same and all(entry.parent_id != old.id for entry in self.entries.values())
+
+    async def reopen(self) -> tuple[Past, list[Entry]]:
+        """Take the last answer off the branch, for a turn that appends it again.
+
+        The messages that a stop left unanswered after it are queued again, and returned too.
+        """
+        unanswered = list(takewhile(lambda past: past.marked.role == "user", self.branch[::-1]))
+        branch = self.branch[: len(self.branch) - len(unanswered)]
+        ids = {past.entry.message.id for past in unanswered}
+        has_offshoots = any(
+            entry.parent_id in ids and key not in ids for key, entry in self.entries.items()
+        )
+        if has_offshoots or not (branch and branch[-1].entry.message.text):
             raise Conflict("There is no answer to continue. Send the question again.")
-        self.branch = self.branch[:-1]
+        queued = [replace(past.entry, parent_id=None, queued=True) for past in unanswered[::-1]]
+        if queued:
+            await self._save(queued, branch)
+        *self.branch, last = branch
         self.record = replace(self.record, leaf_id=last.entry.parent_id)
         self._in_progress = last.entry.message.id
-        return last
+        return last, queued
 
     def keep_unsaved(self, message: Message) -> None:
         """Append an answer in memory alone."""

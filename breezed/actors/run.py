@@ -146,7 +146,11 @@ class Run:
         if self.ask.plan_action == "execute":
             await self._settle_plan_card()
         is_answered = self.ask.command not in ("remember", "watch") and not self.ask.check
-        instructions = await resources.instructions(Path(self.cwd), config) if is_answered else ""
+        instructions = ""
+        if is_answered:
+            instructions, unread = await resources.instructions(Path(self.cwd), config)
+            for notice in unread:
+                self.out.notice(notice)
         before = branch[: len(branch) - len(self.messages)] + self._continued
         self.saw_memory = notes.MEMORY_HEADING in instructions
         history = History(before, has_memory=self.saw_memory)

@@ -53,7 +53,7 @@ class SessionActor:
         )
         folders = (transcript.record.cwd, str(shared.config.current.workspace))
         has_run = any(
-            isinstance(part, IPythonPart) and part.state == "output-available"
+            isinstance(part, IPythonPart) and part.output and not isinstance(part.output.error, str)
             for entry in transcript.entries
             for part in entry.message.parts
         )
@@ -174,6 +174,8 @@ class SessionActor:
             if not send.files:  # An edited or repeated message keeps its attachments.
                 send.files = (await conversation.files([run.beside])).get(send.replaces, [])
                 send.entry.message.attachments = run.beside.message.attachments
+            if conversation.is_repeated_unanswered(run.beside, send.entry):
+                send.entry.message.id = send.replaces  # It is no second version.
         if run.ask.continues:
             self._require_idle()
         if self._running:
@@ -183,7 +185,9 @@ class SessionActor:
             self._admitted = True
             try:
                 if run.ask.continues:
-                    run.go_on_with(conversation.reopen())
+                    answer, unanswered = await conversation.reopen()
+                    run.go_on_with(answer)
+                    self._waiting = list(map(self._waiting_again, unanswered))
                 else:
                     await conversation.append([send.entry], send.files, run.beside)
             except BreezedError:
@@ -200,6 +204,20 @@ class SessionActor:
         else:
             await self._start(run)
         return stream
+
+    def _waiting_again(self, entry: Entry) -> Run:
+        """A message that a stop left unanswered. A switch that is off by now counts for it."""
+        ask = entry.ask or Ask()
+        switches = self._shared.config.current.switches_of(ask.device)
+        ask = replace(
+            ask,
+            web_search=ask.web_search and switches.web_search,
+            library=ask.library and switches.library,
+        )
+        run = Run(self._shared, self._conversation, self._python, ask, steers=False)
+        run.messages, run.streams = [replace(entry, ask=ask)], [Outlet()]
+        run.streams[0].drop()  # Its sender has left.
+        return run
 
     async def _enqueue(self, run: Run, send: mail.Send) -> Run:
         """The run that will answer it: with the setting `all`, one that is waiting already."""

@@ -141,5 +141,7 @@ async def _refusal(error: Exception) -> Response:
     if request.path.startswith("/v1/") and not isinstance(error, TooMany):
         # OpenAI's clients repeat whatever got a 5xx, search and all. A busy model was retried here.
         headers["x-should-retry"] = "false"
+    if request.headers.get("Sec-Fetch-Mode") == "navigate":  # A person has followed a link.
+        return Response(message, code, headers, content_type="text/plain; charset=utf-8")
     body = error_body(code, message) if request.path.startswith("/v1/") else Problem(message, False)
     return Response(encode(body), code, headers, content_type="application/json")

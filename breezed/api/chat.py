@@ -10,7 +10,7 @@ from breezed.actors.broadcaster import Subscribe
 from breezed.actors.compose import start_turn
 from breezed.actors.mail import Reply, post
 from breezed.actors.outlet import Outlet
-from breezed.api import remote
+from breezed.api import in_text, remote, typed_commands
 from breezed.api.route import AT_THE_END, Core, Nothing, Routes
 from breezed_protocol import Message
 from breezed_protocol.chat import (
@@ -28,7 +28,7 @@ NEVER_ISSUED = 1  # As an event id, it asks for a resync.
 routes = Routes()
 
 
-def stream(body: AsyncIterator[bytes], media_type: str) -> Response:
+def stream(body: AsyncIterator[bytes] | bytes, media_type: str) -> Response:
     headers = {"Cache-Control": "no-cache, no-store", "X-Accel-Buffering": "no"}
     if media_type == SSE:
         headers["Connection"] = "keep-alive"
@@ -38,7 +38,10 @@ def stream(body: AsyncIterator[bytes], media_type: str) -> Response:
 @routes("POST", "/api/chat", media_type=NDJSON)
 async def chat(core: Core, asked: ChatRequest) -> Response:
     """Run one turn, and stream its frames."""
-    return stream(await start_turn(core.shared, core.sessions, asked, remote.device()), NDJSON)
+    if frames := await typed_commands.reply_to(core, asked):
+        return stream(frames, NDJSON)
+    outlet = await start_turn(core.shared, core.sessions, asked, remote.device())
+    return stream(in_text.Frames(outlet) if in_text.is_wanted(core) else outlet, NDJSON)
 
 
 @routes("GET", "/api/chat/events", media_type=SSE)
@@ -55,6 +58,13 @@ async def events(core: Core, asked: EventsQuery) -> Response:
 async def changes(core: Core, asked: Nothing) -> Response:
     """An event whenever the settings, the models or the list of sessions have changed."""
     return await _subscribe(core, None, 0)
+
+
+@routes("POST", "/api/changes")
+async def announce(core: Core, asked: Nothing) -> Ok:
+    """Have open pages look at the history again, since another program has written to it."""
+    core.shared.broadcaster.announce("history")
+    return Ok(True)
 
 
 async def _subscribe(core: Core, session: str | None, cursor: int) -> Response:

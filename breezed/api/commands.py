@@ -50,7 +50,7 @@ async def _session(core: Core, view: mail.View, args: str) -> Result:
 
 
 async def _system(core: Core, view: mail.View) -> str:
-    instructions = await resources.instructions(Path(view.record.cwd), core.config)
+    instructions, _ = await resources.instructions(Path(view.record.cwd), core.config)
     return prompts.system(prompts.ANSWER, instructions)
 
 

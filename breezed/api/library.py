@@ -32,7 +32,7 @@ async def status(core: Core, asked: Nothing) -> wire.LibraryStatus:
 async def add(core: Core, asked: PathRequest) -> wire.LibraryStatus:
     """Add a folder, and start to read it."""
     if not asked.path.strip():
-        raise Invalid("`path` is empty. Name a folder.")
+        raise Invalid("The path is empty. Name a folder.")
     await core.shared.config.add_library_folder(str(await naming.folder(core.shared, asked.path)))
     return await status(core, Nothing())
 
@@ -78,13 +78,18 @@ async def original(core: Core, asked: PathRequest) -> Response:
         if await core.shared.services.library.has(asked.path):
             return inert(os.path.basename(asked.path), await trio.to_thread.run_sync(read))
     except OSError:
-        raise NotFound("That file cannot be opened now. Is its disk plugged in?") from None
-    raise NotFound("That file is not in the library. It may have been moved or deleted.")
+        raise NotFound(
+            f"{asked.path[:500]} cannot be opened. It may have been renamed, moved or deleted, or"
+            " its disk is not plugged in."
+        ) from None
+    raise NotFound(
+        f"{asked.path[:500]} is not in the library. It may have been renamed, moved or deleted."
+    )
 
 
-async def _note(path: Path, new: str | None = None, most_chars: int = 0) -> wire.Note:
+async def _note(path: Path, new: wire.SaveNote | None = None, most_chars: int = 0) -> wire.Note:
     if new is not None:
-        await trio.to_thread.run_sync(notes.write, path, new, most_chars)
+        await trio.to_thread.run_sync(notes.save, path, new.text, new.replaces, most_chars)
     return wire.Note(await trio.to_thread.run_sync(notes.read, path), str(path))
 
 
@@ -97,7 +102,7 @@ async def memory(core: Core, asked: Nothing) -> wire.Note:
 @routes("POST", "/api/memory")
 async def save_memory(core: Core, asked: wire.SaveNote) -> wire.Note:
     """Replace what is remembered."""
-    return await _note(notes.memory_path(core.config.config.data_dir), asked.text, MEMORY_CHARS)
+    return await _note(notes.memory_path(core.config.config.data_dir), asked, MEMORY_CHARS)
 
 
 @routes("GET", "/api/project")
@@ -110,4 +115,4 @@ async def project(core: Core, asked: CwdQuery) -> wire.Note:
 async def save_project(core: Core, asked: wire.SaveNote) -> wire.Note:
     """Replace a folder's AGENTS.md."""
     path = await naming.folder(core.shared, asked.cwd) / "AGENTS.md"
-    return await _note(path, asked.text, resources.FILE_BYTES // 4)
+    return await _note(path, asked, resources.FILE_BYTES // 4)

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 from quart import request
 
 from breezed.api.route import Core, Nothing, Routes
+from breezed.errors import Conflict
 from breezed_protocol import providers as wire
 
 SHOWN_MODELS = 12
@@ -46,20 +47,40 @@ async def test(core: Core, asked: wire.ProviderRef) -> wire.Tested:
     provider = config.providers.get(name)
     if provider and provider.kind == "search":
         await core.shared.services.web.searcher.try_out(config, name)
-        unused = " Its switch above is off, so it is not used." * (name not in config.backends)
-        return wire.Tested(f"It works.{unused}")
+        return wire.Tested("It works: it answered a test query.")
     names = [model.id for model in await core.listing.discover(config, name)]
     if not names:
-        return wire.Tested("It answers, and lists no model. Type a model's name here.")
-    listed = ", ".join(names[:SHOWN_MODELS]) + "…" * (len(names) > SHOWN_MODELS)
-    return wire.Tested(f"It works. {len(names)} model{'s' * (len(names) > 1)}: {listed}")
+        return wire.Tested("It answers, and lists no model. Type a model's name here.", True)
+    listed = ", ".join([*names[:SHOWN_MODELS], *(["…"] if names[SHOWN_MODELS:] else [])])
+    counted = f"{len(names)} models" if names[1:] else "1 model"
+    untested = "No model was asked to write."
+    if provider and provider.key:
+        untested += " So the key is not proven: some servers list their models for any key."
+    return wire.Tested(f"It lists {counted}: {listed}. {untested}", True)
 
 
 @routes("DELETE", "/api/chat/providers")
 async def remove(core: Core, asked: wire.ProviderRef) -> wire.ProviderList:
-    """Forget what was saved of a provider, its key included."""
-    await core.shared.config.remove_provider(asked.provider_id)
+    """Forget what was saved of a provider, its key included. It is an error if it stays in use."""
+    name = asked.provider_id
+    if name == "builtin":
+        raise Conflict("The built-in models stay. `breezed models remove` frees their disk space.")
+    forgotten = (
+        " What was saved for it is forgotten." if name in core.config.saved.providers else ""
+    )
+    await core.shared.config.remove_provider(name)
     core.shared.services.models.forget_default()
+    left = core.config.providers.get(name)
+    if left and (left.configured or name in core.config.config.providers):
+        raise Conflict(
+            f"{left.name} is set in the config file or the environment, so it stays. Remove it"
+            f" there.{forgotten}"
+        )
+    if left and core.listing.is_usable(left) and not forgotten:
+        raise Conflict(
+            f"{left.name} was found on this machine, so it stays. Stop its server, or set"
+            " `models.detect = false`."
+        )
     return wire.ProviderList(core.listing.list_providers(core.config), success=True)
 
 

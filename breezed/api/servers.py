@@ -14,10 +14,11 @@ routes = Routes()
 
 @routes("GET", "/api/mcp")
 async def listing(core: Core, asked: Nothing) -> ServerList:
-    """Each server, with its tools once it has run. Its headers and arguments are never shown."""
+    """Each server, with its tools once it has run. Its headers are never shown."""
     rows = []
     for name, entry in core.config.mcp_servers.items():
         row = ServerRow(name, entry.url or entry.command or "", name in core.config.config.mcp)
+        row.arguments = shlex.join(entry.args) or None
         if (server := core.shared.services.mcp.known(name)) and server.listed.is_set():
             row.tools, row.error = [tool.name for tool in server.tools], server.error or None
             row.left_out = server.unusable

@@ -8,6 +8,7 @@ import trio
 from breezed.actors import messages as mail
 from breezed.actors import naming
 from breezed.actors.session import session_file
+from breezed.api import in_text
 from breezed.api.route import Core, Routes
 from breezed.errors import Invalid
 from breezed.store import queries, snippets, transfer, watches
@@ -27,8 +28,13 @@ async def snapshot(core: Core, session_id: str) -> wire.Snapshot:
     )
     last_event_id, running = await view.last_event_id.get(), view.queue is not None
     name, pinned = view.record.name, view.record.state.model
+    messages = view.messages
+    if in_text.is_wanted(core):
+        finished = messages[:-1] if running else messages
+        rewritten = await trio.to_thread.run_sync(list, map(in_text.shown, finished))
+        messages = [*rewritten, *messages[len(finished) :]]
     return wire.Snapshot(
-        session, view.messages, running, last_event_id, name, view.queue, view.status, pinned
+        session, messages, running, last_event_id, name, view.queue, view.status, pinned
     )
 
 

@@ -49,7 +49,7 @@ async def browse(core: Core, asked: BrowseQuery) -> FolderList:
 async def root(core: Core, asked: PathRequest) -> Root:
     """Make a folder the workspace, and the default cwd."""
     if not asked.path:
-        raise Invalid("`path` is empty. Name a folder.")
+        raise Invalid("The path is empty. Name a folder.")
     folder = await naming.folder(core.shared, asked.path)
     await core.shared.config.set_workspace(folder)
     return Root(str(folder))

@@ -21,6 +21,7 @@ from breezed_protocol.chat import Health, Problem
 T = TypeVar("T")
 
 SILENCE_SECONDS = 120  # The daemon sends a keep-alive several times as often.
+_HEADERS = {"Breezed-Shows-Parts": "1"}  # So that no source is written into an answer's text.
 _LOST = (
     "The connection to the daemon was lost. What was written so far is stored; `breezed logs`"
     " may say why."
@@ -36,7 +37,7 @@ class Client:
     ) -> Iterator[bytes]:
         connection = http.client.HTTPConnection(listen.HOST, self.port, timeout=timeout)
         try:
-            connection.request(method, path, None if body is None else encode(body))
+            connection.request(method, path, None if body is None else encode(body), _HEADERS)
             response = connection.getresponse()
             if response.status != 200:
                 raise BreezedError(msgspec.json.decode(response.read(), type=Problem).message)

@@ -102,9 +102,7 @@ class TerminalDisplay(Display):
             case frames.Tool(wire.McpPart(state="output-available", input=used)):
                 self._line(f"Used {used.server}: {used.tool}", "dim")
             case frames.Tool(
-                wire.IPythonPart(
-                    state="output-available" | "output-error", output=wire.KernelOutput() as output
-                )
+                wire.IPythonPart(state="output-available", output=wire.KernelOutput() as output)
             ):
                 error = (
                     output.error

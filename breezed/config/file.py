@@ -50,6 +50,7 @@ class Server(_Table, frozen=True):
     workspace: Folder = "~"
     allowed_origins: tuple[Url, ...] = ()
     same_user_only: bool = True
+    sources_in_text: bool = False
 
 
 class ProviderEntry(_Table, frozen=True):

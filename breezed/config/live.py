@@ -24,6 +24,7 @@ _ALTERNATIVES = {
     "openai-responses": "openai-completions, which the same servers speak",
     "google-genai": f"openai-completions with the base URL {CATALOG['gemini'].base_url}",
 }
+_RESERVED = ("builtin", "breezed")
 
 
 class LiveConfig:
@@ -189,7 +190,7 @@ class LiveConfig:
                 )
             if not provider.configured:
                 raise Invalid(
-                    f"`apiKey` is needed for {provider.name}, and again whenever its address"
+                    f"An API key is needed for {provider.name}, and again whenever its address"
                     " changes."
                 )
             return new, keys
@@ -201,16 +202,13 @@ class LiveConfig:
         provider = self.current.providers.get(name)
         if provider is None:
             raise NotFound(f"There is no provider `{name}`.")
-        if provider.configured and name not in self.current.saved.providers:
-            raise Conflict(
-                f"`{name}` is set in the config file or the environment. Remove it there."
-            )
 
         def change(old: Saved, keys: Keys) -> tuple[Saved, Keys]:
             new = replace(
                 old, providers={key: entry for key, entry in old.providers.items() if key != name}
             )
-            if name not in self.current.config.providers:  # Nothing may go on pointing at it.
+            if name in old.providers and name not in self.current.config.providers:
+                # Nothing may go on pointing at it.
                 new = replace(
                     new,
                     roles={
@@ -233,15 +231,13 @@ class LiveConfig:
                 re.sub(r"[^a-z0-9]+", "-", (request.display_name or name).lower()).strip("-")[:50]
                 or "server"
             )
-            free = (
-                stem if n == 1 else f"{stem}-{n}" for n in range(1, len(self.current.providers) + 2)
-            )
-            name = next(candidate for candidate in free if candidate not in self.current.providers)
-        if not re.fullmatch(r"[\w.+-]{1,64}", name, re.ASCII) or name in ("builtin", "breezed"):
-            raise Invalid(
-                "`providerId` takes up to 64 letters, digits, dots and dashes, and not"
-                " builtin or breezed."
-            )
+            taken = {*self.current.providers, *_RESERVED}
+            names = (stem if n == 1 else f"{stem}-{n}" for n in range(1, len(taken) + 2))
+            name = next(candidate for candidate in names if candidate not in taken)
+        if name in _RESERVED:
+            raise Invalid(f"`{name}` is breezed's own, and takes no key or address.")
+        if not re.fullmatch(r"[\w.+-]{1,64}", name, re.ASCII):
+            raise Invalid("`providerId` takes up to 64 letters, digits, dots and dashes.")
         return name
 
     async def _change(self, change: Callable[[Saved, Keys], tuple[Saved, Keys]]) -> None:

@@ -126,8 +126,14 @@ def _extent(document: Document, units: list[Unit], indexes: list[int], coverage:
         pages = groupby(range(len(units)), lambda at: document.blocks[units[at].block].page)
         seen = [shares for _, own in pages if any(shares := [at in chosen for at in own])]
         is_whole = all(map(all, seen)) and not document.size
+        if len(seen) == document.pages:
+            return f"{_share(coverage)}, from all {document.pages} pages"
         return f"{'' if is_whole else 'parts of '}{len(seen)} of {document.pages} pages"
     if is_table:
         read = {(units[at].block, units[at].number) for at in indexes if units[at].kind is Kind.ROW}
         return f"{len(read):,} of {rows:,} rows"
+    return _share(coverage)
+
+
+def _share(coverage: Coverage) -> str:
     return f"{min(99, max(1, round(100 * coverage.read / coverage.of)))}% of it"

@@ -58,7 +58,7 @@ class Listing:
         providers = [
             p
             for p in (config.providers | self._models.detected).values()
-            if self._is_usable(p) and p.kind == "model"
+            if self.is_usable(p) and p.kind == "model"
         ]
         self._known = {
             provider: known for provider, known in self._known.items() if provider in providers
@@ -102,12 +102,13 @@ class Listing:
         return wire.ModelList(listed, diagnostics, roles, default, name, model, level)
 
     def list_providers(self, config: Effective) -> list[wire.Provider]:
-        """Without their keys."""
-        return [
+        """Without their keys. Qredence's page forgets the models of a provider that is absent."""
+        builtin = wire.Provider("builtin", "Built-in models", True, "", "model")
+        return [builtin] + [
             wire.Provider(
                 id=provider.id,
                 name=provider.name,
-                is_configured=self._is_usable(provider),
+                is_configured=self.is_usable(provider),
                 env_var_name=provider.key_variable,
                 kind=provider.kind,
                 auth_type="apiKey",
@@ -129,7 +130,8 @@ class Listing:
             )
         ]
 
-    def _is_usable(self, provider: Provider) -> bool:
+    def is_usable(self, provider: Provider) -> bool:
+        """Whether it is configured, or was found on this machine."""
         return provider.configured or provider.id in self._models.detected
 
     def _refresh(self, provider: Provider) -> trio.Event | None:

@@ -9,16 +9,17 @@ from breezed_protocol.widgets import Chart
 WIDTH, HEIGHT = 560, 220
 LEFT, RIGHT, TOP, BOTTOM = 52, 10, 20, 34
 LABEL_CHARS = 64  # What fits under the axis in all.
+LINE_LABEL_CHARS = 32
 COLOURS = 8
 
 
-def number(value: float) -> str:
+def number(value: float, digits: int = 3) -> str:
     """Short, for an axis."""
-    rounded = float(f"{value:.3g}")  # First, so that 999,999 is 1M.
+    rounded = float(f"{value:.{digits}g}")  # First, so that 999,999 is 1M.
     for size, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e5, "k")):
         if abs(rounded) >= size:
-            return f"{rounded / (1e3 if suffix == 'k' else size):g}{suffix}"
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+            return f"{rounded / (1e3 if suffix == 'k' else size):.{digits}g}{suffix}"
+    return f"{value:,.0f}" if abs(value) >= 10**digits else f"{value:,.{digits + 1}g}"
 
 
 def _exact(value: float | None) -> str:
@@ -67,9 +68,18 @@ def _ticks(low: float, high: float) -> list[float]:
     return [step * n for n in range(first, max(math.ceil(high / step), first + 1) + 1)]
 
 
+def _tick_names(ticks: list[float]) -> list[str]:
+    """Short ones, unless those would be rounded: 1.002M and 1.004M are not both 1M."""
+    if all(math.isclose(tick, float(f"{tick:.3g}")) for tick in ticks):
+        return list(map(number, ticks))
+    return [number(tick, digits=7) for tick in ticks]
+
+
 def _plot(spec: Chart, labels: list[str]) -> str:
     values = [value for series in spec.series for value in series.values if value is not None]
-    ticks = _ticks(min([0, *values]), max([0, *values]))
+    # The length of a bar or an area is its value. A line shows change, which a zero would flatten.
+    shown = values if spec.kind == "line" and len(set(values)) > 1 else [0, *values]
+    ticks = _ticks(min(shown), max(shown))
     slot = (WIDTH - LEFT - RIGHT) / len(labels)
 
     def y(value: float) -> float:
@@ -82,18 +92,23 @@ def _plot(spec: Chart, labels: list[str]) -> str:
 
     marks = [
         f'<line x1="{LEFT}" x2="{WIDTH - RIGHT}" y1="{y(t)}" y2="{y(t)}"/>'
-        f'<text x="{LEFT - 8}" y="{y(t) + 4}" text-anchor="end">{number(t)}</text>'
-        for t in ticks
+        f'<text x="{LEFT - 8}" y="{y(t) + 4}" text-anchor="end">{name}</text>'
+        for t, name in zip(ticks, _tick_names(ticks), strict=True)
     ]
-    # Names that do not fit side by side take turns on two lines, before any is left out.
-    needed = len(labels) * min(10, max(map(len, labels)) + 1)
+    # Names that do not fit side by side take turns on two lines, before any is left out. Each bar
+    # needs its name, even cut short. A line reads better with fewer names that are whole.
+    needed = len(labels) * min(
+        10 if spec.kind == "bar" else LINE_LABEL_CHARS, max(map(len, labels)) + 1
+    )
     lines = 1 if needed <= LABEL_CHARS else 2
     every = math.ceil(needed / LABEL_CHARS / lines)
     room = max(4, LABEL_CHARS * lines * every // len(labels))
     for n, (at, label) in enumerate(list(enumerate(labels))[::every]):
-        shown, low = label if len(label) <= room else label[: room - 1] + "…", 14 * (n % lines)
+        name, low = label if len(label) <= room else label[: room - 1] + "…", 14 * (n % lines)
+        half = len(name) * (WIDTH - LEFT - RIGHT) / LABEL_CHARS / 2
+        middle = round(min(max(x(at), half), WIDTH - half), 1)  # Or the edge would cut it.
         marks.append(
-            f'<text x="{x(at)}" y="{HEIGHT - 17 + low}" text-anchor="middle">{escape(shown)}</text>'
+            f'<text x="{middle}" y="{HEIGHT - 17 + low}" text-anchor="middle">{escape(name)}</text>'
         )
     bar, dot = min(56, slot * 0.72 / len(spec.series)), 3.5 if slot > 12 else 1
     for index, series in enumerate(spec.series):

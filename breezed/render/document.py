@@ -86,14 +86,39 @@ def as_markdown(title: str, messages: list[Message]) -> str:
     return f"# {_literal(title)}\n\n" + "\n\n".join(section.rstrip() for section in sections) + "\n"
 
 
+def self_contained(answer: Message) -> str:
+    """Its Markdown, and under that what a client that shows nothing else must not miss."""
+    text, found = without_widgets(answer.text), answer.sources
+    ending = [*(_lead(found, text) if found else ()), *(_doubts(found) if found else ())]
+    ending += _notes(answer)
+    ending += _sources(found, with_remarks=False) if found else ()
+    if not (text and ending):
+        return text + "".join(ending).rstrip()
+    closing = "".join(_closing(code) for _, code, is_block in prose_and_code(text) if is_block)
+    return f"{text}{closing}\n\n---\n\n{''.join(ending).rstrip()}"
+
+
+def _doubts(found: wire.SourcesOutput) -> Iterator[str]:
+    if doubted := [(own, said) for own in found.verdicts if (said := remarks(own))]:
+        yield "**Doubts**\n\n"
+        for own, said in doubted:
+            yield f"- “{_literal(own.claim)}” &#91;{own.n}&#93; {_literal(' '.join(said))}\n"
+        yield "\n"
+
+
+def _closing(block: str) -> str:
+    """The fence that a code block lacks, if its answer ended within it."""
+    fence = re.search(r"^([ \t>]*).*?(`{3,}|~{3,})", block)
+    if fence and not block.partition("\n")[2].rstrip().endswith(fence[2]):
+        return f"\n{fence[1]}{fence[2]}"
+    return ""
+
+
 def _inert(text: str) -> str:
     """A message's Markdown, with no live HTML or image, and with its last code block closed."""
     pieces = []
     for prose, code, is_block in prose_and_code(text):
-        pieces += [_OPENS_MARKUP.sub(r"\1\\\2", prose), code]
-        fence = re.search(r"^([ \t>]*).*?(`{3,}|~{3,})", code) if is_block else None
-        if fence and not code.partition("\n")[2].rstrip().endswith(fence[2]):
-            pieces.append(f"\n{fence[1]}{fence[2]}")
+        pieces += [_OPENS_MARKUP.sub(r"\1\\\2", prose), code, _closing(code) if is_block else ""]
     escaped = "".join(pieces)
     # What was taken for code or a formula may be neither to another reader. Then nothing is spared.
     return escaped.replace("<", "&lt;").replace("![", "!&#91;") if _is_live(escaped) else escaped
@@ -124,15 +149,20 @@ def _before(message: Message) -> Iterator[str]:
         elif isinstance(part, wire.SourcesPart):
             yield from _lead(part.output, message.text)
         elif isinstance(part, wire.McpPart):
-            yield f"Used {_literal(part.input.server)}: {_literal(part.input.tool)}\n\n"
+            tool = _literal(f"{part.input.server}: {part.input.tool}")
+            if part.output and part.output.error:
+                yield f"{tool} gave nothing. *{_literal(part.output.error)}*\n\n"
+            else:
+                yield f"Used {tool}\n\n"
         elif isinstance(part, wire.IPythonPart):
             output = part.output or wire.KernelOutput()
             for language, text in (
                 ("python", part.input.code),
                 ("", (output.stdout or "") + (output.result or "") + (output.stderr or "")),
             ):
-                fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-                yield f"{fence}{language}\n{text.rstrip()}\n{fence}\n\n" * bool(text)
+                if text:
+                    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+                    yield f"{fence}{language}\n{text.rstrip()}\n{fence}\n\n"
             if isinstance(error := output.error, wire.Raised):
                 error = f"{error.ename}: {error.evalue}"
             yield f"*{_literal(error)}*\n\n" if error else ""
@@ -149,37 +179,36 @@ def _lead(found: wire.SourcesOutput, text: str) -> Iterator[str]:
 
 
 def _after(message: Message) -> Iterator[str]:
+    yield from (f"*Attached: {_literal(file.name)}*\n\n" for file in message.attachments or ())
+    errors = (part for part in message.parts if isinstance(part, wire.ErrorPart))
+    yield from (f"*{_literal(part.message)}*\n\n" for part in errors)
+    yield from _notes(message)
+    if message.sources:
+        yield from _sources(message.sources, with_remarks=True)
+
+
+def _notes(message: Message) -> Iterator[str]:
     if message.stop_reason in ("aborted", "interrupted", "length"):
         yield "*This answer is unfinished.*\n\n"
-    yield from (f"*Attached: {_literal(file.name)}*\n\n" for file in message.attachments or ())
-    yield from (
-        f"*{_literal(part.message)}*\n\n"
-        for part in message.parts
-        if isinstance(part, wire.ErrorPart)
-    )
     yield from (f"*Note: {_literal(notice)}*\n\n" for notice in message.notices or ())
-    if found := message.sources:
+
+
+def _sources(found: wire.SourcesOutput, *, with_remarks: bool) -> Iterator[str]:
+    if found.sources:
         yield "**Sources**\n\n"
-        for source in found.sources:
-            title = _literal(source.title)
-            link = (
-                f"[{title}]({quote(source.url, safe=':/?&=#%@+,;').replace('&', '&amp;')})"
-                if is_web_link(source.url)
-                else title
-            )
-            about = [
-                _literal(text)
-                for text in (source.date, source.extent and f"read {source.extent}")
-                if text
-            ]
-            # Not a numbered list, which would close the gaps between the numbers.
-            yield f"- &#91;{source.n}&#93; {', '.join([link, *about])}\n"
-            for citation in found.verdicts:
-                if citation.n == source.n and (said := remarks(citation)):
-                    yield f"    - “{_literal(citation.claim)}” {_literal(' '.join(said))}\n"
-        for citation in found.citations:
-            if citation.verdict == "unknown-source":
-                yield f"\nThere is no source {citation.n}: {_literal(citation.claim)}\n"
+    for source in found.sources:
+        link = _literal(source.title)
+        if is_web_link(source.url):
+            link = f"[{link}]({quote(source.url, safe=':/?&=#%@+,;').replace('&', '&amp;')})"
+        about = filter(None, (source.date, source.extent and f"read {source.extent}"))
+        # Not a numbered list, which would close the gaps between the numbers.
+        yield f"- &#91;{source.n}&#93; {', '.join([link, *map(_literal, about)])}\n"
+        for citation in found.verdicts if with_remarks else ():
+            if citation.n == source.n and (said := remarks(citation)):
+                yield f"    - “{_literal(citation.claim)}” {_literal(' '.join(said))}\n"
+    for citation in found.citations if with_remarks else ():
+        if citation.verdict == "unknown-source":
+            yield f"\nThere is no source {citation.n}: {_literal(citation.claim)}\n"
 
 
 def _literal(text: str) -> str:

@@ -28,10 +28,12 @@ def fork(db: Connection, session_id: str, message_id: str) -> tuple[str, str]:
 def _copy(db: Connection, source: Transcript, leaf_id: str | None) -> str:
     branch = branch_to({entry.message.id: entry for entry in source.entries}, leaf_id)
     record = replace(source.record, id=new_id(), created=timestamp(), modified=timestamp())
-    if leaf_id != source.record.leaf_id:
-        record.name, record.state.research = None, None
-    elif record.name:
-        record.name = f"Copy of {record.name}"[:NAME_CHARS]
+    is_whole = leaf_id == source.record.leaf_id
+    if not is_whole:
+        record.state.research = None
+    # One that is empty is named after its own first message, when that comes.
+    title = " ".join((record.name or record.first_message[:60]).split())
+    record.name = f"{'Copy' if is_whole else 'Fork'} of {title}"[:NAME_CHARS] if branch else None
     transfer.describe(record, branch)
     files = {key: source.attached[key] for e in branch if (key := e.message.id) in source.attached}
     queries.save_transcript(db, Transcript(record, branch, files))

@@ -22,6 +22,7 @@ class Step(msgspec.Struct, omit_defaults=True):
 
     text: str
     found: list[Source] | None = None  # None until the step has finished.
+    problem: str | None = None  # Why its search failed, if it has found nothing.
 
 
 class Research(msgspec.Struct, omit_defaults=True):

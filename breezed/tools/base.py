@@ -115,13 +115,14 @@ class Tool(msgspec.Struct, frozen=True, kw_only=True):
 
 def failed(part: wire.ToolPart, reason: str) -> wire.ToolPart:
     """The part of a call that did not run to its end."""
-    if isinstance(part, wire.IPythonPart) and part.output:  # What it printed is kept.
-        told = part.output.error.evalue if isinstance(part.output.error, wire.Raised) else reason
-        return replace(part, state="output-error", output=replace(part.output, error=told))
+    if isinstance(part, wire.IPythonPart):
+        output = part.output or wire.KernelOutput()  # What it printed is kept.
+        told = output.error.evalue if isinstance(output.error, wire.Raised) else reason
+        # Qredence's card for code spins for ever in any other state.
+        return replace(part, state="output-available", output=replace(output, error=told))
     outputs = {
         wire.WebSearchPart: wire.SearchOutput(error=reason),
-        wire.WebFetchPart: wire.FetchOutput(error=reason),
-        wire.IPythonPart: wire.KernelOutput(error=reason),
+        wire.WebFetchPart: wire.FetchOutput(error=reason, success=False),
         wire.McpPart: wire.McpOutput(error=reason),
         wire.QuestionPart: wire.Answered(wire.Answer("skip"), error=reason),
     }

@@ -15,11 +15,18 @@ from breezed.store.records import Entry
 from breezed.text.sentences import split_sentences
 from breezed.text.words import content_stems
 from breezed.turn import intent
+from breezed_protocol import Message
 from breezed_protocol.parts import WebSearchPart
 
 CHARS = 300  # Of each message.
 PRIVATE_MESSAGE = "(A private message, which is not shown.)"
 PRIVATE_ANSWER = "(An answer that is not shown.)"
+STOPPED_ANSWER = "(The user stopped this request. It is to be taken up again only if they ask.)"
+
+
+def is_withdrawn(answer: Message) -> bool:
+    """Whether it was stopped before its first word. Its question would then seem to be open."""
+    return answer.stop_reason == "aborted" and not answer.text.strip()
 
 
 class Exchange:
@@ -124,7 +131,9 @@ def glimpse(
             continue
         question = PRIVATE_MESSAGE if is_private else exchange.text[:CHARS]
         shown.append(Said("user", question))
-        if exchange.answered and follows_private:
+        if exchange.answered and is_withdrawn(exchange.answered.message):
+            shown.append(Said("assistant", STOPPED_ANSWER))
+        elif exchange.answered and follows_private:
             public = exchange.public_part(question, for_the_web)
             shown.append(Said("assistant", public or PRIVATE_ANSWER))
         elif exchange.answered:

@@ -10,7 +10,7 @@ from breezed.documents.document import Document
 from breezed.models.base import Said
 from breezed.store.records import Entry
 from breezed.turn.flags import flags_of
-from breezed.turn.glimpse import Exchange, glimpse, own_texts
+from breezed.turn.glimpse import STOPPED_ANSWER, Exchange, glimpse, is_withdrawn, own_texts
 from breezed.web.links import typed_urls
 from breezed_protocol import Message
 from breezed_protocol.parts import Source, WebFetchPart, WebSearchPart
@@ -57,6 +57,8 @@ class Past:
         self.flags = flags_of(message.sources) if message.sources else ""
         if message.sources and message.sources.checked:  # No model wrote it, and it may be long.
             text = clipped(text, CHECKED_TOKENS)
+        if is_withdrawn(message):
+            text = STOPPED_ANSWER
         self.entry, self.tokens = entry, tokens(text + self.flags)
         self.marked = Said(message.role, text)
         self.plain = (

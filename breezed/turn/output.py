@@ -41,7 +41,7 @@ class Output:
 
     def __init__(self, message_id: str, publish: Callable[[Frame], Awaitable[None]]) -> None:
         self.draft, self._publish = Draft(message_id), publish
-        self._tool_calls = 0
+        self._tool_calls, self._is_writing = 0, False
 
     def emit(self, frame: Frame) -> Awaitable[None]:
         """No checkpoint lies between the draft and the broadcaster, so a snapshot sees both or
@@ -52,11 +52,25 @@ class Output:
 
     async def text(self, text: str) -> None:
         """More of the answer."""
+        if not self._is_writing:
+            await self._begin_writing()
         await self.emit(Delta(text, self.draft.id))
 
     async def thinking(self, text: str) -> None:
         """More of the model's thoughts."""
+        if not self._is_writing:
+            await self._begin_writing()
         await self.emit(Thinking(text, self.draft.id))
+
+    async def _begin_writing(self) -> None:
+        self._is_writing = True
+        await self.emit(State(Status("message_start")))
+
+    async def end_writing(self) -> None:
+        """Close the stretch of words that is open, if one is."""
+        if self._is_writing:
+            self._is_writing = False
+            await self.emit(State(Status("message_end")))
 
     async def resume(self, earlier: Message) -> None:
         """Say an unfinished answer again, so that what follows becomes a part of it."""
@@ -82,6 +96,7 @@ class Output:
 
     async def state(self, name: StateName, message: str | None = None) -> None:
         """Send one of the states that Qredence's client knows."""
+        await self.end_writing()
         await self.emit(State(Status(name, message)))
 
     async def tool(self, part: ToolPart) -> None:

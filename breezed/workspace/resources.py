@@ -67,14 +67,21 @@ class Resources(msgspec.Struct):
         return text if is_used else f"{text}\n\n{arguments}".strip()
 
 
-async def instructions(cwd: Path, config: Effective) -> str:
-    """The AGENTS.md files and the memory, read anew for each turn so that an edit applies at
-    once.
+async def instructions(cwd: Path, config: Effective) -> tuple[str, list[str]]:
+    """The AGENTS.md files and the memory, and notices of what could not be read.
+
+    They are read anew for each turn, so that an edit applies at once.
     """
 
-    def read() -> str:
-        agents = load(cwd, config.settings, agents_only=True).instructions
-        return f"{agents}\n\n{notes.instructions(config.config.data_dir)}".strip()
+    def read() -> tuple[str, list[str]]:
+        found = load(cwd, config.settings, agents_only=True)
+        if cwd != config.workspace and not os.path.isdir(cwd):
+            found.diagnostics.append(
+                f"This chat's folder, {cwd}, is gone or was renamed, so any instructions in it"
+                " were not followed. Give it its name back, or start a chat in its new place."
+            )
+        text = f"{found.instructions}\n\n{notes.instructions(config.config.data_dir)}"
+        return text.strip(), found.diagnostics
 
     return await trio.to_thread.run_sync(read)
 

@@ -30,6 +30,7 @@ class ServerRow(Wire):
     tools: list[str] | None = None  # None until it has been started.
     error: str | None = None
     left_out: list[str] = []  # Tools whose description breaks the protocol's rules.
+    arguments: str | None = None  # Of its program, with a shell's quoting.
 
 
 class ServerList(Wire):

@@ -52,3 +52,4 @@ class Note(Wire):
 class SaveNote(Wire):
     text: str
     cwd: str | None = None  # Of a project.
+    replaces: str | None = None  # The text that was edited. What has changed in it since is kept.

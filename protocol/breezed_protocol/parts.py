@@ -72,6 +72,7 @@ class FetchInput(Wire):
 class FetchOutput(ToolOutput):
     title: str | None = None
     url: str | None = None
+    success: bool | None = None  # False beside an `error`, which is what Qredence's card reads.
 
 
 class WebFetchPart(_ToolPart, tag="tool-WebFetch"):
@@ -316,6 +317,7 @@ class Todo(Wire):
     text: str
     completed: bool
     found_nothing: bool = False  # It was tried, and so is not `completed`.
+    problem: str | None = None  # Why, where its search failed.
 
 
 class Plan(Wire):

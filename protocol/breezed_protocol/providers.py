@@ -53,6 +53,7 @@ class Tested(Wire):
     """What a provider that works has answered."""
 
     message: str
+    is_partial: bool = False  # Only its list of models was asked for.
 
 
 class Discovered(Wire):

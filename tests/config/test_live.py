@@ -80,7 +80,7 @@ async def test_what_a_kill_left_of_a_save_is_removed_at_the_next_start(home):
 async def test_a_server_with_no_list_works_with_typed_names_which_can_be_cleared(api, world):
     del world.routes["/v1/models"]
     await api.send("chat/providers", providerId="stub", models=["chat"])
-    assert "It works" in str(await api.send("chat/providers/test", providerId="stub"))
+    assert "It lists" in str(await api.send("chat/providers/test", providerId="stub"))
 
     saved = await api.send("chat/providers", providerId="stub", models=[])
 

@@ -55,8 +55,9 @@ async def test_a_question_that_nobody_answers_runs_nothing(api, clock):
         frames = await reading.until("done")
 
     assert [part["state"] for part in frames.parts("IPython") + frames.parts("Question")] == [
-        "output-error"
-    ] * 2
+        "output-available",
+        "output-error",
+    ]
 
 
 async def test_always_is_revoked_by_a_search_too_and_is_then_not_offered(api, world):

@@ -72,7 +72,7 @@ def test_a_server_is_tested_when_it_is_added_and_again_when_it_is_fixed(visitor,
     expect(added).to_contain_text("failing")
     added.get_by_label("Address").fill(f"{world.url}/v1")
     added.get_by_role("button", name="Save").click()
-    expect(added.get_by_role("status")).to_contain_text("It works. 3 models")
+    expect(added.get_by_role("status")).to_contain_text("It lists 3 models")
 
 
 def test_a_mention_attaches_only_what_was_named_in_full(visitor, world, home):

@@ -74,7 +74,9 @@ class Draft:
             parts.append(wire.ErrorPart(error))
         stop = stop or ("length" if self.cut_off else None)
         about = (self.created_at, self.model, self.usage, stop)
-        notices, kept_off = list(self.notices) or None, self.kept_off_web
+        # A model that is down fails each step with the same words, which are said once.
+        notices = [own for own in self.notices if not (error and error in own)] or None
+        kept_off = self.kept_off_web
         return Message(self.id, "assistant", parts, *about, notices=notices, kept_off_web=kept_off)
 
 

@@ -63,6 +63,7 @@ class _Sink:
         await self._say(self._splitter.finish())
         if rest := self._continuation.finish():
             await self._out.text(rest)
+        await self._out.end_writing()
 
     async def _say(self, events: list[tuple[Kind, str]]) -> None:
         self.first_word_at = self.first_word_at or trio.current_time()

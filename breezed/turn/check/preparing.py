@@ -29,7 +29,7 @@ class Text(NamedTuple):
 async def prepared(original: str, given: Sequence[Wanted]) -> Text:
     """Raises at once for a text that is blank, or past a limit."""
     if not original.strip():
-        raise Invalid("`text` is blank. Give the text to check.")
+        raise Invalid("The text is blank. Give the text to check.")
     if len(original) > CHECKED_CHARS:
         size = f"{len(original):,} characters, and the limit is {CHECKED_CHARS:,}"
         raise TooLarge(f"The text has {size}. Check it in parts.")

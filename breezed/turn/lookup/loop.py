@@ -37,7 +37,7 @@ from breezed.turn.roles import Roles
 from breezed.turn.sources import budget
 from breezed.turn.sources.selecting import choose
 from breezed.web.links import page_key
-from breezed_protocol.parts import Source
+from breezed_protocol.parts import Source, WebSearchPart
 
 FEEDBACK_CHARS = 2000  # Of a run's output, for the model that wrote the code.
 NEXT_CHARS = 6000  # Of what was found, for deciding on a further round.
@@ -52,6 +52,12 @@ class LookupResult(msgspec.Struct):
     uses: list[Use] = []
     queries: list[str] = []
     undecided: bool = False
+
+    @property
+    def search_failure(self) -> str | None:
+        """Why a search could not be made, if none could."""
+        problems = [use.problem for use in self.uses if isinstance(use.part, WebSearchPart)]
+        return str(problems[0]) if problems and all(problems) else None
 
     def has(self, origin: str) -> bool:
         """Whether anything of this origin was found."""

@@ -77,7 +77,9 @@ def edited(steps: list[Step], texts: Sequence[str]) -> list[Step]:
 def card(research: Research, *, pending: bool) -> PlanWritePart:
     """The plan as a tool part. A step that found nothing is never ticked."""
     numbered = enumerate(research.steps, 1)
-    todos = [Todo(n, step.text, bool(step.found), step.found == []) for n, step in numbered]
+    todos = [
+        Todo(n, own.text, bool(own.found), own.found == [], own.problem) for n, own in numbered
+    ]
     plan = Plan(
         research.card_id,
         contain_line(research.question, 120),

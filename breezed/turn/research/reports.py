@@ -105,6 +105,9 @@ class ReportWriter(msgspec.Struct, frozen=True):
             step.found = await choose(
                 self.ranker, task.need, found.queries, offered, room, self.out
             )
+            if problem := found.search_failure:
+                self.out.notice(problem)
+            step.problem = None if step.found else problem
             await self.session.save_research(research)
             done = sum(step.found is not None for step in research.steps)
             await plans.show(self.out, research, f"{done} of {len(research.steps)} steps tried")
@@ -120,7 +123,11 @@ class ReportWriter(msgspec.Struct, frozen=True):
         self, question: str, steps: list[Step], checking: AbstractAsyncContextManager[Check]
     ) -> None:
         sources, by_step = _renumbered([step.found or [] for step in steps])
-        gaps = {step.text: "the search found nothing" for step in steps if step.found == []}
+        gaps = {
+            step.text: "the search failed" if step.problem else "the search found nothing"
+            for step in steps
+            if step.found == []
+        }
         gaps |= {step.text: "the time ran out" for step in steps if step.found is None}
         parts = [Step(step.text, own) for step, own in zip(steps, by_step, strict=True) if own]
         async with checking as check:

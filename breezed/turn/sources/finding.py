@@ -1,6 +1,8 @@
 """Finds out whether a turn's sources answer its question, before any language model is asked."""
 
+import re
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import trio
@@ -76,7 +78,8 @@ class Found(NamedTuple):
         """The Finding, and the sentence of the short answer if there is one."""
         reading, pool = self.outcome.reading or self.outcome.nearest, self.poll.pool
         alike = self.poll.saying_the_same(reading) if reading else ()
-        quotes = (quoted(pool, own.unit, own.sentence, sources) for own in alike)
+        answer = reading.answer if reading else ""
+        quotes = (quoted(pool, own.unit, own.sentence, sources, answer) for own in alike)
         quote = next(filter(None, quotes), None)
         return self.outcome.finding(quote.n if quote else None), quote
 
@@ -114,9 +117,25 @@ def is_in_english(pool: Pool, stretches: Sequence[Stretch]) -> bool:
     return is_english(" ".join([own.text for own in stretches[:3]] or starts))
 
 
-def quoted(pool: Pool, unit: int, text: str, sources: Sequence[Source]) -> Quote | None:
-    """These words of a unit. None if its document is not among the sources."""
+def quoted(
+    pool: Pool, unit: int, text: str, sources: Sequence[Source], answer: str = ""
+) -> Quote | None:
+    """These words of a unit, which hold the `answer`. None if its document is no source."""
+    in_lines = _in_its_lines(pool, unit, text)
+    text = in_lines if answer in in_lines else text
     own = source_of(pool, pool.owner[unit], [unit], 0)
     same = (s for s in sources if (s.title, s.url, s.path) == (own.title, own.url, own.path))
     locator = next(iter(own.locators or ()), "")
     return next((Quote(source.n, text, locator or None) for source in same), None)
+
+
+def _in_its_lines(pool: Pool, unit: int, text: str) -> str:
+    """The words with the line breaks that they have in their document, as in an address."""
+    near = [
+        pool.units[at] for at in (unit - 1, unit, unit + 1) if at in pool.span(pool.owner[unit])
+    ]
+    blocks = groupby(near, lambda own: own.block)
+    written = "\n".join(" ".join(own.text for own in units) for _, units in blocks)
+    found = re.search(r"\s+".join(map(re.escape, text.split())), written)
+    lines = found[0].splitlines() if found else [text]
+    return "\n".join(filter(None, (" ".join(line.split()) for line in lines)))
