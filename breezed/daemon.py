@@ -42,7 +42,7 @@ from breezed.service import listen, logs
 from breezed.service.devices import Devices
 from breezed.service.notify import feed_watchdog, notify
 from breezed.service.tracing import Exporter
-from breezed.store import queries, schema
+from breezed.store import queries, reclaiming, schema, upgrading
 from breezed.store.actor import Store
 from breezed.tools.base import Web
 from breezed.turn.context import Services
@@ -53,6 +53,7 @@ SAVE_SECONDS = 2.5  # Of the five that a stop may take: for sessions to store th
 FLUSH_SECONDS = 0.5  # and for clients to read their last frames.
 SWITCH_SECONDS = 0.001  # How long a thread that reads a page may keep the event loop waiting.
 RESTART_SECONDS = 5  # So that a fault which lasts does not fill the log.
+UPGRADE_PATIENCE_SECONDS = 60  # What systemd is asked for, with each word of progress.
 log = structlog.get_logger()
 
 
@@ -84,6 +85,8 @@ async def open_core(config: LiveConfig, *, is_private: bool = False) -> AsyncIte
                 nursery.start_soon(actor.run)
             for owner in (models.builtin, pages, files, recogniser, small, keeper, mcp, watcher):
                 nursery.start_soon(_keep_running, owner.run)
+            if not is_private:  # Two processes must not erase one file.
+                nursery.start_soon(reclaiming.finish_earlier, store)
             nursery.start_soon(_announce_changes, config, broadcaster)
             async with contextlib.aclosing(models), contextlib.aclosing(searcher):
                 yield Core(
@@ -202,4 +205,16 @@ def run(
         lambda: config.current.config.logging.include_text,
         echo=not is_private,
     ):
-        trio.run(_run, config, listener, remote, on_ready, is_private)
+        # Before the event loop, which would hold back a signal until an upgrade is over.
+        try:
+            tell = schema.on_stderr if is_private else _tell_of_upgrade
+            schema.connect(config.current.config.data_dir, tell).close()
+        except upgrading.Stopped as stop:
+            log.info("daemon.stopped", reason=str(stop))
+        else:
+            trio.run(_run, config, listener, remote, on_ready, is_private)
+
+
+def _tell_of_upgrade(progress: str) -> None:
+    log.info("store.upgrading", actor="store", progress=progress)
+    notify(f"EXTEND_TIMEOUT_USEC={UPGRADE_PATIENCE_SECONDS * 10**6}")

@@ -16,7 +16,7 @@ from breezed.errors import BreezedError, Conflict, Invalid, NotFound, TooMany, U
 from breezed.kernel import client
 from breezed.limits import WAITING_MESSAGES
 from breezed.service.tracing import Trace
-from breezed.store import prompts, queries
+from breezed.store import prompts, queries, reclaiming
 from breezed.store.records import Ask, Entry, Transcript, new_id
 from breezed.turn import compact
 from breezed.turn.check import stored
@@ -156,9 +156,9 @@ class SessionActor:
                 if delete:
                     await self._python.kernel.stop()
                     await self._shared.store.write(queries.delete, self._id)
-                    await self._shared.store.read(queries.empty_log)
                     await post(self._shared.broadcaster.mailbox, Release(self._id, deleted=True))
                     self._shared.broadcaster.announce("history")
+                    await reclaiming.reclaim(self._shared.store)
         return message.reply.give(None)
 
     async def _accept(self, send: mail.Send) -> Outlet:

@@ -9,6 +9,7 @@ from quart import Response
 
 from breezed.actors import messages as mail
 from breezed.actors import naming
+from breezed.api.files import original_reader
 from breezed.api.route import Core, Routes
 from breezed.errors import Invalid, NotFound
 from breezed.limits import NAME_CHARS
@@ -93,11 +94,13 @@ async def _compact(core: Core, view: mail.View, model: str) -> Result:
 
 
 async def _export(core: Core, view: mail.View, args: str) -> Result:
-    transcript = await core.shared.store.read(exports.load, view.record.id)
+    transcript = await core.shared.store.read(queries.require, view.record.id)
     if args.lower().lstrip(".") in exports.MEDIA_TYPES:  # A format, and no file's name.
         args = exports.file_name(transcript.record, exports.format_of(f"a.{args.lstrip('.')}"))
     cwd, kind = await naming.living_folder(core.shared, view.record.cwd), exports.format_of(args)
-    written = await trio.to_thread.run_sync(exports.save, transcript, cwd, args, kind)
+    written = await trio.to_thread.run_sync(
+        exports.save, transcript, cwd, args, kind, original_reader(core)
+    )
     return CommandReply(True, path=str(written), format=kind)
 
 

@@ -1,5 +1,7 @@
 """Downloads: a session as a file, and the original of an attachment."""
 
+from collections.abc import AsyncIterator, Iterator
+from functools import partial
 from urllib.parse import quote
 
 import trio
@@ -10,7 +12,8 @@ from breezed.actors.compose import attach
 from breezed.api.route import Core, Routes
 from breezed.documents.formats import PDF, binary_format, picture_type
 from breezed.errors import NotFound
-from breezed.store import exports, originals
+from breezed.store import exports, originals, queries
+from breezed.store.transfer import ReadOriginal
 from breezed_protocol.chat import Attachment, AttachmentRequest, ExportQuery, FileQuery
 
 # On top of the page's own policy. With it a file has no origin, and can run nothing.
@@ -22,21 +25,37 @@ routes = Routes()
 @routes("GET", "/api/chat/export", media_type="*/*")
 async def export(core: Core, asked: ExportQuery) -> Response:
     """A session, one of its tables, or an answer's evidence sheet, as a file to download."""
-    transcript = await core.shared.store.read(exports.load, naming.session_id(asked))
+    transcript = await core.shared.store.read(queries.require, naming.session_id(asked))
     kind, name = asked.format, exports.file_name(transcript.record, asked.format)
+    content: bytes | AsyncIterator[bytes]
     if asked.sheet or kind == "docx":
         name = f"evidence-{name}"
         content = await trio.to_thread.run_sync(
             exports.sheet_of, transcript, kind, asked.message_id
         )
     else:
-        content = await trio.to_thread.run_sync(
-            exports.exported, transcript, kind, asked.message_id
+        pieces = await trio.to_thread.run_sync(
+            exports.exported, transcript, kind, original_reader(core), asked.message_id
         )
+        content = _made_in_a_thread(pieces)
     plain = name if name.isascii() else f"session.{asked.format}"
     in_full = "" if name.isascii() else f"; filename*=UTF-8''{quote(name)}"
     headers = {"Content-Disposition": f'attachment; filename="{plain}"{in_full}'}
     return Response(content, headers=headers, content_type=exports.MEDIA_TYPES.get(kind, DOCX))
+
+
+def original_reader(core: Core) -> ReadOriginal:
+    """For a worker thread. Each piece is a job of its own, so other chats go on meanwhile."""
+
+    async def read(digest: str, offset: int, size: int) -> bytes | None:
+        return await core.shared.store.read(originals.part, digest, offset, size)
+
+    return partial(trio.from_thread.run, read)
+
+
+async def _made_in_a_thread(pieces: Iterator[bytes]) -> AsyncIterator[bytes]:
+    while piece := await trio.to_thread.run_sync(next, pieces, b""):
+        yield piece
 
 
 @routes("POST", "/api/chat/attachment")

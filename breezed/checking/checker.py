@@ -1,6 +1,6 @@
 """Whether sources bear a claim out: by wording alone, or together with an entailment model.
 
-Wording is nearly exact on figures, units and dates, and knows no paraphrase. The model is the
+Wording is strict on figures, units and dates, and knows no paraphrase. The model is the
 opposite. So the verdict is the first of these that applies:
 
 | what is found                                              | verdict      | by         |

@@ -80,7 +80,9 @@ def parser() -> argparse.ArgumentParser:
         "--search", action="store_true", help="send uncited sentences to the search engine"
     )
     either = argparse.BooleanOptionalAction
-    check.add_argument("--library", action=either, help="look uncited sentences up in your folders")
+    check.add_argument(
+        "--library", action=either, help="look in your folders for what no source bears out"
+    )
     check.add_argument(
         "--reword", action=either, help="ask a model for corrections, even one that is not local"
     )
@@ -103,7 +105,7 @@ def parser() -> argparse.ArgumentParser:
         "names",
         nargs="*",
         metavar="NAME",
-        help="a job or a name from `list`, or all for every small model",
+        help="a job or a name from `list`, or all for every small model and the recogniser",
     )
     downloads.add_parser("list", help="what is on this machine", parents=[common])
     downloads.add_parser("remove", help="free the disk of one", parents=[common]).add_argument(

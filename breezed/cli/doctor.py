@@ -18,6 +18,8 @@ from breezed.kernel.client import Kernel, Readiness
 from breezed.limits import MIB
 from breezed.models.builtin import files
 from breezed.models.registry import Models
+from breezed.models.small import files as small
+from breezed.recognition import files as recogniser
 from breezed.service.logfile import printable
 from breezed.store import schema
 from breezed.web.backends.base import Endpoint, Query
@@ -75,6 +77,14 @@ async def _check_all(config: Effective) -> bool:
             await _passes(f"model: {role}", partial(_model, config, models, key))
             for role, key in keys.items()
         ]
+        passed += [
+            await _passes(job.replace("_", " "), partial(trio.to_thread.run_sync, _small, job, own))
+            for job, own in small.chosen(config.config.evidence).items()
+        ]
+        if config.config.evidence.recogniser != "off":
+            passed.append(
+                await _passes("recogniser", partial(trio.to_thread.run_sync, _recogniser))
+            )
         backends = searcher.endpoints(config)
         works = [
             await _passes(f"search: {name}", partial(_search, config, searcher, name, at), "warn")
@@ -105,12 +115,34 @@ def _storage(config: Effective) -> str:
     return f"{data_dir}, {free / 10**9:.0f} GB free"
 
 
+def _small(job: small.Job, model: small.Small) -> str:
+    if model.was_damaged or (model.is_ready and not small.is_whole(model.folder)):
+        raise Unavailable(
+            f"The files of {model.name} are damaged. With a network, `breezed models pull {job}`"
+            " fetches them again."
+        )
+    return f"{model.name}, {'on this machine' if model.is_ready else 'not downloaded yet'}"
+
+
+def _recogniser() -> str:
+    if not recogniser.is_ready():
+        return "not downloaded yet"
+    for name in recogniser.DIGESTS:
+        recogniser.checked(name)
+    return "on this machine"
+
+
 async def _model(config: Effective, models: Models, key: str) -> str:
     name, _, wanted = key.partition("/")
     if name == "builtin":
         present = await trio.Path(files.model_folder(wanted) / "config.json").exists()
         if not present and files.is_folder(wanted):
             raise Unavailable(f"{wanted} holds no config.json. Name a folder with a model in it.")
+        if not await trio.to_thread.run_sync(_is_whole, wanted):
+            raise Unavailable(
+                f"The files of {key} are cut short. `breezed models remove {key}` has them fetched"
+                " again."
+            )
         return f"{key}, " + (
             "on this machine"
             if files.is_here(wanted)
@@ -131,6 +163,26 @@ async def _model(config: Effective, models: Models, key: str) -> str:
         f"{key} at {provider.base_url}, {'local' if model.local else 'not on this machine'},"
         f" window {model.window:,}"
     )
+
+
+def _is_whole(model: str) -> bool:
+    """Whether a built-in model that was compressed still has all that its graph refers to."""
+    folder = files.cache_folder(model) / "int8"
+    if not (folder / files.COMPLETE).exists():
+        return True
+    import numpy as np
+    import onnx
+
+    try:
+        np.load(folder / files.VECTORS, mmap_mode="r")
+        graph = onnx.load(folder / files.GRAPH, load_external_data=False).graph
+        places = (
+            {own.key: own.value for own in tensor.external_data} for tensor in graph.initializer
+        )
+        needed = max(int(own["offset"]) + int(own["length"]) for own in places if own)
+        return (folder / files.WEIGHTS).stat().st_size >= needed
+    except Exception:  # numpy and protobuf have no common base class for a bad file.
+        return False
 
 
 async def _search(config: Effective, searcher: Searcher, name: str, endpoint: Endpoint) -> str:

@@ -85,6 +85,7 @@ def _pull(name: str, by_job: dict[str, small.Small]) -> None:
 
 
 def _list(by_job: dict[str, small.Small]) -> None:
+    damaged = {model.folder for model in by_job.values() if model.was_damaged}
     rows = [(job, model.name, model.folder, model.is_ready) for job, model in by_job.items()]
     rows.append((RECOGNISER, recogniser.NAME, recogniser.folder(), recogniser.is_ready()))
     kept = builtin.cache_folder("a/b").parent.glob("[!-~.]*--*")
@@ -98,6 +99,7 @@ def _list(by_job: dict[str, small.Small]) -> None:
     for job, name, folder, is_ready in rows:
         megabytes = _size(folder) / 1e6
         state = "ready" if is_ready else "partly downloaded" if megabytes >= 1 else "not downloaded"
+        state = "damaged" if folder in damaged else state
         size = f", {megabytes:,.0f} MB" if megabytes >= 1 else ""
         print(printable(f"{job:21}{name:60} {state}{size}"))
 

@@ -5,13 +5,17 @@ import contextlib
 import sqlite3
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
+from breezed.cli import client
 from breezed.cli.jsonl import print_json
 from breezed.config import effective, file
-from breezed.errors import Invalid
+from breezed.errors import BreezedError, Invalid
 from breezed.service.logfile import printable
-from breezed.store import exports, index, queries, schema, transfer
+from breezed.store import exports, index, originals, queries, schema, transfer
+from breezed_protocol.chat import Ok
 
 EVERYTHING = None
 
@@ -32,6 +36,9 @@ def run(options: argparse.Namespace) -> int:
             index.mending(db, act, _warn)
         except sqlite3.Error as error:
             raise schema.explain(error, schema.database_path(config.config.data_dir)) from None
+    if options.action == "import" and (daemon := client.running(config.config)):
+        with contextlib.suppress(BreezedError):  # An open page also looks again on focus.
+            daemon.call("POST", "/api/changes", None, Ok)
     return 0
 
 
@@ -76,23 +83,24 @@ def _export(db: sqlite3.Connection, options: argparse.Namespace) -> None:
         if options.id
         else [record.id for record in queries.list_sessions(db, None, None, EVERYTHING, 0)]
     )
-    content = b"".join(_exported(db, key, kind) for key in ids)
+    pieces = (piece for key in ids for piece in _exported(db, key, kind))
     if options.output:
-        exports.write_new(Path(options.output), content)
+        exports.write_new(Path(options.output), pieces)
+    elif not sys.stdout.isatty():
+        sys.stdout.buffer.writelines(pieces)
+    elif kind == "xlsx":
+        raise Invalid("A workbook cannot be shown on a terminal. Name a file with --output.")
     else:
-        is_shown = sys.stdout.isatty()
-        if is_shown and kind == "xlsx":
-            raise Invalid("A workbook cannot be shown on a terminal. Name a file with --output.")
-        sys.stdout.buffer.write(printable(content.decode()).encode() if is_shown else content)
+        sys.stdout.buffer.writelines(printable(piece.decode()).encode() for piece in pieces)
 
 
-def _exported(db: sqlite3.Connection, session_id: str, kind: exports.Format) -> bytes:
-    transcript = exports.load(db, session_id)
+def _exported(db: sqlite3.Connection, session_id: str, kind: exports.Format) -> Iterator[bytes]:
+    transcript = queries.require(db, session_id)
     if damaged := sum(entry.message.text == queries.DAMAGED for entry in transcript.entries):
         _warn(
             f"Session {session_id} has {_counted(damaged, 'damaged message')}; the rest is whole."
         )
-    return exports.exported(transcript, kind)
+    return exports.exported(transcript, kind, partial(originals.part, db))
 
 
 def _import(db: sqlite3.Connection, paths: list[str], cwd: str) -> None:
@@ -109,9 +117,11 @@ def _import(db: sqlite3.Connection, paths: list[str], cwd: str) -> None:
                 continue
             with db:  # One at a time, so that a running daemon is never kept waiting.
                 db.execute("BEGIN IMMEDIATE")
-                added += [transcript] * queries.add_transcript(db, transcript)
+                if queries.add_transcript(db, transcript):
+                    added.append(transcript)
         messages = _counted(sum(len(transcript.entries) for transcript in added), "message")
-        known = f"; {len(transcripts) - len(added)} here already" * (len(added) < len(transcripts))
+        repeated = len(transcripts) - len(added)
+        known = f"; {repeated} here already" if repeated else ""
         print(f"Imported {_counted(len(added), 'session')} with {messages}{known}.")
 
 

@@ -33,9 +33,8 @@ class Store:
     def __init__(self, db: sqlite3.Connection, data_dir: Path) -> None:
         self._db, self._path = db, schema.database_path(data_dir)
         self.mailbox, self._jobs = trio.open_memory_channel[_Job](MAILBOX)
-        self._thread = trio.CapacityLimiter(
-            1
-        )  # Its own, so that it never queues behind page reading.
+        self._thread = trio.CapacityLimiter(1)  # Its own, so that it never waits for page reading.
+        self.reclaiming = trio.Lock()  # Held while deleted files are erased.
         self.failure: str | None = None  # Why SQLite last failed, until a write succeeds.
 
     async def read(

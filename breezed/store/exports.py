@@ -3,17 +3,15 @@
 import os
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from sqlite3 import Connection
 from typing import Literal
 
-from msgspec.structs import replace
-
-from breezed.documents.writing import as_markdown
 from breezed.errors import Conflict, Invalid
-from breezed.service.logfile import printable, printable_json
-from breezed.store import originals, queries, transfer
-from breezed.store.records import Attached, SessionRecord, Transcript
+from breezed.service.logfile import printable
+from breezed.store import transfer
+from breezed.store.records import SessionRecord, Transcript
+from breezed.store.transfer import ReadOriginal
 from breezed_protocol import Message
 
 Format = Literal["html", "md", "jsonl", "csv", "xlsx"]  # The last two are of one table.
@@ -50,35 +48,19 @@ def file_name(record: SessionRecord, kind: str, copy: int = 1) -> str:
     title = (record.name or record.first_message).lower()
     kept = (c if unicodedata.category(c)[0] in "LMN" else " " for c in title)
     stem = "-".join("".join(kept)[:50].split()) or "session"
-    return f"{stem}{f'-{copy}' * (copy > 1)}.{kind}"
+    return f"{stem}-{copy}.{kind}" if copy > 1 else f"{stem}.{kind}"
 
 
-def load(db: Connection, session_id: str) -> Transcript:
-    """All that an export of the session holds, the bytes of its files included."""
-
-    def whole(file: Attached) -> Attached:
-        original = originals.get(db, file.original)
-        # `text` is for programs that read format 1.
-        text = (
-            as_markdown(file.document.blocks) if file.document and not file.is_image else file.text
-        )
-        return replace(file, text=text, data=original[1] if original else None)
-
-    transcript = queries.require(db, session_id)
-    attached = {key: list(map(whole, files)) for key, files in transcript.attached.items()}
-    return replace(transcript, attached=attached)
-
-
-def write_new(path: Path, content: bytes) -> None:
+def write_new(path: Path, content: bytes | Iterable[bytes]) -> None:
     """Never over an existing file, and never half of one."""
     try:
-        with path.open("xb", buffering=0) as file:
-            try:
-                while content:
-                    content = content[file.write(content) :]
-            except OSError:
-                path.unlink()
-                raise
+        file = path.open("xb")
+        try:
+            with file:
+                file.writelines([content] if isinstance(content, bytes) else content)
+        except BaseException:
+            path.unlink()
+            raise
     except FileExistsError:
         raise Conflict(f"{path} exists, and is never overwritten. Choose another name.") from None
     except (OSError, ValueError) as error:
@@ -92,20 +74,26 @@ def require_writable(path: Path) -> None:
     path.unlink()
 
 
-def save(transcript: Transcript, cwd: str, typed: str, kind: Format) -> Path:
+def save(transcript: Transcript, cwd: str, typed: str, kind: Format, read: ReadOriginal) -> Path:
     """Write the export to this file, or under a free name in this folder."""
     path = Path(cwd, os.path.expanduser(typed.strip("\"'")))
     if os.path.isdir(path):
         names = (path / file_name(transcript.record, kind, copy) for copy in range(1, 10_000))
         path = next(name for name in names if not os.path.lexists(name))
-    write_new(path, exported(transcript, kind))
+    write_new(path, exported(transcript, kind, read))
     return path
 
 
-def exported(transcript: Transcript, kind: Format, message_id: str | None = None) -> bytes:
-    """JSON Lines has every branch. The others have the one that is shown."""
+def exported(
+    transcript: Transcript, kind: Format, read: ReadOriginal, message_id: str | None = None
+) -> Iterator[bytes]:
+    """The file, in pieces. JSON Lines has every branch and file, the others the shown branch."""
     if kind == "jsonl":
-        return printable_json(transfer.to_jsonl(transcript))
+        return transfer.jsonl_pieces(transcript, read)
+    return iter([_whole(transcript, kind, message_id)])
+
+
+def _whole(transcript: Transcript, kind: Format, message_id: str | None) -> bytes:
     if kind in ("csv", "xlsx"):
         entries = [own for own in transcript.entries if own.message.id == message_id]
         return table_of(

@@ -23,8 +23,9 @@ from breezed.text.words import fold, is_unspaced
 T = TypeVar("T")
 
 # Punctuation of any script: "foo-bar" finds "foo bar". Vowel signs, which are not \w, stay.
-_SEPARATORS = regex(r"[^\w\u0900-\u0963\u0966-\u0eff]+")
-
+# So do the signs that tell "C++" and "C#" from "C", and "$5" from "5%".
+_SIGNS = "+#%&@=$€£¥₹°"
+_SEPARATORS = regex(rf"[^\w\u0900-\u0963\u0966-\u0eff{_SIGNS}]+|(?<=[{_SIGNS}])(?=\w)")
 
 _STROKED = str.maketrans("øłđħı", "oldhi")  # Unicode does not take these apart.
 

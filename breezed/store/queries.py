@@ -168,10 +168,9 @@ def _forms_of(name: str) -> str:
 
 
 def delete(db: Connection, session_id: str) -> None:
-    """Remove all of a session. `secure_delete` overwrites what the rows held."""
+    """Remove a session, whose rows `secure_delete` overwrites. `reclaim` removes its files."""
     index.remove(db, session_id)
-    originals.release(db, session_id)
-    for table in ("messages", "attachments", "prompts", "prompt_texts", "pages", "watches"):
+    for table in ("messages", "original_uses", "prompts", "prompt_texts", "pages", "watches"):
         db.execute(f"DELETE FROM {table} WHERE session_id = ?", (session_id,))
     db.execute("DELETE FROM sessions WHERE id = ?", (session_id,))
 
@@ -182,8 +181,3 @@ def delete_message(db: Connection, session_id: str, message_id: str) -> None:
     index.remove(db, session_id, message_id)
     db.execute("DELETE FROM messages WHERE session_id = ? AND id = ?", key)
     db.execute("DELETE FROM attachments WHERE session_id = ? AND message_id = ?", key)
-
-
-def empty_log(db: Connection) -> None:
-    """Empty the write-ahead log, which still holds the pages as they were before a delete."""
-    db.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,14 +1,18 @@
 """Opens the database. A file that is damaged, foreign or too new is refused, and left as it is."""
 
 import contextlib
+import fcntl
 import os
 import sqlite3
-from collections.abc import Callable
+import sys
+import time
+from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from breezed.config.file import make_data_dir
 from breezed.errors import Unavailable
-from breezed.store import index
+from breezed.store import index, upgrading
 
 APPLICATION_ID = 0x42525A44  # "BRZD"
 BUSY_SECONDS = 10  # An `ask` on its own may be writing too.
@@ -66,6 +70,8 @@ MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
         """CREATE TABLE watches (
             id TEXT PRIMARY KEY, session_id TEXT NOT NULL, watch BLOB NOT NULL, seen BLOB)"""
     ],
+    # The index keeps signs such as those of "C++". The upgrade's copy is also one that can shrink.
+    ["DROP TABLE words", index.create],
 ]
 
 
@@ -74,29 +80,65 @@ def database_path(data_dir: Path) -> Path:
     return data_dir / "breezed.db"
 
 
-def connect(data_dir: Path) -> sqlite3.Connection:
-    """The database at the current format, made or migrated if need be."""
+def on_stderr(text: str) -> None:
+    """How a command tells of an upgrade."""
+    print(text, file=sys.stderr)
+
+
+def connect(data_dir: Path, tell: upgrading.Tell = on_stderr) -> sqlite3.Connection:
+    """The database at the current format, made or upgraded if need be. `tell` hears of that."""
     make_data_dir(data_dir)
     path = database_path(data_dir)
-    with contextlib.ExitStack() as on_failure:
-        try:
-            os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
-            db = sqlite3.connect(
-                path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
-            )
-            on_failure.callback(db.close)
-            outdated = _version(db, path) < len(MIGRATIONS)
+    try:
+        with _alone_in(data_dir), contextlib.ExitStack() as on_failure:
+            db = on_failure.enter_context(contextlib.closing(_open(path)))
+            version = _version(db, path)
+            upgrading.remove_leftovers(path)
+            if not version:
+                db.execute("PRAGMA auto_vacuum = INCREMENTAL")  # Only an empty file can take it.
+                _migrate(db)
+            elif version < len(MIGRATIONS):
+                upgrading.upgrade(db, path, _migrate, tell)
+                db.close()
+                db = on_failure.enter_context(contextlib.closing(_open(path)))
             db.execute("PRAGMA synchronous = FULL")
             db.execute("PRAGMA secure_delete = ON")
-            if outdated:
-                _migrate(db, path)
-            # Also after a kill just past the commit: it would keep chats that are deleted later.
-            _backup_path(path).unlink(missing_ok=True)
             db.execute("PRAGMA journal_mode = WAL")
-        except (sqlite3.Error, OSError) as error:
-            raise explain(error, path) from None
-        on_failure.pop_all()
+            on_failure.pop_all()
+    except (sqlite3.Error, OSError) as error:
+        raise explain(error, path) from None
     return db
+
+
+def _open(path: Path) -> sqlite3.Connection:
+    if not path.exists():  # Closing any descriptor of the file would drop this process's locks.
+        path.touch(0o600)
+    return sqlite3.connect(
+        path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+    )
+
+
+@contextlib.contextmanager
+def _alone_in(data_dir: Path) -> Iterator[None]:
+    """No other command may open the file that an upgrade is about to replace."""
+    folder, deadline = os.open(data_dir, os.O_RDONLY), time.monotonic() + BUSY_SECONDS
+    try:
+        while True:
+            try:
+                fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    raise Unavailable(
+                        f"Another breezed is upgrading the database in {data_dir}. Try again when"
+                        " it is done."
+                    ) from None
+                time.sleep(0.02)
+            except OSError:  # NFS locks no folder.
+                break
+        yield
+    finally:
+        os.close(folder)
 
 
 def explain(error: sqlite3.Error | OSError, path: Path) -> Unavailable:
@@ -131,42 +173,14 @@ def _version(db: sqlite3.Connection, path: Path) -> int:
     return int(version)
 
 
-def _backup_path(path: Path) -> Path:
-    return path.with_suffix(".db.backup")
-
-
-def _migrate(db: sqlite3.Connection, path: Path) -> None:
-    backup = _backup_path(path)
-    if _version(db, path):
-        _require_sole_use(db, path)
-        backup.unlink(missing_ok=True)  # A kill may have left half of one.
-        backup.touch(0o600)
-        with contextlib.closing(sqlite3.connect(backup)) as copy:
-            db.backup(copy)
-    db.execute("BEGIN IMMEDIATE")
-    with db:  # One transaction: a failure leaves the old version whole, and the backup beside it.
-        for migration in MIGRATIONS[_version(db, path) :]:
-            for step in migration:
-                if isinstance(step, str):
-                    db.execute(step)
-                else:
-                    step(db)
+def _migrate(db: sqlite3.Connection) -> None:
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        (version,) = db.execute("PRAGMA user_version").fetchone()
+        for step in chain.from_iterable(MIGRATIONS[version:]):
+            if isinstance(step, str):
+                db.execute(step)
+            else:
+                step(db)
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
-        if db.execute("PRAGMA integrity_check").fetchone() != ("ok",):
-            raise Unavailable(
-                f"Upgrading {path} failed its check, and was undone. A copy is at {backup}."
-            )
-
-
-def _require_sole_use(db: sqlite3.Connection, path: Path) -> None:
-    """An older daemon that is still running would fail on every message after the migration."""
-    try:
-        db.execute("PRAGMA journal_mode = DELETE")  # Refused while another connection is open.
-    except sqlite3.OperationalError as error:
-        if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
-            raise
-        raise Unavailable(
-            f"{path} needs an upgrade, and an older breezed is still using it. Restart that one"
-            " first: `systemctl --user restart breezed`, or stop `breezed serve`."
-        ) from None

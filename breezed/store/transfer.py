@@ -1,5 +1,6 @@
 """Sessions in and out: breezed's own JSON Lines, and the exports of other products."""
 
+import base64
 import hashlib
 import json
 import re
@@ -11,9 +12,11 @@ from typing import Any
 
 import msgspec
 
+from breezed.documents.writing import as_markdown
 from breezed.errors import Invalid, NotFound, TooLarge
 from breezed.limits import MIB
 from breezed.patterns import regex
+from breezed.service.logfile import printable_json
 from breezed.store import foreign
 from breezed.store.originals import digest_of
 from breezed.store.records import (
@@ -27,7 +30,11 @@ from breezed.store.records import (
 from breezed_protocol import Message
 from breezed_protocol.parts import NoInput, SourcesOutput, SourcesPart, TextPart
 
+# Takes a file's digest, an offset and a size, as `originals.part` does.
+ReadOriginal = Callable[[str, int, int], bytes | None]
+
 FORMAT = 3
+PIECE_BYTES = 3 * MIB  # A multiple of three, so that the pieces' base64 can be joined.
 FILE_BYTES = 1024 * MIB
 PREVIEW_CHARS = 200
 _HALF_PAIR = regex("[\ud800-\udfff]")
@@ -49,6 +56,34 @@ def to_jsonl(transcript: Transcript, version: int = FORMAT) -> bytes:
         _Line(entry, transcript.attached.get(entry.message.id, [])) for entry in transcript.entries
     ]
     return msgspec.json.Encoder().encode_lines([_Head(version, transcript.record), *lines])
+
+
+def jsonl_pieces(transcript: Transcript, read: ReadOriginal) -> Iterator[bytes]:
+    """The same lines with the bytes of the files, of which only a piece is held at a time."""
+    yield printable_json(msgspec.json.encode(_Head(FORMAT, transcript.record))) + b"\n"
+    for entry in transcript.entries:
+        files = transcript.attached.get(entry.message.id, [])
+        line = printable_json(msgspec.json.encode(_Line(entry)))
+        yield line.removesuffix(b"}") + b',"attached":[' if files else line + b"\n"
+        for number, file in enumerate(files, 1):
+            yield from _file_pieces(file, read)
+            yield b"," if number < len(files) else b"]}\n"
+
+
+def _file_pieces(file: Attached, read: ReadOriginal) -> Iterator[bytes]:
+    if file.document and not file.is_image:  # For programs that read format 1.
+        file = msgspec.structs.replace(file, text=as_markdown(file.document.blocks))
+    head, offset = printable_json(msgspec.json.encode(file)), 0
+    if (piece := read(file.original, offset, PIECE_BYTES)) is None:
+        yield head
+        return
+    yield head.removesuffix(b"}") + b',"data":"'
+    while piece:
+        yield base64.b64encode(piece)
+        offset += len(piece)
+        if (piece := read(file.original, offset, PIECE_BYTES)) is None:
+            raise NotFound("The chat was deleted while it was being exported.")
+    yield b'"}'
 
 
 def read_file(path: Path, cwd: str, tell: Callable[[str], object] = print) -> list[Transcript]:

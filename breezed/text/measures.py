@@ -16,7 +16,8 @@ _KINDS = """\
 1 second sec, .001 ms millisecond, 60 minute min 分钟, 3600 hour hr h 小时,\
  86400 day 天, 604800 week,\
  2629800 month, 31557600 year yr, 315576000 decade, 3155760000 century centuries
-1 l litre liter, .001 ml millilitre milliliter, .01 cl, .1 dl, 3.78541 gallon
+1 l litre liter, .001 ml millilitre milliliter, .01 cl, .1 dl, 3.78541 gallon,\
+ 1000 m3 cubic~metre cubic~meter
 1 km/h kph kmh kilometres~per~hour kilometers~per~hour,\
  1.609344 mph miles~per~hour, 3.6 m/s, 1.852 knot
 1 m2 square~metre square~meter, 1e6 km2 square~kilometre square~kilometer, 1e4 ha hectare,\

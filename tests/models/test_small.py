@@ -63,6 +63,23 @@ async def test_no_turn_waits_for_the_download_and_a_damaged_file_is_fetched_agai
         assert (await check(api))[0]["verdict"] == "supported"
 
 
+async def test_a_model_that_is_cut_short_offline_is_told_each_time_and_by_the_doctor(
+    home, publish, monkeypatch
+):
+    publish()
+    assert home.command("models", "pull", "org/tiny").returncode == 0
+    assert "org/tiny, on this machine" in home.command("doctor").stdout
+    (files.Small("org/tiny").folder / files.VECTORS).write_bytes(b"")
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    before = home.command("doctor")
+    async with home.daemon() as api:
+        notices = [(await check(api))[1] for _ in range(3)]
+
+    assert all(own.count("are damaged") == 1 and "models pull" in own for own in notices)
+    for doctor in (before, home.command("doctor")):
+        assert doctor.returncode == 1 and "org/tiny are damaged" in doctor.stdout
+
+
 @pytest.mark.parametrize(
     ("bias", "claim", "reason", "by"),
     [

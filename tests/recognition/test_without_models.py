@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 
 import pytest
 from PIL import Image
@@ -11,7 +12,6 @@ from breezed.documents.document import Document, Paragraph
 from breezed.documents.layout.pieces import Page, Piece
 from breezed.documents.writing import as_markdown
 from breezed.recognition.results import Recognised, with_pages
-from breezed.store import exports
 from breezed_protocol.parts import Source
 from tests.checking.offline import check
 from tests.documents.pdfs import SCAN, pdf
@@ -180,9 +180,10 @@ def test_ink_stays_apart_from_its_paper_in_any_mode(mode, paper, ink):
 
 async def test_an_export_keeps_a_picture_as_a_picture(api):
     frames = await api.ask("What is this?", attachments=[attached("a.png", PIXEL)], webSearch=False)
-    transcript = await api.core.shared.store.read(exports.load, frames.session)
-    ((file,),) = transcript.attached.values()
-    assert base64.b64decode(file.text) == PIXEL
+    query = {"sessionId": frames.session, "format": "jsonl"}
+    lines = (await api.http.get("/api/chat/export", params=query)).text.splitlines()
+    (file,) = json.loads(lines[1])["attached"]
+    assert base64.b64decode(file["text"]) == base64.b64decode(file["data"]) == PIXEL
 
 
 async def test_a_quote_tells_what_was_left_out_too(api):

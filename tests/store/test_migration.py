@@ -1,6 +1,7 @@
 """Release 0.1.0 wrote the two databases beside this file, and 0.2.0 the folder of format 2."""
 
 import gzip
+import resource
 import sqlite3
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from breezed.errors import Unavailable
-from breezed.store import schema
+from breezed.store import schema, upgrading
 from tests.rig import text_of
 
 KILLED_WHILE_MIGRATING = """
@@ -52,6 +53,49 @@ async def test_a_released_database_opens_whole_even_after_a_kill_in_mid_migratio
     assert report.only("plan")[0]["state"]["todos"][0]["text"] == "Varnholt toll"
     assert deleted.is_success
     assert not any(b"lighthouse" in path.read_bytes() for path in home.data.iterdir())
+
+
+STOPPED_WHILE_MIGRATING = """
+import os, sys
+from breezed.cli import main
+from breezed.store import schema
+endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"
+schema.MIGRATIONS[-1] += [lambda db: os.kill(os.getpid(), 15), endless]
+sys.argv[1:] = ["serve", "--config", sys.argv[1]]
+main()
+"""
+
+
+def test_sigterm_ends_an_upgrade_which_is_logged_and_leaves_the_old_file_alone(home):
+    install(home)
+    command = [sys.executable, "-c", STOPPED_WHILE_MIGRATING, home.config_file()]
+    stopped = subprocess.run(command, capture_output=True, text=True, timeout=60)
+
+    assert stopped.returncode == 0 and "store.upgrading" in stopped.stderr
+    assert [path.name for path in home.data.glob("breezed.db*")] == ["breezed.db"]
+    with closing(sqlite3.connect(home.data / "breezed.db")) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (1,)
+
+
+def test_an_upgrade_that_runs_out_of_room_says_so_and_leaves_no_part_of_its_copy(home):
+    install(home)
+    half = (home.data / "breezed.db").stat().st_size // 2
+    with home.popen(
+        "sessions",
+        "list",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (half,) * 2),
+    ) as full:
+        assert b"disk space" in full.stderr.read()
+
+    assert [path.name for path in home.data.iterdir()] == ["breezed.db"]
+    assert "Branches" in home.command("sessions", "list").stdout
+
+
+def test_an_upgrade_does_not_begin_without_room_for_its_copy(home, monkeypatch):
+    install(home)
+    monkeypatch.setattr(upgrading, "SPARE_BYTES", 10**18)
+    with pytest.raises(Unavailable, match=r"needs .* MB of free disk space"):
+        schema.connect(home.data)
 
 
 def test_nothing_is_migrated_under_a_daemon_that_still_runs(home):

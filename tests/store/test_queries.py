@@ -121,3 +121,22 @@ async def test_an_export_has_its_own_name_and_no_control_character(api, world):
         )
         assert quote(f"北方灯塔.{kind}") in reply.headers["content-disposition"]
         assert " end" in reply.text and not set("\x1b\x9b\u202e") & set(reply.text)
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"),
+    [("C++", ["plus"]), ("c#", ["sharp"]), ("$5", ["price"]), ("5%", ["share"]), ("17", ["plus"])],
+)
+def test_a_sign_is_part_of_what_is_searched_for(tmp_path, typed, found):
+    chats = {
+        "plus": "Is C++17 hard?",
+        "sharp": "I write C#.",
+        "price": "It costs $5 in music\n\n# Heading",
+        "share": "Only 5% can.",
+    }
+    with closing(schema.connect(tmp_path)) as db:
+        for name, text in chats.items():
+            entry = Entry(Message("m", "user", [TextPart(text)], ""))
+            queries.save(db, SessionRecord(name, "/", "", ""), [entry])
+
+        assert [own.id for own in queries.list_sessions(db, None, typed, 9, 0)] == found

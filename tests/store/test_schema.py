@@ -38,25 +38,26 @@ def test_a_damaged_newer_or_foreign_database_is_refused_untouched(path, spoil, s
     assert path.read_bytes() == before
 
 
-def test_a_migration_that_fails_is_undone_and_leaves_its_backup_and_one_that_works_removes_it(
-    path, monkeypatch
-):
-    backup, released = path.with_suffix(".db.backup"), list(schema.MIGRATIONS)
+def test_an_upgrade_that_fails_changes_nothing_and_none_leaves_a_copy(path, monkeypatch):
+    released = list(schema.MIGRATIONS)
     monkeypatch.setattr(schema, "MIGRATIONS", [*released, ["DELETE FROM sessions", "nonsense"]])
     with pytest.raises(Unavailable):
         schema.connect(path.parent)
-    assert (
-        change(path, "SELECT id FROM sessions")
-        == change(backup, "SELECT id FROM sessions")
-        == [("kept",)]
-    )
-    assert backup.stat().st_mode & 0o077 == 0
+    assert change(path, "SELECT id FROM sessions") == [("kept",)]
+    assert list(path.parent.iterdir()) == [path]
 
     monkeypatch.setattr(schema, "MIGRATIONS", [*released, ["ALTER TABLE sessions ADD starred"]])
     schema.connect(path.parent).close()
-    assert (
-        change(path, "SELECT id, starred FROM sessions") == [("kept", None)] and not backup.exists()
-    )
+    assert change(path, "SELECT id, starred FROM sessions") == [("kept", None)]
+    assert list(path.parent.iterdir()) == [path] and path.stat().st_mode & 0o077 == 0
+
+
+def test_a_database_that_is_a_link_stays_one(path, tmp_path, monkeypatch):
+    (tmp_path / "linked").mkdir()
+    (link := tmp_path / "linked/breezed.db").symlink_to(path)
+    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, ["ALTER TABLE sessions ADD x"]])
+    schema.connect(link.parent).close()
+    assert link.is_symlink() and change(path, "SELECT id, x FROM sessions") == [("kept", None)]
 
 
 async def test_a_full_disk_refuses_the_message_and_loses_nothing(api):

@@ -24,6 +24,7 @@ POOLING = "1_Pooling/config.json"  # Says whether an embedder takes its first to
 PREPARED = (GRAPH, WEIGHTS, VECTORS, "config.json", "tokenizer.json")
 # Holds their checksums, and is written last. Its number goes up when the graph is built otherwise.
 READY = "ready-1.json"
+DAMAGED = "damaged"  # What that file is renamed to when they no longer fit.
 CHUNK_BYTES = 1 << 20
 NO_MODEL = ("wording", "off")
 THREADS = min(4, os.cpu_count() or 1)  # More would compete with the model that is answering.
@@ -50,6 +51,11 @@ class Small(msgspec.Struct, frozen=True):
     @property
     def is_ready(self) -> bool:
         return (self.folder / READY).exists()
+
+    @property
+    def was_damaged(self) -> bool:
+        """Whether it was ready once, and has to be fetched again."""
+        return not self.is_ready and (self.folder / DAMAGED).exists()
 
 
 class Row(NamedTuple):

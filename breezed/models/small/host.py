@@ -64,13 +64,15 @@ class SmallModels:
         started: dict[Job, Small] = {}
         for job, model in models.items():
             if failure := self._untold.pop(model, None):
-                tell(f"{failure} Meanwhile, wording does its job.")
+                tell(failure)
             is_ready = model.is_ready
+            if not is_ready and model.was_damaged:
+                tell(_damaged(model))
             if self._is_resting(model) or model in self._preparing:
                 continue
             if is_ready and self._child.is_running and job != "multilingual_checker":
                 continue
-            if is_ready or is_folder(model.name) or not files.is_offline():
+            if is_ready or _can_be_had(model):
                 with contextlib.suppress(trio.WouldBlock):
                     self._chores.send_nowait((model, is_ready))
                     if not is_ready:
@@ -96,7 +98,7 @@ class SmallModels:
             return None
         self._deaths = 0
         if scores.is_damaged:
-            tell(f"The files of {model.name} are damaged, so wording took its place.")
+            tell(_damaged(model))
         return scores
 
     def is_coming(self, model: Small) -> bool:
@@ -114,7 +116,7 @@ class SmallModels:
             self._untold[model] = text
 
         scores = await self.call(model, Load(str(model.folder)), keep)
-        if scores and scores.is_damaged and model not in self._preparing:
+        if scores and scores.is_damaged and _can_be_had(model) and model not in self._preparing:
             self._preparing.add(model)
             await self._prepare(model)
 
@@ -135,7 +137,19 @@ class SmallModels:
         log.info("encoders.prepared", model=model.name, error_text=progress.error or None)
         if progress.error:
             self._resting[model] = trio.current_time() + REST_SECONDS
-            self._untold[model] = self._failures[model] = progress.error
+            self._failures[model] = progress.error
+            self._untold[model] = f"{progress.error} Meanwhile, wording does its job."
+
+
+def _can_be_had(model: Small) -> bool:
+    return is_folder(model.name) or not files.is_offline()
+
+
+def _damaged(model: Small) -> str:
+    remedy = "It is fetched again as soon as that can be done."
+    if not _can_be_had(model):
+        remedy = "HF_HUB_OFFLINE forbids fetching it again: run `breezed models pull` without that."
+    return f"The files of {model.name} are damaged, so breezed goes by wording instead. {remedy}"
 
 
 def _fetching(models: Mapping[Job, Small]) -> str:

@@ -13,7 +13,7 @@ from breezed.children.inside import Link
 from breezed.errors import BreezedError, Invalid, NotFound, Unavailable
 from breezed.models import hub
 from breezed.models.builtin.files import is_folder
-from breezed.models.small.files import POOLING, READY, Small, checksums, is_whole
+from breezed.models.small.files import DAMAGED, POOLING, READY, Small, checksums, is_whole
 
 
 class Progress(msgspec.Struct):
@@ -32,7 +32,8 @@ def prepare(model: Small, tell: hub.Tell) -> None:
         with (folder / "lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)  # Two commands at once share one download.
             if not is_whole(folder):
-                (folder / READY).unlink(missing_ok=True)
+                with contextlib.suppress(FileNotFoundError):
+                    (folder / READY).replace(folder / DAMAGED)
                 _build(model, folder, tell)
     except OSError as error:
         raise Unavailable(
@@ -62,6 +63,7 @@ def _build(model: Small, folder: Path, tell: hub.Tell) -> None:
         shutil.rmtree(folder / "download", ignore_errors=True)
         raise Invalid(f"{model.name} cannot be used: {error}.") from None
     (folder / READY).write_text(json.dumps(checksums(folder)))
+    (folder / DAMAGED).unlink(missing_ok=True)
     shutil.rmtree(folder / "download", ignore_errors=True)
 
 

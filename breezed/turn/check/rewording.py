@@ -53,7 +53,7 @@ async def suggest(
 async def _model_for(count: int, roles: Roles, out: Output, anywhere: bool) -> str | None:
     key, opening = await roles.corrector(), f"No model was asked to correct {_sentences(count)}"
     if is_missing(key):
-        out.notice(f"{opening}, since none is here. `breezed models pull` gets one.")
+        out.notice(f"{opening}, since none is here. `breezed models pull {key}` gets one.")
     elif anywhere or "verify" in roles.config.roles or roles.models.is_local(roles.config, key):
         return key
     else:
