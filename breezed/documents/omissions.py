@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from breezed.documents.document import Document
 from breezed.documents.ranges import as_ranges
+from breezed.text.counts import counted
 
 
 class Omissions:
@@ -37,6 +38,6 @@ class Omissions:
         notes = []
         for noun, count in (+self._counts).items():
             where = f" on {as_ranges('slide', self._slides[noun])}" if self._slides[noun] else ""
-            counted = f"1 {noun}{where} was" if count == 1 else f"{count:,} {noun}s{where} were"
-            notes.append(f"{counted} not read")
+            verb = "was" if count == 1 else "were"
+            notes.append(f"{counted(count, noun)}{where} {verb} not read")
         return replace(document, notes=(*document.notes, *notes))

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from breezed.library import index, walk
 from breezed.library.keeper import Keeper
 from breezed.recognition.host import FETCHING
+from breezed.text.counts import counted
 from breezed_protocol.library import FailedFile, LibraryStatus
 
 FAILURES_LISTED = 1000
@@ -60,8 +61,7 @@ class Report:
         if self._is_anothers and unknown:
             return [f"{unknown[0]} was not searched, since the running daemon does not read it."]
         if unread := own.pending - own.resting:
-            files = "1 file" if unread == 1 else f"{unread:,} files"
-            return [f"Your library is still being read: {files} to go."]
+            return [f"Your library is still being read: {counted(unread, 'file')} to go."]
         if own.is_looking:
             return ["Your library is still being compared with its folders."]
         if self._scans:
@@ -81,8 +81,7 @@ class Report:
         failed = [FailedFile(path, cause) for path, is_picture in rows if not is_picture]
         for folder in self._folders if self._recognises else ():
             if count := sum(own and walk.is_within(path, folder) for path, own in rows):
-                pictures = "1 picture" if count == 1 else f"{count:,} pictures"
-                cause = f"any text in {pictures} was not read: {self._no_scans}"
+                cause = f"any text in {counted(count, 'picture')} was not read: {self._no_scans}"
                 failed.insert(0, FailedFile(folder, cause))
         return failed[:FAILURES_LISTED]
 

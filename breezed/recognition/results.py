@@ -14,6 +14,7 @@ from breezed.documents.limited import limited
 from breezed.documents.ranges import as_ranges
 from breezed.documents.scans import ILLEGIBLE
 from breezed.documents.writing import as_markdown
+from breezed.text.counts import counted
 
 LEAST_LETTERS = 4  # Fewer on a page are no text.
 LEAST_LINES = 2  # Fewer illegible ones on an otherwise empty page are no text.
@@ -69,7 +70,7 @@ def _notes(results: Sequence[Recognised], *, has_pages: bool) -> Iterable[str]:
         where = (
             f" on {as_ranges('page', (own.page.number for own in unclear))}" if has_pages else ""
         )
-        yield f"{count} {'line' if count == 1 else 'lines'}{where} could not be read: {ILLEGIBLE}"
+        yield f"{counted(count, 'line')}{where} could not be read: {ILLEGIBLE}"
 
 
 def _remarks(results: Sequence[Recognised], *, has_pages: bool) -> Iterable[str]:

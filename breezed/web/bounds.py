@@ -9,6 +9,7 @@ import msgspec
 from breezed.config.scope import day_of, host_of, site_of, tidy
 from breezed.errors import Invalid, UpstreamError
 from breezed.patterns import regex
+from breezed.text.counts import listed
 from breezed_protocol.scope import Scope
 
 NAMED_SITES = 3  # In a message. The rest are counted.
@@ -90,8 +91,8 @@ class Bounds(msgspec.Struct, frozen=True):
 
     def __str__(self) -> str:
         parts = [
-            f"only {_listed(self.only)}" if self.only else "",
-            f"never {_listed(self.never)}" if self.never else "",
+            f"only {listed(self.only, NAMED_SITES)}" if self.only else "",
+            f"never {listed(self.never, NAMED_SITES)}" if self.never else "",
             f"from {self.after}" if self.after else "",
             f"until {self.before}" if self.before else "",
         ]
@@ -166,8 +167,3 @@ def _in_common(some: tuple[str, ...], others: tuple[str, ...]) -> tuple[str, ...
     """Of "bbc.co.uk" and "news.bbc.co.uk", the narrower one."""
     ours, theirs = (s for s in some if _covers(others, s)), (s for s in others if _covers(some, s))
     return tuple(dict.fromkeys([*ours, *theirs]))
-
-
-def _listed(sites: tuple[str, ...]) -> str:
-    rest = len(sites) - NAMED_SITES
-    return ", ".join(sites[:NAMED_SITES]) + (f" and {rest} more" if rest > 0 else "")

@@ -13,6 +13,7 @@ from breezed.limits import REWORDED_SENTENCES, REWORDING_SECONDS
 from breezed.models.base import Said, Schema, object_of
 from breezed.models.builtin.files import is_missing
 from breezed.models.registry import Model
+from breezed.text.counts import counted
 from breezed.text.words import content_stems, words
 from breezed.turn import prompts
 from breezed.turn.check.verify import Found
@@ -47,11 +48,12 @@ async def suggest(
     except BreezedError as error:
         cause = str(error).rstrip(".")
     if left := len(faulty) - asked:
-        out.notice(f"The model worded no correction for {_sentences(left)}: {cause}.")
+        out.notice(f"The model worded no correction for {counted(left, 'sentence')}: {cause}.")
 
 
 async def _model_for(count: int, roles: Roles, out: Output, anywhere: bool) -> str | None:
-    key, opening = await roles.corrector(), f"No model was asked to correct {_sentences(count)}"
+    key = await roles.corrector()
+    opening = f"No model was asked to correct {counted(count, 'sentence')}"
     if is_missing(key):
         out.notice(f"{opening}, since none is here. `breezed models pull` gets one.")
     elif anywhere or "verify" in roles.config.roles or roles.models.is_local(roles.config, key):
@@ -98,7 +100,3 @@ async def _worded(
     brings_markup = _MARKUP.intersection(text).difference(claim.text) or "://" in text
     is_small = new != old and kept >= max(2, KEPT_SHARE * len(new))
     return text if is_small and not brings_markup else None
-
-
-def _sentences(count: int) -> str:
-    return "1 sentence" if count == 1 else f"{count} sentences"

@@ -7,6 +7,7 @@ from breezed.checking.claims import Claim
 from breezed.checking.corrections import Corrector
 from breezed.checking.located import located
 from breezed.checking.reading import Reading
+from breezed.text.counts import listed
 from breezed.text.words import letters_of
 from breezed.turn.check.decisions import verdict_on_edit
 from breezed.turn.history import identity
@@ -59,8 +60,7 @@ class Earlier:
         told = [f"{', '.join(own)} {_TOLD[kind]}" for kind, own in numbers.items() if own]
         # A search, or the library, may not give what it gave then.
         if gone := sorted(self._sources.keys() - set(map(identity, sources))):
-            more = f" and {len(gone) - 1} more" if gone[1:] else ""
-            told.append(f"the sources no longer include {gone[0][:200]}{more}")
+            told.append(f"the sources no longer include {listed([own[:200] for own in gone], 1)}")
         return f"Since the last check, {'; '.join(told) or 'no source has changed'}."
 
 
