@@ -17,6 +17,7 @@ from breezed.patterns import regex
 from breezed.text.measures import MEASURES
 from breezed.text.scales import IN_A_HEADING, scale_of
 
+SCALE_NOTE = " (in "
 _SHORT_SCALE = regex(r"([$€£]?) ?[kK]|([$€£]) [mM]")  # "12k" and "$4m". Alone, an m is a metre.
 _CURRENCY = regex(
     r"[$€£¥₹]|\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD)\b|(?i:dollars|euros?\b)|[元円]"
@@ -112,6 +113,18 @@ def columns_of(table: Table) -> list[Column]:
         )
         for at, column in enumerate(columns)
     ]
+
+
+def scale_line(table: Table, caption: str) -> str:
+    """The line of a table's title, its corner or its caption that names a scale. Empty if none."""
+    return next(filter(scale_of, [*table.title.split("\n"), *table.header[:1], caption]), "")
+
+
+def with_its_scale(cell: Cell, line: str) -> str:
+    """A cell's text, such as "$14,189 (in millions)" where the `scale_line` holds for it."""
+    if (scale := IN_A_HEADING.search(line)) and cell.scale == scale_of(line):
+        return f"{cell.text}{SCALE_NOTE}{scale[0].lower()})"
+    return cell.text
 
 
 def _cells(

@@ -7,9 +7,10 @@ from itertools import accumulate
 
 import msgspec
 
+from breezed.documents.cells import SCALE_NOTE
 from breezed.evidence.need import Fact
 from breezed.evidence.span import Span
-from breezed.finding.stretches import SCALE_NOTE, Stretch
+from breezed.finding.stretches import Stretch
 from breezed.patterns import regex
 from breezed.text.words import content_stems
 

@@ -7,7 +7,7 @@ import msgspec
 import trio
 from msgspec.structs import replace
 
-from breezed.documents.cells import columns_of
+from breezed.documents.cells import columns_of, scale_line, with_its_scale
 from breezed.documents.document import Document, Heading, Paragraph, Table
 from breezed.evidence import rank
 from breezed.evidence.contain import contain_line
@@ -17,14 +17,12 @@ from breezed.evidence.pool import Pool
 from breezed.evidence.rerank import QUESTION_CHARS, Scorer, in_context, in_fused_order
 from breezed.evidence.units import LONGEST, Kind, Unit
 from breezed.patterns import regex
-from breezed.text.scales import IN_A_HEADING, scale_of
 from breezed.text.sentences import split_sentences
 
 # With these, two cores take about a second over a question. More of either gains nothing.
 RANKED, STRETCHES = 24, 7
 FAR_BEHIND = 12  # By the ranker. The reader would find an answer even in such a stretch.
 STRETCH_CHARS, TITLE_CHARS, CELL_CHARS = 420, 90, 150
-SCALE_NOTE = " (in "
 _SITE_NAME = regex(r" (?:\| [^|]*|\.\.\.|…)$")
 
 
@@ -144,14 +142,10 @@ def _sentences(document: Document, unit: Unit) -> list[str]:
 
 def _cells(row: Table, caption: str) -> Iterator[str]:
     """Each cell with its row and its column, as "Net sales, 2022: $14,189 (in millions)."."""
-    heads = [*row.title.split("\n"), *row.header[:1], *[caption] * (len(caption) < CELL_CHARS)]
-    head = next(filter(scale_of, heads), "")
-    scale = IN_A_HEADING.search(head)
+    head = scale_line(row, caption if len(caption) < CELL_CHARS else "")
     first, *columns = columns_of(replace(row, title=head))
     for column in columns:
         if (cell := column.cells[0]).text:
             place = ", ".join(filter(None, (first.cells[0].text, column.name)))
-            note = (
-                f"{SCALE_NOTE}{scale[0].lower()})" if scale and cell.scale == scale_of(head) else ""
-            )
-            yield f"{contain_line(place, CELL_CHARS)}: {contain_line(cell.text + note, LONGEST)}."
+            value = contain_line(with_its_scale(cell, head), LONGEST)
+            yield f"{contain_line(place, CELL_CHARS)}: {value}."

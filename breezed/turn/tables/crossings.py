@@ -12,14 +12,14 @@ from msgspec.structs import replace
 
 from breezed.checking.entailment import Entailment, NoReply
 from breezed.checking.figures.labels import Label
-from breezed.documents.cells import Cell, columns_of
+from breezed.documents.cells import Cell, columns_of, scale_line, with_its_scale
 from breezed.documents.document import Heading, Paragraph, Table
 from breezed.evidence.contain import contain_line
 from breezed.evidence.pool import Pool
 from breezed.evidence.units import Kind
 from breezed.library import terms
 from breezed.patterns import regex
-from breezed.text.scales import IN_A_HEADING, scale_of
+from breezed.text.scales import IN_A_HEADING
 from breezed.text.words import stem, words
 from breezed.turn.sources.finding import Readers
 from breezed.turn.tables.owners import owner_of
@@ -143,8 +143,7 @@ def _cells(
     """A table may have its facts down the side, or along the top."""
     if sum(map(len, table.rows)) > MOST_CELLS:
         return
-    head = next(filter(scale_of, [*table.title.split("\n"), *table.header[:1], caption]), "")
-    scale = IN_A_HEADING.search(head)
+    head = scale_line(table, caption)
     first, *columns = columns_of(replace(table, title=head))
     thing = _stems(place.thing)
     is_a_list = len(columns) == 1 and not years_in(columns[0].name)  # Of names and their values.
@@ -173,8 +172,7 @@ def _cells(
         ):
             if not any(map(str.isalnum, cell.text)):
                 continue
-            note = f" (in {scale[0].lower()})" if scale and cell.scale == scale_of(head) else ""
-            value = contain_line(cell.text + note, VALUE_CHARS)
+            value = contain_line(with_its_scale(cell, head), VALUE_CHARS)
             if is_selected:
                 yield side.text, cell, value
             if is_selected_row:
