@@ -88,13 +88,18 @@ async def reranked(scorer: Scorer, question: str, texts: Sequence[str]) -> list[
     return in_fused_order(relevance) if relevance else list(range(len(texts)))
 
 
-async def _judged(scorer: Scorer, question: str, texts: Sequence[str]) -> list[float]:
-    """The model's score for each text. Empty if it cannot be had in time."""
-    judged = None
+async def relevance_of(scorer: Scorer, question: str, texts: Sequence[str]) -> list[float] | None:
+    """The model's score for each text. None while it cannot be used."""
+    judged = await scorer.score([(question[:QUESTION_CHARS], text) for text in texts])
+    return None if judged is None else [list(labels.values())[-1] for labels in judged]
+
+
+async def _judged(scorer: Scorer, question: str, texts: Sequence[str]) -> list[float] | None:
+    """As `relevance_of`, and None too if that cannot be had in time."""
     if scorer.is_ready:
         with trio.move_on_after(SECONDS):
-            judged = await scorer.score([(question[:QUESTION_CHARS], text) for text in texts])
-    return [list(labels.values())[-1] for labels in judged or ()]
+            return await relevance_of(scorer, question, texts)
+    return None
 
 
 def in_fused_order(relevance: Sequence[float]) -> list[int]:

@@ -1,7 +1,6 @@
 """The few short stretches of a pool's documents that are likeliest to answer a question."""
 
 from collections.abc import Container, Iterator, Sequence
-from datetime import date
 
 import msgspec
 import trio
@@ -14,9 +13,10 @@ from breezed.evidence.contain import contain_line
 from breezed.evidence.meaning import Embedder, by_meaning
 from breezed.evidence.need import Need
 from breezed.evidence.pool import Pool
-from breezed.evidence.rerank import QUESTION_CHARS, Scorer, in_context, in_fused_order
+from breezed.evidence.rerank import Scorer, in_context, in_fused_order, relevance_of
 from breezed.evidence.units import LONGEST, Kind, Unit
 from breezed.patterns import regex
+from breezed.text.dates import age_of
 from breezed.text.sentences import split_sentences
 
 # With these, two cores take about a second over a question. More of either gains nothing.
@@ -52,10 +52,7 @@ class Stretch(msgspec.Struct, frozen=True):
     @property
     def age(self) -> int | None:
         """Of its document in days, if that has a date."""
-        try:
-            return max(0, (date.today() - date.fromisoformat(self.date)).days)
-        except ValueError:
-            return None
+        return age_of(self.date)
 
 
 async def best_stretches(
@@ -75,10 +72,9 @@ async def best_stretches(
     scored = (at for at, score in enumerate(scores) if score and _is_readable(pool.units[at]))
     scored = (at for at in scored if among is None or at in among)
     best = sorted(scored, key=scores.__getitem__, reverse=True)[:RANKED]
-    pairs = [(need.text[:QUESTION_CHARS], in_context(pool, at)) for at in best]
-    if (judged := await ranker.score(pairs) if pairs else []) is None:
+    texts = [in_context(pool, at) for at in best]
+    if (relevance := await relevance_of(ranker, need.text, texts) if texts else []) is None:
         return None
-    relevance = [list(labels.values())[-1] for labels in judged]
     by_unit, taken = dict(zip(best, relevance, strict=True)), set[int]()
     stretches: list[Stretch] = []
     order = meant.in_order(best, relevance) if meant and best else in_fused_order(relevance)
