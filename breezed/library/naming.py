@@ -8,6 +8,7 @@ from collections import Counter
 from pathlib import PurePath
 from typing import NamedTuple
 
+from breezed.documents.figures import is_year
 from breezed.library import index, terms
 from breezed.text.words import content_stems, fold, words
 
@@ -47,20 +48,20 @@ def named_files(db: sqlite3.Connection, question: str, scope: Scope) -> dict[int
     """By their ids, the likeliest first."""
     (total,) = db.execute("SELECT max(id) FROM files").fetchone()
     asked = {term: (term,) for term in terms.of_question(question)} | terms.run_together(question)
-    last_year = max(filter(terms.is_year, asked), default="")
+    last_year = max(filter(is_year, asked), default="")
     scores, in_name = Counter[int](), dict[int, set[str]]()
     for term, parts in asked.items():
         by_name, at_all = (
             _files_with(db, f'{column}"{term}"', scope, FILES_A_TERM) for column in ("name: ", "")
         )
-        weight = EARLIER_YEAR if terms.is_year(term) and term != last_year else 1
+        weight = EARLIER_YEAR if is_year(term) and term != last_year else 1
         for file_id in at_all if len(at_all) < FILES_A_TERM else by_name:
             is_in_name = file_id in by_name
             rarity = math.log(1 + total / len(by_name if is_in_name else at_all))
             scores[file_id] += weight * rarity * (1 if is_in_name else IN_OPENING)  # type: ignore[assignment]
             in_name.setdefault(file_id, set()).update(parts if is_in_name else ())
     if later := _later_edition(db, last_year, scores, in_name):
-        return {later: Named(1, in_name[later] | set(filter(terms.is_year, asked)))}
+        return {later: Named(1, in_name[later] | set(filter(is_year, asked)))}
     best = scores.most_common(NAMED_FILES + 1)
     # Where many files are as near, none of them was named.
     lead = 1 - best[NAMED_FILES][1] / best[0][1] if best[NAMED_FILES:] else 1
@@ -75,19 +76,17 @@ def _later_edition(
     db: sqlite3.Connection, year: str, scores: Counter[int], in_name: dict[int, set[str]]
 ) -> int | None:
     """Where no file is named by a subject and this year, the next report on it may look back."""
-    subjects = {key: by for key, by in in_name.items() if not all(map(terms.is_year, by))}
+    subjects = {key: by for key, by in in_name.items() if not all(map(is_year, by))}
     if not (year and subjects):
         return None
     subject = subjects[max(subjects, key=scores.__getitem__)]
-    if any(map(terms.is_year, subject)):
+    if any(map(is_year, subject)):
         return None
     editions = [key for key, by in subjects.items() if by == subject][:LIKELY_FILES]
-    query = "SELECT path FROM files WHERE id = ?"
-    names = {key: os.fsdecode(db.execute(query, (key,)).fetchone()[0]) for key in editions}
     later = {
         (ahead, key)
-        for key, path in names.items()
-        for own in filter(terms.is_year, words(terms.indexable_name(os.path.basename(path))))
+        for key in editions
+        for own in filter(is_year, words(terms.indexable_name(os.path.basename(_path_of(db, key)))))
         if 0 < (ahead := int(own) - int(year)) <= LOOKS_BACK_YEARS
     }
     is_one = later and sum(ahead == min(later)[0] for ahead, _ in later) == 1
@@ -153,11 +152,12 @@ def _headed(db: sqlite3.Connection, subject: str, scope: Scope) -> list[int]:
 
 def _paths_with(db: sqlite3.Connection, wanted: list[str], scope: Scope) -> dict[int, str]:
     all_of = " AND ".join(f'name: "{term}"' for term in wanted)
-    query = "SELECT path FROM files WHERE id = ?"
-    return {
-        file_id: os.fsdecode(db.execute(query, (file_id,)).fetchone()[0])
-        for file_id in sorted(_files_with(db, all_of, scope, LIKELY_FILES) if wanted else ())
-    }
+    found = _files_with(db, all_of, scope, LIKELY_FILES) if wanted else ()
+    return {file_id: _path_of(db, file_id) for file_id in sorted(found)}
+
+
+def _path_of(db: sqlite3.Connection, file_id: int) -> str:
+    return os.fsdecode(db.execute("SELECT path FROM files WHERE id = ?", (file_id,)).fetchone()[0])
 
 
 def _files_with(db: sqlite3.Connection, match: str, scope: Scope, most: int) -> set[int]:

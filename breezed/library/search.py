@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from breezed.documents.figures import is_year
 from breezed.evidence.pool import Candidate
 from breezed.library import index, stored, terms
 from breezed.library.chunks import Chunk
@@ -63,7 +64,7 @@ def by_words(
     scores = _relative(_best(db, _rarest(counts), BEST_CHUNKS, condition, scope.values))
     for file_id, (sureness, spent) in named.items():
         # Its name is on every page of it, and says nothing of which one is meant.
-        rest = [t for t in asked if counts[t] and (t not in spent or terms.is_year(t))]
+        rest = [t for t in asked if counts[t] and (t not in spent or is_year(t))]
         within = index.chunk_ids(file_id)
         own = _best(db, rest, CHUNKS_A_NAMED_FILE, "AND rowid BETWEEN ? AND ?", within)
         _add_named(scores, _relative(own or {within[0]: 1}), sureness)
@@ -72,9 +73,7 @@ def by_words(
 
 def edition_in(named: dict[int, Named]) -> set[str]:
     """The terms by which a question names a file's subject and its year, if it does."""
-    dated = (
-        own.by for own in named.values() if len(own.by) > 1 and any(map(terms.is_year, own.by))
-    )
+    dated = (own.by for own in named.values() if len(own.by) > 1 and any(map(is_year, own.by)))
     return next(dated, set())
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from itertools import pairwise, takewhile
 
+from breezed.documents.figures import is_year
 from breezed.patterns import regex
 from breezed.text.calendars import date_parts
 from breezed.text.language import language_of
@@ -16,7 +17,6 @@ _NEEDS_HELP = regex(f"[\u0400-\u06ff{UNSPACED}]")
 _FISCAL_YEAR = regex(r"(?<![a-z])[fc]y ?['’]?(\d\d|\d{4})(?!\d)", re.I)
 # Between a name's words, as in "AnnualReport2018". "3M" and "Q4" are one word.
 _NAME_BORDER = regex(r"_|(?<=[a-z]{2})(?=[A-Z\d])|(?<=[A-Z]{2})(?=\d)|(?<=\d{4})(?=[A-Za-z])")
-_YEAR = regex(r"(?:19|20)\d\d")
 _OF_A_YEAR = regex(
     r"years?|fiscal|financial|calendar|end(?:e|ed|ing)?|\w*(?:jahr|jaar)(?:es)?|annee|ann?o|exercice"
     r"|ejercicio|exercicio|esercizio|fin(?:e|al|ales)?"
@@ -117,10 +117,6 @@ def run_together(question: str) -> dict[str, tuple[str, str]]:
     asked = [word for word in words(question) if word.isascii() and word not in STOP_WORDS]
     pairs = [pair for pair in pairwise(asked) if "".join(pair).isalpha()][:MOST_TERMS]
     return {"".join(pair): pair for pair in pairs}
-
-
-def is_year(term: str) -> bool:
-    return _YEAR.fullmatch(term) is not None
 
 
 def _term(word: str) -> str:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from breezed.checking.figures.labels import QUARTERS, label_of
+from breezed.documents.figures import is_year
 from breezed.evidence.need import Fact
 from breezed.library import terms
 from breezed.patterns import regex
@@ -57,7 +58,7 @@ class Place(NamedTuple):
 
 
 def years_in(text: str) -> frozenset[int]:
-    return frozenset(map(int, filter(terms.is_year, words(terms.with_plain_years(text)))))
+    return frozenset(map(int, filter(is_year, words(terms.with_plain_years(text)))))
 
 
 def periods_in(text: str) -> frozenset[str]:
