@@ -86,7 +86,8 @@ def cross_validated(rows: list[dict]) -> dict[tuple[str, bool], float]:
             weights = fitted([row for row, own in zip(rows, folds, strict=True) if own != fold])
             for row in (row for row, own in zip(rows, folds, strict=True) if own == fold):
                 weighed = row["weighed"]
-                passes = weighing.margin(*weighed, weights) > 0 if weighed else row["passes"]
+                with mock.patch.object(weighing, "WEIGHTS", weights):
+                    passes = weighing.margin(*weighed) > 0 if weighed else row["passes"]
                 right.setdefault(group(row), []).append(passes == row["supported"])
     return {key: mean(results) for key, results in sorted(right.items())}
 

@@ -149,7 +149,9 @@ def held_out(cases: list[Case], sure: float) -> Iterator[tuple[Case, outcome.Out
                 for case in cases:
                     if case.poll and folds[case.row["id"]] == fold:
                         best = sorted(case.best, key=lambda own: -own.chance)
-                        yield case, outcome.outcome_of(case.poll, best, sure)
+                        with mock.patch.object(outcome, "SURE", sure):
+                            found = outcome.outcome_of(case.poll, best)
+                        yield case, found
 
 
 def report(cases: list[Case]) -> None:
@@ -185,7 +187,8 @@ def report_on_answers(cases: list[Case], path: str, reader: Any, checker: Any) -
                 agreed = agreeing[id(case)]
                 agreed.best.sort(key=lambda weighed: -weighed.chance)
                 verdicts = msgspec.convert(own["parts"][0], SourcesOutput).verdicts
-                finding = holding.held(case.poll, before, agreed, sure).finding(1)
+                with mock.patch.object(holding, "SURE_IF_AGREED", sure):
+                    finding = holding.held(case.poll, before, agreed).finding(1)
                 if (with_the_verdicts(finding, verdicts) or finding).status == "answered":
                     given.append((case.is_answerable, own["right"]))
         mark = "*" if sure == holding.SURE_IF_AGREED else " "

@@ -51,9 +51,7 @@ def signals(case: Case, whole: Sequence[Odds], parts: Sequence[Odds]) -> Signals
     return Signals(entails, weakest, length, case.match.cohesion * length)
 
 
-def margin(
-    case: Case, whole: Sequence[Odds], parts: Sequence[Odds], weights: Signals = WEIGHTS
-) -> float:
+def margin(case: Case, whole: Sequence[Odds], parts: Sequence[Odds]) -> float:
     """Above 0 for a claim that is supported. The further from 0, the surer."""
     if case.is_from_cells:
         return _of_cells(case, whole)
@@ -67,7 +65,7 @@ def margin(
         return own.weakest
     if is_in_one_sentence and _has_another_item(case):
         return own.entails
-    fitted = sum(weight * value for weight, value in zip(weights, own, strict=True))
+    fitted = sum(weight * value for weight, value in zip(WEIGHTS, own, strict=True))
     if case.is_english:
         return min(fitted, own.entails + MOST_HELP * own.cohesion)
     return max(min(fitted - STRICTER_ELSEWHERE * own.length, own.entails), own.weakest - SUREST)

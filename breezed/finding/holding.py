@@ -53,12 +53,12 @@ async def agreement_with(
     return Agreement(agreeing, await poll.best(checker, agreeing))
 
 
-def held(poll: Poll, before: Outcome, agreed: Agreement, sure: float = SURE_IF_AGREED) -> Outcome:
+def held(poll: Poll, before: Outcome, agreed: Agreement) -> Outcome:
     """How the question stands with the model's text, given how it stood `before`."""
     if alone := before.reading:
         cause = f"breezed read “{alone.answer}” in the sources, and the model says something else"
         return before if alone in agreed.readings else Outcome("unsure", cause, nearest=alone)
-    if not agreed.best or not (best := agreed.best[0]).is_likelier_than(sure):
+    if not agreed.best or not (best := agreed.best[0]).is_likelier_than(SURE_IF_AGREED):
         return before
     is_contested = before.cause == DISAGREE and best.signs.rival >= PLAINLY
     return before if is_contested else answered(poll, best.reading)

@@ -52,7 +52,7 @@ def doubted(finding: Finding, cause: str, status: FindingStatus = "unsure") -> F
     return Finding(status, finding.answer, finding.n, cause, line=f"{label}: {cause}.")
 
 
-def outcome_of(poll: Poll, best: Sequence[Weighed], sure: float = SURE) -> Outcome:
+def outcome_of(poll: Poll, best: Sequence[Weighed]) -> Outcome:
     """`best` is what the Poll gave."""
     fitting = poll.fitting()
     is_near = any(own.stretch.relevance >= NEAR_THE_POINT for own in fitting)
@@ -61,7 +61,7 @@ def outcome_of(poll: Poll, best: Sequence[Weighed], sure: float = SURE) -> Outco
     first = best[0]
     if any(rival.is_as_good_as(first) for rival in best[1:]):
         return Outcome("unsure", DISAGREE)
-    if first.is_likelier_than(sure):
+    if first.is_likelier_than(SURE):
         return answered(poll, first.reading)
     if max(first.signs.stale, first.signs.old) > 0.5:
         return Outcome("unsure", f"the best source is from {written(first.reading.stretch)}")

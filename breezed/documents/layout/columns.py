@@ -8,6 +8,8 @@ from breezed.documents.layout.draft import Span
 from breezed.documents.layout.pieces import Line, Piece
 from breezed.documents.layout.wrapping import Band
 
+EDGE_SLACK = 0.3  # How far a word may miss its column's edge, in heights of its line.
+
 
 def columns_of(lines: list[Line]) -> list[Span]:
     """The fullest lines say where the columns are. A piece that reaches over two is merged."""
@@ -84,13 +86,13 @@ def band_of(line: Line, columns: list[Span]) -> Band:
     return band
 
 
-def parted(piece: Piece, columns: list[Span], slack: float = 0.3) -> list[Piece]:
+def parted(piece: Piece, columns: list[Span]) -> list[Piece]:
     """The piece, cut where cells stood so close that they were taken for one."""
     own = overlapped(piece, columns)
     if len(own) < 2 or len(piece.words) < 2:
         return [piece]
     spaces = [after[1] - before[2] for before, after in pairwise(piece.words)]
-    parts, start, room = [], 0, slack * piece.height
+    parts, start, room = [], 0, EDGE_SLACK * piece.height
     for upper, lower in pairwise(own):
         for at in range(start + 1, len(piece.words)):
             before, after = piece.words[at - 1], piece.words[at]
