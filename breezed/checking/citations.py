@@ -55,6 +55,12 @@ class Mark(msgspec.Struct):
         return self.citation.added and self.citation.verdict != "supported"
 
 
+def citations_and_doubts(marks: Sequence[Mark]) -> tuple[list[Citation], list[Citation]]:
+    """The two lists in which an answer's verdicts are sent."""
+    citations = [mark.citation for mark in marks if not mark.is_doubt]
+    return citations, [mark.citation for mark in marks if mark.is_doubt]
+
+
 async def marks_of(
     claim: Claim,
     readings: Mapping[int, Reading],

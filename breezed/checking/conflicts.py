@@ -67,9 +67,13 @@ def rival(amount: Amount, claim: Facts, sentence: Sentence) -> Amount | None:
     return min(alike, key=lambda own: amount.value != own.value, default=None) or next(placed, None)
 
 
-def _around(amount: Amount, said: Facts) -> list[str]:
+def _sides(amount: Amount, said: Facts) -> tuple[str, str]:
     start, end = amount.span
-    before, after = said.text[max(0, start - AROUND_CHARS) : start], said.text[end:][:AROUND_CHARS]
+    return said.text[max(0, start - AROUND_CHARS) : start], said.text[end:][:AROUND_CHARS]
+
+
+def _around(amount: Amount, said: Facts) -> list[str]:
+    before, after = _sides(amount, said)
     return words(before)[-2:] + words(after)[:1]
 
 
@@ -103,8 +107,7 @@ def in_place_of(figure: Amount, claim: Facts, sentence: Sentence) -> Conflict | 
 
 def _beside(amount: Amount, said: Facts) -> set[str]:
     """The words that say what a figure counts."""
-    start, end = amount.span
-    before, after = said.text[max(0, start - AROUND_CHARS) : start], said.text[end:][:AROUND_CHARS]
+    before, after = _sides(amount, said)
     before_it, after_it = (
         [own for own in content_stems(text) if own in said.stems] for text in (before, after)
     )

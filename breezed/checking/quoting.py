@@ -9,7 +9,6 @@ from breezed.checking.reading import Reading
 from breezed.patterns import regex
 from breezed.text.differences import tokens_of
 from breezed.text.language import is_plainly_english, is_plainly_foreign
-from breezed.text.words import letters_of
 from breezed_protocol.parts import Citation, Difference
 
 MISQUOTED = "the words in quotation marks are not the source's own"
@@ -20,12 +19,8 @@ _BREAK = regex(r"\[[^\[\]]{0,100}\]|…|[.,;:!?]+(?:\s|$)|[，。；：！？]")
 
 def not_in(quotes: Sequence[str], readings: Sequence[Reading]) -> str | None:
     """The first of these quotations that none of the sources has."""
-
-    def has(reading: Reading, quote: str) -> bool:
-        pieces = map(letters_of, _BREAK.split(quote))
-        return all(piece in reading.letters for piece in pieces if piece.strip())
-
-    return next((own for own in quotes if not any(has(r, own) for r in readings)), None)
+    absent = (own for own in quotes if not any(r.has_verbatim(_BREAK.split(own)) for r in readings))
+    return next(absent, None)
 
 
 def doubted(citation: Citation, quote: str, language: str, readings: Sequence[Reading]) -> Citation:

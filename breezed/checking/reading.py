@@ -104,14 +104,17 @@ class Reading:
         return found
 
     @cached_property
-    def letters(self) -> str:
-        """All of its words, for a quotation to be sought in."""
+    def _letters(self) -> str:
         return letters_of(" ".join([self.source.title, *self.source.passages]))
 
     @cached_property
     def has_large_sums(self) -> bool:
         """Whether its prose speaks of millions, so that a table which names no scale may too."""
         return any(map(_LARGE_SUM.search, self.source.passages))
+
+    def has_verbatim(self, pieces: Iterable[str]) -> bool:
+        """Whether it has the words of each of these pieces of a quotation, in their order."""
+        return all(own in self._letters for own in map(letters_of, pieces) if own.strip())
 
     def near(self, claim: Facts) -> list[Sentence]:
         """The sentences that may bear on a claim, in order."""

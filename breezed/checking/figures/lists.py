@@ -11,10 +11,9 @@ from itertools import pairwise, takewhile
 from breezed.checking.figures.labels import Label, label_of
 from breezed.patterns import regex
 from breezed.text.amounts import Amount
+from breezed.text.differences import Span
 from breezed.text.facts import Facts
 from breezed.text.words import fold
-
-Span = tuple[int, int]
 
 ITEM_WORDS = 3  # Of a list's first and last item, whose ends nothing marks.
 _BETWEEN_ITEMS = regex(r"(?: ?[^\W\d]+(?=[,、，]| \w+\.? $))?[,、，]? ?([^\W\d]{1,15}\.?|&)? ?")

@@ -5,7 +5,7 @@ from functools import partial
 import trio
 
 from breezed.checking.checker import ByEntailment
-from breezed.checking.citations import Mark
+from breezed.checking.citations import Mark, citations_and_doubts
 from breezed.checking.corrections import Corrector
 from breezed.checking.reading import Reading
 from breezed.models.small.pooled import Pooled
@@ -118,7 +118,7 @@ class TextCheck:
                     nursery.start_soon(work)
 
     async def _ask_a_model(self) -> None:
-        readings, reword = self._sources.readings | self._sources.from_library, self._choices.reword
+        readings, reword = self._sources.all_readings, self._choices.reword
         marked = {own: self._marks[own] for own in self._text.stated if self._marks[own]}
         await verify.as_configured(marked, readings, "", self._roles, self._out)
         if reword is not False:
@@ -130,7 +130,7 @@ class TextCheck:
     async def _carry_decisions_over(self) -> None:
         if not self._earlier:
             return
-        corrector = Corrector(self._sources.readings | self._sources.from_library, self._checker)
+        corrector = Corrector(self._sources.all_readings, self._checker)
         decided = await trio.to_thread.run_sync(self._earlier.decided, self._text.marked)
         for at, then in decided.items():
             if marks := self._marks.get(claim := self._text.order[at]):
@@ -154,7 +154,7 @@ class TextCheck:
         placed = enumerate(self._text.order)
         own = (self._decided.get(at) or self._marks.get(claim, ()) for at, claim in placed)
         marks = [Mark(mark.citation) for some in own for mark in some]
-        return marks, self._sources.readings | self._sources.from_library, self._progress()
+        return marks, self._sources.all_readings, self._progress()
 
     def _found(
         self, marks: list[Mark], readings: dict[int, Reading], progress: CheckedText
@@ -166,8 +166,7 @@ class TextCheck:
                     quotes.setdefault(own.n, []).extend(filter(None, [own.quote]))
         return SourcesOutput(
             [self._kept_of(readings[n], quotes[n]) for n in sorted(quotes) if n in readings],
-            [mark.citation for mark in marks if not mark.is_doubt],
-            [mark.citation for mark in marks if mark.is_doubt],
+            *citations_and_doubts(marks),
             checked=progress,
         )
 

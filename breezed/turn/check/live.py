@@ -7,7 +7,7 @@ import trio
 from msgspec.structs import replace
 
 from breezed.checking.checker import ByWording, Checker
-from breezed.checking.citations import Mark, marks_of, says_it_is_absent
+from breezed.checking.citations import Mark, citations_and_doubts, marks_of, says_it_is_absent
 from breezed.checking.claims import MARKER, Claim, claims, is_finished
 from breezed.checking.corrections import Corrector
 from breezed.checking.reading import Reading
@@ -71,9 +71,7 @@ class Check:
 
     async def show(self) -> None:
         """Send the sources with the verdicts so far."""
-        found = self.marks
-        citations = [mark.citation for mark in found if not mark.is_doubt]
-        doubts = [mark.citation for mark in found if mark.is_doubt]
+        citations, doubts = citations_and_doubts(self.marks)
         if self._has_own_sources or citations:
             await self._out.sources(
                 SourcesOutput(self._shown, citations, doubts, self.quote, self.finding)

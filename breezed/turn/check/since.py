@@ -8,7 +8,6 @@ from breezed.checking.corrections import Corrector
 from breezed.checking.located import located
 from breezed.checking.reading import Reading
 from breezed.text.counts import listed
-from breezed.text.words import letters_of
 from breezed.turn.check.decisions import verdict_on_edit
 from breezed.turn.history import identity
 from breezed_protocol.parts import Citation, Source, SourceChange, SourcesOutput
@@ -41,8 +40,7 @@ class Earlier:
         if now.digest == then.digest:
             return replace(now, change="revived") if then.problem else now
         quotes = (own.quote or "" for own in self._verdicts if own.n == then.n)
-        pieces = (letters_of(piece) for quote in quotes for piece in quote.split(" … "))
-        is_kept = all(piece in reading.letters for piece in pieces if piece.strip())
+        is_kept = reading.has_verbatim(piece for quote in quotes for piece in quote.split(" … "))
         return replace(now, change="revised" if is_kept else "changed")
 
     def decided(self, text: str) -> dict[int, Citation]:

@@ -4,7 +4,7 @@ import trio
 from msgspec.structs import replace
 
 from breezed.checking.checker import Checker
-from breezed.checking.citations import Mark
+from breezed.checking.citations import Mark, citations_and_doubts
 from breezed.checking.corrections import Corrector
 from breezed.checking.located import located
 from breezed.checking.reading import Reading
@@ -45,10 +45,11 @@ async def verified(answer: Message, question: str, roles: Roles, checker: Checke
         for own in sentences
         for mark in found.get(own.claim, ())
     ]
+    citations, doubts = citations_and_doubts(marks)
     output = replace(
         stored,
-        citations=[mark.citation for mark in marks if not mark.is_doubt],
-        doubts=[mark.citation for mark in marks if mark.is_doubt],
+        citations=citations,
+        doubts=doubts,
         finding=standing.with_the_verdicts(stored.finding, [mark.citation for mark in marks]),
     )
     notices = list(dict.fromkeys([*(answer.notices or ()), *out.draft.notices]))

@@ -103,6 +103,11 @@ class TextSources:
         self._copies: dict[str, bool] = {}
         self.from_library: dict[int, Reading] = {}  # Of each, all that was found for any sentence.
 
+    @property
+    def all_readings(self) -> dict[int, Reading]:
+        """`readings`, and what the library has given."""
+        return self.readings | self.from_library
+
     @cached_property
     def _letters(self) -> set[str]:
         return {letters_of(claim.text) for claim in self._stated}
