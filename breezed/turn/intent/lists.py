@@ -81,8 +81,8 @@ def sides_of(question: str) -> tuple[str, ...]:
     """The question once for each of the things that it compares. None if it is about one."""
     years = years_in(question)
     lists = [own for own in (things_in(question, years), years) if own and own.items[1:]]
-    if not lists and (found := cues.TWO_THINGS.search(question[:MOST_CHARS])):
-        return tuple(f"{thing}{found[3]}" for thing in (found[1], found[2]))
+    if not lists:
+        return two_things_in(question[:MOST_CHARS])
     lists.sort(key=lambda own: -own.start)
 
     def with_only(chosen: tuple[str, ...]) -> str:
@@ -91,8 +91,14 @@ def sides_of(question: str) -> tuple[str, ...]:
             side = side[: own.start] + item + side[own.end :]
         return side
 
-    choices = product(*(own.items for own in lists)) if lists else ()
+    choices = product(*(own.items for own in lists))
     return tuple(map(with_only, islice(choices, MOST_SIDES + 1)))
+
+
+def two_things_in(question: str) -> tuple[str, ...]:
+    """ "Lisbon for rent" and "Porto for rent", for "How do Lisbon and Porto compare for rent?"."""
+    found = cues.TWO_THINGS.search(question)
+    return (found[1] + found[3], found[2] + found[3]) if found else ()
 
 
 def _each_year(text: str) -> list[str]:

@@ -4,6 +4,7 @@ from itertools import takewhile
 
 from breezed.text.words import content_stems
 from breezed.turn.intent import cues
+from breezed.turn.intent.lists import two_things_in
 
 LEANING_WORDS = 3  # A question with more words of its own than these stands alone.
 
@@ -12,9 +13,7 @@ def queries_for(question: str, last_query: str | None) -> tuple[str, ...]:
     """The question as it is searched for. `last_query` is given if it leans on that search."""
     if last_query:
         return (_standing_alone(question, last_query),)
-    if found := cues.TWO_THINGS.search(question):
-        return tuple(f"{thing}{found[3]}" for thing in (found[1], found[2]))
-    return (question,)
+    return two_things_in(question) or (question,)
 
 
 def simpler(query: str) -> list[str]:
