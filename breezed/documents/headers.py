@@ -48,12 +48,16 @@ def _is_refined(upper: Sequence[str], lower: Sequence[str]) -> bool:
     return is_parted or is_units or (is_merged_down and not any(map(is_figure, lower[1:])))
 
 
+def padded(rows: Iterable[list[str]], width: int) -> list[list[str]]:
+    """The rows, with empty cells at the end of those that are narrower."""
+    return [row + [""] * (width - len(row)) for row in rows]
+
+
 def table_of(rows: list[list[str]], header_rows: int = 0) -> list[Table]:
     """A table of a text or a slide, if it has any text."""
     rows = [row for row in rows if any(row)]
     if not rows:
         return []
-    width = max(map(len, rows))
-    rows = [row + [""] * (width - len(row)) for row in rows]
+    rows = padded(rows, max(map(len, rows)))
     depth = min(header_rows, len(rows) - 1) or header_depth(rows)
     return [headed(rows[:depth], rows[depth:])]

@@ -7,6 +7,7 @@ from markdown_it.token import Token
 
 from breezed.documents import plain
 from breezed.documents.document import Block, Code, Document, Heading, Items, Paragraph, Raw, Table
+from breezed.documents.headers import padded
 from breezed.documents.writing import cells_of, is_rule
 
 _FRONT_MATTER = re.compile(r"---\n\w[\w -]*:.{0,5000}?\n---(?=\n)", re.S)
@@ -55,7 +56,7 @@ def _block(token: Token, written: str, line: int) -> Block:
     is_typed_table = len(rows) > 1 and all(row.strip()[:1] == "|" for row in rows)
     if token.type == "table_open" or is_typed_table:
         header, *body = [cells_of(row) for row in (rows[0], *rows[1 + is_rule(rows[1]) :])]
-        return Table(header, [row + [""] * (len(header) - len(row)) for row in body], line=line)
+        return Table(header, padded(body, len(header)), line=line)
     if token.type.endswith("list_open"):
         return Items(_ITEM_START.split(written), line=line)
     return Paragraph(written, line=line)

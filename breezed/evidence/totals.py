@@ -12,7 +12,7 @@ from breezed.documents.cells import Cell, Column, columns_of, is_a_unit
 from breezed.documents.document import Document, Table
 from breezed.documents.figures import DOUBT
 from breezed.documents.ranges import as_ranges
-from breezed.documents.writing import row_line
+from breezed.documents.writing import row_line, table_head
 from breezed.evidence import sums
 from breezed.evidence.contain import contain, contain_line
 from breezed.text.words import words
@@ -240,7 +240,7 @@ class _Totals:
             for cell in cells:
                 by_unit[cell.unit.lower() if is_mixed else ""].append(cell)
             lines += [_figures_of(column.name, own, is_mixed) for own in by_unit.values()]
-        return [row_line(_HEADER), "|---" * len(_HEADER) + "|", *lines] if lines else []
+        return [table_head(Table(_HEADER, [])), *lines] if lines else []
 
     def _groups(self, rows: list[int], question: str) -> Iterator[str]:
         """The rows by category, and the figures of those categories that the question names."""

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from breezed.checking.figures.labels import Label, label_of
 from breezed.documents.cells import Cell, Column, columns_of, is_a_unit
 from breezed.documents.figures import is_figure, is_year
-from breezed.documents.headers import MOST_ROWS, headed
+from breezed.documents.headers import MOST_ROWS, headed, padded
 from breezed.text.amounts import Amount, amounts
 from breezed.text.facts import facts
 from breezed.text.measures import MEASURES, Measure
@@ -84,8 +84,7 @@ class Grid:
     def head(self) -> list[list[str]]:
         """The lines of its header, each as wide as the table."""
         width = max(map(len, [self.header, *self.rows]))
-        lines = filter(any, [self.header, *self.rows[: self.depth]])
-        return [line + [""] * (width - len(line)) for line in lines]
+        return padded(filter(any, [self.header, *self.rows[: self.depth]]), width)
 
     @cached_property
     def columns(self) -> list[Label]:

@@ -6,7 +6,7 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from breezed.documents import document as typed
-from breezed.documents.headers import headed
+from breezed.documents.headers import headed, padded
 from breezed.documents.html.blocks import Block
 from breezed.documents.html.tables import Grid
 
@@ -40,6 +40,5 @@ def _table(grid: Grid, rows: list[list[str]]) -> typed.Table:
     if rows[1:] and not (grid.header_rows or grid.names_its_rows):
         grid.header_rows.append(rows.pop(0))  # Many tables mark no header.
     width = max(map(len, [*grid.header_rows, *rows]), default=0)
-    padded = [row + [""] * (width - len(row)) for row in rows]
-    header_rows = [row + [""] * (width - len(row)) for row in grid.header_rows]
-    return replace(headed(header_rows, padded), title=grid.title)
+    table = headed(padded(grid.header_rows, width), padded(rows, width))
+    return replace(table, title=grid.title)
