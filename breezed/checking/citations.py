@@ -80,7 +80,8 @@ async def marks_of(
         return [_unchecked(claim, n, ABSENCE) for n in claim.cites if n in readings]
     said = await trio.to_thread.run_sync(Statement.of, claim, question, abandon_on_cancel=True)
     if len(said.facts.amounts) > MOST_FIGURES:
-        return [_unchecked(claim, n, TOO_MANY_FIGURES) for n in claim.cites or [0] * strict]
+        numbers = claim.cites or ((0,) if strict else ())
+        return [_unchecked(claim, n, TOO_MANY_FIGURES) for n in numbers]
     if claim.cites:
         found = await _cited(claim, said, readings, checker)
     else:
@@ -165,7 +166,8 @@ async def _uncited(
     claim: Claim, said: Statement, readings: list[Reading], checker: Checker, strict: bool
 ) -> list[Mark]:
     size = len(set(said.facts.stems)) + len(said.facts.amounts)
-    if not claim.is_a_fact and (size < LEAST_WORDS - strict or claim.text[-1] in "?:？："):
+    least = LEAST_WORDS - 1 if strict else LEAST_WORDS
+    if not claim.is_a_fact and (size < least or claim.text[-1] in "?:？："):
         return []
     readable = [reading for reading in readings if not reading.problem]
     if not readable:

@@ -17,4 +17,4 @@ def as_ranges(noun: str, numbers: Iterable[int]) -> str:
     written = [str(low) if low == high else f"{low}–{high}" for low, high in runs]
     if len(written) > MOST_RANGES:
         written[MOST_RANGES - 2 : -1] = ["…"]
-    return f"{noun}{'s' * (len(ordered) > 1)} {', '.join(written)}"
+    return f"{noun}{'s' if len(ordered) > 1 else ''} {', '.join(written)}"

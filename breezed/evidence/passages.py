@@ -119,8 +119,10 @@ def _extent(document: Document, units: list[Unit], indexes: list[int], coverage:
     if coverage.read == coverage.of and document.notes:
         return "all that could be read"
     if coverage.read == coverage.of:
-        total, noun = (document.pages, "pages") if document.pages else (rows * is_table, "rows")
-        return f"all {total:,} {noun}" if total > 1 else "all of it"
+        total, noun = (document.pages, "pages") if document.pages else (rows, "rows")
+        return (
+            f"all {total:,} {noun}" if total > 1 and (document.pages or is_table) else "all of it"
+        )
     if document.pages > 1:
         chosen = set(indexes)
         pages = groupby(range(len(units)), lambda at: document.blocks[units[at].block].page)

@@ -20,11 +20,11 @@ def pointed_at(wanted: Sequence[Place], pool: Pool) -> list[int]:
 
     def is_wanted(document: int, unit: Unit) -> bool:
         block = pool.candidates[document].document.blocks[unit.block]
-        is_row = unit.kind is Kind.ROW
+        row = unit.number if unit.kind is Kind.ROW else 0
         spans = {
             "page": (block.page, block.page),
             "slide": (block.slide, block.slide),
-            "row": (unit.number * is_row, unit.number * is_row),
+            "row": (row, row),
             "line": (unit.number, unit.number and unit.number + unit.text.count("\n")),
         }
         return any(

@@ -28,7 +28,8 @@ class _Stream:
     def write(self, text: str) -> None:
         *ended, rest = (self._line + _clean(text)).split("\n")
         self._lines += "".join(f"{_last_written(line)}\n" for line in ended)
-        self._line = (_last_written(rest) + "\r" * rest.endswith("\r"))[-KERNEL_OUTPUT_CHARS:]
+        ending = "\r" if rest.endswith("\r") else ""
+        self._line = (_last_written(rest) + ending)[-KERNEL_OUTPUT_CHARS:]
         if len(self._head) + len(self._lines) + len(self._line) > KERNEL_OUTPUT_CHARS:
             half = KERNEL_OUTPUT_CHARS // 2
             self._head = self._head or (self._lines + self._line)[:half] + LEFT_OUT

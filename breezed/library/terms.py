@@ -48,7 +48,9 @@ def indexable_name(path: str) -> str:
 
 def with_plain_years(text: str) -> str:
     """FY2018 and FY18 as 2018."""
-    return _FISCAL_YEAR.sub(lambda year: f" {'20' * (len(year[1]) == 2)}{year[1]}", text)
+    return _FISCAL_YEAR.sub(
+        lambda year: f" 20{year[1]}" if len(year[1]) == 2 else f" {year[1]}", text
+    )
 
 
 def without(question: str, spent: Collection[str]) -> str:

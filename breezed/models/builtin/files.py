@@ -36,7 +36,7 @@ def cache_folder(model: str) -> Path:
             f"builtin/{model} is neither ORG/NAME on the model hub nor a path that starts"
             " with / or ~."
         )
-    name = model.replace("/", "--") + "--" * ("/" not in model)  # `..` must not lead out.
+    name = model.replace("/", "--") if "/" in model else f"{model}--"  # `..` must not lead out.
     return cache_root() / "models" / name
 
 

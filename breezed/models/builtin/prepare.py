@@ -41,7 +41,8 @@ def prepare(model: str, tell: hub.Tell) -> Prepared:
             if sum(path.stat().st_size for path in source.glob("*.safetensors")) <= QUANTISE_ABOVE:
                 return Prepared(source, False, False)
         target = cache / ("int8" if is_llama else "q4k")
-        mark, made_from = target / files.COMPLETE, _fingerprint(source) * files.is_folder(model)
+        mark = target / files.COMPLETE
+        made_from = _fingerprint(source) if files.is_folder(model) else ""
         if mark.exists() and mark.read_text() in (made_from, ""):
             return Prepared(target, is_llama, False)
         mark.unlink(missing_ok=True)
