@@ -5,8 +5,6 @@ python -m benchmarks.attachments DOCUMENTS.jsonl.gz
 Ten text files of 4 MB are made of these documents, each of which has a `text`.
 """
 
-import gzip
-import json
 import sys
 import tempfile
 import time
@@ -15,6 +13,7 @@ from statistics import median
 
 import trio
 
+from benchmarks.sets import rows_of
 from tests.rig import Home, attached
 from tests.world import World
 
@@ -23,8 +22,7 @@ MESSAGES = ("thanks", "Who won the Super Bowl in Las Vegas?")
 
 
 async def main(documents: str) -> None:
-    with gzip.open(documents, "rt") as lines:
-        rows = [row for row in map(json.loads, lines) if row.get("url")]
+    rows = [row for row in rows_of(documents) if row.get("url")]
     text = "\n".join(row["text"] for row in rows).replace("\n", "\n\n")
     text *= 1 + 2 * CHARS // len(text)
     with tempfile.TemporaryDirectory() as folder, World().running() as world:

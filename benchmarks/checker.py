@@ -7,8 +7,6 @@ sentence `before`. Each set and label weighs the same. Run `breezed models pull`
 """
 
 import argparse
-import gzip
-import json
 from collections import Counter
 from statistics import mean
 from unittest import mock
@@ -16,32 +14,29 @@ from unittest import mock
 import numpy as np
 import trio
 
+from benchmarks.findings import InProcess
+from benchmarks.sets import rows_of
 from breezed.checking import weighing
 from breezed.checking.checker import ByEntailment
 from breezed.checking.citations import marks_of
 from breezed.checking.claims import claims
 from breezed.checking.reading import Reading
-from breezed.models.small.encoder import Encoder
-from breezed.models.small.files import JOBS
 from breezed_protocol.parts import Source
 
 FOLDS, ROUNDS, STEPS, PENALTY = 5, 5, 25, 0.1
 
 
-class InProcess:
-    """The English checker, in the place of every model."""
+class EnglishChecker(InProcess):
+    """It stands in the place of every model."""
 
     is_ready = True
 
     def __init__(self) -> None:
-        self._encoder, self.multilingual = Encoder(JOBS["checker"].default.folder, 2), self
+        super().__init__("checker")
+        self.multilingual = self
 
     def prepare(self) -> None:
         pass
-
-    async def score(self, pairs: list[tuple[str, str]]) -> list[dict[str, float]]:
-        rows = self._encoder.logits(pairs)
-        return [dict(zip(self._encoder.labels, row, strict=True)) for row in rows]
 
     async def nearness(self, text: str, others: list[str]) -> None:
         return None
@@ -95,9 +90,8 @@ def cross_validated(rows: list[dict]) -> dict[tuple[str, bool], float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("claims")
-    with gzip.open(parser.parse_args().claims, "rt", encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in lines]
-    model = InProcess()
+    rows = rows_of(parser.parse_args().claims)
+    model = EnglishChecker()
     for row in rows:
         trio.run(judge, row, ByEntailment(model, model))
     print(fitted(rows))

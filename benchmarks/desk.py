@@ -7,9 +7,7 @@ claims, and ends in one link, to a page of their sources. Run `breezed models pu
 """
 
 import argparse
-import gzip
 import json
-import os
 import random
 import tempfile
 import threading
@@ -21,6 +19,8 @@ from statistics import median
 
 import httpx
 
+from benchmarks.machine import WITH_THE_MODELS
+from benchmarks.sets import rows_of
 from tests.rig import Home, attached
 from tests.world import World, page, writes
 
@@ -71,14 +71,13 @@ def main() -> None:
     parser.add_argument("--every-sentence", action="store_true", help="each has the link")
     parser.add_argument("--chat", action="store_true", help="ask a question every few seconds")
     options, served, beside = parser.parse_args(), [], []
-    with gzip.open(options.claims, "rt", encoding="utf-8") as lines:
-        rows = [row for row in map(json.loads, lines) if len(row["claim"].split()) >= LEAST_WORDS]
+    rows = [row for row in rows_of(options.claims) if len(row["claim"].split()) >= LEAST_WORDS]
     with tempfile.TemporaryDirectory() as top, World().running() as world:
         text = draft_of(rows, options.words, options.every_sentence, world, served)
         world.models["chat"] = writes("The tower at Zorvath rises to 47 m [1].")
         home, is_done = Home(Path(top), world), threading.Event()
         home.tables["evidence"] = {}
-        home.environ = {"XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", f"{Path.home()}/.cache")}
+        home.environ |= WITH_THE_MODELS
         http = httpx.Client(base_url=f"http://127.0.0.1:{home.port}/api", timeout=3600)
 
         def keep_asking() -> None:

@@ -7,7 +7,6 @@ other, and takes them 32 at a time. Run `breezed models pull embedder` first. Li
 """
 
 import argparse
-import gzip
 import json
 import os
 import subprocess
@@ -18,7 +17,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.encoders import MOST_TOKENS, THREADS, peak_mib
+from benchmarks.encoders import MOST_TOKENS, THREADS
+from benchmarks.machine import peak_mib
+from benchmarks.sets import rows_of
 
 TEXTS, AT_ONCE, EVERY = 960, 32, 11
 
@@ -27,8 +28,7 @@ def texts_of(path: Path) -> list[str]:
     from breezed.documents.document import Paragraph
     from breezed.library.chunks import chunks_of
 
-    with gzip.open(path, "rt") as lines:
-        documents = [json.loads(line)["text"].split("\n") for line in lines]
+    documents = [row["text"].split("\n") for row in rows_of(path)]
     chunks = [own.text for lines in documents for own in chunks_of([*map(Paragraph, lines)])]
     return chunks[::EVERY][:TEXTS]
 

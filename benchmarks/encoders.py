@@ -8,7 +8,6 @@ turn, in English and in German. Run `breezed models pull all` first. Linux only.
 """
 
 import argparse
-import gzip
 import json
 import os
 import random
@@ -21,6 +20,9 @@ from collections.abc import Callable
 from itertools import combinations
 from pathlib import Path
 from statistics import median
+
+from benchmarks.machine import WITH_THE_MODELS, peak_mib
+from benchmarks.sets import rows_of
 
 Pairs = list[tuple[str, str]]
 THREADS, PAIRS, MOST_TOKENS = 2, 120, 384
@@ -37,8 +39,7 @@ OPENING = {"en": "It is said that", "de": "Es heißt:"}
 def sentences_of(path: Path, language: str) -> list[list[str]]:
     from breezed.text.language import language_of
 
-    with gzip.open(path, "rt") as lines:
-        texts = [json.loads(line)["text"] for line in lines]
+    texts = [row["text"] for row in rows_of(path)]
     split = (
         re.findall(SENTENCE[language], text) for text in texts if language_of(text) == language
     )
@@ -171,10 +172,6 @@ def together(documents: list[list[str]]) -> None:
     trio.run(run)
 
 
-def peak_mib(pid: int) -> float:
-    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
-
-
 def in_a_turn(documents: list[list[str]], choice: str, language: str) -> None:
     """Ten cited sentences at 30 tokens a second, each reworded so that the model must judge it."""
     import httpx
@@ -184,7 +181,7 @@ def in_a_turn(documents: list[list[str]], choice: str, language: str) -> None:
 
     with tempfile.TemporaryDirectory() as folder, World().running() as world:
         home, firsts, lasts = Home(Path(folder), world), [], []
-        home.environ["XDG_CACHE_HOME"] = os.environ.get("XDG_CACHE_HOME", f"{Path.home()}/.cache")
+        home.environ |= WITH_THE_MODELS
         home.tables["evidence"] = {"ranker": choice, "checker": choice, "max_chars": 3000}
         with home.process():
             for own in documents[:6]:

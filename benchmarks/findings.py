@@ -10,7 +10,6 @@ With ANSWERS, a language model's texts are held to the questions too. Each has t
 `answerable`, its `text`, whether that is `right`, and in `parts` the output of its sources.
 """
 
-import gzip
 import json
 import re
 import sys
@@ -24,6 +23,7 @@ import numpy as np
 import trio
 from numpy.typing import NDArray
 
+from benchmarks.sets import Row, rows_of
 from breezed.config.file import Evidence
 from breezed.documents.document import Block, Document, Heading, Paragraph
 from breezed.evidence.pool import Candidate, Pool
@@ -40,7 +40,6 @@ from breezed.turn.intent import fact_in, need_of
 from breezed.turn.sources.finding import ROOM
 from breezed_protocol.parts import SourcesOutput
 
-Row = dict[str, Any]
 FOLDS, DEALS, RIDGE = 5, 5, 2
 
 
@@ -67,10 +66,14 @@ class Case(NamedTuple):
     best: list[Weighed]
 
     def is_right(self, answer: str) -> bool:
-        """Whether it has half of the words that one of the true answers adds to the question."""
-        asked, given = set(content_stems(self.row["question"])), set(content_stems(answer))
-        wanted = (set(content_stems(own)) - asked for own in self.row["answers"])
-        return holds(answer, self.row) or any(0 < len(w) <= 2 * len(w & given) for w in wanted)
+        return gives(answer, self.row)
+
+
+def gives(text: str, row: Row) -> bool:
+    """Whether it has half of the words that one of the true answers adds to the question."""
+    asked, given = set(content_stems(row["question"])), set(content_stems(text))
+    wanted = (set(content_stems(own)) - asked for own in row["answers"])
+    return holds(text, row) or any(0 < len(own) <= 2 * len(own & given) for own in wanted)
 
 
 def holds(text: str, row: Row) -> bool:
@@ -78,11 +81,6 @@ def holds(text: str, row: Row) -> bool:
         return f" {' '.join(word for word in words(said) if word not in ('a', 'an', 'the'))} "
 
     return any(plain(answer) in plain(text) for answer in row["answers"])
-
-
-def rows_of(path: str) -> list[Row]:
-    with gzip.open(path, "rt") as file:
-        return [json.loads(line) for line in file]
 
 
 def document_of(page: Row, row: Row) -> Document:

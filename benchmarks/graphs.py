@@ -6,11 +6,12 @@ Each question is paired with the words around its answer, and with the start of 
 """
 
 import argparse
-import gzip
 import json
 import subprocess
 import sys
 from pathlib import Path
+
+from benchmarks.sets import rows_of
 
 MODELS = {
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "embed",
@@ -23,10 +24,8 @@ EVERY, CHARS, ANSWER_TOKENS = 6, 400, 16
 
 
 def pairs_of(questions: Path, documents: Path) -> list[tuple[str, str]]:
-    with gzip.open(documents, "rt") as lines:
-        texts = {row["id"]: row["text"] for row in map(json.loads, lines)}
-    with gzip.open(questions, "rt") as lines:
-        rows = list(map(json.loads, lines))[::EVERY]
+    texts = {row["id"]: row["text"] for row in rows_of(documents)}
+    rows = rows_of(questions)[::EVERY]
     pairs = []
     for row, other in zip(rows, rows[1:] + rows[:1], strict=True):
         text = " ".join(texts[key] for key in row["docs"])

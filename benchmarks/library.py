@@ -8,9 +8,7 @@ copies of real vectors, which cost a search the same.
 """
 
 import itertools
-import os
 import random
-import re
 import sqlite3
 import tempfile
 import time
@@ -21,6 +19,7 @@ from statistics import median
 import docx
 import httpx
 
+from benchmarks.machine import WITH_THE_MODELS, mib
 from benchmarks.scale import ms
 from breezed.documents import formats
 from breezed.documents.document import Raw
@@ -90,7 +89,7 @@ def fill_with_copies(path: Path) -> int:
 def measure(count: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as top, World().running() as world:
         home, folder = Home(Path(top), world), Path(top) / "papers"
-        home.environ["XDG_CACHE_HOME"] = os.environ.get("XDG_CACHE_HOME", f"{Path.home()}/.cache")
+        home.environ |= WITH_THE_MODELS
         write_files(folder, count)
         figures = {"bare indexing, s": ms(lambda: bare(folder, Path(top) / "bare.db"), 1) / 1000}
         http = httpx.Client(base_url=f"http://127.0.0.1:{home.port}/api", trust_env=False)
@@ -109,11 +108,6 @@ def measure(count: int) -> dict[str, float]:
         def search(chars: int) -> None:
             asked = {"query": sentence(8), "maxChars": chars}
             assert http.post("/library/search", json=asked).json()["passages"]
-
-        def mib(pid: int) -> float:
-            return (
-                int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
-            )
 
         def searches(name: str, pid: int, chars: int) -> None:
             times = sorted(ms(lambda: search(chars), 1) for _ in range(40))

@@ -8,8 +8,6 @@ source.
 """
 
 import argparse
-import gzip
-import json
 import random
 import re
 import sys
@@ -18,6 +16,7 @@ from statistics import mean
 
 import trio
 
+from benchmarks.sets import rows_of
 from breezed.checking.checker import ByEntailment, ByWording, Checker
 from breezed.checking.citations import marks_of
 from breezed.checking.claims import claims
@@ -87,12 +86,11 @@ def main() -> int:
     options = parser.parse_args()
     rng, checker = random.Random(options.seed), ByWording()
     if options.models:
-        from benchmarks.checker import InProcess
+        from benchmarks.checker import EnglishChecker
 
-        checker = ByEntailment(model := InProcess(), model)
+        checker = ByEntailment(model := EnglishChecker(), model)
     suggested, needless = defaultdict(Counter), 0
-    with gzip.open(options.documents, "rt", encoding="utf-8") as lines:
-        texts = [text for line in lines if " the " in (text := json.loads(line)["text"][:2000])]
+    texts = [text for row in rows_of(options.documents) if " the " in (text := row["text"][:2000])]
     flagged, unchanged, uncited = defaultdict(list), [], []
     for text in rng.sample(texts, min(options.count, len(texts))):
         source = Source(1, "Page", "", [text])

@@ -18,6 +18,7 @@ from statistics import median
 
 import httpx
 
+from benchmarks.machine import peak_mib
 from breezed.store import queries, schema, transfer
 from breezed.store.records import Entry, SessionRecord, Transcript, timestamp
 from breezed_protocol import Message
@@ -126,8 +127,7 @@ def measure(size: int) -> dict[str, float]:
         calls = len(world.at("/v1/chat"))
         figures["a summary of the PDF"] = ms(lambda: turn(f"Summarise {url}", webSearch=True), 1)
         figures["its model calls (a count)"] = len(world.at("/v1/chat")) - calls
-        status = Path(f"/proc/{daemon.pid}/status").read_text()
-        figures["the daemon's peak memory (MiB)"] = int(status.split("VmHWM:")[1].split()[0]) / 1024
+        figures["the daemon's peak memory (MiB)"] = peak_mib(daemon.pid)
         return figures
 
 

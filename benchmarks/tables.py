@@ -8,7 +8,6 @@ With no model, the table is asked for with --quote. Run `breezed models pull all
 
 import argparse
 import json
-import os
 import tempfile
 import time
 from collections import Counter
@@ -16,6 +15,7 @@ from pathlib import Path
 
 import httpx
 
+from benchmarks.machine import WITH_THE_MODELS
 from tests.rig import Home
 from tests.world import World
 
@@ -34,7 +34,7 @@ def main() -> None:
         if options.model:
             home.tables["providers.stub"]["base_url"] = options.base_url
             home.tables["models"] = {"detect": False, "default": f"stub/{options.model}"}
-        home.environ = {"XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", f"{Path.home()}/.cache")}
+        home.environ |= WITH_THE_MODELS
         http = httpx.Client(base_url=f"http://127.0.0.1:{home.port}/api", timeout=3600)
         with home.process():
             home.command("library", "status", "--wait", timeout=3600)

@@ -6,11 +6,10 @@ Each line has a `claim`. talk.txt has the talk, which is model-written. Each sen
 cite nothing and to be in no source, which is when it can be passed over.
 """
 
-import gzip
-import json
 import sys
 from pathlib import Path
 
+from benchmarks.sets import rows_of
 from breezed.checking import stating
 from breezed.checking.claims import claims
 from breezed.checking.stating_examples import EXAMPLES
@@ -39,8 +38,7 @@ def main() -> None:
     encoder = Encoder(JOBS["embedder"].default.folder, THREADS)
     sets = {"talk": Path(__file__).with_name("talk.txt").read_text().splitlines()}
     for path in sys.argv[1:]:
-        with gzip.open(path, "rt", encoding="utf-8") as lines:
-            sets[Path(path).name] = list(dict.fromkeys(json.loads(line)["claim"] for line in lines))
+        sets[Path(path).name] = list(dict.fromkeys(row["claim"] for row in rows_of(path)))
     for name, texts in sets.items():
         by_form, by_meaning = passed_over(texts, encoder)
         print(f"{name}: of {len(texts)}, {len(by_form)} by form and {len(by_meaning)} by meaning")

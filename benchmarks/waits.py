@@ -8,7 +8,6 @@ asked each question too, and the two take turns at being first. The models must 
 
 import argparse
 import json
-import os
 import tempfile
 import time
 from contextlib import ExitStack
@@ -18,7 +17,9 @@ from typing import NamedTuple
 
 import httpx
 
-from benchmarks.findings import Row, document_of, rows_of
+from benchmarks.findings import document_of
+from benchmarks.machine import WITH_THE_MODELS
+from benchmarks.sets import Row, rows_of
 from tests.rig import Home
 from tests.world import World
 
@@ -56,8 +57,7 @@ def waits(home: Home, question: str) -> Waits:
 def started(stack: ExitStack, world: World, checkout: Path) -> Home:
     home = Home(Path(stack.enter_context(tempfile.TemporaryDirectory())), world)
     home.tables["evidence"], home.tables["models"] = {}, {"detect": False, "default": MODEL}
-    home.environ = {
-        "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", f"{Path.home()}/.cache"),
+    home.environ = WITH_THE_MODELS | {
         "PYTHONPATH": f"{checkout}:{checkout}/protocol",
         "PYTHONSAFEPATH": "1",
     }

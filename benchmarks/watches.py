@@ -17,11 +17,11 @@ from typing import Any, cast
 import trio
 from msgspec.structs import replace
 
-from benchmarks.findings import InProcess, Row, document_of, holds, rows_of
+from benchmarks.findings import InProcess, document_of, gives, holds
+from benchmarks.sets import Row, rows_of
 from breezed.evidence.pool import Candidate
 from breezed.store.records import Ask
 from breezed.store.watches import Seen
-from breezed.text.words import content_stems
 from breezed.turn.intent import Setting, understand
 from breezed.turn.output import Output, unheard
 from breezed.turn.sources.finding import Readers, find
@@ -56,13 +56,6 @@ class Present(InProcess):
 
 
 ABSENT = Absent()
-
-
-def gives(text: str, row: Row) -> bool:
-    """Whether it has half of the words that one of the true answers adds to the question."""
-    asked, given = set(content_stems(row["question"])), set(content_stems(text))
-    wanted = (set(content_stems(own)) - asked for own in row["answers"])
-    return holds(text, row) or any(0 < len(own) <= 2 * len(own & given) for own in wanted)
 
 
 def report_of(text: str, finding: wire.Finding | None = None) -> Message:
