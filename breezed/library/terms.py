@@ -23,8 +23,8 @@ _OF_A_YEAR = regex(
 )
 # How one asks, and not what for.
 _ASKING = frozenset(
-    """please tell give show find answer question response respond provide provided using use
-    based according rely relying details information shown calculate round decimal places""".split()
+    """please tell give show find answer question provide using based according details
+    information""".split()
 )
 _FILE_NAME = regex(
     r"(?<![^\s/\\\"'“”‘’`*<>|:(])[^\s/\\\"'“”‘’`*<>|:]{1,200}\.[a-zA-Z][a-zA-Z\d]{0,7}(?!\w)"
