@@ -18,6 +18,7 @@ from breezed.evidence.pool import Pool
 from breezed.evidence.units import Kind
 from breezed.patterns import regex
 from breezed.text import dates
+from breezed.text.calendars import MONTH
 from breezed.text.words import STOP_WORDS, content_stems, fold, is_unspaced, stem, words
 
 # These weights were fitted to the evidence set of docs/quality.md.
@@ -66,14 +67,13 @@ _ALIKE = {stem(word): others.split() for word, others in _SYNONYMS.items()}
 _WHOLE_WORD = regex(
     r"(?<![^\W_\u3040-\u9fff])(?:[^\W_\u3040-\u9fff]|[\u0900-\u0963\u0966-\u0dff]){1,40}"
 )
-_MONTH = "Jan|Feb|March|April|May|June|July|Aug|Sept|Oct|Nov|Dec"
 _AMOUNT = (
     r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|dozen|hundred"
     r"|thousand|million)"
 )
 # What a sentence must hold to answer a question that seeks this.
 _HOLDS: dict[Sought, re.Pattern[str]] = {
-    "date": regex(rf"\d{{4}}|{_MONTH}"),
+    "date": regex(rf"\d{{4}}|\b(?:{MONTH})\b"),
     "amount": regex(_AMOUNT),
     "name": regex(r"[a-z,] [A-Z][a-z]+"),
 }
