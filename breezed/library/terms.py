@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from itertools import pairwise, takewhile
 
+from breezed.documents.figures import is_year
 from breezed.patterns import regex
 from breezed.text.calendars import date_parts
 from breezed.text.language import language_of
@@ -16,15 +17,14 @@ _NEEDS_HELP = regex(f"[\u0400-\u06ff{UNSPACED}]")
 _FISCAL_YEAR = regex(r"(?<![a-z])[fc]y ?['’]?(\d\d|\d{4})(?!\d)", re.I)
 # Between a name's words, as in "AnnualReport2018". "3M" and "Q4" are one word.
 _NAME_BORDER = regex(r"_|(?<=[a-z]{2})(?=[A-Z\d])|(?<=[A-Z]{2})(?=\d)|(?<=\d{4})(?=[A-Za-z])")
-_YEAR = regex(r"(?:19|20)\d\d")
 _OF_A_YEAR = regex(
     r"years?|fiscal|financial|calendar|end(?:e|ed|ing)?|\w*(?:jahr|jaar)(?:es)?|annee|ann?o|exercice"
     r"|ejercicio|exercicio|esercizio|fin(?:e|al|ales)?"
 )
 # How one asks, and not what for.
 _ASKING = frozenset(
-    """please tell give show find answer question response respond provide provided using use
-    based according rely relying details information shown calculate round decimal places""".split()
+    """please tell give show find answer question provide using based according details
+    information""".split()
 )
 _FILE_NAME = regex(
     r"(?<![^\s/\\\"'“”‘’`*<>|:(])[^\s/\\\"'“”‘’`*<>|:]{1,200}\.[a-zA-Z][a-zA-Z\d]{0,7}(?!\w)"
@@ -48,7 +48,9 @@ def indexable_name(path: str) -> str:
 
 def with_plain_years(text: str) -> str:
     """FY2018 and FY18 as 2018."""
-    return _FISCAL_YEAR.sub(lambda year: f" {'20' * (len(year[1]) == 2)}{year[1]}", text)
+    return _FISCAL_YEAR.sub(
+        lambda year: f" 20{year[1]}" if len(year[1]) == 2 else f" {year[1]}", text
+    )
 
 
 def without(question: str, spent: Collection[str]) -> str:
@@ -117,10 +119,6 @@ def run_together(question: str) -> dict[str, tuple[str, str]]:
     asked = [word for word in words(question) if word.isascii() and word not in STOP_WORDS]
     pairs = [pair for pair in pairwise(asked) if "".join(pair).isalpha()][:MOST_TERMS]
     return {"".join(pair): pair for pair in pairs}
-
-
-def is_year(term: str) -> bool:
-    return _YEAR.fullmatch(term) is not None
 
 
 def _term(word: str) -> str:
