@@ -131,7 +131,8 @@ def _nested(entries: list[Entry]) -> bytes:
             continue
         said = {"role": node.message.role, "content": node.message.text[: transfer.PREVIEW_CHARS]}
         head = encode({"id": node.message.id, "type": "message", "message": said})
-        pieces.append(b'%s{"entry":%s,"children":[' % (b"," * (pieces[-1] == b"]}"), head))
+        comma = b"," if pieces[-1] == b"]}" else b""
+        pieces.append(b'%s{"entry":%s,"children":[' % (comma, head))
         stack.append(iter(children.get(node.message.id, [])))
     return b"".join(pieces)
 

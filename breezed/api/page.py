@@ -58,7 +58,8 @@ def add_routes(app: QuartTrio, core: Core) -> None:
         )
 
     async def index(session: str = "") -> Response:
-        marks = " data-remote" * remote.is_remote() + " data-typed" * _was_typed()
+        facts = {"remote": remote.is_remote(), "typed": _was_typed()}
+        marks = "".join(f" data-{name}" for name, holds in facts.items() if holds)
         page = (await trio.Path(UI / "index.html").read_text("utf-8")).replace(
             "<body", f"<body{marks}"
         )

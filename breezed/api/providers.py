@@ -5,6 +5,7 @@ from quart import request
 
 from breezed.api.route import Core, Nothing, Routes
 from breezed.errors import Conflict
+from breezed.text.counts import counted
 from breezed_protocol import providers as wire
 
 SHOWN_MODELS = 12
@@ -52,11 +53,10 @@ async def test(core: Core, asked: wire.ProviderRef) -> wire.Tested:
     if not names:
         return wire.Tested("It answers, and lists no model. Type a model's name here.", True)
     listed = ", ".join([*names[:SHOWN_MODELS], *(["…"] if names[SHOWN_MODELS:] else [])])
-    counted = f"{len(names)} models" if names[1:] else "1 model"
     untested = "No model was asked to write."
     if provider and provider.key:
         untested += " So the key is not proven: some servers list their models for any key."
-    return wire.Tested(f"It lists {counted}: {listed}. {untested}", True)
+    return wire.Tested(f"It lists {counted(len(names), 'model')}: {listed}. {untested}", True)
 
 
 @routes("DELETE", "/api/chat/providers")

@@ -56,7 +56,8 @@ def _status(daemon: client.Client, patience: float, for_meaning: bool = False) -
                 progress = printable(next(iter(status.notices or ()), meaning))
             print(f"\r\x1b[K{progress}", end="", file=sys.stderr, flush=True)
         time.sleep(POLL_SECONDS)
-    print("\r\x1b[K" * is_shown, end="", file=sys.stderr)
+    if is_shown:
+        print("\r\x1b[K", end="", file=sys.stderr)
     return status
 
 

@@ -15,6 +15,7 @@ from breezed.config import effective, file
 from breezed.errors import BreezedError, Invalid
 from breezed.service.logfile import printable
 from breezed.store import exports, index, originals, queries, schema, transfer
+from breezed.text.counts import counted
 from breezed_protocol.chat import Ok
 
 EVERYTHING = None
@@ -97,9 +98,7 @@ def _export(db: sqlite3.Connection, options: argparse.Namespace) -> None:
 def _exported(db: sqlite3.Connection, session_id: str, kind: exports.Format) -> Iterator[bytes]:
     transcript = queries.require(db, session_id)
     if damaged := sum(entry.message.text == queries.DAMAGED for entry in transcript.entries):
-        _warn(
-            f"Session {session_id} has {_counted(damaged, 'damaged message')}; the rest is whole."
-        )
+        _warn(f"Session {session_id} has {counted(damaged, 'damaged message')}; the rest is whole.")
     return exports.exported(transcript, kind, partial(originals.part, db))
 
 
@@ -119,11 +118,7 @@ def _import(db: sqlite3.Connection, paths: list[str], cwd: str) -> None:
                 db.execute("BEGIN IMMEDIATE")
                 if queries.add_transcript(db, transcript):
                     added.append(transcript)
-        messages = _counted(sum(len(transcript.entries) for transcript in added), "message")
+        messages = counted(sum(len(transcript.entries) for transcript in added), "message")
         repeated = len(transcripts) - len(added)
         known = f"; {repeated} here already" if repeated else ""
-        print(f"Imported {_counted(len(added), 'session')} with {messages}{known}.")
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+        print(f"Imported {counted(len(added), 'session')} with {messages}{known}.")

@@ -65,7 +65,7 @@ class _Chunk(msgspec.Struct):
 
 class Ollama:
     def __init__(self, transport: httpx.AsyncBaseTransport, provider: Provider) -> None:
-        self._provider, self._root = provider, provider.base_url.removesuffix("/v1")
+        self._root = provider.base_url.removesuffix("/v1")
         self._server = Server(
             transport, provider, {"Authorization": f"Bearer {provider.key}"} if provider.key else {}
         )

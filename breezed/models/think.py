@@ -86,5 +86,8 @@ def without_thinking(text: str) -> str:
     """The answer within a whole reply."""
     splitter, answer = ThinkSplitter(), ""
     for kind, piece in [*splitter.feed(text), *splitter.finish()]:
-        answer = "" if kind == "retract" else answer + piece * (kind == "text")
+        if kind == "retract":
+            answer = ""
+        elif kind == "text":
+            answer += piece
     return answer

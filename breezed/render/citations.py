@@ -146,7 +146,7 @@ class Chips:
                 elif not agreeing.get(n):
                     agreeing[n] = citation
         chips = "".join(self._html(_Chip(0, n, citation, "")) for n, citation in agreeing.items())
-        rows = "".join(doubted) + f"<li>Sources{chips}</li>" * bool(chips)
+        rows = "".join(doubted) + (f"<li>Sources{chips}</li>" if chips else "")
         return f'<ul class="verdicts">{rows}</ul>' if rows else ""
 
     def as_typed(self, text: str, written: Callable[[str], str] = str) -> str:

@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
 from breezed.checking.claims import prose_and_code
+from breezed.documents.writing import fenced
 from breezed.render.lead import is_doubted, quote_label
 from breezed.render.literals import NESTING
 from breezed.render.markdown import render
@@ -161,8 +162,7 @@ def _before(message: Message) -> Iterator[str]:
                 ("", (output.stdout or "") + (output.result or "") + (output.stderr or "")),
             ):
                 if text:
-                    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-                    yield f"{fence}{language}\n{text.rstrip()}\n{fence}\n\n"
+                    yield f"{fenced(text.rstrip(), language)}\n\n"
             if isinstance(error := output.error, wire.Raised):
                 error = f"{error.ename}: {error.evalue}"
             yield f"*{_literal(error)}*\n\n" if error else ""

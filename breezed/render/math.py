@@ -72,7 +72,7 @@ def block_rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     found = _BLOCK.match(
         state.getLines(start, min(end, start + BLOCK_LINES), state.blkIndent, False)
     )
-    if not found or "\n" not in found[0] + "\n" * bool(found["c"]):
+    if not found or not (found["c"] or "\n" in found[0]):
         return False
     if not silent:
         token, state.line = state.push("fence", "", 0), start + found[0].count("\n") + 1

@@ -76,7 +76,7 @@ def _body(shape: spec.Widget, markdown: Callable[[str], str]) -> str:
                 for at, tab in enumerate(tabs)
             )
             panels = "".join(
-                f'<div role="tabpanel" aria-label="{escape(tab.label)}"{" hidden" * bool(at)}>'
+                f'<div role="tabpanel" aria-label="{escape(tab.label)}"{" hidden" if at else ""}>'
                 f"{markdown(tab.text)}</div>"
                 for at, tab in enumerate(tabs)
             )

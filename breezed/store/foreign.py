@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from breezed.documents.writing import fenced
 from breezed.patterns import regex
 from breezed_protocol.parts import Source
 
@@ -95,7 +96,8 @@ def _chatgpt(chat: dict[str, Any]) -> Chat:
         # What was spoken is an object with its transcript.
         parts = (p.get("text") if isinstance(p, dict) else p for p in said.content.parts or ())
         text = "\n".join(part for part in parts if isinstance(part, str))
-        text, sources = _with_markers(text * (said.recipient in ("all", None)), said.metadata or {})
+        is_to_the_user = said.recipient in ("all", None)
+        text, sources = _with_markers(text if is_to_the_user else "", said.metadata or {})
         nodes[key] = Node(
             node.parent, str(said.author.get("role")), text, said.create_time, sources
         )
@@ -139,12 +141,11 @@ class _ClaudePart(_Part):
     def shown(self) -> str:
         """Its text, or the document that it wrote."""
         if self.type != "tool_use" or not isinstance(self.input, dict):
-            return (self.text or "") * (self.type == "text")
+            return (self.text or "") if self.type == "text" else ""
         written = self.input.get("content") or self.input.get("file_text")
         if self.name not in ("artifacts", "create_file") or not isinstance(written, str):
             return ""
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", written))])
-        return f"{fence}\n{written}\n{fence}"
+        return fenced(written, "")
 
 
 class _ClaudeMessage(msgspec.Struct):
@@ -235,7 +236,7 @@ def _web_ui_sources(listed: object) -> list[Source]:
                 origin = str(about.get("source") or "")
                 title, url = (
                     str(about.get("title") or about.get("name") or origin),
-                    origin * ("://" in origin),
+                    origin if "://" in origin else "",
                 )
                 source = found.setdefault(
                     origin, Source(len(found) + 1, title[:TITLE_CHARS], url, [])

@@ -34,7 +34,7 @@ def matches(db: Connection, session_ids: list[str], typed: str) -> dict[str, Mat
 def _around(text: str, typed: str) -> tuple[str, str, str]:
     start, end = _span(text, typed)
     before, after = text[max(0, start - BEFORE_CHARS) : start], text[end : end + AFTER_CHARS]
-    cut = "…" * (start > BEFORE_CHARS)
+    cut = "…" if start > BEFORE_CHARS else ""
     return cut + re.sub(r"\s+", " ", before), text[start:end], re.sub(r"\s+", " ", after)
 
 

@@ -75,7 +75,7 @@ def _tool(server: Server, listed: Listed) -> Tool:
     def question(given: Arguments) -> str:
         arguments = printable(json.dumps(given["arguments"], ensure_ascii=False, indent=1))
         has_changed = listed.name in server.entry.allow
-        why = " Its description has changed since you allowed it." * has_changed
+        why = " Its description has changed since you allowed it." if has_changed else ""
         return f"Use {label}?{why}\n\n{arguments}"
 
     parameters = _contained({"type": "object", "properties": {}} | listed.parameters)

@@ -29,7 +29,9 @@ async def _run(uses: Sequence[Use], context: ToolContext) -> list[Document]:
 def _as_text(output: wire.KernelOutput) -> str:
     error = output.error
     lines = [
-        "The kernel was restarted, so earlier variables are gone." * output.kernel_restarted,
+        "The kernel was restarted, so earlier variables are gone."
+        if output.kernel_restarted
+        else None,
         output.stdout,
         output.result,
         error.traceback or f"{error.ename}: {error.evalue}"

@@ -54,4 +54,4 @@ for (const mount of [
 ])
   mount();
 if (location.pathname === "/pair") pairThisDevice();
-else await Promise.all([loadSetup(), openFromAddress(), askFromAddress()]).finally(watchChanges);
+else Promise.all([loadSetup(), openFromAddress(), askFromAddress()]).finally(watchChanges);

@@ -35,8 +35,9 @@ class Rules(NamedTuple):
 
     def ignore(self, path: str, is_folder: bool) -> bool:
         """The innermost rule that speaks of it decides."""
+        ending = "/" if is_folder else ""
         for base, spec in self.specs:
-            verdict = spec.check_file(path[len(base) :].lstrip("/") + "/" * is_folder).include
+            verdict = spec.check_file(path[len(base) :].lstrip("/") + ending).include
             if verdict is not None:
                 return verdict
         return os.path.basename(path) in ALWAYS_IGNORED

@@ -90,6 +90,17 @@ def ask(page, text):
     return answer
 
 
+def settings(page, tab):
+    page.get_by_role("button", name="Settings").click()
+    page.get_by_role("tab", name=tab).click()
+
+
+def choose_folder(page, folder):
+    page.get_by_label("Folder", exact=True).fill(str(folder))
+    page.get_by_role("button", name="Use this folder").click()
+    page.get_by_label("Folder", exact=True).wait_for(state="hidden")
+
+
 def serious_faults(page):
     page.evaluate(AXE.read_text())
     found = page.evaluate("axe.run()")["violations"]

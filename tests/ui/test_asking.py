@@ -66,6 +66,7 @@ def test_escape_stops_from_anywhere_and_a_message_left_waiting_says_so(visitor, 
     page.keyboard.press("Escape")
     page.get_by_role("button", name="Answer it now").click()
     expect(page.locator(".prose")).to_have_text(["One", "Two"])
+    expect(page.get_by_label("Previous version")).to_have_count(0)
 
 
 def test_reload_needs_no_chat_a_copy_has_its_sources_and_fork_asks_where(visitor, world):

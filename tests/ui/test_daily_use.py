@@ -6,16 +6,11 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.finding import regatta
-from tests.ui.conftest import ask, say, serious_faults
+from tests.ui.conftest import ask, say, serious_faults, settings
 from tests.world import HANG, looks_up, one_by_one, refusal, uses, writes
 
 pytestmark = pytest.mark.browser
 PHONE, DESKTOP = {"width": 390, "height": 760}, {"width": 1280, "height": 800}
-
-
-def settings(page, tab):
-    page.get_by_role("button", name="Settings").click()
-    page.get_by_role("tab", name=tab).click()
 
 
 def test_another_tab_follows_the_privacy_chip_and_the_history(visitor, world):

@@ -45,6 +45,8 @@ def test_a_phone_pairs_asks_and_is_revoked(visitor, home, world):
     phone.goto(desk.locator(".invitation pre").inner_text())
     phone.get_by_role("button", name="Pair").click()
     phone.locator("#where").wait_for()
+    expect(desk.get_by_role("button", name="Revoke")).to_be_visible()
+    expect(desk.locator(".invitation")).to_be_empty()
     phone.on("response", lambda reply: reply.status >= 400 and refused.append(reply.url))
     phone.reload()
     phone.locator("#where").wait_for()
@@ -59,8 +61,12 @@ def test_a_phone_pairs_asks_and_is_revoked(visitor, home, world):
     assert not refused and not world.prompts("decide") and not serious_faults(phone)
     assert "phone, paired" in home.command("pair", "list").stdout
     assert home.command("pair", "revoke", "phone").returncode == 0
-    say(phone, "And now?")
-    expect(phone.get_by_role("alert")).to_contain_text("not paired")
+    unpaired = phone.get_by_role("heading", name="This device is not paired")
+    expect(unpaired).to_be_visible()
+    phone.goto(remote)
+    expect(unpaired).to_be_visible()
+    expect(phone.locator("#input")).to_be_hidden()
+    assert not serious_faults(phone)
 
 
 def test_a_server_is_added_and_its_call_is_approved(visitor, home, world):

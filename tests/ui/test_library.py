@@ -3,15 +3,10 @@ from playwright.sync_api import expect
 
 from tests.documents.pdfs import pdf
 from tests.library.test_library import RENT, put
-from tests.ui.conftest import ask, serious_faults
+from tests.ui.conftest import ask, choose_folder, serious_faults
 from tests.world import writes
 
 pytestmark = pytest.mark.browser
-
-
-def choose(page, folder):
-    page.get_by_label("Folder", exact=True).fill(str(folder))
-    page.get_by_role("button", name="Use this folder").click()
 
 
 def test_a_folder_is_added_cited_at_its_page_and_switched_off(visitor, home, world):
@@ -20,8 +15,8 @@ def test_a_folder_is_added_cited_at_its_page_and_switched_off(visitor, home, wor
     page = visitor.open()
     page.get_by_role("button", name="Settings").click()
     page.get_by_role("tab", name="Library").click()
-    page.get_by_role("button", name="Add a folder").click()
-    choose(page, home.path / "papers")
+    page.get_by_role("button", name="Add a folder", exact=True).click()
+    choose_folder(page, home.path / "papers")
     expect(page.get_by_role("tabpanel", name="Library")).to_contain_text("1 file read.")
     expect(page.get_by_role("tabpanel", name="Library")).to_contain_text("<b>.docx")
     assert not serious_faults(page)
@@ -47,7 +42,7 @@ def test_a_project_groups_its_chats_and_the_memory_is_edited(visitor, home, worl
     expect(page.get_by_text("Saved.")).to_be_visible()
     page.keyboard.press("Escape")
     page.get_by_role("button", name="New project").click()
-    choose(page, home.path / "boat")
+    choose_folder(page, home.path / "boat")
     page.get_by_label("Instructions for boat").click()
     page.get_by_label("Instructions", exact=True).fill("Use knots.")
     page.get_by_role("button", name="Save").click()

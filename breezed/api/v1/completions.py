@@ -75,7 +75,8 @@ class _Chunks:
         _, draft, ending, annotations = reply
         written = self._chunk(wire.ReplyMessage(content=ending, annotations=annotations))
         written += self._chunk(wire.ReplyMessage(), _finish(draft))
-        written += _data(replace(self._head, usage=_usage(draft))) * self._wants_usage
+        if self._wants_usage:
+            written += _data(replace(self._head, usage=_usage(draft)))
         return written + b"data: [DONE]\n\n"
 
     def failure(self, error: BreezedError) -> bytes:

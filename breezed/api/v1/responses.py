@@ -52,7 +52,7 @@ def _as_completion(asked: wire.ResponseRequest) -> openai.CompletionRequest:
         )
 
     items = [wire.InputItem("user", asked.input)] if isinstance(asked.input, str) else asked.input
-    messages = [openai.RequestMessage("system", asked.instructions)] * bool(asked.instructions)
+    messages = [openai.RequestMessage("system", asked.instructions)] if asked.instructions else []
     for item in items:
         if item.role:  # Any other item is a tool's call or output, or a model's reasoning.
             content = [*map(part, item.content)] if isinstance(item.content, list) else item.content

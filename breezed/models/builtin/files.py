@@ -10,7 +10,7 @@ from breezed.models.base import ModelError
 
 SIZES = {"1.7B": "3.4 GB", "360M": "0.7 GB", "135M": "0.3 GB"}
 OFFERED = {f"HuggingFaceTB/SmolLM2-{size}-Instruct": download for size, download in SIZES.items()}
-LARGE_MODEL_MEMORY = 6 * 10**9  # The 1.7B model and the two small ones take about 3.3 GB together.
+LARGE_MODEL_MEMORY = 6 * 10**9  # The 1.7B model and the small ones take about 3.3 GB together.
 COMPLETE = (
     "complete"  # A file that marks a finished download, so that later starts need no network.
 )
