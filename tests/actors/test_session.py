@@ -194,3 +194,14 @@ async def test_waiting_messages_share_a_turn_only_with_the_same_switches_and_are
 
     assert [len(text) for text in queue] == [session.QUEUE_PREVIEW_CHARS, 6]
     assert ["Secret" in seen.prompt for seen in world.calls_to("decide")] == [False]
+
+
+async def test_a_fork_and_a_copy_are_told_from_their_original_by_name(api):
+    session = (await api.ask("One", webSearch=False)).session
+    await api.ask("Two", sessionId=session, webSearch=False)
+    await api.command(session, "name", "Tolls")
+    await api.command(session, "fork", (await api.messages(session))[2]["id"])
+    await api.command(session, "clone")
+
+    names = {row["name"] for row in (await api.get("chat/sessions"))["sessions"]}
+    assert names == {"Tolls", "Fork of Tolls", "Copy of Tolls"}

@@ -187,6 +187,13 @@ def test_a_page_that_is_named_is_the_one_that_is_sent():
     assert (source.locators, source.extent) == (["page 47"], "1 of 59 pages")
 
 
+def test_a_little_of_every_page_is_said_as_a_share():
+    gulls = " ".join(f"A gull of kind {n} flew by." for n in range(60))
+    blocks = [Paragraph(f"The toll in town {n} is {n} euros. {gulls}", page=n) for n in (1, 2)]
+    given = [Candidate(Document(blocks, pages=2), Standing.GIVEN)]
+    assert pack("What is the toll?", given, 200)[0].extent.endswith("% of it, from all 2 pages")
+
+
 def test_each_side_of_a_comparison_gets_its_share():
     def rents(city, count):
         return page(

@@ -68,6 +68,14 @@ async def test_the_short_answer_comes_while_the_model_is_silent_and_is_kept(
     assert (await api.messages(frames.session))[-1]["parts"] == frames.message["parts"]
 
 
+async def test_the_quote_keeps_the_lines_of_its_source(knows_two_names, api):
+    lines = f"Winner of the 2031 Zorvath regatta\n{RIGHT}\nHarbour Road 4"
+    files = [attached("a.txt", lines)]
+    frames = await api.ask(QUESTION, webSearch=False, attachments=files, quoteOnly=True)
+
+    assert frames.found["quote"]["text"] == lines
+
+
 async def test_the_models_text_is_vouched_for_only_if_it_gives_the_answer_and_nothing_false(
     knows_two_names, api, world
 ):

@@ -1,5 +1,7 @@
 """/remember, /recall, and a project's instructions."""
 
+import pytest
+
 from breezed.limits import MEMORY_CHARS
 
 
@@ -15,6 +17,25 @@ async def test_what_is_remembered_reaches_answers_and_no_model_with_tools(api, w
     await api.send("memory", text="")
     await api.ask("Suggest a cake.")
     assert "remember" not in world.prompts("chat")[-1]
+
+
+@pytest.mark.parametrize(
+    ("edited", "meanwhile", "merged"),
+    [
+        ("a X c", "a b c d", "a X c d"),
+        ("", "a b c d", "d"),
+        ("a b c e", "a c", "a c e"),
+        ("a X c", "a Y c", "a Y X c"),
+        ("a b c d", "a b c d", "a b c d"),
+    ],
+)
+async def test_a_save_keeps_what_has_changed_since_it_looked(api, edited, meanwhile, merged):
+    def lines(words):
+        return "".join(f"{word}\n" for word in words.split())
+
+    await api.send("memory", text=lines(meanwhile))
+    saved = await api.send("memory", text=lines(edited), replaces=lines("a b c"))
+    assert saved["text"] == lines(merged)
 
 
 async def test_recall_answers_from_other_chats_and_never_from_itself(api, world):

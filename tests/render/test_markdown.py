@@ -176,6 +176,18 @@ def test_a_chart_has_every_name_plain_figures_and_a_gap():
     assert "334,914,895" in page.text() and "e+" not in page.html and len(page.css("polyline")) == 2
 
 
+def test_a_line_chart_shows_its_change_with_whole_names_and_bars_start_at_zero():
+    names = [f"The quarter that ended in {month}" for month in ("March", "June", "August")]
+
+    def labels(kind):
+        series = [{"values": [1_002_000, 1_004_000, 1_003_000]}]
+        spec = {"type": "chart", "kind": kind, "labels": names, "series": series}
+        return [own.text() for own in tree(f"```breeze-ui\n{json.dumps(spec)}\n```").css("text")]
+
+    assert {"1.002M", "1.004M", names[0]} <= set(labels("line")) and "0" not in labels("line")
+    assert "0" in labels("bar")
+
+
 def test_a_markdown_export_runs_nothing_and_closes_its_code():
     text = "<script>1</script> ![x](http://a.example)\n```html\n<b>"
     stopped = Message("a", "assistant", [TextPart(text)], "", stop_reason="aborted")

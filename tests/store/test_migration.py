@@ -79,14 +79,17 @@ def test_sigterm_ends_an_upgrade_which_is_logged_and_leaves_the_old_file_alone(h
 
 def test_an_upgrade_that_runs_out_of_room_says_so_and_leaves_no_part_of_its_copy(home):
     install(home)
+    with closing(sqlite3.connect(home.data / "breezed.db")) as db:
+        db.execute("CREATE TABLE weight AS SELECT randomblob(1000000)")
     half = (home.data / "breezed.db").stat().st_size // 2
     with home.popen(
         "sessions",
         "list",
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (half,) * 2),
     ) as full:
-        assert b"disk space" in full.stderr.read()
+        said = full.stderr.read()
 
+    assert b"Upgrading" in said and b"disk space" in said
     assert [path.name for path in home.data.iterdir()] == ["breezed.db"]
     assert "Branches" in home.command("sessions", "list").stdout
 
