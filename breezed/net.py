@@ -48,6 +48,12 @@ def _verifying_context() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
+@cache
+def _empty_context() -> ssl.SSLContext:
+    """For plain HTTP. It has no certificates to load, and so trusts nobody."""
+    return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
 class Router(httpx.AsyncBaseTransport):
     """One connection pool for each route.
 
@@ -66,11 +72,8 @@ class Router(httpx.AsyncBaseTransport):
         )
         route = (request.url.scheme == "https" or bool(proxy), proxy)
         if route not in self._pools:
-            # A context with no certificates trusts nobody, and costs nothing to make.
             tls = await trio.to_thread.run_sync(_verifying_context) if route[0] else None
-            self._pools.setdefault(
-                route, self._open(tls or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), proxy)
-            )
+            self._pools.setdefault(route, self._open(tls or _empty_context(), proxy))
         return await self._pools[route].handle_async_request(request)
 
     def _open(self, tls: ssl.SSLContext, proxy: str | None) -> httpx.AsyncBaseTransport:

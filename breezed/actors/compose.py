@@ -40,7 +40,6 @@ from breezed.store.records import (
     timestamp,
 )
 from breezed.turn.check import intake
-from breezed.turn.check.preparing import prepared
 from breezed.turn.check.text_sources import Wanted
 from breezed.turn.intent import asks_about_markup
 from breezed.workspace import files, resources
@@ -176,6 +175,8 @@ async def _check_choices(
     shared: Shared, asked: CheckChoices, text: str
 ) -> tuple[CheckAsk, list[Attached]]:
     """The sources that are files become attachments. A text past a limit is refused here."""
+    from breezed.turn.check.preparing import prepared
+
     given, sources, attached = intake.given_sources(asked.sources), [], []
     if not intake.is_an_address(text):
         await prepared(text, [Wanted(own.url or "") for own in given])

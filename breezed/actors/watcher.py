@@ -3,7 +3,7 @@
 import contextlib
 import math
 from sqlite3 import Connection
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import msgspec
 import structlog
@@ -24,10 +24,12 @@ from breezed.store.records import Entry, new_id, timestamp
 from breezed.store.watches import Watch
 from breezed.turn.context import Turn
 from breezed.turn.outcome import attempt
-from breezed.turn.watch.looking import Look, look
 from breezed_protocol import Message
 from breezed_protocol.parts import TextPart
 from breezed_protocol.watches import Looked
+
+if TYPE_CHECKING:
+    from breezed.turn.watch.looking import Look
 
 MAILBOX = 64
 TICK_SECONDS = 60  # How soon it notices that the machine has slept.
@@ -136,7 +138,9 @@ class Watcher:
             await self._shared.config.changed.wait()
         scope.cancel()
 
-    async def _attempt(self, watch: Watch) -> tuple[Turn, Look | BreezedError]:
+    async def _attempt(self, watch: Watch) -> tuple[Turn, "Look | BreezedError"]:
+        from breezed.turn.watch.looking import Look, look
+
         # An id of its own, since searches are cached for each chat.
         run_id, looks = new_id(), list[Look]()
         turn = watching.turn_of(self._shared, watch, Trace(f"watch-{run_id}"))
@@ -151,7 +155,7 @@ class Watcher:
         error = await attempt(work, turn.text, turn.out.draft.id, trace, turn.out, exporter)
         return turn, error or looks[0]
 
-    async def _record(self, watch: Watch, turn: Turn, found: Look | BreezedError) -> Looked:
+    async def _record(self, watch: Watch, turn: Turn, found: "Look | BreezedError") -> Looked:
         if isinstance(found, BreezedError):
             return await self._failed(watch, found)
         now, draft = self._clock.now(), turn.out.draft

@@ -21,7 +21,6 @@ from breezed.turn.context import Material, Turn
 from breezed.turn.history import History
 from breezed.turn.output import Output, unheard
 from breezed.turn.roles import Roles, models_by_role
-from breezed.turn.watch.looking import intent_of
 from breezed.web.bounds import Bounds, operators_in
 from breezed_protocol import watches as wire
 from breezed_protocol.scope import Scope
@@ -86,6 +85,8 @@ async def _goes_to_the_web(shared: Shared, watch: Watch, chosen: bool | None) ->
         return chosen
     if watch.in_library and not shared.config.current.switches.web_search:
         return False
+    from breezed.turn.watch.looking import intent_of
+
     intent = await intent_of(turn_of(shared, watch, Trace(watch.session_id)))
     may_be_private = intent.is_personal and not intent.links
     if may_be_private and not watch.in_library:

@@ -9,7 +9,6 @@ from breezed.actors import messages as mail
 from breezed.actors import naming
 from breezed.actors.compose import start_turn
 from breezed.api.route import Core, Routes
-from breezed.checking.drafts.reply import reply_of
 from breezed.documents.document import Document, Raw
 from breezed.errors import NotFound, Unavailable, UpstreamError
 from breezed.evidence.passages import ORIGINAL_ROUTE
@@ -17,8 +16,6 @@ from breezed.service.tracing import Trace
 from breezed.store import pages, queries
 from breezed.store.records import CheckAsk, new_id
 from breezed.turn.check import decisions, intake
-from breezed.turn.check.any_text import TextCheck
-from breezed.turn.check.preparing import prepared
 from breezed.turn.check.text_sources import Fetching, Wanted
 from breezed.turn.lookup.library import Shelf
 from breezed.turn.output import Output, unheard
@@ -36,6 +33,8 @@ routes = Routes()
 @routes("POST", "/api/check")
 async def check(core: Core, asked: CheckRequest) -> CheckReply:
     """Check a text against the links that it cites, the sources given, the library or the web."""
+    from breezed.checking.drafts.reply import reply_of
+
     answer, session_id = (
         await _saved(core, asked) if asked.save else (await _unsaved(core, asked), None)
     )
@@ -43,6 +42,9 @@ async def check(core: Core, asked: CheckRequest) -> CheckReply:
 
 
 async def _unsaved(core: Core, asked: CheckRequest) -> Message:
+    from breezed.turn.check.any_text import TextCheck
+    from breezed.turn.check.preparing import prepared
+
     shared, run_id, original = core.shared, new_id(), asked.text
     services, out = shared.services, Output(run_id, unheard)
     roles = Roles(services.models, core.config, None, Trace(f"check-{run_id}"))

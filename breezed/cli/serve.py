@@ -18,10 +18,10 @@ from breezed.config import effective, file
 from breezed.errors import BreezedError, first_of
 from breezed.service import listen
 
-# httpx and structlog import these whenever they are installed, for a command line and for coloured
-# tracebacks, and have no switch against it. The daemon uses neither, and they would add a sixth to
-# its start. So `_hidden` must stay: a None in sys.modules is how Python marks a module as absent.
-_OPTIONAL_IMPORTS = ("rich", "pygments")
+# httpx and structlog import these whenever they are installed, and have no switch against it. The
+# daemon uses none, and they would add a sixth to its start. So `_hidden` must stay: a None in
+# sys.modules is how Python marks a module as absent.
+_OPTIONAL_IMPORTS = ("rich", "pygments", "greenlet")
 
 
 def run(options: argparse.Namespace) -> int:

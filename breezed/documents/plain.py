@@ -4,9 +4,6 @@ import json
 import re
 from typing import NamedTuple
 
-from frostwork import detect_encoding
-from w3lib.encoding import html_to_unicode
-
 from breezed.documents.document import Block, Code, Document, Paragraph, Raw, Unreadable
 from breezed.limits import DOCUMENT_CHARS
 from breezed.patterns import regex
@@ -45,11 +42,15 @@ def read(raw: Raw) -> Document:
 
 def in_charset(data: bytes, charset: str) -> str:
     """As a browser would decode it, and so by its look where the charset is not known."""
+    from w3lib.encoding import html_to_unicode
+
     return str(html_to_unicode(f"; charset={charset}", data)[1])
 
 
 def decoded(raw: Raw, content_type: str) -> Decoded:
     """As a byte order mark, the content type or a meta tag declares, or else by its look."""
+    from w3lib.encoding import html_to_unicode
+
     encoding, text = html_to_unicode(content_type, raw.data)
     if "\x00" in text[:SAMPLE_CHARS]:
         raise Unreadable("it is not text, or any other format that breezed reads")
@@ -64,6 +65,8 @@ def as_typed(raw: Raw) -> Decoded:
     """A text file, character for character."""
     content_type = raw.media_type
     if raw.is_file:  # A meta tag that it quotes declares nothing.
+        from frostwork import detect_encoding
+
         content_type = f"; charset={detect_encoding(raw.data.replace(b'<', b' '))}"
     return decoded(raw, content_type)
 

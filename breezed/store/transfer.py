@@ -17,7 +17,6 @@ from breezed.errors import Invalid, NotFound, TooLarge
 from breezed.limits import MIB
 from breezed.patterns import regex
 from breezed.service.logfile import printable_json
-from breezed.store import foreign
 from breezed.store.originals import digest_of
 from breezed.store.records import (
     Attached,
@@ -184,6 +183,8 @@ def _vouched(file: Attached) -> Attached:
 
 
 def _foreign(chat: dict[str, Any], cwd: str) -> Transcript:
+    from breezed.store import foreign
+
     title, nodes, leaf = foreign.chat_in(chat)
     entries: list[Entry] = []
     # For each node, itself or its closest ancestor that is shown.

@@ -12,7 +12,7 @@ from breezed.patterns import regex
 
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = regex(rf"[{UNSPACED}]+|(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
-_IS_UNSPACED = regex(f"[{UNSPACED}]").match
+_UNSPACED_LETTER = regex(f"[{UNSPACED}]")
 _ACCENTS = regex("[\u0300-\u036f\u064b-\u0655\u0640]")
 _POWER = regex("[⁰¹²³⁴-⁹⁻](?<=[0-9].)")
 
@@ -57,7 +57,7 @@ def _folded_character(character: str) -> str:
 
 
 def is_unspaced(word: str) -> bool:
-    return _IS_UNSPACED(word) is not None
+    return _UNSPACED_LETTER.match(word) is not None
 
 
 def words(text: str) -> list[str]:

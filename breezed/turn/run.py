@@ -1,6 +1,7 @@
 """The whole product: understand, look up, find, select, answer, check.
 
-It takes a Turn apart, with `wiring`, so that each step is given only what it needs.
+It takes a Turn apart, with `wiring`, so that each step is given only what it needs. The rarer kinds
+of turn are imported when one comes, which keeps the start short.
 """
 
 from collections.abc import Sequence
@@ -19,7 +20,6 @@ from breezed.recognition.host import Recognition
 from breezed.turn import compact, prompts, wiring
 from breezed.turn.answer import choosing
 from breezed.turn.answer.writing import Writer
-from breezed.turn.check.as_a_turn import CheckTurn
 from breezed.turn.context import SessionHost, Turn
 from breezed.turn.intent import Intent, Setting, understand
 from breezed.turn.lookup import shortfall, tasks
@@ -29,12 +29,9 @@ from breezed.turn.lookup.library import Lookups
 from breezed.turn.lookup.loop import LookupResult
 from breezed.turn.profiles import profile_of
 from breezed.turn.research import plans
-from breezed.turn.research.reports import ReportWriter
 from breezed.turn.sources import candidates, quote, scans
 from breezed.turn.sources.budget import Framing
 from breezed.turn.sources.finding import Found, find
-from breezed.turn.tables.making import TableMaker
-from breezed.turn.tables.planning import NoGrid
 from breezed.web.bounds import Bounds
 from breezed.workspace import notes
 from breezed_protocol.parts import SourcesOutput
@@ -64,6 +61,8 @@ async def run_turn(turn: Turn) -> None:
     if resumed and (banned := candidates.banned(resumed.sources, turn.material, turn.bounds)):
         raise Invalid(f"This answer drew on {banned[0].url}, which you have banned. Ask again.")
     if turn.session and intent.kind == "check":
+        from breezed.turn.check.as_a_turn import CheckTurn
+
         intent.record()
         check_turn = CheckTurn(ask, turn.session, roles, turn.services, out)
         if await check_turn.run(intent, turn.material, wiring.shelf(turn), turn.bounds):
@@ -71,6 +70,8 @@ async def run_turn(turn: Turn) -> None:
         setting = _setting(turn)._replace(may_be_a_check=False)
         intent = await understand(turn.text, ask, setting, wiring.scorer(turn, "embedder"))
     if intent.kind == "table" or (resumed and resumed.table):
+        from breezed.turn.tables.planning import NoGrid
+
         intent.record()
         try:
             return await _table(turn, intent, resumed)
@@ -210,6 +211,8 @@ async def _find(turn: Turn, intent: Intent, offered: list[Candidate]) -> Found |
 
 
 async def _research(turn: Turn, intent: Intent, session: SessionHost) -> None:
+    from breezed.turn.research.reports import ReportWriter
+
     if turn.ask.plan_action != "execute":
         return await plans.draft(
             turn.text,
@@ -237,6 +240,8 @@ async def _research(turn: Turn, intent: Intent, session: SessionHost) -> None:
 
 
 async def _table(turn: Turn, intent: Intent, resumed: SourcesOutput | None) -> None:
+    from breezed.turn.tables.making import TableMaker
+
     async def search(query: str) -> LookupResult:
         return await _run_lookup(turn, intent, *tasks.for_cell(query), PAGES_PER_CELL)
 

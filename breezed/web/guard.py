@@ -3,10 +3,9 @@
 import ipaddress
 import socket
 import ssl
-from collections.abc import Iterable, Sequence
-from typing import cast
+from collections.abc import Sequence
+from functools import partial
 
-import httpcore
 import httpx
 import trio
 
@@ -14,9 +13,6 @@ from breezed import net
 from breezed.errors import UpstreamError
 
 URL_CHARS = 4000
-ATTEMPT_SECONDS = (
-    2  # For each address but the last, so that a dead IPv6 route does not use up the deadline.
-)
 _PRIVATE_NAMES = (
     ".localhost",
     ".local",
@@ -76,35 +72,6 @@ def _private(host: str) -> UpstreamError:
     return UpstreamError(f"{host} is a private address; add it to `fetch.allow_hosts` to read it")
 
 
-class _PinnedBackend(httpcore.AsyncNetworkBackend):
-    """Connects to the very address that was checked, so that a second DNS answer changes
-    nothing.
-    """
-
-    def __init__(self, allowed: Sequence[str]) -> None:
-        self._allowed = allowed
-
-    async def connect_tcp(
-        self,
-        host: str,
-        port: int,
-        timeout: float | None = None,
-        local_address: str | None = None,
-        socket_options: Iterable[httpcore.SOCKET_OPTION] | None = None,
-    ) -> httpcore.AsyncNetworkStream:
-        backend = cast(httpcore.AsyncNetworkBackend, httpcore.TrioBackend())
-        try:
-            *earlier, last = await addresses(host, port, self._allowed)
-        except (OSError, UnicodeError):
-            raise httpcore.ConnectError(f"no such host: {host}") from None
-        for address in earlier:
-            try:
-                return await backend.connect_tcp(address, port, ATTEMPT_SECONDS)
-            except (httpcore.ConnectError, httpcore.ConnectTimeout):
-                continue
-        return await backend.connect_tcp(last, port)
-
-
 class GuardedRouter(net.Router):
     def __init__(self, allowed: Sequence[str]) -> None:
         super().__init__(loopback_is_direct=False)
@@ -127,12 +94,10 @@ class GuardedRouter(net.Router):
         return await super().handle_async_request(request)
 
     def _open(self, tls: ssl.SSLContext, proxy: str | None) -> httpx.AsyncBaseTransport:
+        from breezed.web import pinned
+
         transport = super()._open(tls, proxy)
         if not proxy:  # httpx has no argument for a network backend.
-            transport._pool = httpcore.AsyncConnectionPool(  # type: ignore[attr-defined]
-                tls,
-                max_connections=None,
-                max_keepalive_connections=0,
-                network_backend=_PinnedBackend(self._allowed),
-            )
+            resolve = partial(addresses, allowed=self._allowed)
+            transport._pool = pinned.pool(tls, resolve)  # type: ignore[attr-defined]
         return transport

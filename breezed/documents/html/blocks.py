@@ -1,7 +1,7 @@
 """Flattens a page into blocks of visible text, and the boxes that hold them."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import msgspec
@@ -71,8 +71,8 @@ _BODY_NAMES = frozenset(
 _STATE_WORDS = frozenset(
     ("has", "with", "no", "is", "tag", "category", "without")
 )  # As in `has-sidebar`.
-_ANY_ROLE = re.compile(
-    "|".join([*_CHROME_WORDS, *_FURNITURE_WORDS, *_COMMENT_WORDS, "article|entry|post|story"])
+_ROLE_WORDS = frozenset(
+    (*_CHROME_WORDS, *_FURNITURE_WORDS, *_COMMENT_WORDS, "article", "entry", "post", "story")
 )
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 
@@ -118,8 +118,10 @@ def flatten(tree: LexborHTMLParser, *, scripted: bool = False) -> Flat:
 
 @lru_cache(maxsize=8192)
 def _role_by_name(names: str) -> int:
+    if _ROLE_WORDS.isdisjoint(map(str.lower, _NAME_WORD.findall(names))):
+        return 0
     role = 0
-    for name in names.split() if _ANY_ROLE.search(names.lower()) else ():
+    for name in names.split():
         parts = [part.lower() for part in _NAME_WORD.findall(name)]
         if "[" in name or ":" in name or not _STATE_WORDS.isdisjoint(parts):
             continue
@@ -139,6 +141,7 @@ class _Walk:
         self.blocks: list[Block] = []
         self.boxes: list[Box] = []
         self._scripted = scripted
+        self._looks = cache(_looks)  # A page repeats its few classes. Freed with the page.
         self._unread = _UNREAD - {"noscript"} if scripted else _UNREAD
         self._pieces: list[str] = []
         self._linked = 0
@@ -168,14 +171,19 @@ class _Walk:
                 pieces.append("\n" if self._in_pre else "\x00")
                 continue
             attributes = node.attributes
-            if attributes and self._is_hidden(attributes):
-                continue
+            is_struck = False
+            if attributes:
+                is_hidden, is_struck = self._looks(
+                    attributes.get("class"), attributes.get("style"), self._scripted
+                )
+                if is_hidden or attributes.get("hidden", "until-found") != "until-found":
+                    continue
             if tag in _INLINE or self._in_pre:
                 if tag == "sup" and "reference" in (attributes.get("class") or ""):
                     continue
                 if tag == "sup" and pieces and _is_exponent(pieces[-1], node):
                     pieces.append("^")
-                is_struck = tag in _STRUCK or bool(attributes and _is_struck(attributes))
+                is_struck = is_struck or tag in _STRUCK
                 if is_struck:
                     pieces.append("~~")
                 is_link = in_link or (tag == "a" and "href" in attributes)
@@ -189,7 +197,10 @@ class _Walk:
             else:
                 if pieces:
                     self.flush(block_tag)
+                start = len(self.blocks)
                 self._box(node, tag, attributes, depth + 1, in_link)
+                for block in self.blocks[start:] if is_struck else ():
+                    block.text = f"~~{block.text}~~"
 
     def _box(
         self,
@@ -225,9 +236,6 @@ class _Walk:
             self._inside(node, tag, depth, in_link)
         if len(self.blocks) == start:
             return
-        if attributes and _is_struck(attributes):
-            for block in self.blocks[start:]:
-                block.text = f"~~{block.text}~~"
         if role or len(self.blocks) - start > 1 or self.blocks[start].size > LONE_BLOCK_CHARS:
             self.boxes.append(Box(start, len(self.blocks), tag, role, tag + name))
 
@@ -272,7 +280,7 @@ class _Walk:
         start = len(self.blocks)
         self._inside(node, tag, depth, in_link)
         text = " ".join(block.text for block in self.blocks[start:]).replace("\n", " ")
-        if _is_struck(node.attributes):
+        if _is_struck(node.attributes.get("class"), node.attributes.get("style")):
             text = f"~~{text}~~"
         self._cells.append(
             Cell(text, tag == "th", _count(node, "colspan"), _count(node, "rowspan"))
@@ -294,14 +302,6 @@ class _Walk:
             body = None if is_header else row
             self.blocks[start:] = [Block(text, tag, len(text), linked, grid=grid, cells=body)]
             del self.boxes[first_box:]
-
-    def _is_hidden(self, attributes: dict[str, str | None]) -> bool:
-        if "hidden" in attributes and attributes["hidden"] != "until-found":
-            return True
-        style = attributes.get("style")
-        if style and _HIDING_STYLE.search(_FADES_IN.sub("", style) if self._scripted else style):
-            return True
-        return not _HIDING_CLASSES.isdisjoint((attributes.get("class") or "").split())
 
     def flush(self, tag: str) -> None:
         raw = "".join(self._pieces)
@@ -337,9 +337,15 @@ def _count(node: LexborNode, attribute: str) -> int:
     return max(1, int(value)) if value.isdecimal() and len(value) < 9 else 1
 
 
-def _is_struck(attributes: dict[str, str | None]) -> bool:
-    style, names = attributes.get("style") or "", attributes.get("class") or ""
-    return "line-through" in style or "line-through" in names
+def _looks(names: str | None, style: str | None, scripted: bool) -> tuple[bool, bool]:
+    """Whether an element of these classes and this style is hidden, and whether it is struck."""
+    if style and _HIDING_STYLE.search(_FADES_IN.sub("", style) if scripted else style):
+        return True, False
+    return not _HIDING_CLASSES.isdisjoint((names or "").split()), _is_struck(names, style)
+
+
+def _is_struck(names: str | None, style: str | None) -> bool:
+    return "line-through" in (style or "") or "line-through" in (names or "")
 
 
 def _close_strike(pieces: list[str]) -> None:

@@ -4,6 +4,8 @@ import hashlib
 import json
 import os
 import zlib
+from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -149,7 +151,8 @@ def for_job(job: Job, name: str) -> Small:
     return default if name in ("auto", default.name) else Small(name, default.head)
 
 
-def chosen(config: Evidence) -> dict[Job, Small]:
+@lru_cache(maxsize=1)  # Every step of every turn asks.
+def chosen(config: Evidence) -> Mapping[Job, Small]:
     """The model of each job that is not turned off.
 
     An English one takes its "auto" twin along, and the ranker the reader, which needs its scores.

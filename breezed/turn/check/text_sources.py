@@ -10,7 +10,6 @@ import trio
 from msgspec.structs import replace
 
 from breezed.checking.claims import Claim, without_markers
-from breezed.checking.drafts.links import with_markers
 from breezed.checking.reading import Reading
 from breezed.documents.document import Document, Raw
 from breezed.errors import UpstreamError
@@ -150,6 +149,7 @@ class TextSources:
 
     async def _is_the_text(self, reading: Reading) -> bool:
         """A draft in the user's folders, or an article on the web, must not vouch for itself."""
+        from breezed.checking.drafts.links import with_markers
 
         def is_a_copy() -> bool:
             marked = with_markers("\n".join(source.passages)[:CHECKED_CHARS]).draft.text
