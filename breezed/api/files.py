@@ -1,7 +1,6 @@
 """Downloads: a session as a file, and the original of an attachment."""
 
 from collections.abc import AsyncIterator, Iterator
-from functools import partial
 from urllib.parse import quote
 
 import trio
@@ -50,7 +49,7 @@ def original_reader(core: Core) -> ReadOriginal:
     async def read(digest: str, offset: int, size: int) -> bytes | None:
         return await core.shared.store.read(originals.part, digest, offset, size)
 
-    return partial(trio.from_thread.run, read)
+    return lambda digest, offset, size: trio.from_thread.run(read, digest, offset, size)
 
 
 async def _made_in_a_thread(pieces: Iterator[bytes]) -> AsyncIterator[bytes]:

@@ -57,7 +57,7 @@ def upgrade(
         )
     with _noting_signals() as received:
         progress = _Progress(tell, received)
-        tell(f"Upgrading {path} ({size / 1e6:,.0f} MB), once")
+        tell(f"Upgrading {path} ({max(size / 1e6, 1):,.0f} MB), once")
         try:
             copy.touch(0o600)
             progress.doing = lambda: f"Upgrading: {min(copy.stat().st_size / size, 1):.0%} copied"

@@ -29,9 +29,11 @@ def answering(visitor, world, *later):
 
 def test_the_second_click_of_two_never_lands_on_another_button(visitor, world):
     page = answering(visitor, world)
-    waiting = page.locator("#queue li")
+    page.set_viewport_size({"width": 360, "height": 700})
+    waiting, place = page.locator("#queue li"), page.locator("#send").bounding_box()["x"]
     for count, text in enumerate(("uno", "dos"), 1):
         page.locator("#input").fill(text)
+        assert page.locator("#send").bounding_box()["x"] == place
         click_twice(page, page.locator("#send"), lambda n=count: expect(waiting).to_have_count(n))
     last = page.get_by_label("Withdraw the waiting message").last
     click_twice(page, last, lambda: expect(waiting).to_have_count(1))

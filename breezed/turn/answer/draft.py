@@ -75,7 +75,8 @@ class Draft:
         stop = stop or ("length" if self.cut_off else None)
         about = (self.created_at, self.model, self.usage, stop)
         # A model that is down fails each step with the same words, which are said once.
-        notices = [own for own in self.notices if not (error and error in own)] or None
+        repeats = {own for own in self.notices if error and (error in own or own in error)}
+        notices = [own for own in self.notices if own not in repeats] or None
         kept_off = self.kept_off_web
         return Message(self.id, "assistant", parts, *about, notices=notices, kept_off_web=kept_off)
 

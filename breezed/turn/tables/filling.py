@@ -104,10 +104,11 @@ async def fill(sheet: Sheet, filler: Filler, out: Output) -> None:
                 failures.clear()
             except BreezedError as error:
                 failures.append(at)
+                notice = f"A cell was not looked up: {error}"
                 if len(failures) >= FAILURES_IN_A_ROW:
-                    raise UpstreamError(f"The table was stopped: {error}") from None
+                    raise UpstreamError(f"The table was stopped. {notice}") from None
                 sheet.put(at, Filled("failed", cause=str(error)))
-                out.notice(f"A cell was not looked up: {error}")
+                out.notice(notice)
 
     async def keep_showing() -> None:
         shown = total
