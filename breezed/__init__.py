@@ -3,4 +3,4 @@
 Nothing in this package is a public Python API: see `breezed_protocol` for that.
 """
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
