@@ -177,7 +177,7 @@ class Broadcaster:
             if isinstance(frame, Done | Error):
                 stream.end()
                 self._streams.discard(stream)
-            else:
+            elif stream.is_open:
                 self._streams.add(stream)
         if mail.session_id is None:
             return

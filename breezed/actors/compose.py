@@ -120,12 +120,13 @@ async def _as_its_chip_means(sessions: Supervisor, request: ChatRequest) -> tupl
         return request, ""
     with contextlib.suppress(NotFound):
         view = await sessions.call(session, mail.Look)
-        for part in view.messages[-1].parts if view.messages else ():
-            if isinstance(part, PlanWritePart):
-                if action := _PLAN_CHIPS[request.message]:
-                    return replace(request, plan_action=action), ""
-                plan = part.input.plan
-                return replace(request, web_search=False), f"{plan.title}\n{plan.summary}"
+        parts = (part for message in reversed(view.messages) for part in message.parts)
+        part = next((own for own in parts if isinstance(own, PlanWritePart)), None)
+        if part and (part.input.pending_decision or part in view.messages[-1].parts):
+            if action := _PLAN_CHIPS[request.message]:
+                return replace(request, plan_action=action), ""
+            plan = part.input.plan
+            return replace(request, web_search=False), f"{plan.title}\n{plan.summary}"
     return request, ""
 
 

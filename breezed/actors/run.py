@@ -59,6 +59,7 @@ class Run:
         self.streams: list[Outlet] = []
         self.beside: Entry | None = None
         self.session_reset = self.saw_memory = False
+        self.is_set_aside = False  # It only holds a message's place, and is never executed.
         self.stop_reason: wire.StopReason | None = None
         self.error: str | None = None
         self.questions: dict[str, Reply[wire.Answer]] = {}

@@ -187,7 +187,7 @@ class SessionActor:
                 if run.ask.continues:
                     answer, unanswered = await conversation.reopen()
                     run.go_on_with(answer)
-                    self._waiting = list(map(self._waiting_again, unanswered))
+                    self._waiting = list(map(self._set_aside, unanswered))
                 else:
                     await conversation.append([send.entry], send.files, run.beside)
             except BreezedError:
@@ -205,17 +205,10 @@ class SessionActor:
             await self._start(run)
         return stream
 
-    def _waiting_again(self, entry: Entry) -> Run:
-        """A message that a stop left unanswered. A switch that is off by now counts for it."""
-        ask = entry.ask or Ask()
-        switches = self._shared.config.current.switches_of(ask.device)
-        ask = replace(
-            ask,
-            web_search=ask.web_search and switches.web_search,
-            library=ask.library and switches.library,
-        )
-        run = Run(self._shared, self._conversation, self._python, ask, steers=False)
-        run.messages, run.streams = [replace(entry, ask=ask)], [Outlet()]
+    def _set_aside(self, entry: Entry) -> Run:
+        """A message that a stop left unanswered waits for the answer before it, and stays so."""
+        run = Run(self._shared, self._conversation, self._python, Ask(), steers=False)
+        run.messages, run.streams, run.is_set_aside = [entry], [Outlet()], True
         run.streams[0].drop()  # Its sender has left.
         return run
 
@@ -236,7 +229,7 @@ class SessionActor:
             together
             and alike
             and alike[-1].ask == run.ask
-            and not (run.ask.check or run.ask.command)
+            and not (run.ask.check or run.ask.command or alike[-1].is_set_aside)
         ):
             sharing = [*alike[-1].messages, send.entry]
             if not any(is_own_text(entry.model_text) for entry in sharing):
@@ -296,6 +289,10 @@ class SessionActor:
                 await conversation.append(following.messages)
             except BreezedError as error:
                 await self._publish(Error(str(error), following.id), self._waiting.pop(0).streams)
+                continue
+            if following.is_set_aside:
+                del self._waiting[0]
+                await self._publish_queue()
                 continue
             await self._start(self._waiting.pop(0))
             return await self._publish_queue()

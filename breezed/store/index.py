@@ -24,8 +24,11 @@ T = TypeVar("T")
 
 # Punctuation of any script: "foo-bar" finds "foo bar". Vowel signs, which are not \w, stay.
 # So do the signs that tell "C++" and "C#" from "C", and "$5" from "5%".
-_SIGNS = "+#%&@=$€£¥₹°"
-_SEPARATORS = regex(rf"[^\w\u0900-\u0963\u0966-\u0eff{_SIGNS}]+|(?<=[{_SIGNS}])(?=\w)")
+_SET_APART = "%&@=$€£¥₹°"  # Written with a space or without: "50 %" is "50%".
+_SIGNS = f"+#{_SET_APART}"
+_SEPARATORS = regex(
+    rf"[^\w\u0900-\u0963\u0966-\u0eff{_SIGNS}]+|(?<=[{_SIGNS}])(?=\w)|(?<=\w)(?=[{_SET_APART}])"
+)
 
 _STROKED = str.maketrans("øłđħı", "oldhi")  # Unicode does not take these apart.
 

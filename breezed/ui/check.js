@@ -90,7 +90,8 @@ export function mountStart() {
     const given = (await allRead(draft)).map(({ name, data }) => ({ title: name, data }));
     const sources = [...urls.map((url) => ({ url })), ...given];
     const allowed = { library: library.checked || undefined, reword: reword.checked || undefined };
-    await say(text.value.toWellFormed(), { check: { sources, search: search.checked, name: draft.name, ...allowed } });
+    const check = { sources, search: search.checked, name: draft.name, ...allowed };
+    await say(text.value.toWellFormed(), { check, cwd: undefined }); // The new chat's project is not shown here.
     update(draft, { text: "", links: "", name: "", files: [] });
     for (const allowance of [search, reword]) allowance.checked = false; // It was for that text.
     fill(notes);

@@ -4,7 +4,7 @@ import { ApiError, get, send, startTurn } from "./api.js";
 import { toast } from "./dialogs.js";
 import { byId } from "./dom.js";
 import { draftOf, isEmpty, moveDraft, update } from "./draft.js";
-import { changed, loadSetup, saved, state, thinkingLevel } from "./state.js";
+import { changed, isRemote, loadSetup, saved, state, thinkingLevel } from "./state.js";
 
 const RETRY_MS = 1000;
 /** @type {EventSource | undefined} */
@@ -73,13 +73,21 @@ export async function sync() {
   if (!state.running && state.online) changed("settled");
 }
 
-/** Its draft goes on in a new chat, in the same project. */
+/** Its draft goes on in a new chat, in the same project. A device may name no folder. */
 function leaveLostChat() {
-  const hasDraft = !isEmpty(draftOf());
-  toast(`That chat no longer exists.${hasDraft ? " What you were writing is kept here." : ""}`);
+  const draft = draftOf();
+  const project = isRemote || draft.project === state.workspace ? "" : (draft.project ?? "");
+  if (!isEmpty(draft) && !isEmpty(draftOf(""))) {
+    // The new chat has a draft of its own, which is not for this project. Sending this one starts another chat.
+    Object.assign(state, { project, cwd: project, name: "", messages: [], running: false });
+    toast("That chat no longer exists. Send what you were writing before you leave, and it starts a new one.");
+    return changed("thread");
+  }
+  toast(`That chat no longer exists.${isEmpty(draft) ? "" : " What you were writing is kept here."}`);
   history.replaceState(null, "", "/"); // Or Back would lead here again.
-  if (hasDraft) moveDraft(state.sessionId, "");
-  open("", true, draftOf("").project === state.workspace ? "" : undefined);
+  if (isEmpty(draft)) return openNewChat();
+  moveDraft(state.sessionId, "");
+  return open("", true, project);
 }
 
 function retry() {

@@ -2,7 +2,9 @@
 
 import stat
 import threading
+from collections import defaultdict
 from difflib import SequenceMatcher
+from itertools import chain
 from pathlib import Path
 
 from breezed.config import saved
@@ -39,22 +41,19 @@ def save(path: Path, edited: str, seen: str | None, most_chars: int) -> None:
         _write(path, edited, most_chars)
 
 
-def _merged(seen: list[str], edited: list[str], current: list[str]) -> str:
-    """A line that both have changed is kept in both forms."""
-    lines, at = list(edited), 0
-    for kind, start, end, new_start, new_end in SequenceMatcher(None, seen, current).get_opcodes():
-        for line in seen[start:end]:
-            if line in lines[at:]:
-                at = lines.index(line, at)
-                if kind == "equal":
-                    at += 1
-                else:
-                    del lines[at]
-        if kind != "equal":
-            at = len(lines) if end == len(seen) else at
-            added = [own for own in current[new_start:new_end] if own in seen or own not in edited]
-            lines[at:at] = added
-            at += len(added)
+def _merged(seen: list[str], *versions: list[str]) -> str:
+    """All that any version has added or removed. A line that two have changed is kept twice."""
+    removed = set[int]()
+    added = defaultdict[int, list[list[str]]](list)  # By the line that they come before.
+    for version in versions:
+        for kind, start, end, first, last in SequenceMatcher(None, seen, version).get_opcodes():
+            if kind != "equal":
+                removed.update(range(start, end))
+                if version[first:last] not in added[end]:
+                    added[end].append(version[first:last])
+    lines = list[str]()
+    for at in range(len(seen) + 1):
+        lines += chain(*added[at], () if at in removed else seen[at : at + 1])
     return "".join(f"{line}\n" for line in lines)
 
 

@@ -100,14 +100,14 @@ async def test_compact_and_branch_act_when_they_come_as_messages(api, world):
 async def test_the_chips_under_a_plan_do_what_they_say(api, world):
     world.site("Tolls", "The Varnholt toll is 9 euros.")
     world.models["decide"] = writes('{"steps": ["Find the Varnholt toll"]}')
-    sessions = [(await api.ask("/plan What are the tolls?")).session for _ in range(3)]
+    sessions = [(await api.ask("/plan What are the tolls?")).session for _ in range(2)]
 
     await api.ask("Explain the plan in detail", sessionId=sessions[0])
     refined = await api.ask("Refine the plan", sessionId=sessions[1])
     assert "Find the Varnholt toll" in world.prompts("chat")[0] and not world.at("/ddg")
     assert refined.parts("PlanWrite")[0]["input"]["pendingDecision"]
 
-    report = await api.ask("Execute this plan", sessionId=sessions[2])
+    report = await api.ask("Execute this plan", sessionId=sessions[0])
     assert report.parts("PlanWrite")[0]["input"]["plan"]["status"] == "completed"
     assert not any("Execute" in seen.form.get("q", "") for seen in world.at("/ddg"))
 

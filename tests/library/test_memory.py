@@ -25,7 +25,8 @@ async def test_what_is_remembered_reaches_answers_and_no_model_with_tools(api, w
         ("a X c", "a b c d", "a X c d"),
         ("", "a b c d", "d"),
         ("a b c e", "a c", "a c e"),
-        ("a X c", "a Y c", "a Y X c"),
+        ("a X c", "a Y c", "a X Y c"),
+        ("F x F a b c", "a b c F y F", "F x F a b c F y F"),
         ("a b c d", "a b c d", "a b c d"),
     ],
 )

@@ -125,7 +125,14 @@ async def test_an_export_has_its_own_name_and_no_control_character(api, world):
 
 @pytest.mark.parametrize(
     ("typed", "found"),
-    [("C++", ["plus"]), ("c#", ["sharp"]), ("$5", ["price"]), ("5%", ["share"]), ("17", ["plus"])],
+    [
+        ("C++", ["plus"]),
+        ("c#", ["sharp"]),
+        ("$5", ["price"]),
+        ("5%", ["share"]),
+        ("17", ["plus"]),
+        ("20°C", ["warm"]),
+    ],
 )
 def test_a_sign_is_part_of_what_is_searched_for(tmp_path, typed, found):
     chats = {
@@ -133,6 +140,7 @@ def test_a_sign_is_part_of_what_is_searched_for(tmp_path, typed, found):
         "sharp": "I write C#.",
         "price": "It costs $5 in music\n\n# Heading",
         "share": "Only 5% can.",
+        "warm": "Keep it at 20 °C.",
     }
     with closing(schema.connect(tmp_path)) as db:
         for name, text in chats.items():

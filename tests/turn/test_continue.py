@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from breezed.turn.answer.continuing import Continuation
 from tests.rig import attached, text_of
-from tests.world import looks_up, one_by_one, writes
+from tests.world import HANG, looks_up, one_by_one, refusal, writes
 
 TABLE = "| Town | Toll |\n|---|---|\n| Aldor | 4 |\n"
 JOINS = [
@@ -76,3 +76,18 @@ async def test_a_figure_in_a_widget_is_checked_like_any_other(api, world, widget
     frames = await api.ask("What did it cost?", webSearch=False, attachments=[source])
 
     assert [found.get("reason") for found in frames.found["citations"]] == [None, "contradicted"]
+
+
+async def test_it_runs_no_message_that_was_stopped_and_can_be_tried_again(api, world):
+    world.models["chat"] = one_by_one(writes("One", HANG), refusal(400), writes("two"))
+    async with api.turn("Count", webSearch=False) as first:
+        session = (await first.until("delta")).session
+        async with api.turn("/remember I row", sessionId=session) as waiting:
+            await waiting.until("queue")
+            await api.send("chat/abort", sessionId=session)
+    for ending in ("error", "done"):
+        assert (await api.ask("Go on", sessionId=session, continues=True))[-1]["type"] == ending
+
+    said = [text_of(message) for message in await api.messages(session)]
+    assert said == ["Count", "One two", "/remember I row"]
+    assert not (await api.get("memory"))["text"]

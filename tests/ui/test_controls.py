@@ -62,6 +62,8 @@ def test_continue_stays_after_a_stop_with_a_message_waiting(visitor, world):
     page.get_by_role("button", name="Answer it now").wait_for()
     page.get_by_role("button", name="Continue").click()
 
+    expect(page.locator(".prose")).to_have_text("One two")
+    page.get_by_role("button", name="Answer it now").click()
     expect(page.locator(".prose")).to_have_text(["One two", "Later"])
     expect(page.locator(".bubble")).to_have_text(["first", "later"])
 

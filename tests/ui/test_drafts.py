@@ -46,16 +46,25 @@ def test_a_reload_keeps_text_file_and_project_together(in_project, world):
     expect(in_project.get_by_label("Attachments").get_by_role("listitem")).to_have_count(0)
 
 
-def test_a_draft_outlives_its_chat_when_another_tab_deletes_that(in_project, visitor, world):
+@pytest.mark.parametrize("elsewhere", ["", "The draft of a new chat"])
+def test_a_draft_outlives_its_chat_when_another_tab_deletes_that(
+    in_project, visitor, world, elsewhere
+):
     ask(in_project, "Hello")
+    in_project.get_by_role("link", name="New chat").click()
+    in_project.locator("#input").fill(elsewhere)
+    in_project.go_back()
+    in_project.locator(".meta").wait_for()
     write_a_draft(in_project)
     other = visitor.open()
     other.locator(".session button").click()
     other.locator("[popover]:popover-open").get_by_text("Delete").click()
     other.get_by_role("dialog").get_by_role("button", name="Delete").click()
-    expect(in_project.locator("#welcome")).to_be_visible()
+    expect(in_project.locator("#toast")).to_contain_text("no longer exists")
 
     assert is_sent_whole(in_project, world)
+    in_project.get_by_role("link", name="New chat").click()
+    expect(in_project.locator("#input")).to_have_value(elsewhere)
 
 
 def test_saving_the_memory_keeps_a_line_that_it_has_not_seen(visitor, home):
@@ -88,8 +97,8 @@ def test_an_edited_step_goes_with_a_change_typed_in_the_main_box(visitor, world)
     assert step.evaluate("s => s.scrollWidth <= s.clientWidth && s.scrollHeight <= s.clientHeight")
 
 
-def test_a_text_to_check_survives_a_reload_with_its_sources(visitor):
-    page = visitor.open()
+def test_a_text_to_check_survives_a_reload_with_its_sources_and_joins_no_project(in_project):
+    page = in_project
     page.locator("#open-check").click()
     page.get_by_label("The text").fill("The keel weighs 740 kg.")
     page.locator("#start input[type=file][multiple]").set_input_files(FILE)
@@ -98,6 +107,7 @@ def test_a_text_to_check_survives_a_reload_with_its_sources(visitor):
     page.locator("#start").get_by_role("button", name="Check", exact=True).click()
 
     expect(page.locator("#desk")).to_contain_text("470")
+    expect(page.locator("#sessions > .session")).to_have_count(1)
 
 
 def test_a_file_that_is_named_and_missing_holds_the_message_back_once(visitor, world):
