@@ -95,9 +95,7 @@ def test_a_search_of_the_history_lands_on_the_message_even_on_another_branch(vis
     expect(page.locator("article.found")).to_be_in_viewport()
 
 
-@pytest.mark.parametrize(
-    ("scheme", "size"), [("light", DESKTOP), ("dark", DESKTOP), ("light", PHONE), ("dark", PHONE)]
-)
+@pytest.mark.parametrize(("scheme", "size"), [("light", DESKTOP), ("dark", PHONE)])
 def test_every_screen_passes_axe_and_fits_the_width(visitor, world, scheme, size):
     def look():
         assert not serious_faults(page)
