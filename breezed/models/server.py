@@ -173,5 +173,8 @@ def _retry_after(headers: httpx.Headers, body: str) -> float:
 
 def event_data(lines: list[bytes]) -> list[bytes]:
     """The JSON payloads among SSE lines. A server that ignores `stream` sends one bare object."""
-    payloads = (line[5:].strip() if line.startswith(b"data:") else line for line in lines if line)
-    return [payload for payload in payloads if payload.startswith(b"{")]
+    return [
+        payload
+        for line in lines
+        if line and (payload := line.removeprefix(b"data:").strip())[:1] == b"{"
+    ]

@@ -161,8 +161,8 @@ class History:
                     urls.update(result.url for result in part.output.results or ())
         return urls
 
-    def fitted(self, budget: int, *, keep_markers: bool) -> list[Said]:
-        """The newest messages that fit.
+    def fitted(self, budget: int, *, keep_markers: bool) -> tuple[list[Said], int]:
+        """The newest messages that fit, and their tokens.
 
         Markers are kept only as far back as the sources that they mean.
         """
@@ -171,16 +171,19 @@ class History:
             if self.summary
             else []
         )
-        if opening and (budget := budget - tokens(opening[0].text)) < 0:
-            return []
+        used = tokens(opening[0].text) if opening else 0
+        if used > budget:
+            return [], 0
         kept = []
         for past in reversed(self.recent):
-            if (budget := budget - past.tokens) < 0:
+            if used + past.tokens > budget:
                 break
-            kept += [Said("user", past.flags)] if past.flags else []
+            used += past.tokens
+            if past.flags:
+                kept.append(Said("user", past.flags))
             kept.append(past.marked if keep_markers else past.plain)
             keep_markers = keep_markers and not past.sources
-        return opening + kept[::-1]
+        return opening + kept[::-1], used
 
     async def glimpse(self, messages: int, *, for_the_web: bool) -> list[Said]:
         """A little of the last few messages, with nothing private, for a model that holds tools."""

@@ -111,11 +111,11 @@ class Framing(msgspec.Struct, frozen=True):
             block = fenced(sources, with_locators=profile.sees_locators)
             text = (template or profile.from_sources).format(block=block, question=question)
         spare = self.spare_tokens(model, text)
-        earlier = self.history.fitted(spare, keep_markers=not sources) if self.history else []
+        earlier, used = (self.history or History(())).fitted(spare, keep_markers=not sources)
         retells = sources or self.history is None  # Without a history, it writes a report.
         opening = profile.system_beside_sources if retells else profile.system
         system = prompts.system(opening, self.instructions)
-        used = tokens(system) + tokens(text) + sum(tokens(said.text) for said in earlier)
+        used += tokens(system) + tokens(text)
         left = model.window - used - IMAGE_TOKENS * len(self.images)
         most = min(MOST_REPLY_TOKENS, max(LEAST_REPLY_TOKENS, left))
         messages = alternating([Said("system", system), *earlier, Said("user", text, self.images)])
