@@ -69,6 +69,7 @@ class Run:
         self._reason: wire.StopReason = "aborted"
         self._switches_when_sent = shared.config.current.switches_of(ask.device)
         self._roles: Roles | None = None
+        self._instructions: Reply[tuple[str, list[str]]] | None = None
         self._pages: dict[str, Document] = {}
         self._continued: list[Past] = []  # The answer that this turn makes longer, if any.
 
@@ -76,6 +77,20 @@ class Run:
         """Write more of this answer, under its own id."""
         self._continued = [answer]
         self.out = Output(answer.entry.message.id, self.publish)
+
+    def prepare(self, nursery: trio.Nursery) -> None:
+        """Begin to read the instructions, so that this goes on while the question is stored."""
+
+        async def read(reply: Reply[tuple[str, list[str]]]) -> None:
+            try:
+                reply.give(await resources.instructions(Path(self.cwd), config))
+            except Exception as error:  # It fails the turn, and not the session.
+                reply.fail(error)
+
+        config = self._shared.config.current
+        if not (self._instructions or self.ask.command in ("remember", "watch") or self.ask.check):
+            self._instructions = Reply()
+            nursery.start_soon(read, self._instructions)
 
     @property
     def text(self) -> str:
@@ -146,12 +161,9 @@ class Run:
         branch, state = conversation.branch, conversation.record.state
         if self.ask.plan_action == "execute":
             await self._settle_plan_card()
-        is_answered = self.ask.command not in ("remember", "watch") and not self.ask.check
-        instructions = ""
-        if is_answered:
-            instructions, unread = await resources.instructions(Path(self.cwd), config)
-            for notice in unread:
-                self.out.notice(notice)
+        instructions, unread = await self._instructions.get() if self._instructions else ("", [])
+        for notice in unread:
+            self.out.notice(notice)
         before = branch[: len(branch) - len(self.messages)] + self._continued
         self.saw_memory = notes.MEMORY_HEADING in instructions
         history = History(before, has_memory=self.saw_memory)

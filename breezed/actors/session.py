@@ -183,6 +183,7 @@ class SessionActor:
         else:
             self._shared.traffic.admit()
             self._admitted = True
+            run.prepare(self._nursery)
             try:
                 if run.ask.continues:
                     answer, unanswered = await conversation.reopen()
@@ -261,6 +262,7 @@ class SessionActor:
             await self._mailbox.send(mail.Ended(Reply()))
 
         self._running, self._ended = run, trio.Event()
+        run.prepare(self._nursery)
         await self._publish(self._start_frame(run))
         self._shared.broadcaster.announce("history")
         self._nursery.start_soon(execute, self._ended)
