@@ -8,6 +8,7 @@ import { byId, h, iconButton } from "./dom.js";
 import { draftOf, joined, update } from "./draft.js";
 import { goTo, open, say, sync } from "./session.js";
 import { changed, foundIn, isRemote, state, textOf } from "./state.js";
+import { keptBox } from "./unsaved.js";
 
 const QUERY_CHARS = 400;
 
@@ -68,8 +69,12 @@ async function withSources(message) {
 
 /** @param {Message} message */
 function edit(message) {
-  const input = h("textarea", { rows: 6, "aria-label": "Your message" }, textOf(message));
-  confirmWith("Edit your message", input, "Send", () => say(input.value, { replaces: message.id }));
+  const box = keptBox(message.id, textOf(message), "Your message");
+  confirmWith("Edit your message", box.element, "Send", async () => {
+    const typed = box.element.value;
+    await say(typed, { replaces: message.id });
+    box.saved(typed);
+  });
 }
 
 /** @param {Message} message */

@@ -30,7 +30,11 @@ export async function drawDevices(panel) {
   }
   fill(
     panel,
-    h("p", { class: "soft" }, "A paired device can ask and read history, and nothing more."),
+    h(
+      "p",
+      { class: "soft" },
+      "A paired device can ask and read history. Its answers may draw on your folders and memory.",
+    ),
     list.element,
     h("p", {}, button("Pair a device", invite)),
     invitation,

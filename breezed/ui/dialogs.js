@@ -2,7 +2,7 @@
 
 import { button, byId, h, iconButton, place } from "./dom.js";
 
-const TOAST_MS = 7000;
+const [TOAST_MS, READING_MS] = [2000, 70]; // At the least, and for each character.
 let toastTimer = 0;
 
 /** @param {string} text */
@@ -16,7 +16,7 @@ export function toast(text) {
   }
   Object.assign(byId("toast"), { textContent: text, hidden: false });
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => Object.assign(byId("toast"), { hidden: true }), TOAST_MS);
+  toastTimer = setTimeout(() => Object.assign(byId("toast"), { hidden: true }), TOAST_MS + READING_MS * text.length);
 }
 
 /** @param {string} title @param {Child[]} children */
@@ -42,12 +42,11 @@ export function dialog(title, children, wide = false) {
 /** A dialog with one action. It stays open, and says why, if the action fails.
  * @param {string} title @param {HTMLElement} content @param {string} label @param {() => Promise<unknown>} action */
 export function confirmWith(title, content, label, action, style = "primary") {
-  const buttons = h(
-    "div",
-    { class: "row end" },
-    button("Cancel", () => element.close()),
-    h("button", { class: style }, label),
-  );
+  const cancel = () => {
+    element.querySelector("textarea")?.dispatchEvent(new Event("discard")); // See unsaved.js.
+    element.close();
+  };
+  const buttons = h("div", { class: "row end" }, button("Cancel", cancel), h("button", { class: style }, label));
   const submit = async () => {
     await action();
     element.close();

@@ -14,7 +14,7 @@ import { changed, state } from "./state.js";
  * @property {string} [project] the folder of a new chat, if it is not the usual one
  * @property {string} [mode]
  * @property {Scope} [scope]
- * @property {{ cardId: string, steps: string[] }} [plan] the steps of a plan, as the user has edited them
+ * @property {{ cardId: string, steps?: string[], wish?: string }} [plan] what the user has changed in a plan's card
  * @property {string} [links] of a text to check: more sources
  * @property {string} [name] of a text to check: the file that it came from
  */

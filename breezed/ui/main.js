@@ -27,7 +27,10 @@ addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
   if (event.reason.status !== 401) toast(event.reason.message); // For that, the whole page says so.
 });
-addEventListener("popstate", openFromAddress);
+addEventListener("popstate", () => {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close(); // Each was about the chat that is left.
+  return openFromAddress();
+});
 document.addEventListener("visibilitychange", sync);
 
 for (const element of document.querySelectorAll("[data-icon]")) {

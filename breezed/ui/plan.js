@@ -5,11 +5,17 @@ import { draftOf, update } from "./draft.js";
 import { respond } from "./session.js";
 import { state, toolsOf } from "./state.js";
 
+/** @param {Api.PlanWritePart} part */
+const changesTo = (part) => (draftOf().plan?.cardId === part.toolCallId ? draftOf().plan : undefined);
+
+/** @param {Api.PlanWritePart} part @param {{ steps?: string[], wish?: string }} changes */
+const change = (part, changes) =>
+  update(draftOf(), { plan: { ...changesTo(part), ...changes, cardId: part.toolCallId } });
+
 /** The steps of the plan that waits, if the user has changed them. */
 export function editedSteps() {
   const waiting = state.messages.flatMap((message) => toolsOf(message, "PlanWrite")).at(-1);
-  const { plan } = draftOf();
-  return waiting?.input.pendingDecision && plan?.cardId === waiting.toolCallId ? plan.steps : undefined;
+  return waiting?.input.pendingDecision ? changesTo(waiting)?.steps : undefined;
 }
 
 /** @param {Api.Todo} todo */
@@ -23,10 +29,7 @@ const step = ({ text, completed, foundNothing, problem }) =>
 
 /** @param {Api.PlanWritePart} part */
 function stepEditor(part) {
-  const keep = () => {
-    const steps = [...list.querySelectorAll("textarea")].map(({ value }) => value);
-    update(draftOf(), { plan: { cardId: part.toolCallId, steps } });
-  };
+  const keep = () => change(part, { steps: [...list.querySelectorAll("textarea")].map(({ value }) => value) });
   /** @param {KeyboardEvent} event */
   const keydown = (event) => event.key === "Enter" && !event.isComposing && event.preventDefault();
   /** @param {string} text */
@@ -50,8 +53,14 @@ export function plan(part, mayDecide) {
   const { pendingDecision, executing, completed, total } = part.input;
   const { title, todos } = part.input.plan;
   const wish = h("input", { "aria-label": "What to change", placeholder: "Or say what to change" });
+  wish.value = changesTo(part)?.wish ?? "";
+  wish.addEventListener("input", () => change(part, { wish: wish.value }));
   const isEditable = mayDecide && pendingDecision;
-  const execute = () => respond(part, { kind: "single", selectedIds: ["execute"] }, editedSteps());
+  const execute = async () => {
+    if (isEditable && wish.value.trim())
+      throw new Error("Your change is not in the plan yet. Press Refine, or clear it.");
+    await respond(part, { kind: "single", selectedIds: ["execute"] }, editedSteps());
+  };
   const mayRetry = mayDecide && !executing && todos.some((todo) => todo.foundNothing);
   const submit = () =>
     respond(

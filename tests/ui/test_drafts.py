@@ -81,6 +81,40 @@ def test_saving_the_memory_keeps_a_line_that_it_has_not_seen(visitor, home):
     assert (home.data / "memory.md").read_text() == "- I sail\n- I hate walnuts\n"
 
 
+def test_an_edit_in_a_dialog_outlives_escape_back_and_a_reload_but_not_cancel(visitor):
+    page = visitor.open()
+    ask(page, "Hello")
+    settings(page, "Memory")
+    page.get_by_role("textbox", name="Memory").fill("I sail.")
+    page.keyboard.press("Escape")
+    edit, box = page.get_by_label("Edit", exact=True), page.get_by_label("Your message", exact=True)
+    edit.click()
+    box.fill("Good day")
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    page.go_forward()
+    page.reload()
+    for text in ("Good day", "Hello"):
+        edit.click()
+        expect(box).to_have_value(text)
+        page.get_by_role("button", name="Cancel").click()
+
+    settings(page, "Memory")
+    expect(page.get_by_role("textbox", name="Memory")).to_have_value("I sail.")
+
+
+def test_a_plan_does_not_start_over_a_change_that_was_only_typed(visitor, world):
+    world.models["decide"] = writes('{"steps": ["Tolls"]}')
+    page = visitor.open()
+    ask(page, "/plan What are the tolls?")
+    page.get_by_label("What to change").fill("Leave out bikes")
+    page.reload()
+    page.get_by_role("button", name="Start research").click()
+
+    expect(page.locator("#toast")).to_contain_text("not in the plan yet")
+    assert not world.at("/ddg")
+
+
 def test_an_edited_step_goes_with_a_change_typed_in_the_main_box(visitor, world):
     long = "Find the toll that lorries of more than twelve tonnes pay on the old bridge"
     plans = (writes(json.dumps({"steps": steps})) for steps in (["Tolls"], [long]))
