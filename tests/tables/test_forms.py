@@ -28,6 +28,10 @@ FIRMS = ("Kelm 2030", "Kelm 2031", "Van Oss 2030", "Van Oss 2031")
             "Make me a table of staff for Kelm and 3M, 2030 to 2031",
             (("Kelm", "3M"), ("staff 2030", "staff 2031"), None),
         ),
+        (
+            "A table of rent and deposit of Elm Street 4 and Oak Road 9b",
+            (("Elm Street 4", "Oak Road 9b"), ("rent", "deposit"), None),
+        ),
         ("rent and deposit for each file in this folder", ((), ("rent", "deposit"), "")),
         (
             "rent and deposit of every lease in the Old flats folder",

@@ -76,7 +76,8 @@ def _columns(rest: str) -> tuple[str, ...]:
     """The things that are listed in what is left, without the words that lead up to them."""
     phrases = (own for part in re.split(f"[{_GAP}:?]", rest) for own in lists.items_of(part))
     trimmed = (_trimmed(_trimmed(own.strip(" .!").split())[::-1])[::-1] for own in phrases)
-    return tuple(dict.fromkeys(" ".join(words) for words in trimmed if words))
+    named = (" ".join(words) for words in trimmed)
+    return tuple(dict.fromkeys(own for own in named if own and not own.isdecimal()))
 
 
 def _trimmed(words: list[str]) -> list[str]:

@@ -24,7 +24,12 @@ _PARTS = regex(rf"\b{_PART}(?:{cues.JOINS}{_PART})* $")
 _RANGE = regex(rf"(\d{{4}})(?:\s?[-–]\s?| {cues.UP_TO} )\D{{0,3}}(\d{{4}})")
 _WORD = r"(?![FC]Y ?\d)\d?[A-ZÀ-ÖØ-ÞΑ-ΩА-Я](?:[\w&-]|\.(?=\w))*"
 _NAME = rf"{_WORD}(?: (?:& )?{_WORD}){{0,4}}(?:['’]s)?"
-_NAMES = regex(rf"(?<![\w'’]){_NAME}(?:{cues.JOINS}(?:the )?{_NAME})*")
+# A number is part of a name only if each name has one, as in "Elm Street 4 and Oak Road 9".
+_NUMBERED = rf"{_NAME} \d{{1,3}}[a-z]?(?![\w%]|[.,]\d)"
+_NAMES = regex(
+    rf"(?<![\w'’])(?:{_NUMBERED}(?:{cues.JOINS}(?:the )?{_NUMBERED})+"
+    rf"|{_NAME}(?:{cues.JOINS}(?:the )?{_NAME})*)"
+)
 _JOINT = regex(rf"{cues.JOINS}(?:the )?")
 
 

@@ -28,7 +28,7 @@ CHECKED_PLACES = 3  # Of those that have the value.
 WHOLE_FILES = 4  # So many of the best are taken whole, if they are short.
 NOWHERE = "no file or page speaks of it"
 NOT_STATED = "the sources that were read do not say"
-ANOTHERS = "the value that was read is for something else"
+ANOTHERS = "the value that was read may be for something else"
 
 
 class Filled(NamedTuple):
@@ -60,7 +60,9 @@ class Filler(NamedTuple):
         filled = await self._from(place, own)
         if filled.value or place.file or not self.search_the_web:
             return filled
-        return await self._from(place, await self.search_the_web(place.query))
+        from_the_web = await self._from(place, await self.search_the_web(place.query))
+        # That a file had a value, but not surely this thing's, says more than a miss on the web.
+        return filled if filled.cause == ANOTHERS and not from_the_web.value else from_the_web
 
     async def _own_files(self, place: Place) -> list[Candidate]:
         files = [file for file in self.attached if place.file in ("", file.title)]
