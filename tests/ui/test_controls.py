@@ -140,3 +140,18 @@ def test_the_first_screen_leads_to_a_check_a_folder_and_a_table(visitor, world):
     page.keyboard.press("Escape")
     page.get_by_role("button", name="Check a draft").click()
     expect(page.get_by_label("The text")).to_be_focused()
+
+
+def test_at_a_phones_width_no_list_is_cut_off_and_no_switch_is_stretched(visitor):
+    page = visitor.open()
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.get_by_role("button", name="History", exact=True).click()
+    page.locator("#open-check").click()
+    switches = page.locator("#start").get_by_role("switch")
+    switches.first.wait_for()
+    sizes = {(box["width"], box["height"]) for box in (s.bounding_box() for s in switches.all())}
+    page.get_by_role("button", name="History", exact=True).click()
+    settings(page, "Models")
+
+    assert page.get_by_label("Images model").bounding_box()["width"] > 250
+    assert len(sizes) == 1 and all(width < 2 * height for width, height in sizes)

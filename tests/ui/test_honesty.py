@@ -126,3 +126,13 @@ def test_imported_chats_appear_and_a_search_keeps_its_signs(visitor, home, tmp_p
     page.get_by_label("Search history").fill("C++")
     expect(page.locator(".session")).to_contain_text(["Is C++ hard?"])
     expect(page.locator(".session")).to_have_count(1)
+
+
+def test_an_empty_edit_is_refused_in_a_persons_words(visitor):
+    page = visitor.open()
+    ask(page, "Hello")
+    page.get_by_label("Edit", exact=True).click()
+    page.get_by_label("Your message", exact=True).fill("")
+    page.get_by_role("dialog").get_by_role("button", name="Send").click()
+
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("The message is blank")
