@@ -66,7 +66,7 @@ _PLAN_CHIPS: dict[str, Literal["execute", "refine"] | None] = {
     "Refine the plan": "refine",
     "Explain the plan in detail": None,
 }
-_COMMAND = regex(r"\s*/(\S+)\s*(.*)", re.S)
+TYPED_COMMAND = regex(r"\s*/(\S+)\s*(.*)", re.S)
 
 
 def require_message(text: str) -> None:
@@ -152,7 +152,7 @@ async def _compose(
             check=choices,
             library=ask.library or (bool(choices.library) and not ask.is_remote),
         )
-    elif (command := _COMMAND.fullmatch(text)) and (command[1] == "check" or not ask.check):
+    elif (command := TYPED_COMMAND.fullmatch(text)) and (command[1] == "check" or not ask.check):
         ask, text = await _expand(shared, sessions, request, ask, command[1], command[2].strip())
     if ask.quote_only and ask.mode != "agent":
         raise Invalid("A quote cannot be asked for with research or /run, which need a model.")
@@ -254,7 +254,7 @@ async def _earlier_choices(
     ask = entry.ask or Ask(widgets=shared.config.current.switches.widgets)
     if not request.replaces or entry.message.text != request.message:
         # Another text keeps the switches, and not what the old text was for.
-        command = _COMMAND.fullmatch(entry.message.text)
+        command = TYPED_COMMAND.fullmatch(entry.message.text)
         if request.continues or ask.plan_action == "execute" or (command and command[1] in MODES):
             ask = replace(ask, mode="agent", plan_action=None)
         return replace(

@@ -3,7 +3,6 @@
 The reply looks like a turn, and is not stored. No model is told of it.
 """
 
-import re
 from pathlib import Path
 
 import trio
@@ -11,6 +10,7 @@ import trio
 from breezed.actors import messages as mail
 from breezed.actors import naming
 from breezed.actors.broadcaster import Publish
+from breezed.actors.compose import TYPED_COMMAND
 from breezed.actors.mail import post
 from breezed.actors.session import session_file
 from breezed.api.commands import COMMANDS, Result
@@ -31,10 +31,10 @@ SETTLE_SECONDS = 0.5
 
 async def reply_to(core: Core, asked: ChatRequest) -> bytes | None:
     """The frames that answer a built-in command. None for any other message."""
-    typed = re.fullmatch(r"\s*/([\w-]+)(?:\s+(.*))?", asked.message, re.S)
+    typed = TYPED_COMMAND.fullmatch(asked.message)
     if not typed or typed[1] not in COMMANDS or asked.check or asked.continues or asked.replaces:
         return None
-    name, args = typed[1], (typed[2] or "").strip()
+    name, args = typed[1], typed[2].strip()
     session = naming.named_session(asked)
     view = await core.sessions.call(session, mail.Look) if session else None
     cwd = Path(view.record.cwd) if view else await naming.folder(core.shared, asked.cwd)
@@ -70,9 +70,9 @@ def _branches(view: mail.View) -> str:
     others = [own.message for own in ends if own.message.id != view.record.leaf_id]
     if not others:
         return "This chat has no other branch."
-    rows = (f"- `/branch {own.id}` {_code(own.text[:SHOWN_CHARS])}" for own in others[::-1])
+    newest = others[::-1][:LISTED_BRANCHES]
+    listed = "\n".join(f"- `/branch {own.id}` {_code(own.text[:SHOWN_CHARS])}" for own in newest)
     cut = f", or of the {LISTED_BRANCHES} newest" if others[LISTED_BRANCHES:] else ""
-    listed = "\n".join(list(rows)[:LISTED_BRANCHES])
     return f"Send one of these to go to the end of another branch{cut}:\n\n{listed}"
 
 

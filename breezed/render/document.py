@@ -90,9 +90,10 @@ def as_markdown(title: str, messages: list[Message]) -> str:
 def self_contained(answer: Message) -> str:
     """Its Markdown, and under that what a client that shows nothing else must not miss."""
     text, found = without_widgets(answer.text), answer.sources
-    ending = [*(_lead(found, text) if found else ()), *(_doubts(found) if found else ())]
-    ending += _notes(answer)
-    ending += _sources(found, with_remarks=False) if found else ()
+    ending = list(_notes(answer))
+    if found:
+        sources = _sources(found, with_remarks=False)
+        ending = [*_lead(found, text), *_doubts(found), *ending, *sources]
     if not (text and ending):
         return text + "".join(ending).rstrip()
     closing = "".join(_closing(code) for _, code, is_block in prose_and_code(text) if is_block)

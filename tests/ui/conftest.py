@@ -95,6 +95,15 @@ def settings(page, tab):
     page.get_by_role("tab", name=tab).click()
 
 
+def new_server_form(page, name, address):
+    settings(page, "Providers")
+    page.get_by_text("Add an OpenAI-compatible server").click()
+    form = page.locator("details.provider[open]")
+    form.get_by_label("Name", exact=True).fill(name)
+    form.get_by_label("Address").fill(address)
+    return form
+
+
 def choose_folder(page, folder):
     page.get_by_label("Folder", exact=True).fill(str(folder))
     page.get_by_role("button", name="Use this folder").click()

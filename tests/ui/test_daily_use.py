@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.finding import regatta
-from tests.ui.conftest import ask, say, serious_faults, settings
+from tests.ui.conftest import ask, new_server_form, say, serious_faults
 from tests.world import HANG, looks_up, one_by_one, refusal, uses, writes
 
 pytestmark = pytest.mark.browser
@@ -56,11 +56,7 @@ def test_a_waiting_message_is_edited_or_withdrawn(visitor, world):
 def test_a_server_is_tested_when_it_is_added_and_again_when_it_is_fixed(visitor, world):
     world.routes["/other/models"] = refusal(401, "bad key")
     page = visitor.open()
-    settings(page, "Providers")
-    page.get_by_text("Add an OpenAI-compatible server").click()
-    form = page.locator("details.provider[open]")
-    form.get_by_label("Name", exact=True).fill("我的服务器")
-    form.get_by_label("Address").fill(f"{world.url}/other")
+    form = new_server_form(page, "我的服务器", f"{world.url}/other")
     form.get_by_role("button", name="Add").dblclick()
     added = page.locator("details.provider", has_text="我的服务器")
     expect(added.get_by_role("status")).to_contain_text("key")

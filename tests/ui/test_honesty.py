@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.library.test_library import RENT, put
 from tests.mcp.test_client import QUESTION, SERVER
-from tests.ui.conftest import ask, choose_folder, say, settings
+from tests.ui.conftest import ask, choose_folder, new_server_form, say, settings
 from tests.world import data, refusal, uses, writes
 
 pytestmark = pytest.mark.browser
@@ -49,11 +49,7 @@ def test_a_server_is_replaced_only_when_asked_and_an_export_tells_of_a_denied_ca
 
 def test_a_key_is_not_called_good_because_models_are_listed(visitor, world):
     page = visitor.open()
-    settings(page, "Providers")
-    page.get_by_text("Add an OpenAI-compatible server").click()
-    form = page.locator("details.provider[open]")
-    form.get_by_label("Name", exact=True).fill("Open list")
-    form.get_by_label("Address").fill(f"{world.url}/v1")
+    form = new_server_form(page, "Open list", f"{world.url}/v1")
     form.get_by_label("Key").fill("sk-wrong")
     form.get_by_role("button", name="Add").click()
 

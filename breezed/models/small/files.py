@@ -1,5 +1,6 @@
 """Which small models there are, and where each is kept."""
 
+import contextlib
 import hashlib
 import json
 import os
@@ -191,6 +192,12 @@ def is_whole(folder: Path) -> bool:
         return bool(json.loads((folder / READY).read_bytes()) == checksums(folder))
     except (OSError, ValueError):
         return False
+
+
+def mark_as_damaged(folder: Path) -> None:
+    """It is no longer ready. One that never was stays as it is."""
+    with contextlib.suppress(FileNotFoundError):
+        (folder / READY).replace(folder / DAMAGED)
 
 
 def checksums(folder: Path) -> dict[str, int]:

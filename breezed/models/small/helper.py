@@ -7,7 +7,7 @@ from pathlib import Path
 from breezed.children.inside import Link
 from breezed.models.small import records
 from breezed.models.small.encoder import Encoder, give_memory_back
-from breezed.models.small.files import DAMAGED, READY, THREADS, WEIGHTS, is_whole
+from breezed.models.small.files import THREADS, WEIGHTS, is_whole, mark_as_damaged
 from breezed.models.small.matching import matches
 from breezed.models.small.wire import Match, Near, Nearest, Read, Request, Score, Scores
 
@@ -29,8 +29,7 @@ def main() -> None:
         folder = Path(request.folder)
         if request.folder not in encoders:
             if not is_whole(folder):
-                with contextlib.suppress(FileNotFoundError):
-                    (folder / READY).replace(folder / DAMAGED)
+                mark_as_damaged(folder)
                 return Scores(is_damaged=True)
             while not _fit_together([*encoders, request.folder]):
                 del encoders[next(iter(encoders))]

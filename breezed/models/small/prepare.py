@@ -13,7 +13,15 @@ from breezed.children.inside import Link
 from breezed.errors import BreezedError, Invalid, NotFound, Unavailable
 from breezed.models import hub
 from breezed.models.builtin.files import is_folder
-from breezed.models.small.files import DAMAGED, POOLING, READY, Small, checksums, is_whole
+from breezed.models.small.files import (
+    DAMAGED,
+    POOLING,
+    READY,
+    Small,
+    checksums,
+    is_whole,
+    mark_as_damaged,
+)
 
 
 class Progress(msgspec.Struct):
@@ -32,8 +40,7 @@ def prepare(model: Small, tell: hub.Tell) -> None:
         with (folder / "lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)  # Two commands at once share one download.
             if not is_whole(folder):
-                with contextlib.suppress(FileNotFoundError):
-                    (folder / READY).replace(folder / DAMAGED)
+                mark_as_damaged(folder)
                 _build(model, folder, tell)
     except OSError as error:
         raise Unavailable(
